@@ -1,0 +1,33 @@
+//! SPIR-V at the level of words: lossless, and for any module.
+//!
+//! [`Binary`] checks once that the words divide into instructions. After that, walking them cannot fail and
+//! allocates nothing.
+//!
+//! ```
+//! use spirula_binary::Binary;
+//! use spirula_grammar::Code;
+//!
+//! let words = [0x0723_0203, 0x0001_0000, 0, 1, 0, 0x0002_0011, 1];
+//! let binary = Binary::from_words(&words)?;
+//! assert_eq!(binary.instructions().next().unwrap().code(), Code::Capability);
+//! # Ok::<(), spirula_binary::Error>(())
+//! ```
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+
+mod error;
+mod id_map;
+mod operands;
+mod raw;
+mod reader;
+mod string;
+
+pub use error::{Error, ErrorKind, Foreign};
+pub use id_map::IdMap;
+pub use operands::{OperandContext, RawOperand};
+pub use raw::{Instructions, RawInstruction};
+pub use reader::{Binary, HEADER_WORDS, Header, MAGIC};
+pub use string::LiteralString;

@@ -1,0 +1,165 @@
+//! The rows that instructions, extended instructions and enumerants share.
+
+use crate::generated::tables::{AVAILABILITIES, NAME_LISTS, SIGNATURES};
+use crate::{Capability, Class, OperandKind, Version};
+
+/// What the grammar says of one instruction, extended instruction or enumerant.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Entry {
+    name: &'static str,
+    value: u32,
+    signature: u16,
+    operand_names: u16,
+    aliases: u16,
+    availability: u16,
+    class: Option<Class>,
+}
+
+impl Entry {
+    /// The preferred name, as assembly spells it.
+    #[inline]
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The opcode, enumerant value or mask bit.
+    #[inline]
+    pub fn value(&self) -> u32 {
+        self.value
+    }
+
+    /// Other names of the same value.
+    pub fn aliases(&self) -> &'static [&'static str] {
+        NAME_LISTS[usize::from(self.aliases)]
+    }
+
+    /// An instruction's operands, result type and result included, or an enumerant's parameters.
+    #[inline]
+    pub fn operands(&self) -> &'static [OperandSpec] {
+        SIGNATURES[usize::from(self.signature)]
+    }
+
+    /// One name for each of [`operands`](Self::operands); empty where the grammar gives none.
+    pub fn operand_names(&self) -> &'static [&'static str] {
+        NAME_LISTS[usize::from(self.operand_names)]
+    }
+
+    /// The versions, capabilities and extensions that allow it.
+    pub fn availability(&self) -> &'static Availability {
+        &AVAILABILITIES[usize::from(self.availability)]
+    }
+
+    /// The class of a core instruction.
+    pub fn class(&self) -> Option<Class> {
+        self.class
+    }
+}
+
+/// When a module may use an [`Entry`].
+#[derive(Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Availability {
+    /// The first version that has it without an extension; `None` if no version does.
+    pub min_version: Option<Version>,
+    /// The last version that has it, if it was removed.
+    pub max_version: Option<Version>,
+    /// Any one of these enables it. For a capability, these are the ones that it implies.
+    pub capabilities: &'static [Capability],
+    /// Any one of these brings it to versions before `min_version`.
+    pub extensions: &'static [&'static str],
+    /// Whether Khronos may still change it.
+    pub provisional: bool,
+}
+
+/// One place in a list of operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct OperandSpec {
+    /// What stands there.
+    pub kind: OperandKind,
+    /// How often.
+    pub quantifier: Quantifier,
+}
+
+/// How often an operand occurs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Quantifier {
+    /// Exactly once.
+    One,
+    /// Once, unless the instruction ends before it.
+    Optional,
+    /// Until the instruction ends.
+    Any,
+}
+
+/// The entries of one name space: the opcodes, one operand kind, or one extended set.
+#[derive(Debug)]
+pub struct Table {
+    entries: &'static [Entry],
+    /// (row, spelling) sorted by that spelling: 0 is the name, and the aliases follow.
+    by_name: &'static [(u16, u16)],
+}
+
+impl Table {
+    pub(crate) const fn new(entries: &'static [Entry], by_name: &'static [(u16, u16)]) -> Self {
+        Self { entries, by_name }
+    }
+
+    /// Every entry, sorted by value.
+    #[inline]
+    pub fn entries(&self) -> &'static [Entry] {
+        self.entries
+    }
+
+    /// The entry with this value.
+    #[inline]
+    pub fn by_value(&self, value: u32) -> Option<&'static Entry> {
+        // The common values are dense from zero.
+        if let Some(entry) = self.entries.get(value as usize).filter(|entry| entry.value == value) {
+            return Some(entry);
+        }
+        self.entries.binary_search_by_key(&value, |entry| entry.value).ok().map(|row| &self.entries[row])
+    }
+
+    /// The entry with exactly this name or alias.
+    pub fn by_name(&self, name: &str) -> Option<&'static Entry> {
+        let found = self.by_name.binary_search_by(|&key| self.spelling(key).0.cmp(name)).ok()?;
+        Some(self.spelling(self.by_name[found]).1)
+    }
+
+    /// Every name and alias with its entry, sorted by name.
+    pub fn names(&self) -> impl Iterator<Item = (&'static str, &'static Entry)> {
+        self.by_name.iter().map(|&key| self.spelling(key))
+    }
+
+    fn spelling(&self, (row, spelling): (u16, u16)) -> (&'static str, &'static Entry) {
+        let entry = &self.entries[usize::from(row)];
+        (spelling.checked_sub(1).map_or(entry.name, |alias| entry.aliases()[usize::from(alias)]), entry)
+    }
+}
+
+pub(crate) const fn entry(value: u32, name: &'static str, class: Option<Class>, pooled: [u16; 4]) -> Entry {
+    let [signature, operand_names, aliases, availability] = pooled;
+    Entry { name, value, signature, operand_names, aliases, availability, class }
+}
+
+pub(crate) const fn available(
+    min_version: Option<Version>,
+    max_version: Option<Version>,
+    capabilities: &'static [Capability],
+    extensions: &'static [&'static str],
+    provisional: bool,
+) -> Availability {
+    Availability { min_version, max_version, capabilities, extensions, provisional }
+}
+
+pub(crate) const fn one(kind: OperandKind) -> OperandSpec {
+    OperandSpec { kind, quantifier: Quantifier::One }
+}
+
+pub(crate) const fn optional(kind: OperandKind) -> OperandSpec {
+    OperandSpec { kind, quantifier: Quantifier::Optional }
+}
+
+pub(crate) const fn any(kind: OperandKind) -> OperandSpec {
+    OperandSpec { kind, quantifier: Quantifier::Any }
+}

@@ -1,0 +1,37 @@
+//! SPIR-V's grammar as static tables, and the queries on them.
+//!
+//! Opcodes, enumerants and masks are plain numbers with named constants, so a value from a newer grammar passes
+//! through unharmed. Each known value has an [`Entry`] that gives its name, operands and availability.
+//!
+//! ```
+//! use spirula_grammar::{Code, OperandKind, StorageClass};
+//!
+//! let load = Code::from_name("OpLoad").and_then(Code::entry).unwrap();
+//! assert_eq!(load.operands()[2].kind, OperandKind::IdRef);
+//! assert_eq!(load.operand_names()[2], "Pointer");
+//! assert_eq!(StorageClass(12).to_string(), "StorageBuffer");
+//! ```
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+mod code;
+mod entry;
+mod ext_set;
+mod generator;
+mod kind;
+mod macros;
+mod version;
+
+#[rustfmt::skip]
+mod generated {
+    pub(crate) mod names;
+    pub(crate) mod tables;
+}
+
+pub use code::Code;
+pub use entry::{Availability, Entry, OperandSpec, Quantifier, Table};
+pub use generated::names::*;
+pub use generator::Generator;
+pub use kind::Category;
+pub use version::Version;

@@ -1,0 +1,142 @@
+//! Messages and exit statuses. All text is escaped here, on its way out, so callers pass names as they are.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::process::ExitCode;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use spirula::{ErrorKind, Plain};
+
+/// The most characters that a message quotes in one piece.
+const MAX_QUOTED: usize = 2000;
+
+/// The exit status of a failure. Where several files fail, the least status stands for them all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Status {
+    /// The input is unreadable or invalid, or the output cannot be written.
+    Invalid = 1,
+    Usage = 2,
+    /// The input is valid, but the target cannot express it.
+    Unsupported = 3,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(status as u8)
+    }
+}
+
+/// Why a command stops. `?` makes one from the library's errors.
+#[derive(Debug)]
+pub(crate) struct Failure(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    status: Status,
+    message: String,
+    file: Option<String>,
+    help: Option<String>,
+    /// Says where in the file the fault lies.
+    cause: Option<spirula::Error>,
+}
+
+impl Failure {
+    pub(crate) fn new(status: Status, message: impl Display) -> Self {
+        Self(Box::new(Details { status, message: message.to_string(), file: None, help: None, cause: None }))
+    }
+
+    pub(crate) fn invalid(message: impl Display) -> Self {
+        Self::new(Status::Invalid, message)
+    }
+
+    pub(crate) fn usage(message: impl Display) -> Self {
+        Self::new(Status::Usage, message)
+    }
+
+    /// Names the file that the message is about.
+    pub(crate) fn in_file(mut self, file: impl Display) -> Self {
+        self.0.file = Some(file.to_string());
+        self
+    }
+
+    /// Says what to do about it.
+    pub(crate) fn with_help(mut self, help: impl Display) -> Self {
+        self.0.help = Some(help.to_string());
+        self
+    }
+
+    /// Writes the message to standard error.
+    pub(crate) fn report(&self) -> Status {
+        let Details { status, message, file, help, cause } = &*self.0;
+        let title = match file {
+            Some(file) => format!("{}: {}", Plain(file), quote(message)),
+            None => quote(message),
+        };
+        let mut group = Group::with_title(Level::ERROR.primary_title(title));
+        if let Some(cause) = cause {
+            group = with_place(group, cause, file.as_deref());
+        }
+        group = group.elements(help.as_deref().map(|help| Level::HELP.message(quote(help))));
+        say(Renderer::styled().render(&[group]));
+        *status
+    }
+}
+
+impl<E: Into<spirula::Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        let error = error.into();
+        let status = match error.kind() {
+            ErrorKind::Usage => Status::Usage,
+            ErrorKind::Unsupported => Status::Unsupported,
+            _ => Status::Invalid,
+        };
+        let (message, help) = (error.message().to_owned(), error.help().map(str::to_owned));
+        Self(Box::new(Details { status, message, file: None, help, cause: Some(error) }))
+    }
+}
+
+/// Adds the source line and the instruction.
+fn with_place<'a>(mut group: Group<'a>, cause: &spirula::Error, input: Option<&str>) -> Group<'a> {
+    if let Some(source) = cause.source_line() {
+        let path = quote(source.file.as_deref().or(input).unwrap_or("source"));
+        group = match &source.text {
+            Some(text) => {
+                let (text, span) = mark(text, source.column);
+                let marker = AnnotationKind::Primary.span(span);
+                group.element(Snippet::source(text).path(path).line_start(source.line).annotation(marker))
+            }
+            None => group.element(Origin::path(path).line(source.line)),
+        };
+    }
+    group.elements(cause.offset().map(|offset| match cause.instruction() {
+        Some(instruction) => Level::NOTE.with_name(format!("word {offset}")).message(quote(instruction)),
+        None => Level::NOTE.message(format!("at word {offset}")),
+    }))
+}
+
+/// Escapes a line of source, and finds in the result the word at `column`, or else the whole statement.
+fn mark(line: &str, column: Option<usize>) -> (String, std::ops::Range<usize>) {
+    let line = line.replace('\t', " ");
+    let line = line.trim_end();
+    let start = column.and_then(|column| line.char_indices().nth(column.saturating_sub(1))).map(|(start, _)| start);
+    let (start, end) = match start {
+        Some(start) => (start, line[start..].find(' ').map_or(line.len(), |length| start + length)),
+        None => (line.len() - line.trim_start().len(), line.len()),
+    };
+    let [before, marked, after] = [&line[..start], &line[start..end], &line[end..]].map(quote);
+    (format!("{before}{marked}{after}"), before.len()..before.len() + marked.len())
+}
+
+/// Text of unknown origin, made safe and short enough to show.
+fn quote(text: &str) -> String {
+    match text.char_indices().nth(MAX_QUOTED) {
+        Some((end, _)) => format!("{}...", Plain(&text[..end])),
+        None => Plain(text).to_string(),
+    }
+}
+
+/// Writes a line, which must already be escaped, to standard error.
+pub(crate) fn say(line: impl Display) {
+    // There is nowhere left to report that this failed, and `eprintln!` would panic.
+    let _ = anstream::stderr().write_all(format!("{line}\n").as_bytes());
+}

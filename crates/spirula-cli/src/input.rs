@@ -1,0 +1,58 @@
+//! Reading a file or standard input, whole and within a limit.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::failure::Failure;
+
+/// The largest input, so that an endless device or a wrong file cannot exhaust memory.
+const MAX_BYTES: u64 = 256 << 20;
+
+/// The contents of an input, in whatever format.
+pub(crate) struct Input {
+    /// What messages call it.
+    pub(crate) name: String,
+    pub(crate) bytes: Vec<u8>,
+}
+
+impl Input {
+    /// Reads the file at `path`, or standard input for `-`.
+    pub(crate) fn read(path: &Path) -> Result<Self, Failure> {
+        let (name, bytes) = if is_standard_stream(path) {
+            ("standard input".to_owned(), read_within_limit(io::stdin().lock(), 0))
+        } else {
+            (path.display().to_string(), read_file(path))
+        };
+        match bytes {
+            Ok(bytes) => Ok(Self { name, bytes }),
+            Err(error) => Err(Failure::invalid(format_args!("cannot be read: {error}")).in_file(name)),
+        }
+    }
+
+    /// A failure that names this input.
+    pub(crate) fn blame(&self, error: impl Into<Failure>) -> Failure {
+        error.into().in_file(&self.name)
+    }
+}
+
+/// Whether `path` is `-`.
+pub(crate) fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    read_within_limit(&file, file.metadata()?.len())
+}
+
+/// `expected` is zero for pipes and devices, whose length shows only by reading.
+fn read_within_limit(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+    if expected <= MAX_BYTES {
+        let mut bytes = Vec::with_capacity(expected as usize);
+        if reader.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_BYTES {
+            return Ok(bytes);
+        }
+    }
+    Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20)))
+}

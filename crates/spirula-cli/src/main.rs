@@ -1,0 +1,39 @@
+//! The `spirula` command. Each subcommand is a file in `commands/`; the other modules are what they share.
+
+#![forbid(unsafe_code)]
+#![allow(dead_code, reason = "the subcommands use only part of what they share")]
+
+mod commands;
+mod failure;
+mod input;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::Command;
+use crate::failure::Status;
+
+/// A SPIR-V toolchain.
+#[derive(Parser)]
+#[command(name = "spirula", bin_name = "spirula", version)]
+#[command(after_help = "Exit status: 0 done; 1 the input is unreadable or invalid, or the output cannot be written; \
+                        2 wrong usage; 3 valid, but the target cannot express it.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+fn main() -> ExitCode {
+    let result = match Arguments::try_parse() {
+        Ok(arguments) => arguments.command.run(),
+        Err(error) if error.use_stderr() => {
+            // These messages quote the arguments, which can be anyone's file names.
+            error.render().to_string().lines().for_each(|line| failure::say(spirula::Plain(line)));
+            return Status::Usage.into();
+        }
+        Err(help) => output::finish_stream(help.print(), "standard output"),
+    };
+    result.map_or_else(|failure| failure.report().into(), |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,114 @@
+use std::fmt;
+
+use spirula_binary::Foreign;
+
+/// Why a job cannot be done. One pointer wide.
+///
+/// Its texts can quote names from the module, which may hold any character.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    help: Option<String>,
+    offset: Option<usize>,
+    instruction: Option<String>,
+    source_line: Option<SourceLine>,
+}
+
+/// What has to change for the job to succeed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input: it is unreadable, invalid or past a limit.
+    Invalid,
+    /// The options: they do not fit this module.
+    Usage,
+    /// The target: it cannot express this module.
+    Unsupported,
+}
+
+/// A place in the text that a module was made from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceLine {
+    /// The file's name, if the module records one.
+    pub file: Option<String>,
+    /// The line, counted from 1.
+    pub line: usize,
+    /// The column in characters, counted from 1, if it is known.
+    pub column: Option<usize>,
+    /// The text of that line, if the input holds it.
+    pub text: Option<String>,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display, offset: Option<usize>, help: Option<&str>) -> Self {
+        let (message, help) = (message.to_string(), help.map(str::to_owned));
+        Self(Box::new(Details { kind, message, help, offset, instruction: None, source_line: None }))
+    }
+
+    /// What has to change.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The rule that is broken, or the feature that is missing.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// What to do about it.
+    pub fn help(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
+    /// Where the instruction at fault starts, in words from the start of the module.
+    pub fn offset(&self) -> Option<usize> {
+        self.0.offset
+    }
+
+    /// The instruction at fault, as assembly.
+    pub fn instruction(&self) -> Option<&str> {
+        self.0.instruction.as_deref()
+    }
+
+    /// The line that the instruction at fault was made from.
+    pub fn source_line(&self) -> Option<&SourceLine> {
+        self.0.source_line.as_ref()
+    }
+}
+
+impl From<spirula_binary::Error> for Error {
+    fn from(error: spirula_binary::Error) -> Self {
+        use spirula_binary::ErrorKind as Cause;
+        let help = match error.kind() {
+            Cause::Foreign(Foreign::Glsl) => "compile it to SPIR-V first, as with `glslang -V`",
+            Cause::Foreign(Foreign::Text) => "compile shader source to SPIR-V first, with glslang, DXC or Slang",
+            Cause::Foreign(_) => "compile the shader's source to SPIR-V instead, as with `dxc -spirv`",
+            Cause::WrongMagic(_) => "check that this is the right file, and that it is not compressed",
+            Cause::UnknownOpcode(_) | Cause::UnknownEnumerant(..) => {
+                "the module is damaged, or uses an extension that is newer than this version of Spirula"
+            }
+            _ => "check that the step that wrote or copied it succeeded",
+        };
+        Self::new(ErrorKind::Invalid, error.kind(), error.offset(), Some(help))
+    }
+}
+
+/// One line: the place and the message, with control characters escaped.
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.offset(), self.source_line()) {
+            (Some(offset), _) => write!(f, "word {offset}: ")?,
+            (None, Some(source)) => write!(f, "line {}: ", source.line)?,
+            (None, None) => {}
+        }
+        crate::Plain(self.message()).fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}

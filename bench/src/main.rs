@@ -1,0 +1,55 @@
+//! Times each of Spirula's jobs beside its peers: in one process, on one thread, over the modules that both accept.
+//!
+//! Run it as `cargo compare [JOB]...` from the root of the checkout.
+
+#![allow(dead_code, reason = "the jobs use only part of what they share")]
+
+mod corpus;
+mod jobs;
+mod measure;
+mod spirv_tools;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::Parser;
+use clap::builder::PossibleValuesParser;
+
+use crate::corpus::Corpus;
+use crate::jobs::JOBS;
+use crate::measure::Bench;
+
+/// Times each of Spirula's jobs beside its peers.
+#[derive(Parser)]
+#[command(bin_name = "cargo compare")]
+struct Arguments {
+    /// The jobs to time [default: all]
+    #[arg(value_parser = PossibleValuesParser::new(JOBS.iter().map(|(name, _)| name)))]
+    jobs: Vec<String>,
+    /// A folder of `.spv` files, timed as one set; repeat it for more [default: samples and ggml in ../shared/corpus]
+    #[arg(long, value_name = "DIR")]
+    corpus: Vec<PathBuf>,
+    /// How many times each side runs; the fastest counts
+    #[arg(long, default_value = "5")]
+    rounds: NonZeroUsize,
+    /// Take only every Nth module, for a quick look
+    #[arg(long, value_name = "N", default_value = "1")]
+    every: NonZeroUsize,
+    /// Leave the peers out, for a profiler
+    #[arg(long)]
+    alone: bool,
+}
+
+fn main() -> anyhow::Result<()> {
+    let Arguments { jobs, corpus, rounds, every, alone } = Arguments::parse();
+    let folders = if corpus.is_empty() { corpus::default_folders() } else { corpus };
+    let corpora = folders.iter().map(|folder| Corpus::load(folder, every)).collect::<Result<_, _>>()?;
+    let bench = Bench { corpora, rounds, alone };
+    measure::print_heading();
+    for (name, run) in JOBS {
+        if jobs.is_empty() || jobs.iter().any(|job| job == name) {
+            run(&bench)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,140 @@
+//! SPIRV-Tools' C interface, loaded at run time from the installation whose `spirv-dis` is on the `PATH`.
+
+use std::ffi::{c_int, c_void};
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::{env, ptr, slice};
+
+use anyhow::Context as _;
+use libloading::Library;
+
+/// Bits of `spv_binary_to_text_options_t`. `spirv-dis` sets these two by default.
+pub const INDENT: u32 = 1 << 3;
+pub const FRIENDLY_NAMES: u32 = 1 << 6;
+
+const SPV_ENV_UNIVERSAL_1_6: c_int = 24;
+const SPV_SUCCESS: c_int = 0;
+
+type Context = *mut c_void;
+/// Always null here, which asks for none.
+type Diagnostic = *mut c_void;
+type Destroy<T> = unsafe extern "C" fn(*mut T);
+/// `spvBinaryToText` and `spvTextToBinaryWithOptions` have this one shape.
+type Translate<From, To> =
+    unsafe extern "C" fn(Context, *const From, usize, u32, *mut *mut Span<To>, Diagnostic) -> c_int;
+type OnInstruction = extern "C" fn(&mut usize, *const c_void) -> c_int;
+type Parse =
+    unsafe extern "C" fn(Context, &mut usize, *const u32, usize, *const c_void, OnInstruction, Diagnostic) -> c_int;
+
+/// `spv_text_t` and `spv_binary_t`.
+#[repr(C)]
+struct Span<T> {
+    start: *const T,
+    length: usize,
+}
+
+pub struct SpirvTools {
+    context: Context,
+    destroy_context: Destroy<c_void>,
+    disassemble: (Translate<u32, u8>, Destroy<Span<u8>>),
+    assemble: (Translate<u8, u32>, Destroy<Span<u32>>),
+    parse: Parse,
+    /// Keeps the functions above loaded.
+    _library: Library,
+}
+
+impl SpirvTools {
+    pub fn load() -> anyhow::Result<Self> {
+        let path = find_library().context("SPIRV-Tools is missing: install the checkers and source their env.sh")?;
+        // SAFETY: the library is SPIRV-Tools, and the types are those in its libspirv.h.
+        unsafe {
+            let library = Library::new(path)?;
+            let create = *library.get::<unsafe extern "C" fn(c_int) -> Context>("spvContextCreate")?;
+            let context = create(SPV_ENV_UNIVERSAL_1_6);
+            anyhow::ensure!(!context.is_null(), "this SPIRV-Tools does not know SPIR-V 1.6");
+            Ok(Self {
+                context,
+                destroy_context: *library.get("spvContextDestroy")?,
+                disassemble: (*library.get("spvBinaryToText")?, *library.get("spvTextDestroy")?),
+                assemble: (*library.get("spvTextToBinaryWithOptions")?, *library.get("spvBinaryDestroy")?),
+                parse: *library.get("spvBinaryParse")?,
+                _library: library,
+            })
+        }
+    }
+
+    /// What `spirv-dis` does, with `options` such as [`INDENT`].
+    pub fn disassemble(&self, words: &[u32], options: u32) -> Option<Buffer<'_, u8>> {
+        self.translate(self.disassemble, words, options)
+    }
+
+    /// What `spirv-as` does.
+    pub fn assemble(&self, text: &[u8]) -> Option<Buffer<'_, u32>> {
+        self.translate(self.assemble, text, 0)
+    }
+
+    /// Splits every instruction into its operands, and counts the instructions.
+    pub fn parse(&self, words: &[u32]) -> Option<usize> {
+        extern "C" fn count_one(count: &mut usize, _: *const c_void) -> c_int {
+            *count += 1;
+            SPV_SUCCESS
+        }
+        let (mut count, start) = (0, words.as_ptr());
+        // SAFETY: the context is live, the words are a slice, and the header's callback may be null.
+        let status = unsafe {
+            (self.parse)(self.context, &mut count, start, words.len(), ptr::null(), count_one, ptr::null_mut())
+        };
+        (status == SPV_SUCCESS).then_some(count)
+    }
+
+    fn translate<From, To>(
+        &self,
+        (translate, destroy): (Translate<From, To>, Destroy<Span<To>>),
+        input: &[From],
+        options: u32,
+    ) -> Option<Buffer<'_, To>> {
+        let mut span = ptr::null_mut();
+        // SAFETY: the context is live and the input is a slice.
+        let status =
+            unsafe { translate(self.context, input.as_ptr(), input.len(), options, &mut span, ptr::null_mut()) };
+        (status == SPV_SUCCESS && !span.is_null()).then(|| Buffer { span, destroy, _owner: self })
+    }
+}
+
+impl Drop for SpirvTools {
+    fn drop(&mut self) {
+        // SAFETY: the context is live, and is not used again.
+        unsafe { (self.destroy_context)(self.context) }
+    }
+}
+
+fn find_library() -> Option<PathBuf> {
+    let name = libloading::library_filename("SPIRV-Tools-shared");
+    env::split_paths(&env::var_os("PATH")?)
+        .filter(|folder| folder.join("spirv-dis").exists())
+        .map(|folder| folder.join("../lib").join(&name))
+        .find(|library| library.exists())
+}
+
+/// A result that the library allocated. It is not copied, which would count against the peer.
+pub struct Buffer<'a, T> {
+    span: *mut Span<T>,
+    destroy: Destroy<Span<T>>,
+    _owner: &'a SpirvTools,
+}
+
+impl<T> Deref for Buffer<'_, T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        // SAFETY: the library filled in the span, which lives until `drop`.
+        unsafe { slice::from_raw_parts((*self.span).start, (*self.span).length) }
+    }
+}
+
+impl<T> Drop for Buffer<'_, T> {
+    fn drop(&mut self) {
+        // SAFETY: the span is live, and is not used again.
+        unsafe { (self.destroy)(self.span) }
+    }
+}

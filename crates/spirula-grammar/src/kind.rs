@@ -1,7 +1,7 @@
 use core::fmt;
 
 use crate::generated::tables::KINDS;
-use crate::{OperandKind, Table};
+use crate::{Entry, OperandKind, Table};
 
 /// How an [`OperandKind`] is encoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +34,39 @@ impl OperandKind {
     #[inline]
     pub fn table(self) -> &'static Table {
         &KINDS[self as usize].2
+    }
+
+    /// The kind with this [name](Self::name).
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|kind| kind.name() == name)
+    }
+
+    /// What a value is made of: one enumerant, or a mask's bits from the lowest up. An unknown part is an `Err`.
+    ///
+    /// ```
+    /// # use spirula_grammar::{Capability, OperandKind};
+    /// let mut parts = OperandKind::ImageOperands.parts(0x8000_0080);
+    /// assert_eq!(parts.next().unwrap().unwrap().availability().capabilities, [Capability::MinLod]);
+    /// assert_eq!(parts.next(), Some(Err(0x8000_0000)));
+    /// ```
+    pub fn parts(self, value: u32) -> impl Iterator<Item = Result<&'static Entry, u32>> {
+        let is_mask = self.category() == Category::BitEnum;
+        let mut rest = (!is_mask || value != 0).then_some(value);
+        core::iter::from_fn(move || {
+            let whole = rest?;
+            let part = if is_mask { whole & whole.wrapping_neg() } else { whole };
+            rest = Some(whole - part).filter(|&rest| rest != 0);
+            Some(self.table().by_value(part).ok_or(part))
+        })
+    }
+
+    /// The value of a name, or of a mask's names with `|` between them.
+    pub fn parse(self, text: &str) -> Option<u32> {
+        let value = |name: &str| Some(self.table().by_name(name)?.value());
+        match self.category() {
+            Category::BitEnum => text.split('|').try_fold(0, |mask, name| Some(mask | value(name)?)),
+            _ => value(text),
+        }
     }
 
     /// Shows a value by name, and a mask with `|` between its bits. What has no name stays a number.

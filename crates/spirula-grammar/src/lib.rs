@@ -15,12 +15,15 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+mod built_in;
+mod capability;
 mod code;
 mod entry;
 mod ext_set;
 mod generator;
 mod kind;
 mod macros;
+mod suggest;
 mod version;
 
 #[rustfmt::skip]
@@ -29,9 +32,11 @@ mod generated {
     pub(crate) mod tables;
 }
 
+pub use capability::{CapabilitySet, extensions};
 pub use code::Code;
 pub use entry::{Availability, Entry, OperandSpec, Quantifier, Table};
 pub use generated::names::*;
 pub use generator::Generator;
 pub use kind::Category;
+pub use suggest::near_miss;
 pub use version::Version;

@@ -78,6 +78,11 @@ macro_rules! mask {
             pub const fn intersects(self, other: Self) -> bool {
                 self.0 & other.0 != 0
             }
+
+            /// Each set bit alone, known or not, from the lowest up.
+            pub fn bits(self) -> impl Iterator<Item = Self> {
+                (0..32).map(|bit| Self(1 << bit)).filter(move |&bit| self.contains(bit))
+            }
         }
 
         impl core::ops::BitOr for $name {

@@ -143,6 +143,12 @@ impl Grammar {
         Ok(grammar)
     }
 
+    /// Every instruction, enumerant and extended instruction.
+    pub(super) fn entries(&self) -> impl Iterator<Item = &Entry> {
+        let enumerants = self.kinds.iter().flat_map(|kind| &kind.enumerants);
+        self.instructions.iter().chain(enumerants).chain(self.sets.iter().flat_map(|set| &set.instructions))
+    }
+
     fn add_set(&mut self, name: &str, import: &str, mut file: File) {
         for operand in file.instructions.iter_mut().flat_map(|instruction| &mut instruction.operands) {
             if file.operand_kinds.iter().any(|kind| kind.name == operand.kind) {

@@ -1,6 +1,6 @@
 //! The static tables. Rows refer by index to pools of what they share: signatures, names and availability.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
 use anyhow::{Context, Result, ensure};
@@ -57,6 +57,11 @@ pub(super) fn generate(grammar: &Grammar) -> Result<String> {
         sets.push(format!("({:?}, {})", set.import, pools.table(&set.instructions)?));
     }
     rows(&mut out, "SETS", "(&str, Table)", sets.into_iter())?;
+
+    let capabilities = grammar.kinds.iter().find(|kind| kind.name == "Capability").context("no Capability kind")?;
+    writeln!(out, "pub(crate) const CAPABILITY_COUNT: usize = {};\n", capabilities.enumerants.len())?;
+    let extensions: BTreeSet<_> = grammar.entries().flat_map(|entry| &entry.extensions).collect();
+    rows(&mut out, "EXTENSIONS", "&str", extensions.iter().map(|name| format!("{name:?}")))?;
 
     pools.signatures.write(&mut out, "SIGNATURES", "&[OperandSpec]")?;
     pools.names.write(&mut out, "NAME_LISTS", "&[&str]")?;

@@ -20,14 +20,18 @@ extern crate alloc;
 
 mod error;
 mod id_map;
+mod index;
 mod operands;
 mod raw;
 mod reader;
+mod requirements;
 mod string;
 
 pub use error::{Error, ErrorKind, Foreign};
 pub use id_map::IdMap;
+pub use index::Definitions;
 pub use operands::{OperandContext, RawOperand};
 pub use raw::{Instructions, RawInstruction};
 pub use reader::{Binary, HEADER_WORDS, Header, MAGIC};
+pub use requirements::Requirements;
 pub use string::LiteralString;

@@ -1,5 +1,6 @@
 use alloc::borrow::Cow;
 use alloc::string::String;
+use alloc::vec::Vec;
 use core::fmt;
 
 /// A string operand, borrowed from its words. SPIR-V asks for UTF-8, but modules do not always comply.
@@ -16,6 +17,14 @@ impl<'a> LiteralString<'a> {
         let last = words.iter().position(|&word| zero_bytes(word) != 0)?;
         let (words, rest) = words.split_at(last + 1);
         Some((Self { words }, rest))
+    }
+
+    /// Appends the words of a string with these bytes, which must hold no NUL.
+    pub fn encode(bytes: &[u8], words: &mut Vec<u32>) {
+        let (whole, rest) = bytes.as_chunks();
+        let mut last = [0; 4];
+        last[..rest.len()].copy_from_slice(rest);
+        words.extend(whole.iter().chain([&last]).map(|&word| u32::from_le_bytes(word)));
     }
 
     /// The words that hold it, padding included.

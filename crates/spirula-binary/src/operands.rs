@@ -136,7 +136,9 @@ impl<'a, C: OperandContext, V: FnMut(RawOperand<'a>)> Walk<'a, '_, C, V> {
     fn extended_instruction(&mut self) -> Result<(), ErrorKind> {
         let number = self.take(OperandKind::LiteralExtInstInteger, 1)?;
         let set = self.context.ext_set(self.instruction.words()[3]);
-        self.list(set.and_then(|set| set.table().by_value(number)).map_or(IDS, |entry| entry.operands()))
+        self.list(set.and_then(|set| set.table().by_value(number)).map_or(IDS, |entry| entry.operands()))?;
+        // A later version of a non-semantic set may add operands, which can only be ids.
+        if !self.rest.is_empty() && set.is_some_and(ExtSet::is_non_semantic) { self.list(IDS) } else { Ok(()) }
     }
 
     fn nested_operation(&mut self) -> Result<(), ErrorKind> {

@@ -13,6 +13,11 @@ impl ExtSet {
         SETS[self as usize].0
     }
 
+    /// Whether its instructions can be removed without changing what a module does.
+    pub fn is_non_semantic(self) -> bool {
+        self.name().starts_with("NonSemantic.")
+    }
+
     /// Its instructions, whose operands are those after the instruction number.
     #[inline]
     pub fn table(self) -> &'static Table {

@@ -66,7 +66,7 @@ impl Needs {
         }
     }
 
-    pub(super) fn choose(mut self, asked: Option<Version>) -> Requirements {
+    pub(super) fn choose(mut self, asked: Option<Version>, module_version: Version) -> Requirements {
         self.feature(asked, &[]);
         let needed = self.choose_capabilities(asked.is_some());
         let mut implied = CapabilitySet::new();
@@ -77,7 +77,7 @@ impl Needs {
         let mut version = self.floor.unwrap_or(FIRST);
         let extensions = loop {
             let extensions = self.choose_extensions(version);
-            match extensions.iter().map(|name| first_version_for(name)).max() {
+            match extensions.iter().map(|name| first_version_for(name, module_version)).max() {
                 Some(later) if later > version => version = later,
                 _ => break extensions,
             }
@@ -165,12 +165,14 @@ fn extension_use_is_visible(name: &str) -> bool {
 }
 
 /// The version that an extension's own specification asks for.
-fn first_version_for(extension: &str) -> Version {
+fn first_version_for(extension: &str, module_version: Version) -> Version {
     match extension {
+        // Compilers have written it into earlier versions, whose interface lists are not valid in 1.4.
+        "SPV_KHR_ray_tracing" => Version::new(1, 4).min(module_version),
         "SPV_KHR_vulkan_memory_model" | "SPV_QCOM_cooperative_matrix_conversion" => Version::new(1, 3),
         "SPV_EXT_mesh_shader"
         | "SPV_EXT_shader_invocation_reorder"
-        | "SPV_KHR_ray_tracing"
+        | "SPV_KHR_opacity_micromap"
         | "SPV_KHR_workgroup_memory_explicit_layout"
         | "SPV_NV_cluster_acceleration_structure"
         | "SPV_NV_linear_swept_spheres"

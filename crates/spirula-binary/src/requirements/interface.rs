@@ -1,6 +1,6 @@
 //! What entry points, their interfaces and built-ins need.
 
-use spirula_grammar::{BuiltIn, Capability as C, Code, Decoration, ExecutionModel as M, StorageClass as S};
+use spirula_grammar::{BuiltIn, Capability as C, Code, Decoration, ExecutionModel as M, StorageClass as S, Version};
 
 use super::scan::{Facts, Scan, Words};
 
@@ -75,9 +75,8 @@ impl<'a> Scan<'a, '_> {
         }
     }
 
-    /// Notes the built-in members that an access chain picks.
-    pub(super) fn member_access(&mut self, base_type: Words<'a>, indices: &[u32]) {
-        let mut id = base_type.at(3);
+    /// Notes the built-in members that an access chain picks from the type `id`.
+    pub(super) fn member_access(&mut self, mut id: u32, indices: &[u32]) {
         for &index in indices {
             if !self.facts(id).intersects(Facts::BUILT_INS) {
                 return;
@@ -86,6 +85,17 @@ impl<'a> Scan<'a, '_> {
             let member = if ty.code() == Code::TypeStruct { self.constant(index).unwrap_or(0) } else { 0 };
             self.used |= self.member_built_ins.get(&(id, member)).copied().unwrap_or_default();
             id = ty.from(2).get(member as usize).copied().unwrap_or(0);
+        }
+    }
+
+    /// Before 1.3, only some stages may have one. Where stages mix, the module's own version tells which has it.
+    pub(super) fn control_barrier(&mut self, module_version: Version) {
+        let is_late = |entry_point: &Words<'_>| {
+            !matches!(M(entry_point.at(1)), M::TessellationControl | M::GLCompute | M::Kernel | M::TaskNV | M::MeshNV)
+        };
+        let late = self.entry_points.iter().filter(|entry_point| is_late(entry_point)).count();
+        if late > 0 && (late == self.entry_points.len() || module_version >= Version::new(1, 3)) {
+            self.needs.since(3);
         }
     }
 

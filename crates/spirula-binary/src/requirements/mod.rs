@@ -56,12 +56,12 @@ impl Requirements {
     ///
     /// It fails on an instruction that the grammar cannot split, since nothing is known of what that needs.
     pub fn of(binary: &Binary<'_>) -> Result<Self, Error> {
-        Ok(scan::scan(binary)?.choose(None))
+        Ok(scan::scan(binary)?.choose(None, binary.header().version))
     }
 
     /// The requirements at `version`, or at the lowest later one that works: compare [`version`](Self::version).
     pub fn for_version(binary: &Binary<'_>, version: Version) -> Result<Self, Error> {
-        Ok(scan::scan(binary)?.choose(Some(version)))
+        Ok(scan::scan(binary)?.choose(Some(version), binary.header().version))
     }
 
     /// Appends an `OpCapability` or `OpExtension` for each requirement.

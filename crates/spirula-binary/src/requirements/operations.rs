@@ -1,8 +1,8 @@
 //! What instructions need because of their operands' types and values.
 
 use spirula_grammar::{
-    AddressingModel, Capability as C, Code, FPEncoding, GroupOperation, OperandKind as K, RayFlags, StorageClass as S,
-    Version,
+    AddressingModel, Capability as C, Code, CooperativeMatrixLayout, FPEncoding, GroupOperation, OperandKind as K,
+    RayFlags, StorageClass as S, Version,
 };
 
 use super::scan::{Facts, Scan, Words};
@@ -16,7 +16,10 @@ impl<'a> Scan<'a, '_> {
         }
         match code {
             Code::Variable | Code::UntypedVariableKHR => self.variable(words),
-            Code::AccessChain | Code::InBoundsAccessChain => self.access_chain(words),
+            Code::AccessChain | Code::InBoundsAccessChain => self.access_chain(id, words.at(3), None, words.from(4)),
+            Code::UntypedAccessChainKHR | Code::UntypedInBoundsAccessChainKHR => {
+                self.access_chain(id, words.at(4), Some(words.at(3)), words.from(5))
+            }
             Code::Load => {
                 self.used |= self.facts(result_type) & Facts::BUILT_INS;
                 let ty = self.definition(result_type);
@@ -37,7 +40,12 @@ impl<'a> Scan<'a, '_> {
             }
             Code::ImageWrite => self.texel_access(words.at(1), &[C::StorageImageWriteWithoutFormat]),
             Code::Select => self.select(self.definition(result_type), words.at(3)),
-            Code::Phi | Code::ConstantNull | Code::Function | Code::PtrAccessChain | Code::Undef => {
+            Code::Phi => self.pointer_choice(self.definition(result_type)),
+            Code::ConstantNull
+            | Code::Function
+            | Code::PtrAccessChain
+            | Code::UntypedPtrAccessChainKHR
+            | Code::Undef => {
                 self.variable_pointer(self.definition(result_type));
             }
             Code::PtrEqual | Code::PtrNotEqual | Code::PtrDiff => self.variable_pointer(self.type_of(words.at(3))),
@@ -56,6 +64,8 @@ impl<'a> Scan<'a, '_> {
             Code::SDot | Code::UDot | Code::SUDot | Code::SDotAccSat | Code::UDotAccSat | Code::SUDotAccSat => {
                 self.integer_dot(self.type_of(words.at(3)));
             }
+            Code::CooperativeMatrixLoadKHR => self.matrix_layout(words.at(4)),
+            Code::CooperativeMatrixStoreKHR => self.matrix_layout(words.at(3)),
             Code::TraceRayKHR => self.ray_flags(words.at(2)),
             Code::RayQueryInitializeKHR => self.ray_flags(words.at(3)),
             Code::AtomicStore => self.atomic(code, self.type_of(words.at(4))),
@@ -81,6 +91,16 @@ impl<'a> Scan<'a, '_> {
         }
     }
 
+    /// The lesser capability allows a choice only within one buffer, which the module must vouch for.
+    fn pointer_choice(&mut self, ty: Words<'a>) {
+        self.variable_pointer(ty);
+        let in_buffer =
+            matches!(ty.code(), Code::TypePointer | Code::TypeUntypedPointerKHR) && S(ty.at(2)) == S::StorageBuffer;
+        if in_buffer && !self.needs.declared.contains(&C::VariablePointersStorageBuffer) {
+            self.needs.any_of(&[C::VariablePointers]);
+        }
+    }
+
     /// Of the memory that variable pointers reach, only a whole `Workgroup` variable may be passed without them.
     fn argument(&mut self, id: u32) {
         let ty = self.type_of(id);
@@ -100,7 +120,7 @@ impl<'a> Scan<'a, '_> {
     }
 
     fn select(&mut self, ty: Words<'a>, condition: u32) {
-        self.variable_pointer(ty);
+        self.pointer_choice(ty);
         match ty.code() {
             Code::TypeMatrix | Code::TypeArray | Code::TypeStruct => self.needs.since(4),
             Code::TypeVector if self.type_of(condition).code() == Code::TypeBool => self.needs.since(4),
@@ -123,6 +143,12 @@ impl<'a> Scan<'a, '_> {
             }
             _ => &[C::DotProductInputAll],
         });
+    }
+
+    fn matrix_layout(&mut self, id: u32) {
+        if self.constant(id).is_some_and(|layout| layout > CooperativeMatrixLayout::ColumnMajorKHR.0) {
+            self.needs.any_of(&[C::CooperativeMatrixLayoutsARM]);
+        }
     }
 
     fn ray_flags(&mut self, id: u32) {

@@ -87,15 +87,15 @@ impl<'a> Scan<'a, '_> {
         }
     }
 
-    pub(super) fn access_chain(&mut self, chain: Words<'a>) {
-        let (id, base, index) = (chain.at(2), chain.at(3), chain.at(4));
+    pub(super) fn access_chain(&mut self, id: u32, base: u32, base_type: Option<u32>, indices: &[u32]) {
         let pointer = self.type_of(base);
+        let base_type = base_type.unwrap_or(pointer.at(3));
         match S(pointer.at(2)) {
-            S::Input | S::Output => self.member_access(pointer, chain.from(4)),
+            S::Input | S::Output => self.member_access(base_type, indices),
             class @ (S::Uniform | S::UniformConstant | S::StorageBuffer) => {
                 self.pass_descriptor(id, base);
-                if let Some(descriptor) = self.descriptor_array(class, pointer.at(3))
-                    && !chain.from(4).is_empty()
+                if let Some(descriptor) = self.descriptor_array(class, base_type)
+                    && let Some(&index) = indices.first()
                     && !self.is_constant(index)
                 {
                     let non_uniform = (self.facts(id) | self.facts(index)).contains(Facts::NON_UNIFORM);

@@ -103,6 +103,9 @@ pub(super) fn scan(binary: &Binary<'_>) -> Result<Needs, Error> {
         }
         scan.instruction(instruction)?;
     }
+    if seen[usize::from(Code::ControlBarrier.0 / 64)] >> (Code::ControlBarrier.0 % 64) & 1 != 0 {
+        scan.control_barrier(binary.header().version);
+    }
     scan.finish_interfaces();
     Ok(scan.needs)
 }

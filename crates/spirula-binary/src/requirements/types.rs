@@ -1,8 +1,9 @@
 //! What types and variables need, and when 8- and 16-bit numbers need more than their storage capabilities.
 
-use spirula_grammar::{Capability as C, Code, FPEncoding, StorageClass as S};
+use spirula_grammar::{Capability as C, Code, ExtSet, FPEncoding, GlslStd450, StorageClass as S};
 
 use super::scan::{Facts, Scan, Words};
+use crate::OperandContext;
 
 const DECLARES_INT8: &[C] =
     &[C::Int8, C::StorageBuffer8BitAccess, C::StoragePushConstant8, C::WorkgroupMemoryExplicitLayout8BitAccessKHR];
@@ -41,6 +42,9 @@ impl<'a> Scan<'a, '_> {
             },
             Code::TypeVector => {
                 self.inherit(id, first);
+                if matches!(self.definition(first).code(), Code::TypePointer | Code::TypeUntypedPointerKHR) {
+                    self.needs.any_of(&[C::MaskedGatherScatterINTEL]);
+                }
                 match ty.at(3) {
                     2..=4 => {}
                     8 | 16 => self.needs.any_of(&[C::Vector16, C::LongVectorEXT, C::VectorAnyINTEL]),
@@ -68,11 +72,13 @@ impl<'a> Scan<'a, '_> {
 
     fn small_type(&mut self, id: u32, facts: Facts, declares: &'static [C]) {
         self.learn(id, facts);
-        self.needs.any_of(declares);
+        // The first allows all uses, so a module that declares it may rely on it.
+        self.needs.any_of(if self.needs.declared.contains(&declares[0]) { &declares[..1] } else { declares });
     }
 
     fn inherit(&mut self, id: u32, part: u32) {
         self.learn(id, self.facts(part) & (Facts::SMALL | Facts::BUILT_INS));
+        self.variable_pointer(self.definition(part));
     }
 
     fn cooperative_component(&mut self, ty: Words<'a>) {
@@ -149,6 +155,10 @@ impl<'a> Scan<'a, '_> {
             _ if self.is_kernel() && !names_a_type(code) => return self.arithmetic(facts),
             Code::Load => (instruction.at(3), instruction.at(2)),
             Code::Store => (instruction.at(1), instruction.at(2)),
+            _ if facts.contains(Facts::FLOAT16) && self.is_interpolation(instruction) => {
+                self.needs.feature(None, &["SPV_AMD_gpu_shader_half_float"]);
+                return self.arithmetic(facts);
+            }
             Code::CopyObject | Code::SConvert | Code::UConvert | Code::FConvert => return,
             _ => return self.arithmetic(if names_a_type(code) { result } else { facts }),
         };
@@ -160,6 +170,18 @@ impl<'a> Scan<'a, '_> {
         if pointer.code() == Code::TypeUntypedPointerKHR {
             let block = if S(pointer.at(2)) == S::Workgroup { Facts::BLOCK } else { Facts::empty() };
             self.storage(S(pointer.at(2)), facts | block);
+        }
+    }
+
+    /// A derivative, or an input read at another place in the fragment.
+    fn is_interpolation(&self, instruction: Words<'a>) -> bool {
+        let reads_elsewhere = GlslStd450::InterpolateAtCentroid..=GlslStd450::InterpolateAtOffset;
+        match instruction.code() {
+            Code::ExtInst => {
+                reads_elsewhere.contains(&GlslStd450(instruction.at(4)))
+                    && self.definitions.ext_set(instruction.at(3)) == Some(ExtSet::GlslStd450)
+            }
+            code => (Code::DPdx..=Code::FwidthCoarse).contains(&code),
         }
     }
 

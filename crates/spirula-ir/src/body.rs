@@ -1,0 +1,195 @@
+//! A function's instructions.
+
+use std::ops::{Index, IndexMut};
+
+use crate::limits::MAX_OPERANDS;
+use crate::{Decorations, LineId, Local, Op, Operand, Symbol, Type};
+
+bitflags::bitflags! {
+    /// The decorations that every rewrite has to carry over.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Flags: u8 {
+        /// The value may differ between invocations, although it selects a descriptor.
+        const NON_UNIFORM = 1;
+        /// The operation may not be fused or reassociated.
+        const NO_CONTRACTION = 2;
+        /// Half precision is enough.
+        const RELAXED_PRECISION = 4;
+    }
+}
+
+/// An instruction, in 16 bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct Inst {
+    /// What it does.
+    pub op: Op,
+    /// The type of its value; `void` if it has none.
+    pub ty: Type,
+    start: u32,
+    length: [u8; 3],
+    /// The decorations that affect its meaning.
+    pub flags: Flags,
+}
+
+impl Inst {
+    #[inline]
+    fn range(&self) -> std::ops::Range<usize> {
+        let [a, b, c] = self.length;
+        self.start as usize..self.start as usize + u32::from_le_bytes([a, b, c, 0]) as usize
+    }
+}
+
+/// What is known of an instruction besides its meaning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Notes {
+    /// Its name.
+    pub name: Symbol,
+    /// Its place in the source.
+    pub line: LineId,
+    /// Its decorations, other than its [`Flags`].
+    pub decorations: Decorations,
+    /// The word offset of the SPIR-V instruction that it came from, or zero.
+    pub offset: u32,
+}
+
+impl Notes {
+    /// Nothing known.
+    pub const NONE: Self = Self { name: Symbol::EMPTY, line: LineId::NONE, decorations: Decorations::NONE, offset: 0 };
+
+    /// Only the place, for an instruction that helps to implement this one.
+    #[must_use]
+    pub fn place(self) -> Self {
+        Self { line: self.line, offset: self.offset, ..Self::NONE }
+    }
+}
+
+/// The code of a function: an arena of instructions, and the order of those that are part of it.
+///
+/// A pass takes `order`, and pushes back what it keeps and what it adds. See [`Op`] for the structure.
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    /// The function's parameters, then its outermost region.
+    pub order: Vec<Local>,
+    insts: Vec<Inst>,
+    notes: Vec<Notes>,
+    operands: Vec<Operand>,
+}
+
+impl Body {
+    /// An empty body with room for this many instructions.
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self {
+            order: Vec::with_capacity(capacity),
+            insts: Vec::with_capacity(capacity),
+            notes: Vec::with_capacity(capacity),
+            operands: Vec::with_capacity(2 * capacity),
+        }
+    }
+
+    /// The size of the arena. Every local's index is below this.
+    #[inline]
+    pub fn local_count(&self) -> usize {
+        self.insts.len()
+    }
+
+    /// Makes an instruction without placing it.
+    #[inline]
+    pub fn create(&mut self, op: Op, ty: Type, operands: &[Operand], notes: Notes) -> Local {
+        let (start, length) = self.store_operands(operands);
+        self.insts.push(Inst { op, ty, start, length, flags: Flags::empty() });
+        self.notes.push(notes);
+        Local(self.insts.len() as u32 - 1)
+    }
+
+    /// Makes an instruction and places it last.
+    #[inline]
+    pub fn append(&mut self, op: Op, ty: Type, operands: &[Operand], notes: Notes) -> Local {
+        let local = self.create(op, ty, operands, notes);
+        self.order.push(local);
+        local
+    }
+
+    /// Makes a copy of an instruction with operands of its own, without placing it.
+    pub fn duplicate(&mut self, local: Local) -> Local {
+        let mut copy = self[local];
+        let range = copy.range();
+        copy.start = self.operands.len() as u32;
+        self.operands.extend_from_within(range);
+        self.insts.push(copy);
+        self.notes.push(*self.notes(local));
+        Local(self.insts.len() as u32 - 1)
+    }
+
+    /// An instruction's operands.
+    #[inline]
+    pub fn operands(&self, local: Local) -> &[Operand] {
+        &self.operands[self[local].range()]
+    }
+
+    /// An instruction's operands, to change.
+    #[inline]
+    pub fn operands_mut(&mut self, local: Local) -> &mut [Operand] {
+        let range = self[local].range();
+        &mut self.operands[range]
+    }
+
+    /// Gives an instruction other operands.
+    pub fn set_operands(&mut self, local: Local, operands: &[Operand]) {
+        (self[local].start, self[local].length) = self.store_operands(operands);
+    }
+
+    /// Turns an instruction into another that gives the same value.
+    pub fn replace(&mut self, local: Local, op: impl Into<Op>, operands: &[Operand]) {
+        self[local].op = op.into();
+        self.set_operands(local, operands);
+    }
+
+    /// An instruction's name, place and decorations.
+    #[inline]
+    pub fn notes(&self, local: Local) -> &Notes {
+        &self.notes[local.index()]
+    }
+
+    /// An instruction's name, place and decorations, to change.
+    #[inline]
+    pub fn notes_mut(&mut self, local: Local) -> &mut Notes {
+        &mut self.notes[local.index()]
+    }
+
+    #[inline]
+    fn store_operands(&mut self, operands: &[Operand]) -> (u32, [u8; 3]) {
+        assert!(operands.len() <= MAX_OPERANDS, "callers refuse what has more operands");
+        let start = self.operands.len() as u32;
+        self.operands.extend_from_slice(operands);
+        let [a, b, c, _] = (operands.len() as u32).to_le_bytes();
+        (start, [a, b, c])
+    }
+}
+
+impl Index<Local> for Body {
+    type Output = Inst;
+
+    #[inline]
+    fn index(&self, local: Local) -> &Inst {
+        &self.insts[local.index()]
+    }
+}
+
+impl IndexMut<Local> for Body {
+    #[inline]
+    fn index_mut(&mut self, local: Local) -> &mut Inst {
+        &mut self.insts[local.index()]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_hot_types_stay_small() {
+        assert_eq!(size_of::<Inst>(), 16);
+        assert_eq!(size_of::<Operand>(), 8);
+        assert_eq!(size_of::<Result<(), crate::Error>>(), size_of::<usize>());
+    }
+}

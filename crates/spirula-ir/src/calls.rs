@@ -1,0 +1,53 @@
+//! The call graph.
+
+use crate::{Error, Func, Module, Operand};
+
+impl Module {
+    /// The functions that `roots` reach, each after those that it refers to. Recursion is an error.
+    pub fn call_order(&self, roots: impl IntoIterator<Item = Func>) -> Result<Vec<Func>, Error> {
+        #[derive(Clone, Copy, PartialEq)]
+        enum State {
+            New,
+            Running,
+            Done,
+        }
+        let mut states = vec![State::New; self.functions.len()];
+        let (mut order, mut stack) = (Vec::new(), Vec::new());
+        for root in roots {
+            if states[root.index()] == State::New {
+                states[root.index()] = State::Running;
+                stack.push((root, self.callees(root)));
+            }
+            while let Some((caller, callees)) = stack.last_mut() {
+                match callees.next() {
+                    Some((callee, _)) if states[callee.index()] == State::New => {
+                        states[callee.index()] = State::Running;
+                        stack.push((callee, self.callees(callee)));
+                    }
+                    Some((callee, offset)) if states[callee.index()] == State::Running => {
+                        return Err(Error::invalid("this call is recursive, which a shader cannot be").at(offset));
+                    }
+                    Some(_) => {}
+                    None => {
+                        states[caller.index()] = State::Done;
+                        order.push(*caller);
+                        stack.pop();
+                    }
+                }
+            }
+        }
+        Ok(order)
+    }
+
+    /// Each function that `function` calls or passes on, with the word offset of the instruction that does so.
+    fn callees(&self, function: Func) -> impl Iterator<Item = (Func, u32)> {
+        let body = &self.functions[function].body;
+        let uses = body.order.iter().filter(move |&&local| crate::typing::names_functions(body[local].op.code()));
+        uses.flat_map(move |&local| {
+            body.operands(local).iter().filter_map(move |operand| match operand {
+                Operand::Function(callee) => Some((*callee, body.notes(local).offset)),
+                _ => None,
+            })
+        })
+    }
+}

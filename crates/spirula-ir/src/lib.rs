@@ -1,0 +1,42 @@
+//! Spirula's typed, structured, target-independent IR.
+//!
+//! A [`Module`] holds interned [types](TypeKind) and [constants](ConstantKind), globals, and functions. A function's
+//! [`Body`] is a tree of regions stored flat, in the order that one would read it, so every walk is a plain loop and
+//! no input can overflow the stack. Operations are SPIR-V's own, and their [`Operand`]s say what they are, so most
+//! code handles an instruction without knowing it.
+
+#![forbid(unsafe_code)]
+
+mod body;
+mod calls;
+mod constants;
+mod decorations;
+mod effects;
+mod entities;
+mod error;
+mod layout;
+mod lift;
+pub mod limits;
+mod module;
+mod op;
+mod pools;
+mod scopes;
+mod structure;
+mod type_name;
+mod types;
+mod typing;
+mod view;
+
+pub use body::{Body, Flags, Inst, Notes};
+pub use constants::{ConstantData, ConstantKind};
+pub use decorations::Decorated;
+pub use effects::Effects;
+pub use entities::{Constant, Decorations, Func, Global, LineId, List, Local, Operand, StructId, Symbol, Type};
+pub use error::{Error, ErrorKind};
+pub use layout::{Extent, Layouter, Packing};
+pub use lift::{LiftOptions, lift};
+pub use module::{EntryPoint, Function, GlobalData, Line, Module};
+pub use op::{Exit, Op, StdOp, When};
+pub use structure::{ExitView, Structure};
+pub use types::{ImageType, MatrixLayout, Member, Stride, Struct, TypeKind};
+pub use view::View;

@@ -1,0 +1,135 @@
+//! The one routine that turns any instruction's words into operands.
+
+use spirula_binary::{LiteralString, RawInstruction};
+use spirula_grammar::{Code, ExtSet, OperandKind};
+
+use super::index::Entity;
+use super::{Lifter, Unresolved, fixed};
+use crate::{Error, List, Operand, Symbol, Type};
+
+impl<'a> Lifter<'a> {
+    /// The instruction at an offset that the index recorded.
+    #[inline]
+    pub(super) fn at(&self, offset: u32) -> RawInstruction<'a> {
+        self.binary.instruction_at(offset as usize).expect("the index holds only offsets of instructions")
+    }
+
+    /// Fills `self.operands` with the operands after the first `skip`. Ids not yet lifted go to `self.forward`.
+    #[inline]
+    pub(super) fn read_operands(&mut self, instruction: RawInstruction<'_>, mut skip: usize) -> Result<(), Error> {
+        self.operands.clear();
+        self.forward.clear();
+        let Self { index, operands, forward, module, .. } = self;
+        instruction.for_each_operand(&*index, |operand| match operand.kind {
+            _ if skip > 0 => skip -= 1,
+            OperandKind::IdRef | OperandKind::IdScope | OperandKind::IdMemorySemantics => {
+                let id = operand.words[0];
+                operands.push(match index.slots.get(id).entity {
+                    Entity::Operand(operand) => operand,
+                    Entity::Set(_, name) if operands.is_empty() && is_extended(instruction.code()) => {
+                        Operand::Text(name)
+                    }
+                    _ => {
+                        forward.push((operands.len(), id));
+                        Operand::Literal(0)
+                    }
+                });
+            }
+            OperandKind::LiteralString => {
+                let text = LiteralString::split(operand.words).map(|(text, _)| text.to_str_lossy());
+                operands.push(Operand::Text(module.add_string(&text.unwrap_or_default())));
+            }
+            _ => operands.extend(operand.words.iter().map(|&word| Operand::Literal(word))),
+        })?;
+        Ok(())
+    }
+
+    /// As [`read_operands`](Self::read_operands), where every id has to be lifted already.
+    #[inline]
+    pub(super) fn read_known_operands(&mut self, instruction: RawInstruction<'_>, skip: usize) -> Result<(), Error> {
+        self.read_operands(instruction, skip)?;
+        self.forward.first().map_or(Ok(()), |&(_, id)| Err(self.misuse(id, "a value")))
+    }
+
+    /// Stores the operands after the first `skip`. They may refer to later declarations.
+    pub(super) fn read_list(&mut self, instruction: RawInstruction<'_>, skip: usize) -> Result<List, Error> {
+        let offset = instruction.offset() as u32;
+        self.read_operands(instruction, skip)?;
+        if self.operands.iter().any(|operand| operand.local().is_some()) {
+            return Err(Error::invalid("a declaration refers to a value inside a function").at(offset));
+        }
+        let list = self.module.add_list(&self.operands);
+        self.unresolved.extend(self.forward.iter().map(|&(position, id)| Unresolved { list, position, id, offset }));
+        Ok(list)
+    }
+
+    pub(super) fn resolve_lists(&mut self) -> Result<(), Error> {
+        while let Some(Unresolved { list, position, id, offset }) = self.unresolved.pop() {
+            let operand = self.operand(id).ok().filter(|operand| operand.local().is_none());
+            let operand = operand.ok_or_else(|| self.misuse(id, "a declaration").at(offset))?;
+            self.module.lists.get_mut(list.0)[position] = operand;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn operand(&self, id: u32) -> Result<Operand, Error> {
+        match self.index.slots.get(id).entity {
+            Entity::Operand(operand) => Ok(operand),
+            _ => Err(self.misuse(id, "a value")),
+        }
+    }
+
+    #[inline]
+    pub(super) fn ty(&self, id: u32) -> Result<Type, Error> {
+        match self.index.slots.get(id).entity {
+            Entity::Operand(Operand::Type(ty)) => Ok(ty),
+            _ => Err(self.misuse(id, "a type")),
+        }
+    }
+
+    #[inline]
+    pub(super) fn bind(&mut self, id: u32, operand: impl Into<Operand>) {
+        self.index.slots.get_mut(id).entity = Entity::Operand(operand.into());
+    }
+
+    /// Stores the string at the start of `words`.
+    pub(super) fn text(&mut self, words: &[u32]) -> Result<Symbol, Error> {
+        let (text, _) = LiteralString::split(words).ok_or_else(|| Error::invalid("a string has no terminating NUL"))?;
+        Ok(self.module.add_string(&text.to_str_lossy()))
+    }
+
+    /// Whether an extended instruction is debug information that was not asked for.
+    pub(super) fn is_dropped(&self, instruction: RawInstruction<'_>) -> Result<bool, Error> {
+        let [_, _, import] = fixed(instruction)?;
+        let Entity::Set(set, name) = self.index.slots.get(import).entity else {
+            return Err(self.misuse(import, "an extended instruction set"));
+        };
+        Ok(!self.debug_info
+            && match set {
+                Some(ExtSet::GlslStd450 | ExtSet::DebugPrintf) => false,
+                Some(ExtSet::DebugInfo | ExtSet::OpenClDebugInfo100) => true,
+                _ => self.module.string(name).starts_with("NonSemantic."),
+            })
+    }
+
+    /// Says why `id` cannot serve as `wanted`.
+    #[cold]
+    pub(super) fn misuse(&self, id: u32, wanted: &str) -> Error {
+        let slot = self.index.slots.get(id);
+        if slot.offset == 0 {
+            return Error::invalid(format!("id %{id} is undefined"));
+        }
+        let code = self.at(slot.offset).code();
+        Error::invalid(match slot.entity {
+            Entity::Unlifted => format!("id %{id} is used where its {code} at word {} has not run", slot.offset),
+            _ => {
+                format!("wrong type: id %{id} must be {wanted}, but it is the result of {code} at word {}", slot.offset)
+            }
+        })
+    }
+}
+
+pub(super) fn is_extended(code: Code) -> bool {
+    matches!(code, Code::ExtInst | Code::ExtInstWithForwardRefsKHR)
+}

@@ -1,0 +1,216 @@
+//! The module, with its globals, functions and entry points.
+
+use cranelift_entity::PrimaryMap;
+use smallvec::SmallVec;
+use spirula_grammar::{
+    Capability, Code, ExecutionMode, ExecutionModel, FunctionControl, MemoryModel, StorageClass, Version,
+};
+
+use crate::pools::{Interner, Slices, Strings};
+use crate::types::{FIRST_TYPES, TypeData};
+use crate::{
+    Body, Constant, ConstantData, Decorated, Decorations, Func, Global, LineId, List, Operand, Struct, StructId,
+    Symbol, Type,
+};
+
+/// A whole program. Types, constants and globals are only ever added; what nothing reaches is not written out.
+#[derive(Clone, Debug)]
+pub struct Module {
+    /// The version of SPIR-V whose rules it follows.
+    pub version: Version,
+    /// The memory model.
+    pub memory_model: MemoryModel,
+    /// The capabilities that its producer declared. They only guide the choice among alternatives.
+    pub declared_capabilities: Vec<Capability>,
+    /// The extensions that its producer declared. They only guide the choice among alternatives.
+    pub declared_extensions: Vec<Symbol>,
+    /// Module-level instructions with no result, such as `OpSource`.
+    pub preamble: Vec<(Code, List)>,
+    /// Where execution can start.
+    pub entry_points: Vec<EntryPoint>,
+    /// The definitions of struct types.
+    pub structs: PrimaryMap<StructId, Struct>,
+    /// The constants. Add to them with [`intern_constant`](Self::intern_constant) and its kin.
+    pub constants: PrimaryMap<Constant, ConstantData>,
+    /// The globals. Add to them with [`add_global`](Self::add_global).
+    pub globals: PrimaryMap<Global, GlobalData>,
+    /// The functions.
+    pub functions: PrimaryMap<Func, Function>,
+    /// Places in source files. The first stands for none.
+    pub lines: PrimaryMap<LineId, Line>,
+    pub(crate) types: PrimaryMap<Type, TypeData>,
+    pub(crate) declarations: Vec<Operand>,
+    pub(crate) strings: Strings,
+    pub(crate) lists: Slices<Operand>,
+    pub(crate) decorations: Slices<Decorated>,
+    pub(crate) type_index: Interner,
+    pub(crate) constant_index: Interner,
+    pub(crate) list_index: Interner,
+}
+
+/// A variable that outlives any function: a resource, a stage input or output, or shared or private memory.
+#[derive(Clone, Copy, Debug)]
+pub struct GlobalData {
+    /// Its name.
+    pub name: Symbol,
+    /// The type of its address.
+    pub ty: Type,
+    /// The type of its contents, where its address is an untyped pointer.
+    pub untyped_contents: Option<Type>,
+    /// A constant or a global.
+    pub initializer: Option<Operand>,
+    /// Its location, binding, built-in and so on.
+    pub decorations: Decorations,
+    /// The word offset of its declaration, or zero.
+    pub offset: u32,
+}
+
+impl GlobalData {
+    /// A variable with no initializer or decorations, whose address has type `ty`.
+    pub fn new(name: Symbol, ty: Type) -> Self {
+        Self { name, ty, untyped_contents: None, initializer: None, decorations: Decorations::NONE, offset: 0 }
+    }
+}
+
+/// A function. Its signature stays readable while a pass has taken its body.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// Its name.
+    pub name: Symbol,
+    /// The types of the `Param`s that start its body.
+    pub parameters: SmallVec<[Type; 4]>,
+    /// The type that it returns.
+    pub result: Type,
+    /// Hints such as `Inline`.
+    pub control: FunctionControl,
+    /// Linkage and the like.
+    pub decorations: Decorations,
+    /// The modes of the entry points that start here.
+    pub modes: Vec<(ExecutionMode, List)>,
+    /// Its code; only parameters if it is imported.
+    pub body: Body,
+    /// The word offset of its declaration, or zero.
+    pub offset: u32,
+}
+
+impl Function {
+    /// A function with an empty body.
+    pub fn new(name: Symbol, parameters: &[Type], result: Type) -> Self {
+        Self {
+            name,
+            parameters: parameters.into(),
+            result,
+            control: FunctionControl::None,
+            decorations: Decorations::NONE,
+            modes: Vec::new(),
+            body: Body::default(),
+            offset: 0,
+        }
+    }
+
+    /// Whether another module has to supply its code.
+    pub fn is_imported(&self) -> bool {
+        self.body.order.len() <= self.parameters.len()
+    }
+}
+
+/// A shader.
+#[derive(Clone, Debug)]
+pub struct EntryPoint {
+    /// The name that the pipeline asks for.
+    pub name: Symbol,
+    /// Its stage.
+    pub stage: ExecutionModel,
+    /// Where it starts.
+    pub function: Func,
+    /// Globals that belong to it even if it does not use them.
+    pub interface: Vec<Global>,
+    /// The word offset of its declaration, or zero.
+    pub offset: u32,
+}
+
+/// A place in a source file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Line {
+    /// The file's name.
+    pub file: Symbol,
+    /// The line.
+    pub line: u32,
+    /// The column.
+    pub column: u32,
+}
+
+impl Default for Module {
+    fn default() -> Self {
+        Self::with_capacity(0)
+    }
+}
+
+impl Module {
+    /// An empty module with room for about this many declarations.
+    pub fn with_capacity(declarations: usize) -> Self {
+        let half = declarations / 2 + 16;
+        let mut module = Self {
+            version: Version::new(1, 0),
+            memory_model: MemoryModel::GLSL450,
+            declared_capabilities: Vec::new(),
+            declared_extensions: Vec::new(),
+            preamble: Vec::new(),
+            entry_points: Vec::new(),
+            structs: PrimaryMap::new(),
+            constants: PrimaryMap::with_capacity(half),
+            globals: PrimaryMap::with_capacity(16),
+            functions: PrimaryMap::new(),
+            lines: PrimaryMap::from_iter([Line { file: Symbol::EMPTY, line: 0, column: 0 }]),
+            types: PrimaryMap::with_capacity(half),
+            declarations: Vec::with_capacity(2 * half),
+            strings: Strings::with_capacity(half),
+            lists: Slices::with_capacity(half),
+            decorations: Slices::with_capacity(half),
+            type_index: Interner::with_capacity(half),
+            constant_index: Interner::with_capacity(half),
+            list_index: Interner::default(),
+        };
+        for kind in FIRST_TYPES {
+            module.intern_type(kind);
+        }
+        module
+    }
+
+    /// Every type, constant and global, each after those that it refers to.
+    ///
+    /// The exceptions are a pointer to a struct that holds such a pointer, decorations, and debug information.
+    pub fn declarations(&self) -> &[Operand] {
+        &self.declarations
+    }
+
+    /// Adds a global.
+    pub fn add_global(&mut self, data: GlobalData) -> Global {
+        let global = self.globals.push(data);
+        self.declarations.push(global.into());
+        global
+    }
+
+    /// The type of a global's contents; `void` for an untyped one that does not say.
+    #[inline]
+    pub fn contents(&self, global: Global) -> Type {
+        let data = &self.globals[global];
+        self.pointee(data.ty).or(data.untyped_contents).unwrap_or(Type::VOID)
+    }
+
+    /// The memory that a global lies in.
+    #[inline]
+    pub fn global_class(&self, global: Global) -> StorageClass {
+        self.storage_class(self.globals[global].ty).unwrap_or(StorageClass::Private)
+    }
+
+    /// The parameters of a function's execution mode.
+    pub fn mode(&self, function: Func, mode: ExecutionMode) -> Option<&[Operand]> {
+        self.functions[function].modes.iter().find(|it| it.0 == mode).map(|it| self.list(it.1))
+    }
+
+    /// The number of instructions in all functions, as a measure for budgets.
+    pub fn size(&self) -> usize {
+        self.functions.values().map(|function| function.body.order.len()).sum::<usize>() + self.declarations.len()
+    }
+}

@@ -1,0 +1,242 @@
+//! Makes values lexically scoped.
+//!
+//! SPIR-V lets any instruction use a value that dominates it. The IR only lets a value leave its region on an exit.
+//! Where a use lies outside its value's region, the outermost construct in between gets one more result (or a
+//! continuing region one more parameter), and each exit to there passes the value, which may repeat the process further
+//! in. Pointers and handles cannot cross that way, so they are computed again at the use from exported indices.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+use spirula_grammar::Code;
+
+use crate::limits::{Budget, MAX_OPERANDS, MAX_POINTER_CHAIN};
+use crate::{Body, Error, Local, Module, Op, Operand, Structure};
+
+const TASK: &str = "passing values out of their constructs";
+
+/// Rewrites every use outside its value's region. `earlier_copies` links the copies of an instruction that was lifted
+/// more than once, from each to the one before.
+pub(crate) fn close_scopes(
+    module: &Module,
+    body: &mut Body,
+    earlier_copies: &FxHashMap<Local, Local>,
+    budget: &mut Budget,
+) -> Result<(), Error> {
+    let mut scopes = Scopes::new(module, body, earlier_copies, budget);
+    for position in 0..scopes.body.order.len() {
+        let user = scopes.body.order[position];
+        let offset = scopes.body.notes(user).offset;
+        scopes.fix_operands(user, position, 0).map_err(|error| error.at(offset))?;
+        while let Some((marker, value)) = scopes.pending.pop_front() {
+            scopes.pass_on_exits(marker, value).map_err(|error| error.at(offset))?;
+        }
+    }
+    scopes.finish()
+}
+
+/// A region, or the part of a loop in which its parameters are visible.
+#[derive(Clone, Copy)]
+struct Region {
+    /// The position of the marker that closes it.
+    end: usize,
+    /// The position of its construct's first marker.
+    construct: usize,
+    parent: usize,
+}
+
+struct Scopes<'a> {
+    module: &'a Module,
+    body: &'a mut Body,
+    earlier_copies: &'a FxHashMap<Local, Local>,
+    budget: &'a mut Budget,
+    structure: Structure,
+    regions: Vec<Region>,
+    /// The position and region of each original instruction.
+    places: Vec<(usize, usize)>,
+    /// The positions of the exits that arrive after each marker.
+    arrivals: FxHashMap<usize, Vec<usize>>,
+    exports: FxHashMap<(usize, Local), Local>,
+    /// Exports whose exits do not pass them yet. First in, first out keeps arguments in their receivers' order.
+    pending: VecDeque<(usize, Local)>,
+    /// New instructions, to stand before a position.
+    insertions: Vec<(usize, Local)>,
+    /// New arguments of the exit at a position.
+    arguments: Vec<(usize, Operand)>,
+    /// How many parameters or results follow each marker that has got more.
+    receivers: FxHashMap<usize, usize>,
+}
+
+impl<'a> Scopes<'a> {
+    fn new(
+        module: &'a Module,
+        body: &'a mut Body,
+        earlier_copies: &'a FxHashMap<Local, Local>,
+        budget: &'a mut Budget,
+    ) -> Self {
+        let structure = Structure::new(body);
+        let mut regions = vec![Region { end: usize::MAX, construct: 0, parent: 0 }];
+        let mut places = vec![(0, 0); body.local_count()];
+        let mut arrivals = FxHashMap::<_, Vec<_>>::default();
+        let (mut current, mut parameter_region) = (0, 0);
+        for (position, &local) in body.order.iter().enumerate() {
+            let op = body[local].op;
+            if op.opens_construct() || op.separates_regions() {
+                let outer = regions[current];
+                let (construct, parent) =
+                    if op.opens_construct() { (position, current) } else { (outer.construct, outer.parent) };
+                if op == Op::Loop {
+                    regions.push(Region { end: structure.end(position), construct, parent });
+                }
+                regions.push(Region { end: structure.next_marker(position), construct, parent });
+                current = regions.len() - 1;
+                parameter_region = current - usize::from(op == Op::Loop);
+            } else if op == Op::End {
+                current = regions[current].parent;
+            } else if let Op::Exit(exit, _) = op {
+                arrivals.entry(structure.destination(position, exit)).or_default().push(position);
+            }
+            places[local.index()] = (position, if op == Op::Param { parameter_region } else { current });
+        }
+        Self {
+            module,
+            body,
+            earlier_copies,
+            budget,
+            structure,
+            regions,
+            places,
+            arrivals,
+            exports: FxHashMap::default(),
+            pending: VecDeque::new(),
+            insertions: Vec::new(),
+            arguments: Vec::new(),
+            receivers: FxHashMap::default(),
+        }
+    }
+
+    fn fix_operands(&mut self, user: Local, position: usize, depth: usize) -> Result<(), Error> {
+        // What crosses an exit is a variable pointer already, and nothing can stand before a `Case`.
+        let may_rebuild = matches!(self.body[user].op, Op::Core(_) | Op::Std(_));
+        for index in 0..self.body.operands(user).len() {
+            let Some(value) = self.body.operands(user)[index].local() else { continue };
+            if self.regions[self.places[value.index()].1].end > position {
+                continue;
+            }
+            let visible = if may_rebuild && self.must_rebuild(value) {
+                self.rebuild(value, position, depth)?
+            } else {
+                self.export(value, position)?
+            };
+            self.body.operands_mut(user)[index] = visible.into();
+        }
+        Ok(())
+    }
+
+    fn must_rebuild(&self, value: Local) -> bool {
+        let inst = self.body[value];
+        match inst.op.code() {
+            Code::AccessChain
+            | Code::InBoundsAccessChain
+            | Code::PtrAccessChain
+            | Code::UntypedAccessChainKHR
+            | Code::UntypedInBoundsAccessChainKHR
+            | Code::BufferPointerEXT
+            | Code::ImageTexelPointer
+            | Code::SampledImage
+            | Code::Image
+            | Code::ConvertUToAccelerationStructureKHR => true,
+            Code::Load => self.module.is_handle(inst.ty),
+            // The phi of a copied block is a copy of something else each time.
+            Code::CopyObject if self.earlier_copies.contains_key(&value) => self.module.is_handle(inst.ty),
+            Code::CopyObject => self.module.is_handle(inst.ty) || self.module.storage_class(inst.ty).is_some(),
+            _ => false,
+        }
+    }
+
+    fn rebuild(&mut self, value: Local, position: usize, depth: usize) -> Result<Local, Error> {
+        if depth >= MAX_POINTER_CHAIN {
+            return Err(Error::limit(format!("a pointer takes more than {MAX_POINTER_CHAIN} instructions to compute")));
+        }
+        self.budget.spend(1 + self.body.operands(value).len(), TASK)?;
+        let copy = self.body.duplicate(value);
+        self.fix_operands(copy, position, depth + 1)?;
+        self.insertions.push((position, copy));
+        Ok(copy)
+    }
+
+    /// A value that is visible at `position` and equal to `value`, which was defined before it.
+    fn export(&mut self, value: Local, position: usize) -> Result<Local, Error> {
+        let mut region = self.regions[self.places[value.index()].1];
+        if region.end > position {
+            return Ok(value);
+        }
+        while self.regions[region.parent].end <= position {
+            self.budget.spend(1, TASK)?;
+            region = self.regions[region.parent];
+        }
+        let end = self.structure.end(region.construct);
+        let (marker, op) = match self.body[self.body.order[region.end]].op {
+            _ if position > end => (end, Op::Result),
+            Op::Continuing => (region.end, Op::Param),
+            _ => return Err(not_dominated()),
+        };
+        if let Some(&known) = self.exports.get(&(marker, value)) {
+            return Ok(known);
+        }
+        let (inst, notes) = (self.body[value], *self.body.notes(value));
+        let receiver = self.body.create(op, inst.ty, &[], crate::Notes { name: notes.name, ..notes.place() });
+        self.body[receiver].flags = inst.flags - crate::Flags::NO_CONTRACTION;
+        let existing = *self.receivers.entry(marker).or_insert_with(|| self.body.receivers(marker).len());
+        self.insertions.push((marker + 1 + existing, receiver));
+        self.exports.insert((marker, value), receiver);
+        self.pending.push_back((marker, value));
+        Ok(receiver)
+    }
+
+    fn pass_on_exits(&mut self, marker: usize, value: Local) -> Result<(), Error> {
+        for index in 0..self.arrivals.get(&marker).map_or(0, Vec::len) {
+            let exit = self.arrivals[&marker][index];
+            let mut copy = value;
+            loop {
+                self.budget.spend(1, TASK)?;
+                if self.places[copy.index()].0 < exit {
+                    break;
+                }
+                copy = *self.earlier_copies.get(&copy).ok_or_else(not_dominated)?;
+            }
+            let argument = self.export(copy, exit)?;
+            self.arguments.push((exit, argument.into()));
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<(), Error> {
+        self.arguments.sort_by_key(|argument| argument.0);
+        for group in self.arguments.chunk_by(|a, b| a.0 == b.0) {
+            let exit = self.body.order[group[0].0];
+            let operands: Vec<_> =
+                self.body.operands(exit).iter().copied().chain(group.iter().map(|it| it.1)).collect();
+            if operands.len() > MAX_OPERANDS {
+                return Err(Error::limit(format!("more than {MAX_OPERANDS} values leave one construct")));
+            }
+            self.body.set_operands(exit, &operands);
+        }
+        let body = &*self.body;
+        self.insertions.sort_by_key(|&(position, local)| (position, !matches!(body[local].op, Op::Param | Op::Result)));
+        let mut insertions = self.insertions.iter().peekable();
+        let mut order = Vec::with_capacity(body.order.len() + self.insertions.len());
+        for (position, &local) in body.order.iter().enumerate() {
+            while let Some(&(_, inserted)) = insertions.next_if(|insertion| insertion.0 == position) {
+                order.push(inserted);
+            }
+            order.push(local);
+        }
+        self.body.order = order;
+        Ok(())
+    }
+}
+
+fn not_dominated() -> Error {
+    Error::invalid("an operand is not defined on every path to this instruction")
+}

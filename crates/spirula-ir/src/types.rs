@@ -1,0 +1,433 @@
+//! The closed set of types, and the queries on them.
+
+use cranelift_entity::EntityRef;
+use spirula_grammar::{Code, Dim, FPEncoding, ImageFormat, StorageClass};
+
+use crate::{Constant, Decorations, List, Module, Operand, StructId, Symbol, Type};
+
+/// What a [`Type`] is. Layout is part of a type's identity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TypeKind {
+    /// No value.
+    Void,
+    /// True or false.
+    Bool,
+    /// An integer. Operations, not types, decide how the sign bit is read.
+    Int {
+        /// The width.
+        bits: u8,
+        /// Whether it is declared as signed.
+        signed: bool,
+    },
+    /// A floating-point number.
+    Float {
+        /// The width.
+        bits: u8,
+        /// `None` for IEEE 754.
+        encoding: Option<FPEncoding>,
+    },
+    /// Several scalars.
+    Vector {
+        /// The scalar type.
+        component: Type,
+        /// How many.
+        count: u32,
+    },
+    /// Several column vectors.
+    Matrix {
+        /// The vector type.
+        column: Type,
+        /// How many.
+        count: u32,
+    },
+    /// Several elements of one type.
+    Array {
+        /// The element type.
+        element: Type,
+        /// Possibly a specialization constant; `None` if only the bound resource tells.
+        length: Option<Constant>,
+        /// The distance between elements.
+        stride: Stride,
+    },
+    /// A struct. Two are the same type only if they have the same id.
+    Struct(StructId),
+    /// An address.
+    Pointer {
+        /// The memory that it points into.
+        class: StorageClass,
+        /// `None` for an untyped pointer.
+        pointee: Option<Type>,
+        /// The step of pointer arithmetic.
+        stride: Stride,
+    },
+    /// A texture, storage image, texel buffer or input attachment.
+    Image(ImageType),
+    /// A sampler.
+    Sampler,
+    /// An image of this type, combined with a sampler.
+    SampledImage(Type),
+    /// A scene to trace rays in.
+    AccelerationStructure,
+    /// The state of a ray query.
+    RayQuery,
+    /// A matrix that is spread over a group of invocations.
+    CooperativeMatrix {
+        /// The scalar type.
+        component: Type,
+        /// Constants for the scope, rows, columns and, in the Khronos form, use.
+        shape: List,
+    },
+    /// A type of another extension, kept as the instruction that declares it.
+    Extension {
+        /// The opcode.
+        code: Code,
+        /// The operands after the result.
+        operands: List,
+    },
+}
+
+/// The distance in bytes between array elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stride {
+    /// The memory has no layout that a host can see.
+    Implicit,
+    /// A number.
+    Bytes(u32),
+    /// A constant, such as the size of a descriptor.
+    Constant(Constant),
+}
+
+/// The shape of an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ImageType {
+    /// The scalar type that reading gives.
+    pub texel: Type,
+    /// The dimensions.
+    pub dim: Dim,
+    /// The producer's hint that it holds depth. Comparison itself belongs to operations.
+    pub depth: Option<bool>,
+    /// Whether it has layers.
+    pub arrayed: bool,
+    /// Whether it has several samples per texel.
+    pub multisampled: bool,
+    /// Whether it is read and written without a sampler.
+    pub storage: bool,
+    /// The format of a storage image.
+    pub format: ImageFormat,
+}
+
+/// A struct's name and members.
+#[derive(Clone, Debug)]
+pub struct Struct {
+    /// Its name.
+    pub name: Symbol,
+    /// `Block`, `BufferBlock` and the like.
+    pub decorations: Decorations,
+    /// Its members.
+    pub members: Vec<Member>,
+}
+
+/// A member of a struct.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Member {
+    /// Its name.
+    pub name: Symbol,
+    /// Its type.
+    pub ty: Type,
+    /// Its distance in bytes from the start of the struct.
+    pub offset: Option<u32>,
+    /// The layout of the matrix, or array of matrices, that it is.
+    pub matrix: Option<MatrixLayout>,
+    /// Its other decorations.
+    pub decorations: Decorations,
+}
+
+impl Member {
+    /// A member with no layout or decorations.
+    pub fn new(name: Symbol, ty: Type) -> Self {
+        Self { name, ty, offset: None, matrix: None, decorations: Decorations::NONE }
+    }
+}
+
+/// How a matrix lies in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MatrixLayout {
+    /// The distance in bytes between columns, or between rows if it is row-major.
+    pub stride: u32,
+    /// Whether the components of a row lie together.
+    pub row_major: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TypeData {
+    kind: TypeKind,
+    /// How many types nest in it. A pointer to a struct that is not yet defined stops the count.
+    depth: u16,
+    /// The word offset of its declaration.
+    pub(crate) offset: u32,
+}
+
+impl Type {
+    /// `void`
+    pub const VOID: Self = Self(0);
+    /// `bool`
+    pub const BOOL: Self = Self(1);
+    /// `i32`
+    pub const I32: Self = Self(2);
+    /// `u32`
+    pub const U32: Self = Self(3);
+    /// `f32`
+    pub const F32: Self = Self(4);
+}
+
+/// What the constants of [`Type`] stand for.
+pub(crate) const FIRST_TYPES: [TypeKind; 5] = [
+    TypeKind::Void,
+    TypeKind::Bool,
+    TypeKind::Int { bits: 32, signed: true },
+    TypeKind::Int { bits: 32, signed: false },
+    TypeKind::Float { bits: 32, encoding: None },
+];
+
+impl Module {
+    /// The type of this kind.
+    pub fn intern_type(&mut self, kind: TypeKind) -> Type {
+        let next = self.types.next_key();
+        let ty = Type(self.type_index.intern(kind, next.0, |index| self.types[Type(index)].kind == kind));
+        if ty == next {
+            let mut depth = 0;
+            self.for_each_part(kind, |part| depth = depth.max(self.operand_depth(part)));
+            self.types.push(TypeData { kind, depth: depth.saturating_add(1), offset: 0 });
+            self.declarations.push(Operand::Type(ty));
+        }
+        ty
+    }
+
+    fn operand_depth(&self, operand: Operand) -> u16 {
+        if let Operand::Type(ty) = operand { self.type_depth(ty) } else { 0 }
+    }
+
+    /// A new struct type, so that pointers to it can be made before [`define_struct`](Self::define_struct).
+    pub fn declare_struct(&mut self) -> Type {
+        let id = self.structs.push(Struct { name: Symbol::EMPTY, decorations: Decorations::NONE, members: Vec::new() });
+        self.types.push(TypeData { kind: TypeKind::Struct(id), depth: 0, offset: 0 })
+    }
+
+    /// Completes a type that [`declare_struct`](Self::declare_struct) gave.
+    pub fn define_struct(&mut self, ty: Type, definition: Struct) {
+        let TypeKind::Struct(id) = self.kind(ty) else { panic!("{ty} is not a struct") };
+        let depth = definition.members.iter().map(|member| self.type_depth(member.ty)).max().unwrap_or(0);
+        self.types[ty].depth = depth.saturating_add(1);
+        self.structs[id] = definition;
+        self.declarations.push(Operand::Type(ty));
+    }
+
+    /// A new struct type.
+    pub fn add_struct(&mut self, definition: Struct) -> Type {
+        let ty = self.declare_struct();
+        self.define_struct(ty, definition);
+        ty
+    }
+
+    /// `component` itself for a count of one, else a vector of it.
+    pub fn vector_type(&mut self, component: Type, count: u32) -> Type {
+        if count == 1 { component } else { self.intern_type(TypeKind::Vector { component, count }) }
+    }
+
+    /// A typed pointer with no stride.
+    pub fn pointer_type(&mut self, class: StorageClass, pointee: Type) -> Type {
+        self.intern_type(TypeKind::Pointer { class, pointee: Some(pointee), stride: Stride::Implicit })
+    }
+
+    /// The scalar, vector or cooperative matrix `ty` with another component type.
+    pub fn with_component(&mut self, ty: Type, component: Type) -> Type {
+        match self.kind(ty) {
+            TypeKind::CooperativeMatrix { shape, .. } => {
+                self.intern_type(TypeKind::CooperativeMatrix { component, shape })
+            }
+            _ => self.vector_type(component, self.lanes(ty)),
+        }
+    }
+
+    /// The integer type that differs from `ty` at most in sign. Other types are returned as they are.
+    pub fn with_sign(&mut self, ty: Type, signed: bool) -> Type {
+        match self.kind(self.component_type(ty)) {
+            TypeKind::Int { bits, signed: has } if has != signed => {
+                let component = self.intern_type(TypeKind::Int { bits, signed });
+                self.with_component(ty, component)
+            }
+            _ => ty,
+        }
+    }
+
+    /// What a type is.
+    #[inline]
+    pub fn kind(&self, ty: Type) -> TypeKind {
+        self.types[ty].kind
+    }
+
+    /// How many types there are. Every type's index is below this.
+    pub fn type_count(&self) -> usize {
+        self.types.len()
+    }
+
+    /// Every type.
+    pub fn all_types(&self) -> impl Iterator<Item = Type> + use<> {
+        (0..self.types.len()).map(Type::new)
+    }
+
+    /// How deep types nest in this one; zero for a struct that is declared but not defined.
+    pub fn type_depth(&self, ty: Type) -> u16 {
+        self.types[ty].depth
+    }
+
+    /// The word offset of the type's declaration, or zero.
+    pub fn type_offset(&self, ty: Type) -> u32 {
+        self.types[ty].offset
+    }
+
+    /// The definition of a struct type.
+    #[inline]
+    pub fn as_struct(&self, ty: Type) -> Option<&Struct> {
+        if let TypeKind::Struct(id) = self.kind(ty) { Some(&self.structs[id]) } else { None }
+    }
+
+    /// The members of a struct type, and none of any other.
+    #[inline]
+    pub fn members(&self, ty: Type) -> &[Member] {
+        self.as_struct(ty).map_or(&[], |definition| &definition.members)
+    }
+
+    /// The shape of an image or of a combined image and sampler.
+    pub fn as_image(&self, ty: Type) -> Option<ImageType> {
+        let ty = if let TypeKind::SampledImage(image) = self.kind(ty) { image } else { ty };
+        if let TypeKind::Image(image) = self.kind(ty) { Some(image) } else { None }
+    }
+
+    /// The scalar that each lane of a vector or matrix holds; of any other type, the type itself.
+    #[inline]
+    pub fn component_type(&self, ty: Type) -> Type {
+        let ty = if let TypeKind::Matrix { column, .. } = self.kind(ty) { column } else { ty };
+        match self.kind(ty) {
+            TypeKind::Vector { component, .. } | TypeKind::CooperativeMatrix { component, .. } => component,
+            _ => ty,
+        }
+    }
+
+    /// The number of a vector's components, and one for any other type.
+    #[inline]
+    pub fn lanes(&self, ty: Type) -> u32 {
+        if let TypeKind::Vector { count, .. } = self.kind(ty) { count } else { 1 }
+    }
+
+    /// The width of the component type, if that is a number.
+    #[inline]
+    pub fn bits(&self, ty: Type) -> Option<u8> {
+        match self.kind(self.component_type(ty)) {
+            TypeKind::Int { bits, .. } | TypeKind::Float { bits, .. } => Some(bits),
+            _ => None,
+        }
+    }
+
+    /// Whether the component type is signed, if it is an integer.
+    #[inline]
+    pub fn sign(&self, ty: Type) -> Option<bool> {
+        if let TypeKind::Int { signed, .. } = self.kind(self.component_type(ty)) { Some(signed) } else { None }
+    }
+
+    /// Whether it is one boolean or number.
+    #[inline]
+    pub fn is_scalar(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Bool | TypeKind::Int { .. } | TypeKind::Float { .. })
+    }
+
+    /// Whether it is an array or a struct.
+    #[inline]
+    pub fn is_aggregate(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Array { .. } | TypeKind::Struct(_))
+    }
+
+    /// Whether it is an image, sampler or acceleration structure, or an array of them.
+    pub fn is_handle(&self, ty: Type) -> bool {
+        matches!(
+            self.kind(self.innermost_element(ty)),
+            TypeKind::Image(_) | TypeKind::Sampler | TypeKind::SampledImage(_) | TypeKind::AccelerationStructure
+        )
+    }
+
+    /// What a typed pointer points to.
+    #[inline]
+    pub fn pointee(&self, ty: Type) -> Option<Type> {
+        if let TypeKind::Pointer { pointee, .. } = self.kind(ty) { pointee } else { None }
+    }
+
+    /// The memory that a pointer points into.
+    #[inline]
+    pub fn storage_class(&self, ty: Type) -> Option<StorageClass> {
+        if let TypeKind::Pointer { class, .. } = self.kind(ty) { Some(class) } else { None }
+    }
+
+    /// The type inside any number of arrays.
+    #[inline]
+    pub fn innermost_element(&self, mut ty: Type) -> Type {
+        while let TypeKind::Array { element, .. } = self.kind(ty) {
+            ty = element;
+        }
+        ty
+    }
+
+    /// The type of a composite's part. Only a struct needs the index, and only a struct checks it.
+    #[inline]
+    pub fn part_type(&self, ty: Type, index: Option<u32>) -> Option<Type> {
+        match self.kind(ty) {
+            TypeKind::Vector { component: part, .. }
+            | TypeKind::Matrix { column: part, .. }
+            | TypeKind::Array { element: part, .. }
+            | TypeKind::CooperativeMatrix { component: part, .. } => Some(part),
+            TypeKind::Struct(id) => self.structs[id].members.get(index? as usize).map(|member| member.ty),
+            TypeKind::Extension { code: Code::TypeVectorIdEXT | Code::TypeTensorARM, operands } => {
+                if let Some(&Operand::Type(part)) = self.list(operands).first() { Some(part) } else { None }
+            }
+            _ => None,
+        }
+    }
+
+    /// How many parts a composite has, unless that is only known later.
+    pub fn part_count(&self, ty: Type) -> Option<u32> {
+        match self.kind(ty) {
+            TypeKind::Vector { count, .. } | TypeKind::Matrix { count, .. } => Some(count),
+            TypeKind::Array { length, .. } => self.number(length?.into()),
+            TypeKind::Struct(id) => Some(self.structs[id].members.len() as u32),
+            _ => None,
+        }
+    }
+
+    /// Calls `visit` with each type and constant that `kind` refers to, decorations aside.
+    pub fn for_each_part(&self, kind: TypeKind, mut visit: impl FnMut(Operand)) {
+        if let TypeKind::Array { stride: Stride::Constant(stride), .. }
+        | TypeKind::Pointer { stride: Stride::Constant(stride), .. } = kind
+        {
+            visit(stride.into());
+        }
+        match kind {
+            TypeKind::Vector { component: part, .. }
+            | TypeKind::Matrix { column: part, .. }
+            | TypeKind::Pointer { pointee: Some(part), .. }
+            | TypeKind::Image(ImageType { texel: part, .. })
+            | TypeKind::SampledImage(part) => visit(Operand::Type(part)),
+            TypeKind::Array { element, length, .. } => {
+                visit(Operand::Type(element));
+                length.map(Operand::Constant).map(visit);
+            }
+            TypeKind::Struct(id) => self.structs[id].members.iter().for_each(|member| visit(Operand::Type(member.ty))),
+            TypeKind::CooperativeMatrix { component, shape } => {
+                visit(Operand::Type(component));
+                self.list(shape).iter().copied().for_each(visit);
+            }
+            TypeKind::Extension { operands, .. } => {
+                self.list(operands).iter().copied().filter(|part| part.literal().is_none()).for_each(visit);
+            }
+            _ => {}
+        }
+    }
+}

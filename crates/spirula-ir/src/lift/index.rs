@@ -124,7 +124,7 @@ impl Index {
         match instruction.code() {
             Code::Name => self.slots.get_mut(fixed::<2>(instruction)?[0]).name = offset,
             Code::Decorate | Code::DecorateId | Code::DecorateString => {
-                self.annotate(fixed::<2>(instruction)?[0], None, offset)
+                self.annotate(fixed::<2>(instruction)?[0], None, offset);
             }
             Code::MemberName | Code::MemberDecorate | Code::MemberDecorateString | Code::MemberDecorateIdEXT => {
                 let [target, member, _] = fixed(instruction)?;

@@ -208,7 +208,7 @@ impl Check<'_> {
             Rule::BitsAsFirst => same_bits(self.ty(0)),
             Rule::IntPerLane => is_int() && module.lanes(ty) == module.lanes(self.result),
             Rule::FloatPerLane => is_float() && module.lanes(ty) == module.lanes(self.result),
-            Rule::Component => module.kind(ty) == self.lane(self.result),
+            Rule::Component => ty == module.component_type(self.result) || module.kind(ty) == self.lane(self.result),
             Rule::LanesOfResult => self.lane(ty) == module.kind(self.result),
             Rule::PointsToResult => module.pointee(ty) == Some(self.result),
             Rule::RayQuery => module.pointee(ty).is_some_and(|query| module.kind(query) == TypeKind::RayQuery),

@@ -1,0 +1,116 @@
+//! Text to words, in one pass that allocates only for the output and the table of ids.
+
+mod encoding;
+mod error;
+mod instruction;
+mod lexer;
+mod lookup;
+mod operands;
+mod symbols;
+
+use spirula_binary::MAGIC;
+use spirula_grammar::Version;
+
+pub use encoding::decode_text;
+pub use error::AssembleError;
+use error::Fault;
+use lexer::Lexer;
+use lookup::Lookup;
+use symbols::Symbols;
+
+/// How to assemble. The default is what `spirv-as` does without flags.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AssembleOptions {
+    /// The version for the header. Without one, a leading `; Version: 1.3` comment decides, or else it is the latest.
+    pub version: Option<Version>,
+    /// Whether `%7` is id 7, and named ids fill the gaps. Otherwise ids count up from 1 as they appear.
+    pub preserve_numeric_ids: bool,
+}
+
+impl AssembleOptions {
+    /// Sets [`version`](Self::version).
+    #[must_use]
+    pub fn with_version(self, version: Version) -> Self {
+        Self { version: Some(version), ..self }
+    }
+
+    /// Sets [`preserve_numeric_ids`](Self::preserve_numeric_ids).
+    #[must_use]
+    pub fn with_numeric_ids(self) -> Self {
+        Self { preserve_numeric_ids: true, ..self }
+    }
+}
+
+/// The newest version that an environment such as `vulkan1.2` takes; `None` if `--target-env` has no such value.
+pub fn target_env_version(name: &str) -> Option<Version> {
+    let minor = match name {
+        "spv1.0" | "vulkan1.0" | "opengl4.0" | "opengl4.1" | "opengl4.2" | "opengl4.3" | "opengl4.5" => 0,
+        "opencl1.2" | "opencl2.0" | "opencl2.1" => 0,
+        "opencl1.2embedded" | "opencl2.0embedded" | "opencl2.1embedded" => 0,
+        "spv1.1" => 1,
+        "spv1.2" | "opencl2.2" | "opencl2.2embedded" => 2,
+        "spv1.3" | "vulkan1.1" => 3,
+        "spv1.4" | "vulkan1.1spv1.4" => 4,
+        "spv1.5" | "vulkan1.2" => 5,
+        "spv1.6" | "vulkan1.3" | "vulkan1.4" => 6,
+        _ => return None,
+    };
+    Some(Version::new(1, minor))
+}
+
+/// Assembles a module. Only the syntax is checked, so it may be invalid.
+pub fn assemble(text: &str, options: &AssembleOptions) -> Result<Vec<u32>, AssembleError> {
+    assemble_bytes(text.as_bytes(), options)
+}
+
+/// Assembles the contents of a file, in any encoding that [`decode_text`] reads.
+pub fn assemble_bytes(bytes: &[u8], options: &AssembleOptions) -> Result<Vec<u32>, AssembleError> {
+    let text = decode_text(bytes)?;
+    Assembler::run(&text, options).map_err(|fault| fault.locate(&text))
+}
+
+/// The generator word of a tool that has no registered id.
+const GENERATOR: u32 = 0;
+
+struct Assembler<'a> {
+    lexer: Lexer<'a>,
+    lookup: &'static Lookup,
+    symbols: Symbols<'a>,
+    words: Vec<u32>,
+    /// Reused for the contents of each string.
+    string: Vec<u8>,
+}
+
+impl<'a> Assembler<'a> {
+    fn run(text: &'a [u8], options: &AssembleOptions) -> Result<Vec<u32>, Fault> {
+        // A C string's terminator may have been saved with it.
+        let text = text.strip_suffix(b"\0").unwrap_or(text);
+        if text.is_empty() {
+            return Err(Fault::new(0..0, "the input is empty".into()));
+        }
+        if u32::try_from(text.len()).is_err() {
+            return Err(Fault::new(0..0, "the input is larger than the limit of 4 GiB".into()));
+        }
+        let version = options.version.or_else(|| version_comment(text)).unwrap_or(Version::LATEST);
+        let mut words = Vec::with_capacity(text.len() / 8 + 16);
+        words.extend([MAGIC, version.to_word(), GENERATOR, 0, 0]);
+        let symbols = Symbols::new(text, options.preserve_numeric_ids);
+        let mut assembler = Self { lexer: Lexer::new(text), lookup: Lookup::get(), symbols, words, string: Vec::new() };
+        while !assembler.lexer.at_end() {
+            assembler.instruction()?;
+        }
+        assembler.words[3] = assembler.symbols.bound();
+        Ok(assembler.words)
+    }
+}
+
+/// The first known version in the comments before the first instruction.
+fn version_comment(text: &[u8]) -> Option<Version> {
+    let comments = text[..Lexer::new(text).peek().start].split(|&byte| byte == b'\n');
+    comments.filter_map(|line| line.trim_ascii_start().strip_prefix(b"; Version: 1.")).find_map(|minor| match minor {
+        [_, b'0'..=b'9', ..] => None,
+        [digit @ b'0'..=b'9', ..] => Some(Version::new(1, digit - b'0')).filter(|&found| found <= Version::LATEST),
+        _ => None,
+    })
+}

@@ -1,0 +1,261 @@
+//! Reads operands as the grammar lists them.
+
+use spirula_grammar::{Category, Code, ExtSet, OperandKind, OperandSpec, Quantifier, Table, near_miss};
+
+use super::instruction::Current;
+use super::lexer::Token;
+use super::symbols::{Meaning, Slot};
+use super::{Assembler, Fault};
+use crate::number::{NumberType, parse_u32};
+use crate::syntax::{ANY_IDS, Import, is_spec_constant_operation};
+
+const fn one(kind: OperandKind) -> [OperandSpec; 1] {
+    [OperandSpec { kind, quantifier: Quantifier::One }]
+}
+
+impl<'a> Assembler<'a> {
+    /// Recursion is as deep as the grammar nests, since `OpSpecConstantOp` may not hold itself.
+    pub(super) fn operands(&mut self, current: &mut Current<'a>, specs: &[OperandSpec]) -> Result<(), Fault> {
+        for spec in specs {
+            if current.raw {
+                break;
+            }
+            if spec.kind == OperandKind::IdResult {
+                self.result(current)?;
+                continue;
+            }
+            if self.lexer.at_boundary() {
+                if spec.quantifier == Quantifier::One {
+                    return Err(self.missing(current, specs, spec));
+                }
+                continue;
+            }
+            self.operand(current, spec.kind)?;
+            if spec.kind == OperandKind::LiteralExtInstInteger {
+                break;
+            }
+            while spec.quantifier == Quantifier::Any && !self.lexer.at_boundary() {
+                self.operand(current, spec.kind)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn result(&mut self, current: &mut Current<'a>) -> Result<(), Fault> {
+        if let Some(token) = current.unwritten_result.take() {
+            current.result = self.id(token)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn id(&mut self, token: Token<'a>) -> Result<Slot, Fault> {
+        let slot = self.symbols.resolve(token)?;
+        self.words.push(self.symbols.get(slot).id);
+        Ok(slot)
+    }
+
+    #[inline]
+    fn operand(&mut self, current: &mut Current<'a>, kind: OperandKind) -> Result<(), Fault> {
+        use OperandKind as K;
+        let token = self.lexer.take();
+        match kind {
+            _ if token.text.starts_with(b"!") => return self.leave_grammar(current, token),
+            K::IdResultType => current.result_type = self.id(token)?,
+            // As in `spirv-as`, the ids of an `OpPhi` need not pair up.
+            K::IdRef | K::IdScope | K::IdMemorySemantics | K::PairIdRefIdRef => {
+                let slot = self.id(token)?;
+                if current.first_id == 0 {
+                    current.first_id = slot;
+                }
+            }
+            K::LiteralInteger => self.words.push(parse_u32(token.text).map_err(|problem| bad_literal(token, problem))?),
+            _ => return self.complex_operand(current, kind, token),
+        }
+        Ok(())
+    }
+
+    fn complex_operand(&mut self, current: &mut Current<'a>, kind: OperandKind, token: Token<'a>) -> Result<(), Fault> {
+        use OperandKind as K;
+        match kind {
+            K::LiteralString => {
+                self.string(token)?;
+                if current.entry.value() == u32::from(Code::ExtInstImport.0) {
+                    self.import(current.result, token)?;
+                }
+                Ok(())
+            }
+            K::LiteralFloat => self.number(NumberType::F32, token),
+            K::LiteralContextDependentNumber => match self.symbols.get(current.result_type).meaning {
+                Meaning::Number(number) => self.number(number, token),
+                _ => Err(token.fault("the type of a constant must be an integer or float type declared before it")),
+            },
+            K::PairLiteralIntegerIdRef => {
+                match self.symbols.get(self.symbols.get(current.first_id).value_type).meaning {
+                    Meaning::Number(number) if number.is_integer() => self.number(number, token)?,
+                    _ => return Err(token.fault("the selector of a switch must be an integer defined before it")),
+                }
+                self.operands(current, &one(K::IdRef))
+            }
+            K::PairIdRefLiteralInteger => {
+                self.id(token)?;
+                self.operands(current, &one(K::LiteralInteger))
+            }
+            K::LiteralExtInstInteger => self.extended_instruction(current, token),
+            K::LiteralSpecConstantOpInteger => self.nested_operation(current, token),
+            _ if kind.category() == Category::BitEnum => self.mask(current, kind, token),
+            _ => {
+                let entry = self.lookup.enumerant(kind, token.text);
+                let entry = entry.ok_or_else(|| unknown_name(token, kind.name(), kind.table()))?;
+                self.words.push(entry.value());
+                self.operands(current, entry.operands())
+            }
+        }
+    }
+
+    fn mask(&mut self, current: &mut Current<'a>, kind: OperandKind, token: Token<'a>) -> Result<(), Fault> {
+        let (mut bits, mut start) = (0, token.start);
+        for text in token.text.split(|&byte| byte == b'|') {
+            let unknown = || match text {
+                [] => token.fault("`|` needs a name on each side, and no white space"),
+                _ => unknown_name(Token { text, start }, kind.name(), kind.table()),
+            };
+            bits |= self.lookup.enumerant(kind, text).ok_or_else(unknown)?.value();
+            start += text.len() + 1;
+        }
+        self.words.push(bits);
+        while bits != 0 {
+            if let Some(entry) = kind.table().by_value(1 << bits.trailing_zeros()) {
+                self.operands(current, entry.operands())?;
+            }
+            bits &= bits - 1;
+        }
+        Ok(())
+    }
+
+    fn import(&mut self, slot: Slot, token: Token<'_>) -> Result<(), Fault> {
+        let import = Import::from_name(&self.string).ok_or_else(|| {
+            let typed = String::from_utf8_lossy(&self.string);
+            let near = ExtSet::ALL.iter().filter_map(|set| Some((near_miss(&typed, set.name())?, set.name()))).min();
+            token.fault(format!("unknown extended instruction set {}", token.quoted())).suggest(near.map(|near| near.1))
+        })?;
+        match std::mem::replace(&mut self.symbols.get_mut(slot).meaning, Meaning::Import(import)) {
+            Meaning::Import(_) => Err(token.fault("this id already names an extended instruction set")),
+            _ => Ok(()),
+        }
+    }
+
+    fn extended_instruction(&mut self, current: &mut Current<'a>, token: Token<'a>) -> Result<(), Fault> {
+        let Meaning::Import(import) = self.symbols.get(current.first_id).meaning else {
+            return Err(token.fault("the id before this instruction's name must come from an earlier OpExtInstImport"));
+        };
+        let entry = import.set.and_then(|set| self.lookup.extended(set, token.text));
+        let number =
+            entry.map(|entry| entry.value()).or_else(|| parse_u32(token.text).ok().filter(|_| import.non_semantic));
+        self.words.push(number.ok_or_else(|| match import.set {
+            Some(set) => unknown_name(token, &format!("{} instruction", set.name().trim_end_matches('.')), set.table()),
+            None => token.expected("an instruction number"),
+        })?);
+        self.operands(current, entry.filter(|_| !import.non_semantic).map_or(ANY_IDS, |entry| entry.operands()))
+    }
+
+    fn nested_operation(&mut self, current: &mut Current<'a>, token: Token<'a>) -> Result<(), Fault> {
+        self.string.clear();
+        self.string.extend(b"Op".iter().chain(token.text));
+        let Some(entry) = self.lookup.opcode(&self.string) else {
+            let suggestion = Code::table().suggest(&String::from_utf8_lossy(token.text));
+            return Err(token
+                .fault(format!("unknown operation {}", token.quoted()))
+                .suggest(suggestion.map(|n| &n[2..])));
+        };
+        if !is_spec_constant_operation(Code(entry.value() as u16)) {
+            return Err(token.fault(format!("OpSpecConstantOp cannot hold {}", entry.name())));
+        }
+        self.words.push(entry.value());
+        self.operands(current, &entry.operands()[2..])
+    }
+
+    fn number(&mut self, number: NumberType, token: Token<'_>) -> Result<(), Fault> {
+        let bits = number.parse(token.text).map_err(|problem| bad_literal(token, problem))?;
+        self.words.push(bits as u32);
+        self.words.extend((number.width > 32).then_some((bits >> 32) as u32));
+        Ok(())
+    }
+
+    fn string(&mut self, token: Token<'_>) -> Result<(), Fault> {
+        self.lexer.unquote(token, &mut self.string)?;
+        let (whole, rest) = self.string.as_chunks();
+        self.words.extend(whole.iter().map(|&bytes| u32::from_le_bytes(bytes)));
+        self.words.push(rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
+        Ok(())
+    }
+
+    #[cold]
+    fn leave_grammar(&mut self, current: &mut Current<'a>, immediate: Token<'a>) -> Result<(), Fault> {
+        current.raw = true;
+        self.raw_operand(immediate)?;
+        self.result(current)?;
+        self.raw_operands()
+    }
+
+    pub(super) fn raw_operands(&mut self) -> Result<(), Fault> {
+        while !self.lexer.at_boundary() {
+            let token = self.lexer.take();
+            self.raw_operand(token)?;
+        }
+        Ok(())
+    }
+
+    /// An operand whose spelling alone decides its words.
+    pub(super) fn raw_operand(&mut self, token: Token<'a>) -> Result<(), Fault> {
+        match token.text {
+            [b'!', text @ ..] => self.number(NumberType::U32, Token { text, start: token.start + 1 }),
+            [b'%', ..] => self.id(token).map(drop),
+            [b'"', ..] => self.string(token),
+            [b'A'..=b'Z', ..] => {
+                Err(token.expected("a number, a string or an id").help("names have no meaning after `!` or OpUnknown"))
+            }
+            text if text.contains(&b'.') => self.number(NumberType::F32, token),
+            [b'-', ..] => self.number(NumberType::I32, token),
+            _ => self.number(NumberType::U32, token),
+        }
+    }
+
+    #[cold]
+    fn missing(&self, current: &Current<'_>, specs: &[OperandSpec], spec: &OperandSpec) -> Fault {
+        let (entry, next) = (current.entry, self.lexer.peek());
+        if spec.kind == OperandKind::LiteralSpecConstantOpInteger && next.is_opcode() {
+            return next.expected("an operation without its `Op`").suggest(
+                str::from_utf8(&next.text[2..])
+                    .ok()
+                    .filter(|n| n.len() < 60 && n.bytes().all(|b| b.is_ascii_alphanumeric())),
+            );
+        }
+        let place = specs.iter().position(|other| std::ptr::eq(other, spec)).filter(|_| specs == entry.operands());
+        let name = place.and_then(|place| entry.operand_names().get(place)).filter(|name| !name.is_empty());
+        let at = self.lexer.previous_end();
+        Fault::new(at..at, format!("{} ends before its {} operand", entry.name(), name.unwrap_or(&spec.kind.name())))
+    }
+}
+
+#[cold]
+fn bad_literal(token: Token<'_>, problem: &str) -> Fault {
+    if token.text.is_empty() {
+        token.fault("expected a number")
+    } else {
+        token.fault(format!("{} {problem}", token.quoted()))
+    }
+}
+
+#[cold]
+fn unknown_name(token: Token<'_>, what: &str, table: &Table) -> Fault {
+    let fault = token.fault(format!("unknown {what} {}", token.quoted()));
+    match parse_u32(token.text) {
+        Ok(number) => match table.by_value(number) {
+            Some(entry) => fault.suggest(Some(entry.name())),
+            None => fault.help(format!("write `!{number}` for a value without a name")),
+        },
+        Err(_) => fault.suggest(table.suggest(&String::from_utf8_lossy(token.text))),
+    }
+}

@@ -1,0 +1,23 @@
+//! SPIR-V assembly, in the syntax of Khronos' `spirv-as` and `spirv-dis`.
+//!
+//! ```
+//! use spirula_binary::Binary;
+//! use spirula_text::{AssembleOptions, DisassembleOptions, assemble, disassemble};
+//!
+//! let words = assemble("%f = OpTypeFloat 32  %c = OpConstant %f 0.5", &AssembleOptions::default())?;
+//! let text = disassemble(&Binary::from_words(&words)?, &DisassembleOptions::default())?;
+//! assert!(text.ends_with("%float_0_5 = OpConstant %float 0.5\n"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod asm;
+mod dis;
+mod hex;
+mod number;
+mod syntax;
+
+pub use asm::{AssembleError, AssembleOptions, assemble, assemble_bytes, decode_text, target_env_version};
+pub use dis::{Describer, DisassembleError, DisassembleOptions, describe, disassemble, disassemble_to_bytes};
+pub use hex::{HexError, is_hex_stream, parse_hex_stream};

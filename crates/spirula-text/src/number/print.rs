@@ -1,0 +1,92 @@
+use std::io::Write;
+
+use super::float::Exact;
+use super::{Class, NumberType};
+
+#[inline]
+pub(crate) fn push_integer(out: &mut Vec<u8>, value: impl itoa::Integer) {
+    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+}
+
+/// Writes the top `digits` hex digits of `bits`.
+pub(crate) fn push_hex(out: &mut Vec<u8>, bits: u64, digits: u32) {
+    out.extend((0..digits).map(|place| b"0123456789abcdef"[(bits << (4 * place) >> 60) as usize]));
+}
+
+impl NumberType {
+    /// Writes a literal of one or two words. The type must have literals.
+    pub(crate) fn print(self, out: &mut Vec<u8>, words: &[u32]) {
+        let bits = words.iter().rev().fold(0, |bits, &word| bits << 32 | u64::from(word));
+        let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
+        match (self.class, self.width) {
+            (Class::Unsigned, _) => push_integer(out, bits),
+            (Class::Signed, ..=32) => push_integer(out, bits as i32),
+            (Class::Signed, _) => push_integer(out, bits as i64),
+            (Class::Ieee, 32) if single.is_normal() || single == 0.0 => push_decimal(out, single.into(), 9),
+            (Class::Ieee, 64) if double.is_normal() || double == 0.0 => push_decimal(out, double, 17),
+            _ => push_hex_float(out, self.decode_float(bits)),
+        }
+    }
+}
+
+fn push_hex_float(out: &mut Vec<u8>, value: Exact) {
+    if value.negative {
+        out.push(b'-');
+    }
+    if value.significand == 0 {
+        return out.extend_from_slice(b"0x0p+0");
+    }
+    out.extend_from_slice(b"0x1");
+    let fraction = value.significand << value.significand.leading_zeros() << 1;
+    if fraction != 0 {
+        out.push(b'.');
+        push_hex(out, fraction, 16 - fraction.trailing_zeros() / 4);
+    }
+    out.extend_from_slice(if value.magnitude() < 0 { b"p" } else { b"p+" });
+    push_integer(out, value.magnitude());
+}
+
+/// Writes a finite number as C's `%g` does with this precision.
+fn push_decimal(out: &mut Vec<u8>, value: f64, precision: u32) {
+    if value.is_sign_negative() {
+        out.push(b'-');
+    }
+    let value = value.abs();
+    if value < 1e9 && f64::from(value as u32) == value {
+        return push_integer(out, value as u32);
+    }
+    let (rounded, exponent) = significant_digits(value, precision);
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format(rounded).trim_end_matches('0').as_bytes();
+    let scientific = exponent < -4 || exponent >= precision as i32;
+    match if scientific { 1 } else { exponent + 1 } {
+        whole @ ..=0 => {
+            out.extend_from_slice(&b"0.000"[..2 + -whole as usize]);
+            out.extend_from_slice(digits);
+        }
+        whole => {
+            out.extend((0..whole as usize).map(|place| digits.get(place).unwrap_or(&b'0')));
+            if let Some(fraction @ [_, ..]) = digits.get(whole as usize..) {
+                out.push(b'.');
+                out.extend_from_slice(fraction);
+            }
+        }
+    }
+    if scientific {
+        out.extend_from_slice(if exponent < 0 { b"e-" } else { b"e+" });
+        out.extend((exponent.abs() < 10).then_some(b'0'));
+        push_integer(out, exponent.abs());
+    }
+}
+
+/// The leading decimal digits of a positive number, rounded to even, and the power of ten of the first.
+fn significant_digits(value: f64, precision: u32) -> (u64, i32) {
+    let mut buffer = [b'0'; 32];
+    let mut unused = &mut buffer[..];
+    write!(unused, "{value:.*e}", precision as usize - 1).expect("17 digits and an exponent fit");
+    let length = 32 - unused.len();
+    let (digits, exponent) = buffer[..length].split_at(precision as usize + 1);
+    let read =
+        |text: &[u8]| text.iter().filter(|b| b.is_ascii_digit()).fold(0, |sum, b| sum * 10 + u64::from(b - b'0'));
+    (read(digits), read(exponent) as i32 * if exponent[1] == b'-' { -1 } else { 1 })
+}

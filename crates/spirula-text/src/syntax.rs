@@ -1,0 +1,79 @@
+//! What both directions know beyond the grammar's tables.
+
+use spirula_grammar::{Code, Entry, ExtSet, OperandKind, OperandSpec, Quantifier};
+
+pub(crate) const ANY_IDS: &[OperandSpec] = &[OperandSpec { kind: OperandKind::IdRef, quantifier: Quantifier::Any }];
+
+/// An imported set of extended instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Import {
+    pub set: Option<ExtSet>,
+    /// Such a set takes any instruction number and any number of ids, since later revisions add both.
+    pub non_semantic: bool,
+}
+
+impl Import {
+    /// `None` if the name leaves the operands of its instructions unknown.
+    pub(crate) fn from_name(name: &[u8]) -> Option<Self> {
+        let set = match ExtSet::from_name(&String::from_utf8_lossy(name)) {
+            // One table names the instructions of every revision.
+            Some(ExtSet::ShaderDebugInfo100) => Some(ExtSet::ShaderDebugInfo),
+            set => set,
+        };
+        let non_semantic = name.starts_with(b"NonSemantic.");
+        (set.is_some() || non_semantic).then_some(Self { set, non_semantic })
+    }
+
+    /// The instruction to print by name. `spirv-as` would not take a name from the `DebugBreak` set back.
+    pub(crate) fn entry(self, number: u32) -> Option<&'static Entry> {
+        self.set.filter(|&set| set != ExtSet::DebugBreak)?.table().by_value(number)
+    }
+}
+
+pub(crate) fn is_extended(code: Code) -> bool {
+    matches!(code, Code::ExtInst | Code::ExtInstWithForwardRefsKHR)
+}
+
+/// Whether `OpSpecConstantOp` may hold this operation.
+#[rustfmt::skip]
+pub(crate) fn is_spec_constant_operation(code: Code) -> bool {
+    use Code as C;
+    matches!(
+        code,
+        C::AccessChain | C::InBoundsAccessChain | C::PtrAccessChain | C::InBoundsPtrAccessChain
+            | C::UntypedAccessChainKHR | C::UntypedInBoundsAccessChainKHR
+            | C::UntypedPtrAccessChainKHR | C::UntypedInBoundsPtrAccessChainKHR
+            | C::VectorShuffle | C::CompositeExtract | C::CompositeInsert | C::Select
+            | C::ConvertFToU | C::ConvertFToS | C::ConvertSToF | C::ConvertUToF | C::UConvert | C::SConvert
+            | C::FConvert | C::QuantizeToF16 | C::ConvertPtrToU | C::ConvertUToPtr
+            | C::PtrCastToGeneric | C::GenericCastToPtr | C::Bitcast
+            | C::SNegate | C::FNegate | C::IAdd | C::FAdd | C::ISub | C::FSub | C::IMul | C::FMul
+            | C::UDiv | C::SDiv | C::FDiv | C::UMod | C::SRem | C::SMod | C::FRem | C::FMod
+            | C::LogicalEqual | C::LogicalNotEqual | C::LogicalOr | C::LogicalAnd | C::LogicalNot
+            | C::IEqual | C::INotEqual | C::UGreaterThan | C::SGreaterThan | C::UGreaterThanEqual
+            | C::SGreaterThanEqual | C::ULessThan | C::SLessThan | C::ULessThanEqual | C::SLessThanEqual
+            | C::ShiftRightLogical | C::ShiftRightArithmetic | C::ShiftLeftLogical
+            | C::BitwiseOr | C::BitwiseXor | C::BitwiseAnd | C::Not
+            | C::CooperativeMatrixLengthKHR | C::CooperativeMatrixLengthNV
+    )
+}
+
+/// Whether a character could move the cursor, change the terminal's state or reorder the line.
+pub(crate) fn is_unprintable(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// One printable line of at most `limit` characters and an ellipsis.
+pub(crate) fn printable(bytes: &[u8], limit: usize) -> String {
+    let text = String::from_utf8_lossy(&bytes[..bytes.len().min(4 * limit + 4)]);
+    let mut characters = text.chars();
+    let mut line = String::new();
+    for character in characters.by_ref().take(limit) {
+        if is_unprintable(character) { line.extend(character.escape_default()) } else { line.push(character) }
+    }
+    if characters.next().is_some() {
+        line.push_str("...");
+    }
+    line
+}

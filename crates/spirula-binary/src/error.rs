@@ -88,6 +88,9 @@ pub enum ErrorKind {
     /// A string runs to the end of the instruction without a NUL.
     #[error("a string in {0} has no terminating NUL")]
     UnterminatedString(Code),
+    /// An instruction to be written has this many words, which its first word cannot count.
+    #[error("{0} would take {1} words, and an instruction can have at most 65535")]
+    TooManyWords(Code, usize),
 }
 
 /// A format that people pass by mistake.

@@ -19,19 +19,28 @@
 extern crate alloc;
 
 mod error;
+mod evaluate;
 mod id_map;
+mod ids;
 mod index;
+mod module;
 mod operands;
 mod raw;
 mod reader;
 mod requirements;
+mod section;
 mod string;
+mod writer;
 
 pub use error::{Error, ErrorKind, Foreign};
+pub use evaluate::{Constant, Constants, Scalar, Unfoldable, evaluate};
 pub use id_map::IdMap;
 pub use index::Definitions;
+pub use module::{Annotation, Function, Module};
 pub use operands::{OperandContext, RawOperand};
 pub use raw::{Instructions, RawInstruction};
 pub use reader::{Binary, HEADER_WORDS, Header, MAGIC};
 pub use requirements::Requirements;
+pub use section::Section;
 pub use string::LiteralString;
+pub use writer::Writer;

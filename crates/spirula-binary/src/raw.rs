@@ -74,6 +74,15 @@ impl<'a> Instructions<'a> {
         Self { rest, offset }
     }
 
+    /// Takes the next instruction, and those after it up to one whose opcode `stops`.
+    pub(crate) fn split_before(&mut self, stops: impl Fn(Code) -> bool) -> Self {
+        let stop = self.clone().skip(1).find(|instruction| stops(instruction.code()));
+        let (taken, rest) = self.rest.split_at(stop.map_or(self.rest.len(), |stop| stop.offset - self.offset));
+        let offset = self.offset;
+        *self = Self::new(rest, offset + taken.len());
+        Self::new(taken, offset)
+    }
+
     /// Where the next instruction starts.
     #[inline]
     pub fn offset(&self) -> usize {

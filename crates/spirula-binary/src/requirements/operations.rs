@@ -18,7 +18,7 @@ impl<'a> Scan<'a, '_> {
             Code::Variable | Code::UntypedVariableKHR => self.variable(words),
             Code::AccessChain | Code::InBoundsAccessChain => self.access_chain(id, words.at(3), None, words.from(4)),
             Code::UntypedAccessChainKHR | Code::UntypedInBoundsAccessChainKHR => {
-                self.access_chain(id, words.at(4), Some(words.at(3)), words.from(5))
+                self.access_chain(id, words.at(4), Some(words.at(3)), words.from(5));
             }
             Code::Load => {
                 self.used |= self.facts(result_type) & Facts::BUILT_INS;

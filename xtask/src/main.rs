@@ -1,5 +1,7 @@
 //! The project's own tasks, run as `cargo xtask TASK`.
 
+#[cfg(feature = "conform")]
+mod conform;
 mod generate;
 
 use std::path::{Path, PathBuf};
@@ -11,11 +13,16 @@ use clap::Parser;
 enum Task {
     /// Write the tables and types that come from Khronos' grammar.
     Generate(generate::Arguments),
+    /// Check the product against the corpus and the independent checkers.
+    #[cfg(feature = "conform")]
+    Conform(conform::Arguments),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Generate(arguments) => generate::run(&arguments),
+        #[cfg(feature = "conform")]
+        Task::Conform(arguments) => conform::run(&arguments),
     }
 }
 

@@ -1,0 +1,150 @@
+//! The independent tools that judge the product, as `.ci/install-checkers` installs them.
+
+use std::fs::{self, File};
+use std::io::{Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+use std::{env, iter};
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+use wait_timeout::ChildExt;
+
+use super::cache::{self, Cache, Key};
+
+const TIME_LIMIT: Duration = Duration::from_secs(600);
+
+/// A program of SPIRV-Tools that reads one module.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Tool {
+    As,
+    Dis,
+    Opt,
+    Val,
+}
+
+impl Tool {
+    const ALL: [Self; 4] = [Self::As, Self::Dis, Self::Opt, Self::Val];
+
+    /// Its file, and the arguments that make it use the standard streams.
+    fn command(self) -> (&'static str, &'static [&'static str]) {
+        match self {
+            Self::As => ("bin/spirv-as", &["-", "-o", "-"]),
+            Self::Dis => ("bin/spirv-dis", &["-"]),
+            Self::Opt => ("bin/spirv-opt", &["-", "-o", "-"]),
+            Self::Val => ("bin/spirv-val", &["-"]),
+        }
+    }
+}
+
+/// What a tool did.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Output {
+    pub(crate) success: bool,
+    pub(crate) stdout: Vec<u8>,
+    pub(crate) stderr: String,
+}
+
+/// A checker's product, or its complaint.
+pub(crate) type Answer<T> = Result<T, String>;
+
+impl Output {
+    pub(crate) fn into_result(self) -> Answer<Vec<u8>> {
+        if self.success { Ok(self.stdout) } else { Err(self.stderr) }
+    }
+}
+
+pub(crate) struct Checkers {
+    /// The conda environment.
+    prefix: PathBuf,
+    cache: Cache,
+    spirv_tools_version: String,
+}
+
+impl Checkers {
+    pub(super) fn find() -> Result<Self> {
+        let folder = match env::var_os("SPIRULA_CHECKERS") {
+            Some(folder) => PathBuf::from(folder),
+            None => cache::user_folder()?.join("checkers"),
+        };
+        let prefix = folder.join("conda");
+        let open = || -> Result<Self> {
+            for (file, _) in Tool::ALL.map(Tool::command) {
+                fs::metadata(prefix.join(file)).context(file)?;
+            }
+            let spirv_tools_version = package_version(&prefix, "spirv-tools")?;
+            Ok(Self { prefix, cache: Cache::open()?, spirv_tools_version })
+        };
+        open().with_context(|| {
+            format!("{} lacks a checker; run .ci/install-checkers, or set SPIRULA_CHECKERS", folder.display())
+        })
+    }
+
+    /// Runs a tool on `input`, unless the cache knows what it would say. The flags name no input or output.
+    pub(crate) fn run(&self, tool: Tool, flags: &[&str], input: &[u8]) -> Result<Output> {
+        let (program, streams) = tool.command();
+        let words = [self.spirv_tools_version.as_str(), program].into_iter().chain(flags.iter().copied());
+        let key = Key::new(words.map(str::as_bytes).chain(iter::once(input)));
+        if let Some(output) = self.cache.get(key) {
+            return Ok(output);
+        }
+        let mut command = Command::new(self.prefix.join(program));
+        let (output, exited) = capture(command.args(flags).args(streams), input).context(program)?;
+        // A signal may have come from outside, so it is no answer to keep.
+        if exited {
+            self.cache.put(key, &output)?;
+        }
+        Ok(output)
+    }
+
+    /// The verdict of `spirv-val`, under the rules that sorted the corpus.
+    pub(crate) fn validate(&self, module: &[u8]) -> Result<Answer<()>> {
+        let output = self.run(Tool::Val, &["--target-env", "vulkan1.3", "--scalar-block-layout"], module)?;
+        Ok(output.into_result().map(drop))
+    }
+
+    /// A valid module after `spirv-opt -O`, if that is valid too.
+    pub(crate) fn optimize(&self, module: &[u8]) -> Result<Answer<Vec<u8>>> {
+        Ok(match self.run(Tool::Opt, &["-O", "--skip-validation"], module)?.into_result() {
+            Ok(optimized) => self.validate(&optimized)?.map(|()| optimized),
+            Err(message) => Err(message),
+        })
+    }
+}
+
+/// The exact build of an installed package, such as `glslang-16.6.0-h980caa0_0.json`.
+fn package_version(prefix: &Path, package: &str) -> Result<String> {
+    for entry in fs::read_dir(prefix.join("conda-meta"))? {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        if name.rsplitn(3, '-').nth(2) == Some(package) {
+            return Ok(name);
+        }
+    }
+    bail!("{package} is not installed")
+}
+
+/// Also tells whether the program exited by itself. Its streams are files, which cannot fill up as pipes do.
+fn capture(command: &mut Command, input: &[u8]) -> Result<(Output, bool)> {
+    let (mut stdin, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+    stdin.write_all(input)?;
+    stdin.rewind()?;
+    let mut child = command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
+    let Some(status) = child.wait_timeout(TIME_LIMIT)? else {
+        child.kill()?;
+        child.wait()?;
+        bail!("no answer within {TIME_LIMIT:?}");
+    };
+    let mut stderr = String::from_utf8_lossy(&read_back(stderr)?).into_owned();
+    if status.code().is_none() {
+        stderr.insert_str(0, "ended by a signal\n");
+    }
+    Ok((Output { success: status.success(), stdout: read_back(stdout)?, stderr }, status.code().is_some()))
+}
+
+fn read_back(mut file: File) -> Result<Vec<u8>> {
+    let mut content = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut content)?;
+    Ok(content)
+}

@@ -1,0 +1,11 @@
+//! A file for each suite.
+
+mod corpus;
+
+use super::suite::Suite;
+
+/// In the order they run.
+#[rustfmt::skip]
+pub(super) const SUITES: &[Suite] = &[
+    corpus::SUITE,
+];

@@ -57,6 +57,11 @@ impl<'a> Binary<'a> {
         Ok(Self { words })
     }
 
+    /// The same module, holding its own words.
+    pub fn into_owned(self) -> Binary<'static> {
+        Binary { words: Cow::Owned(self.words.into_owned()) }
+    }
+
     /// The whole module, header included, in this machine's byte order.
     #[inline]
     pub fn words(&self) -> &[u32] {

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use spirula_binary::Foreign;
+use spirula_binary::{Binary, Foreign};
 
 /// Why a job cannot be done. One pointer wide.
 ///
@@ -49,6 +49,30 @@ impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display, offset: Option<usize>, help: Option<&str>) -> Self {
         let (message, help) = (message.to_string(), help.map(str::to_owned));
         Self(Box::new(Details { kind, message, help, offset, instruction: None, source_line: None }))
+    }
+
+    /// Adds the instruction at the error's offset in `binary`, and its source line.
+    #[must_use]
+    pub fn locate(mut self, binary: &Binary<'_>) -> Self {
+        if let Some(offset) = self.offset() {
+            #[cfg(feature = "text")]
+            {
+                self.0.instruction = Some(spirula_text::describe(binary, offset));
+            }
+            self.0.source_line = crate::source_line::find(binary, offset);
+        }
+        self
+    }
+
+    /// An error from assembling `input`, with the line at fault.
+    #[cfg(feature = "text")]
+    pub fn in_assembly(error: &spirula_text::AssembleError, input: &[u8]) -> Self {
+        let mut located = Self::new(ErrorKind::Invalid, error.message(), None, error.help());
+        let decoded = spirula_text::decode_text(input).ok();
+        let text = decoded.as_ref().and_then(|text| text.split(|&byte| byte == b'\n').nth(error.line() - 1));
+        let text = text.map(|text| String::from_utf8_lossy(text).into_owned());
+        located.0.source_line = Some(SourceLine { file: None, line: error.line(), column: Some(error.column()), text });
+        located
     }
 
     /// What has to change.

@@ -1,10 +1,15 @@
+use spirula_binary::Binary;
+
+use crate::Error;
+
 /// The ways in which a module can be written down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
     /// Words, in either byte order.
     Binary,
-    /// SPIR-V assembly, as `spirv-dis` writes it.
+    /// SPIR-V assembly, as `spirv-dis` writes it, in UTF-8 or UTF-16.
+    #[cfg(feature = "text")]
     Assembly,
 }
 
@@ -12,15 +17,38 @@ impl Format {
     /// Tells the formats apart by content.
     ///
     /// Input in none of them counts as [`Binary`](Self::Binary), whose reader says what it is instead.
-    pub fn detect(bytes: &[u8]) -> Self {
-        let mut lines = bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_start);
-        // Asked first, so that a binary is not searched for the end of its first line.
-        if !matches!(bytes.trim_ascii_start(), [b';' | b'%' | b'!' | b'O', ..]) {
-            return Self::Binary;
+    pub fn detect(input: &[u8]) -> Self {
+        match input {
+            #[cfg(feature = "text")]
+            _ if spirula_text::decode_text(input).is_ok_and(|text| is_assembly(&text)) => Self::Assembly,
+            _ => Self::Binary,
         }
-        match lines.find(|line| !matches!(line, [] | [b';', ..])) {
-            Some([b'%' | b'!', ..] | [b'O', b'p', ..]) | None => Self::Assembly,
-            Some(_) => Self::Binary,
+    }
+}
+
+/// Whether the first thing after the comments starts an instruction.
+#[cfg(feature = "text")]
+fn is_assembly(text: &[u8]) -> bool {
+    let mut rest = text.trim_ascii_start();
+    while rest.starts_with(b";") {
+        let Some(end) = rest.iter().position(|&byte| byte == b'\n') else { return false };
+        rest = rest[end..].trim_ascii_start();
+    }
+    matches!(rest, [b'%' | b'!', ..] | [b'O', b'p', b'A'..=b'Z', ..])
+}
+
+/// Reads a module in any [`Format`]. A binary is borrowed where it can be.
+///
+/// In assembly `%7` stays id 7, so that a later message can be matched with the text.
+pub fn read(input: &[u8]) -> Result<Binary<'_>, Error> {
+    match Format::detect(input) {
+        Format::Binary => Ok(Binary::from_bytes(input)?),
+        #[cfg(feature = "text")]
+        Format::Assembly => {
+            let options = spirula_text::AssembleOptions::default().with_numeric_ids();
+            let words =
+                spirula_text::assemble_bytes(input, &options).map_err(|error| Error::in_assembly(&error, input))?;
+            Ok(Binary::from_words(&words)?.into_owned())
         }
     }
 }

@@ -5,11 +5,15 @@
 mod error;
 mod format;
 mod plain;
+mod source_line;
 
 pub use error::{Error, ErrorKind, SourceLine};
-pub use format::Format;
+pub use format::{Format, read};
 pub use plain::Plain;
 #[doc(inline)]
 pub use spirula_binary as binary;
 #[doc(inline)]
 pub use spirula_grammar as grammar;
+#[cfg(feature = "text")]
+#[doc(inline)]
+pub use spirula_text as text;

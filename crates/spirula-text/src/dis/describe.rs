@@ -41,7 +41,7 @@ impl<'a> Describer<'a> {
         let Some(instruction) = self.binary.instruction_at(offset) else {
             return format!("(no instruction at word {offset})");
         };
-        let mut printer = Printer::new(&self.survey, false, Strings::Verbatim, 4 * LONGEST);
+        let mut printer = Printer::new(&self.survey, false, Strings::Verbatim);
         printer.best_effort(instruction);
         printable(&printer.out, LONGEST)
     }

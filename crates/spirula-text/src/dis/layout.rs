@@ -12,7 +12,9 @@ use crate::number::{push_hex, push_integer};
 const MARGIN: usize = 15;
 /// The leftmost column of a comment, before it is rounded up to a multiple of four.
 const COMMENT_COLUMN: usize = 50;
-/// Long names and deep nesting can make the text quadratic in the module, so it may take only this many bytes...
+/// A long line pushes the comments of the next lines no further than this.
+const FURTHEST_COMMENT_COLUMN: usize = 256;
+/// Deep nesting can make the text quadratic in the module, so it may take only this many bytes...
 const BASE_LIMIT: usize = 256 << 20;
 /// ...and this many more for each word.
 const LIMIT_PER_WORD: usize = 128;
@@ -35,7 +37,8 @@ pub(super) fn module(binary: &Binary<'_>, options: &DisassembleOptions, utf8: bo
         binary,
         options,
         survey: &survey,
-        printer: Printer::new(&survey, options.color, strings, limit),
+        printer: Printer::new(&survey, options.color, strings),
+ limit,
         margin: if options.indent { MARGIN } else { 0 },
         decorations: if options.comments { IdMap::new(binary) } else { IdMap::default() },
         sections_seen: [false; 3],
@@ -55,6 +58,7 @@ struct Layout<'a> {
     survey: &'a Survey,
     printer: Printer<'a>,
     margin: usize,
+    limit: usize,
     /// Each id's `OpDecorate`s so far.
     decorations: IdMap<Vec<RawInstruction<'a>>>,
     sections_seen: [bool; 3],
@@ -139,8 +143,8 @@ impl<'a> Layout<'a> {
             }
         }
         self.printer.out.push(b'\n');
-        if self.printer.out.len() > self.printer.limit {
-            let limit = self.printer.limit >> 20;
+        if self.printer.out.len() > self.limit {
+            let limit = self.limit >> 20;
             let message =
                 format!("the text passes its limit of {limit} MiB: print raw ids, without nested indentation");
             return Err(DisassembleError::whole(message));
@@ -190,8 +194,9 @@ impl<'a> Layout<'a> {
         }
         let line = &self.printer.out[line_start..];
         let width = if self.options.color { visible_width(line) } else { line.len() };
-        self.comment_column = (width + 2).max(self.comment_column).max(COMMENT_COLUMN).next_multiple_of(4);
-        self.printer.spaces(self.comment_column - width);
+        let column = (width + 2).max(self.comment_column).max(COMMENT_COLUMN).next_multiple_of(4);
+        self.printer.spaces(column - width);
+        self.comment_column = column.min(FURTHEST_COMMENT_COLUMN);
 
         let mut separator = b';';
         let mut separate = |out: &mut Vec<u8>| out.push(std::mem::replace(&mut separator, b','));

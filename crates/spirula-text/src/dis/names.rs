@@ -9,11 +9,11 @@ use spirula_grammar::{BuiltIn, Code, Decoration, OperandKind};
 use super::survey::Definitions;
 use crate::number::{Class, NumberType, push_integer};
 
-/// A name that is made of other names can double with each instruction. Past this length, the id keeps its number.
-const LONGEST_DERIVED: usize = 4096;
+/// A longer suggestion gives way to the id's number. Names made of other names could double with each instruction.
+const LONGEST: usize = 256;
 
 /// Past this many bytes of names in all, the remaining ids keep their numbers.
-const TOTAL_LIMIT: usize = 64 << 20;
+const TOTAL_LIMIT: usize = 1 << 30;
 
 /// Short names are copied in one block of this size.
 pub(super) const BLOCK: usize = 32;
@@ -117,6 +117,10 @@ impl Namer {
         }
         self.candidate.clear();
         if self.compose(code, id, rest, definitions).is_some() {
+            if self.candidate.len() > LONGEST {
+                self.candidate.clear();
+                push_integer(&mut self.candidate, id);
+            }
             self.claim(id);
         }
     }
@@ -163,14 +167,13 @@ impl Namer {
             match part {
                 Part::Text(text) => self.candidate.extend_from_slice(text.as_bytes()),
                 Part::Number(number) => push_integer(&mut self.candidate, number),
-                Part::Id(id) if self.names.spelling(id).1 > LONGEST_DERIVED => return None,
                 Part::Id(id) => self.names.push_bare(&mut self.candidate, id),
                 Part::Name(kind, value) => {
                     self.candidate.extend_from_slice(kind.table().by_value(value)?.name().as_bytes());
                 }
             }
         }
-        (self.candidate.len() <= LONGEST_DERIVED).then_some(())
+        Some(())
     }
 
     fn sanitized(&mut self, words: &[u32]) -> Option<()> {

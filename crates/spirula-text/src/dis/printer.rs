@@ -31,15 +31,13 @@ pub(super) struct Printer<'a> {
     shapes: &'static [Option<Shape>],
     color: bool,
     strings: Strings,
-    /// Long names are left out once the text is longer than this, and the caller must then not use it whole.
-    pub limit: usize,
     /// Whether this instruction has had a `!`, after which the assembler reads no names.
     raw: bool,
 }
 
 impl<'a> Printer<'a> {
-    pub(super) fn new(survey: &'a Survey, color: bool, strings: Strings, limit: usize) -> Self {
-        Self { out: Vec::new(), survey, shapes: Shape::table(), color, strings, limit, raw: false }
+    pub(super) fn new(survey: &'a Survey, color: bool, strings: Strings) -> Self {
+        Self { out: Vec::new(), survey, shapes: Shape::table(), color, strings, raw: false }
     }
 
     /// The opcode stands at column `margin`, if the result's name leaves room, and then `nesting` further in.
@@ -141,10 +139,8 @@ impl<'a> Printer<'a> {
     }
 
     fn rare_id(&mut self, id: u32, prefix: &[u8]) {
-        if self.out.len() <= self.limit {
-            self.text(prefix);
-            self.survey.names.push_bare(&mut self.out, id);
-        }
+        self.text(prefix);
+        self.survey.names.push_bare(&mut self.out, id);
     }
 
     #[inline]

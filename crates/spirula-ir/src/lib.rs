@@ -25,6 +25,7 @@ mod structure;
 mod type_name;
 mod types;
 mod typing;
+mod verify;
 mod view;
 
 pub use body::{Body, Flags, Inst, Notes};
@@ -39,4 +40,5 @@ pub use module::{EntryPoint, Function, GlobalData, Line, Module};
 pub use op::{Exit, Op, StdOp, When};
 pub use structure::{ExitView, Structure};
 pub use types::{ImageType, MatrixLayout, Member, Stride, Struct, TypeKind};
+pub use verify::{verify, verify_form};
 pub use view::View;

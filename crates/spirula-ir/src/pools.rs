@@ -40,6 +40,16 @@ impl<T: Copy> Slices<T> {
         &self.items[span(&self.ends, index)]
     }
 
+    /// How many slices there are.
+    pub(crate) fn count(&self) -> usize {
+        self.ends.len() - 1
+    }
+
+    /// The items of all slices.
+    pub(crate) fn items(&self) -> &[T] {
+        &self.items
+    }
+
     pub(crate) fn get_mut(&mut self, index: u32) -> &mut [T] {
         &mut self.items[span(&self.ends, index)]
     }
@@ -57,6 +67,11 @@ impl Strings {
         let mut ends = Vec::with_capacity(count + 2);
         ends.extend([0, 0]);
         Self { text: String::with_capacity(12 * count), ends }
+    }
+
+    /// How many strings there are.
+    pub(crate) fn count(&self) -> usize {
+        self.ends.len() - 1
     }
 }
 

@@ -67,6 +67,11 @@ impl Module {
                     && self.list(shape).iter().all(is_integer),
                 "wrong type: a cooperative matrix takes a scalar type and integer constants",
             ),
+            TypeKind::Extension { code, .. }
+                if !code.is_type() || code <= Code::TypeFunction && code != Code::TypeOpaque =>
+            {
+                Err(Error::invalid(format!("{code} does not declare a type of an extension")))
+            }
             TypeKind::Extension { operands, .. } => require(
                 self.list(operands)
                     .iter()
@@ -101,13 +106,21 @@ impl Module {
             }
             ConstantKind::Operation(code, _) => {
                 require(
-                    crate::Op::Core(code).effects().is_empty() && code != Code::Variable,
+                    crate::Op::Core(code).effects().is_empty() && code.has_result_type() && code != Code::Variable,
                     "a constant's operation must be pure",
                 )?;
                 code
             }
             ConstantKind::Instruction(Code::ConstantCompositeReplicateEXT, _) => Code::CompositeConstructReplicateEXT,
-            ConstantKind::Instruction(..) => return Ok(()),
+            ConstantKind::Instruction(code, _) => {
+                let is_constant = code == Code::PoisonKHR || code.name().is_some_and(|name| name.contains("Constant"));
+                let has_own_form =
+                    (Code::ConstantTrue..=Code::SpecConstantOp).contains(&code) && code != Code::ConstantSampler;
+                return require(
+                    super::is_extended(code) || is_constant && !has_own_form,
+                    "this instruction does not make a constant",
+                );
+            }
         };
         let is_constant = |it: &Operand| !matches!(it, Operand::Local(_) | Operand::Global(_));
         require(operands.iter().all(is_constant), "wrong type: a constant can only be made of constants")?;

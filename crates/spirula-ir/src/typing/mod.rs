@@ -4,6 +4,7 @@
 
 mod composite;
 mod declarations;
+mod grammar;
 mod image;
 mod memory;
 mod signatures;
@@ -11,6 +12,7 @@ mod signatures;
 use spirula_grammar::{Code, GlslStd450};
 
 use crate::{Error, Module, Op, Operand, Type, TypeKind, View};
+pub(crate) use grammar::{check_mask, check_parameters, is_extended};
 
 impl View<'_> {
     /// Checks a core or GLSL.std.450 operation whose operands are laid out as the grammar says.
@@ -23,12 +25,38 @@ impl View<'_> {
                 return Err(check.wrong_operand(index, "a value"));
             }
         }
+        let has_value = matches!(op, Op::Std(_)) || code.has_result_type();
+        if has_value == (result == Type::VOID) && code != Code::FunctionCall && !is_extended(code) {
+            return Err(check.wrong_result(if has_value { "a value" } else { "void" }));
+        }
         if let Some(signature) = signatures::of(op) {
             return check.signature(signature);
         }
         match op {
             Op::Std(op) => check.std_with_two_results(op.get()),
             _ => check.memory().or_else(|| check.composite()).or_else(|| check.image()).unwrap_or(Ok(())),
+        }
+    }
+
+    /// Checks the values that an exit, a loop or a case passes to receivers of these types.
+    pub(crate) fn check_arguments(
+        self,
+        arguments: &[Operand],
+        types: impl ExactSizeIterator<Item = Type>,
+    ) -> Result<(), Error> {
+        let (given, taken) = (arguments.len(), types.len());
+        if given != taken {
+            return Err(Error::invalid(format!("{given} values are passed, but {taken} are received")));
+        }
+        let found = arguments.iter().map(|&argument| self.type_of(argument));
+        match found.zip(types).enumerate().find(|(_, (found, wanted))| found != wanted) {
+            None => Ok(()),
+            Some((index, (found, wanted))) => Err(Error::invalid(format!(
+                "wrong type: passed value {} is of type {}, but must be {}",
+                index + 1,
+                self.module.type_name(found),
+                self.module.type_name(wanted)
+            ))),
         }
     }
 

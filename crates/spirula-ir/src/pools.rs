@@ -79,6 +79,12 @@ impl Strings {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Interner(HashTable<(u32, u32)>);
 
+/// Half of the hash is kept beside the index, so that growing needs no access to the keys.
+#[inline]
+fn widen(half: u32) -> u64 {
+    u64::from(half) * 0x1_0000_0001
+}
+
 impl Interner {
     pub(crate) fn with_capacity(capacity: usize) -> Self {
         Self(HashTable::with_capacity(capacity))
@@ -87,11 +93,15 @@ impl Interner {
     /// The index of `key`, for which `equals` holds. If there is none, `next` becomes its index.
     #[inline]
     pub(crate) fn intern(&mut self, key: impl Hash, next: u32, equals: impl Fn(u32) -> bool) -> u32 {
-        // Half of the hash is kept beside the index, so that growing needs no access to the keys.
-        let widen = |half: u32| u64::from(half) * 0x1_0000_0001;
         let half = FxBuildHasher.hash_one(key) as u32;
         let entry = self.0.entry(widen(half), |&(hash, index)| hash == half && equals(index), |slot| widen(slot.0));
         entry.or_insert((half, next)).get().1
+    }
+
+    /// Whether `index` is the one that was interned for `key`.
+    pub(crate) fn holds(&self, key: impl Hash, index: u32) -> bool {
+        let half = FxBuildHasher.hash_one(key) as u32;
+        self.0.find(widen(half), |&slot| slot == (half, index)).is_some()
     }
 }
 

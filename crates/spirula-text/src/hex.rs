@@ -2,6 +2,8 @@
 
 use spirula_binary::MAGIC;
 
+use crate::decode_text;
+
 /// Why a hex stream cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -19,7 +21,7 @@ pub enum HexError {
 
 /// Whether the text starts with SPIR-V's magic number in a form that [`parse_hex_stream`] reads.
 pub fn is_hex_stream(text: &[u8]) -> bool {
-    Stream::detect(text).is_some()
+    decode_text(text).is_ok_and(|text| Stream::detect(&text).is_some())
 }
 
 /// Reads 32-bit words, or bytes in either order, separated by white space or commas.
@@ -31,7 +33,8 @@ pub fn is_hex_stream(text: &[u8]) -> bool {
 /// # Ok::<(), spirula_text::HexError>(())
 /// ```
 pub fn parse_hex_stream(text: &[u8]) -> Result<Vec<u32>, HexError> {
-    let mut stream = Stream::detect(text).ok_or(HexError::NoMagic)?;
+    let text = decode_text(text).or(Err(HexError::NoMagic))?;
+    let mut stream = Stream::detect(&text).ok_or(HexError::NoMagic)?;
     std::iter::from_fn(|| stream.word().transpose()).collect()
 }
 

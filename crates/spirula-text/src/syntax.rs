@@ -34,6 +34,12 @@ pub(crate) fn is_extended(code: Code) -> bool {
     matches!(code, Code::ExtInst | Code::ExtInstWithForwardRefsKHR)
 }
 
+/// Whether Khronos' tools count it as a type, which they do not for those of Intel's media extensions.
+pub(crate) fn is_type(code: Code) -> bool {
+    let is_media = (Code::TypeVmeImageINTEL..=Code::TypeAvcSicResultINTEL).contains(&code);
+    code.is_type() && !is_media && code != Code::TypeBufferSurfaceINTEL
+}
+
 /// Whether `OpSpecConstantOp` may hold this operation.
 #[rustfmt::skip]
 pub(crate) fn is_spec_constant_operation(code: Code) -> bool {

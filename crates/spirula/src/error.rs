@@ -123,6 +123,20 @@ impl From<spirula_binary::Error> for Error {
     }
 }
 
+#[cfg(feature = "text")]
+impl From<spirula_text::HexError> for Error {
+    fn from(error: spirula_text::HexError) -> Self {
+        Self::new(ErrorKind::Invalid, error, None, None)
+    }
+}
+
+#[cfg(feature = "text")]
+impl From<spirula_text::DisassembleError> for Error {
+    fn from(error: spirula_text::DisassembleError) -> Self {
+        Self::new(ErrorKind::Invalid, error.message(), error.offset(), Some(error.help()))
+    }
+}
+
 /// One line: the place and the message, with control characters escaped.
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -11,6 +11,9 @@ pub enum Format {
     /// SPIR-V assembly, as `spirv-dis` writes it, in UTF-8 or UTF-16.
     #[cfg(feature = "text")]
     Assembly,
+    /// A binary written out in hexadecimal, as words or as bytes.
+    #[cfg(feature = "text")]
+    HexStream,
 }
 
 impl Format {
@@ -21,6 +24,8 @@ impl Format {
         match input {
             #[cfg(feature = "text")]
             _ if spirula_text::decode_text(input).is_ok_and(|text| is_assembly(&text)) => Self::Assembly,
+            #[cfg(feature = "text")]
+            _ if spirula_text::is_hex_stream(input) => Self::HexStream,
             _ => Self::Binary,
         }
     }
@@ -50,5 +55,7 @@ pub fn read(input: &[u8]) -> Result<Binary<'_>, Error> {
                 spirula_text::assemble_bytes(input, &options).map_err(|error| Error::in_assembly(&error, input))?;
             Ok(Binary::from_words(&words)?.into_owned())
         }
+        #[cfg(feature = "text")]
+        Format::HexStream => Ok(Binary::from_words(&spirula_text::parse_hex_stream(input)?)?.into_owned()),
     }
 }

@@ -3,4 +3,5 @@
 #![allow(dead_code, reason = "the topics use only part of what they share")]
 
 mod support;
+mod text;
 mod usage;

@@ -6,6 +6,7 @@ use super::lexer::Token;
 use super::symbols::{Meaning, Slot};
 use super::{Assembler, Fault};
 use crate::number::{NumberType, parse_u32};
+use crate::syntax::is_type;
 
 /// The instruction being read.
 pub(super) struct Current<'a> {
@@ -52,7 +53,7 @@ impl<'a> Assembler<'a> {
         self.words[start] = (count as u32) << 16 | entry.value();
         if current.result_type != 0 {
             self.symbols.get_mut(current.result).value_type = current.result_type;
-        } else if result.is_some() && code != Code::Label && code.is_type() {
+        } else if result.is_some() && code != Code::Label && is_type(code) {
             self.declare_type(code, current.result, start).map_err(|message| first.fault(message))?;
         }
         Ok(())
@@ -60,7 +61,7 @@ impl<'a> Assembler<'a> {
 
     fn declare_type(&mut self, code: Code, slot: Slot, start: usize) -> Result<(), String> {
         let meaning = &mut self.symbols.get_mut(slot).meaning;
-        if matches!(meaning, Meaning::Type | Meaning::Number(_)) {
+        if *meaning != Meaning::None {
             return Err("this id already names a type".into());
         }
         *meaning = Meaning::Type;

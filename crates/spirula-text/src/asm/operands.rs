@@ -140,14 +140,14 @@ impl<'a> Assembler<'a> {
             let near = ExtSet::ALL.iter().filter_map(|set| Some((near_miss(&typed, set.name())?, set.name()))).min();
             token.fault(format!("unknown extended instruction set {}", token.quoted())).suggest(near.map(|near| near.1))
         })?;
-        match std::mem::replace(&mut self.symbols.get_mut(slot).meaning, Meaning::Import(import)) {
-            Meaning::Import(_) => Err(token.fault("this id already names an extended instruction set")),
-            _ => Ok(()),
+        match self.symbols.get_mut(slot).import.replace(import) {
+            Some(_) => Err(token.fault("this id already names an extended instruction set")),
+            None => Ok(()),
         }
     }
 
     fn extended_instruction(&mut self, current: &mut Current<'a>, token: Token<'a>) -> Result<(), Fault> {
-        let Meaning::Import(import) = self.symbols.get(current.first_id).meaning else {
+        let Some(import) = self.symbols.get(current.first_id).import else {
             return Err(token.fault("the id before this instruction's name must come from an earlier OpExtInstImport"));
         };
         let entry = import.set.and_then(|set| self.lookup.extended(set, token.text));

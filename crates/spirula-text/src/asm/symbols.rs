@@ -17,6 +17,7 @@ pub(super) struct Symbol {
     pub id: u32,
     pub value_type: Slot,
     pub meaning: Meaning,
+    pub import: Option<Import>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -25,7 +26,6 @@ pub(super) enum Meaning {
     None,
     Type,
     Number(NumberType),
-    Import(Import),
 }
 
 pub(super) struct Symbols<'a> {

@@ -5,8 +5,9 @@ use spirula_grammar::{Class, Code, Generator, Version};
 
 use super::printer::{GREY, Printer, RESET, Strings};
 use super::survey::{Strictness, Survey};
-use super::{DisassembleError, DisassembleOptions, Outcome, blocks};
+use super::{DisassembleError, DisassembleOptions, HANDLE_UNKNOWN, Outcome, blocks};
 use crate::number::{push_hex, push_integer};
+use crate::syntax::is_type;
 
 /// The column of the opcodes.
 const MARGIN: usize = 15;
@@ -23,7 +24,7 @@ pub(super) fn module(binary: &Binary<'_>, options: &DisassembleOptions, utf8: bo
     let (words, version) = (binary.words(), binary.header().version);
     let known = (Version::new(1, 0)..=Version::LATEST).contains(&version) && version.to_word() == words[1];
     if !known && !options.handle_unknown_opcodes {
-        return Err(DisassembleError::whole(format!("unknown version word {:#010x}", words[1])));
+        return Err(DisassembleError::whole(format!("unknown version word {:#010x}", words[1]), HANDLE_UNKNOWN));
     }
     let strictness = if options.handle_unknown_opcodes { Strictness::Lenient } else { Strictness::Strict };
     let survey = Survey::new(binary, options.friendly_names, strictness)?;
@@ -38,7 +39,7 @@ pub(super) fn module(binary: &Binary<'_>, options: &DisassembleOptions, utf8: bo
         options,
         survey: &survey,
         printer: Printer::new(&survey, options.color, strings),
- limit,
+        limit,
         margin: if options.indent { MARGIN } else { 0 },
         decorations: if options.comments { IdMap::new(binary) } else { IdMap::default() },
         sections_seen: [false; 3],
@@ -145,9 +146,8 @@ impl<'a> Layout<'a> {
         self.printer.out.push(b'\n');
         if self.printer.out.len() > self.limit {
             let limit = self.limit >> 20;
-            let message =
-                format!("the text passes its limit of {limit} MiB: print raw ids, without nested indentation");
-            return Err(DisassembleError::whole(message));
+            let message = format!("the text passes its limit of {limit} MiB");
+            return Err(DisassembleError::whole(message, "add --raw-id, and leave out --nested-indent"));
         }
         Ok(())
     }
@@ -163,7 +163,7 @@ impl<'a> Layout<'a> {
             }
             Some(Class::Annotation) if code != Code::DecorationGroup => (0, "Annotations\n"),
             Some(Class::Debug) => (1, "Debug Information\n"),
-            _ if !self.sections_seen[2] && code.is_type() => (2, "Types, variables and constants\n"),
+            _ if !self.sections_seen[2] && is_type(code) => (2, "Types, variables and constants\n"),
             _ => return,
         };
         if !std::mem::replace(&mut self.sections_seen[section], true) {

@@ -61,17 +61,20 @@ impl Default for DisassembleOptions {
 pub struct DisassembleError {
     offset: Option<usize>,
     message: String,
+    help: &'static str,
 }
+
+const HANDLE_UNKNOWN: &str = "add --handle-unknown-opcodes, to print what cannot be decoded as numbers";
 
 impl DisassembleError {
     #[cold]
     fn at(offset: usize, message: impl ToString) -> Box<Self> {
-        Box::new(Self { offset: Some(offset), message: message.to_string() })
+        Box::new(Self { offset: Some(offset), message: message.to_string(), help: HANDLE_UNKNOWN })
     }
 
     #[cold]
-    fn whole(message: String) -> Box<Self> {
-        Box::new(Self { offset: None, message })
+    fn whole(message: String, help: &'static str) -> Box<Self> {
+        Box::new(Self { offset: None, message, help })
     }
 
     /// The first word of the instruction at fault, if one is.
@@ -82,6 +85,11 @@ impl DisassembleError {
     /// What is wrong, in one line.
     pub fn message(&self) -> &str {
         &self.message
+    }
+
+    /// What to do about it.
+    pub fn help(&self) -> &str {
+        self.help
     }
 }
 

@@ -133,8 +133,10 @@ impl Definitions {
             (Code::Switch, &[selector, _, _, ..]) if !self.type_of(selector).is_some_and(NumberType::is_integer) => {
                 return Err("the selector of OpSwitch is not an integer defined before it".into());
             }
-            (Code::SpecConstantOp, &[_, _, number, ..]) if !u16::try_from(number).map(Code).is_ok_and(is_spec_constant_operation) => {
-                    return Err(format!("OpSpecConstantOp cannot hold opcode {number}"));
+            (Code::SpecConstantOp, &[_, _, number, ..])
+                if !u16::try_from(number).map(Code).is_ok_and(is_spec_constant_operation) =>
+            {
+                return Err(format!("OpSpecConstantOp cannot hold opcode {number}"));
             }
             (_, &[_, _, set, number, ..]) if is_extended(code) => match self.import(set) {
                 None => return Err(format!("id {set} does not come from an earlier OpExtInstImport")),

@@ -1,0 +1,42 @@
+//! `spirula as`
+
+use std::path::PathBuf;
+
+use spirula::grammar::Version;
+use spirula::text::{AssembleOptions, assemble_bytes, target_env_version};
+
+use crate::failure::Failure;
+use crate::input::Input;
+use crate::output;
+
+const ENVIRONMENTS: &str = "use spv1.0 to spv1.6, vulkan1.0 to vulkan1.4, vulkan1.1spv1.4, opengl4.0 to opengl4.3, \
+                            opengl4.5, or opencl1.2 or opencl2.0 to opencl2.2, with or without `embedded` after it";
+
+#[derive(clap::Args)]
+#[command(version, args_override_self = true)]
+pub(crate) struct Arguments {
+    /// SPIR-V assembly, or `-` for standard input
+    #[arg(value_name = "IN", default_value = "-")]
+    input: PathBuf,
+    /// The file to write, or `-` for standard output
+    #[arg(short, long, value_name = "OUT", default_value = "out.spv")]
+    output: PathBuf,
+    /// Keep numeric ids such as %7 as they are; named ids fill the gaps
+    #[arg(long)]
+    preserve_numeric_ids: bool,
+    /// Write the version that this environment takes, as in vulkan1.2 or spv1.5 [default: the `; Version:` comment's,
+    /// or else the latest]
+    #[arg(long, value_name = "ENV", value_parser = |name: &str| target_env_version(name).ok_or(ENVIRONMENTS))]
+    target_env: Option<Version>,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let mut options = AssembleOptions::default();
+    options.version = arguments.target_env;
+    options.preserve_numeric_ids = arguments.preserve_numeric_ids;
+    let assemble = |input: &Input| match assemble_bytes(&input.bytes, &options) {
+        Ok(words) => Ok(words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>()),
+        Err(error) => Err(input.blame(spirula::Error::in_assembly(&error, &input.bytes))),
+    };
+    output::write(Some(&arguments.output), &assemble(&Input::read(&arguments.input)?)?)
+}

@@ -91,6 +91,26 @@ pub enum ErrorKind {
     /// An instruction to be written has this many words, which its first word cannot count.
     #[error("{0} would take {1} words, and an instruction can have at most 65535")]
     TooManyWords(Code, usize),
+    /// No words would read back as this owned instruction.
+    #[error("{0} cannot be written: a string holds a NUL, a number is empty, or an operand follows one left out")]
+    Unencodable(Code),
+    /// An instruction was asked for the view of another opcode.
+    #[error("expected {expected}, found {found}")]
+    OtherOpcode {
+        /// The view's opcode.
+        expected: Code,
+        /// The instruction's.
+        found: Code,
+    },
+    /// A builder got this instruction where it cannot stand.
+    #[error("{0} cannot stand here: check that the right function and block are open")]
+    Misplaced(Code),
+    /// A builder was finished with a function still open.
+    #[error("a function has no OpFunctionEnd")]
+    UnendedFunction,
+    /// A builder has handed out every id.
+    #[error("no id is left below 2^32")]
+    OutOfIds,
 }
 
 /// A format that people pass by mistake.

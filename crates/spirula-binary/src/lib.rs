@@ -25,11 +25,17 @@ mod ids;
 mod index;
 mod module;
 mod operands;
+#[cfg(feature = "owned")]
+pub mod owned;
 mod raw;
 mod reader;
 mod requirements;
 mod section;
 mod string;
+#[cfg(any(feature = "views", feature = "owned"))]
+mod typed;
+#[cfg(feature = "views")]
+pub mod view;
 mod writer;
 
 pub use error::{Error, ErrorKind, Foreign};
@@ -43,4 +49,6 @@ pub use reader::{Binary, HEADER_WORDS, Header, MAGIC};
 pub use requirements::Requirements;
 pub use section::Section;
 pub use string::LiteralString;
+#[cfg(any(feature = "views", feature = "owned"))]
+pub use typed::{Id, IdMemorySemantics, IdRef, IdResult, IdResultType, IdScope, Masked, Member, PhiSource};
 pub use writer::Writer;

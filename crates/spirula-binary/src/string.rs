@@ -11,6 +11,9 @@ pub struct LiteralString<'a> {
 }
 
 impl<'a> LiteralString<'a> {
+    /// The string with no bytes.
+    pub const EMPTY: Self = Self { words: &[0] };
+
     /// Splits the string at the start of `words` from what follows it; `None` if it has no NUL.
     #[inline]
     pub fn split(words: &'a [u32]) -> Option<(Self, &'a [u32])> {

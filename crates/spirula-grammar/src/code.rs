@@ -57,6 +57,12 @@ impl Code {
         self.has_result() && self.name().is_some_and(|name| name.starts_with("OpType"))
     }
 
+    /// Whether it defines a constant or a specialization constant.
+    pub fn is_constant(self) -> bool {
+        self.has_result()
+            && self.name().is_some_and(|name| name.starts_with("OpConstant") || name.starts_with("OpSpecConstant"))
+    }
+
     #[inline]
     fn slot(self) -> u16 {
         OPCODES.get(usize::from(self.0)).copied().unwrap_or(0)

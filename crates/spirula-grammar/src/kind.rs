@@ -18,6 +18,18 @@ pub enum Category {
     Composite,
 }
 
+/// An enumerant or a mask: one of the numbers that an [`OperandKind`] names.
+pub trait Enumerant: Copy {
+    /// The kind of operand that holds it.
+    const KIND: OperandKind;
+
+    /// The value in this word, known or not.
+    fn from_word(word: u32) -> Self;
+
+    /// Its word.
+    fn to_word(self) -> u32;
+}
+
 impl OperandKind {
     /// The grammar's name for it. Kinds of an extended set start with the set's name.
     pub fn name(self) -> &'static str {

@@ -37,6 +37,6 @@ pub use code::Code;
 pub use entry::{Availability, Entry, OperandSpec, Quantifier, Table};
 pub use generated::names::*;
 pub use generator::Generator;
-pub use kind::Category;
+pub use kind::{Category, Enumerant};
 pub use suggest::near_miss;
 pub use version::Version;

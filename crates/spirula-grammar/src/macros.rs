@@ -54,6 +54,20 @@ macro_rules! value_enum {
             pub const KIND: crate::OperandKind = crate::OperandKind::$name;
         }
 
+        impl crate::Enumerant for $name {
+            const KIND: crate::OperandKind = crate::OperandKind::$name;
+
+            #[inline]
+            fn from_word(word: u32) -> Self {
+                Self(word)
+            }
+
+            #[inline]
+            fn to_word(self) -> u32 {
+                self.0
+            }
+        }
+
         impl core::fmt::Display for $name {
             fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
                 Self::KIND.display(self.0).fmt(f)

@@ -220,3 +220,9 @@ pub(super) fn class_name(tag: &str) -> String {
     let words = tag.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty());
     words.map(|word| word[..1].to_ascii_uppercase() + &word[1..]).collect()
 }
+
+/// An operand's name without the specification's markup; of a repeated operand, the first one's.
+pub(super) fn label(name: Option<&str>) -> String {
+    let first = name.unwrap_or_default().split([',', '\n']).next().unwrap_or_default();
+    first.replace(['\'', '~', '<', '>'], "").trim().to_owned()
+}

@@ -3,6 +3,7 @@
 mod grammar;
 mod names;
 mod tables;
+mod typed;
 
 use std::fs;
 use std::path::PathBuf;
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use grammar::Grammar;
+use typed::Form;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -29,6 +31,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let outputs = [
         ("crates/spirula-grammar/src/generated/names.rs", names::generate(&grammar)?),
         ("crates/spirula-grammar/src/generated/tables.rs", tables::generate(&grammar)?),
+        ("crates/spirula-binary/src/generated/enumerants.rs", typed::generate_enumerants(&grammar)),
+        ("crates/spirula-binary/src/generated/views.rs", typed::generate(&grammar, Form::View)?),
+        ("crates/spirula-binary/src/generated/view_operands.rs", typed::generate_operands(&grammar, Form::View)?),
+        ("crates/spirula-binary/src/generated/owned.rs", typed::generate(&grammar, Form::Owned)?),
+        ("crates/spirula-binary/src/generated/owned_operands.rs", typed::generate_operands(&grammar, Form::Owned)?),
     ];
     let mut stale = Vec::new();
     for (name, source) in outputs {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result, ensure};
 
-use super::grammar::{Entry, Grammar, class_name};
+use super::grammar::{Entry, Grammar, class_name, label};
 
 /// Distinct Rust expressions, in order of first use.
 #[derive(Default)]
@@ -143,12 +143,6 @@ impl Pools {
             entry.value, entry.name
         ))
     }
-}
-
-/// An operand's name without the specification's markup; of a repeated operand, the first one's.
-fn label(name: Option<&str>) -> String {
-    let first = name.unwrap_or_default().split([',', '\n']).next().unwrap_or_default();
-    first.replace(['\'', '~', '<', '>'], "").trim().to_owned()
 }
 
 fn version(text: &str) -> Result<String> {

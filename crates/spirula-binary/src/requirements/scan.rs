@@ -4,8 +4,7 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use spirula_grammar::{
-    AddressingModel, Capability as C, Class, Code, Entry, MemoryModel, MemorySemantics, OperandKind as K, Scope,
-    Version,
+    AddressingModel, Capability as C, Code, Entry, MemoryModel, MemorySemantics, OperandKind as K, Scope, Version,
 };
 
 use super::choose::Needs;
@@ -136,7 +135,7 @@ impl<'a> Scan<'a, '_> {
     }
 
     pub(super) fn is_constant(&self, id: u32) -> bool {
-        self.definition(id).code().entry().and_then(Entry::class) == Some(Class::ConstantCreation)
+        self.definition(id).code().is_constant()
     }
 
     pub(super) fn is_kernel(&self) -> bool {

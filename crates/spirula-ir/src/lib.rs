@@ -17,6 +17,7 @@ mod error;
 mod layout;
 mod lift;
 pub mod limits;
+mod lower;
 mod module;
 mod op;
 mod pools;
@@ -37,6 +38,7 @@ pub use entities::{Constant, Decorations, Func, Global, LineId, List, Local, Ope
 pub use error::{Error, ErrorKind};
 pub use layout::{Extent, Layouter, Packing};
 pub use lift::{LiftOptions, lift};
+pub use lower::{LowerOptions, lower};
 pub use module::{EntryPoint, Function, GlobalData, Line, Module};
 pub use op::{Exit, Op, StdOp, When};
 pub use structure::{ExitView, Structure};

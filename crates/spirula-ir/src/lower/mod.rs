@@ -1,0 +1,183 @@
+//! From the IR to SPIR-V.
+//!
+//! Functions are written first, from the entry points and exports on, and give an id to all that they name. The
+//! declarations with an id follow. Capabilities and extensions are then read off the finished words, and if those need
+//! another version than the target's, a copy of the module is adapted to it and written again.
+
+mod annotations;
+mod declarations;
+mod entry_points;
+mod flow;
+mod function;
+mod ids;
+mod section;
+
+use spirula_binary::{Binary, MAGIC, Requirements};
+use spirula_grammar::{AddressingModel, Code, Decoration, LinkageType, StorageClass, Version};
+
+use crate::{ConstantKind, Decorations, Error, Module, Operand};
+use entry_points::Uses;
+use ids::Ids;
+use section::Section;
+
+/// How to lower.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LowerOptions {}
+
+/// Writes a module as SPIR-V. The module must verify.
+///
+/// The output holds what the entry points and exports reach, and the resources, specialization constants and debug
+/// information that nothing uses. Its capabilities, extensions and interface lists are those that this calls for.
+pub fn lower(module: &Module, _options: &LowerOptions) -> Result<Vec<u32>, Error> {
+    let version = module.version;
+    let words = Writer::new(module, version).module()?;
+    let binary = Binary::from_words(&words)?;
+    let requirements = Requirements::for_version(&binary, version)?;
+    if requirements.version != version || requirements.max_version.is_some_and(|last| last < version) {
+        return Err(Error::unsupported(format!("the module cannot be written as SPIR-V {version}")));
+    }
+    Ok(requirements.apply(&binary))
+}
+
+struct Writer<'m> {
+    module: &'m Module,
+    version: Version,
+    ids: Ids<'m>,
+    uses: Uses,
+    /// Whether any pointer is a device address.
+    has_addresses: bool,
+    names: Section,
+    decorations: Section,
+    declared: Section,
+    /// Imported functions, which precede all others.
+    prototypes: Section,
+    code: Section,
+    trailing: Section,
+}
+
+impl<'m> Writer<'m> {
+    fn new(module: &'m Module, version: Version) -> Self {
+        let (ids, declarations) = (Ids::new(module), module.declarations().len());
+        Self {
+            module,
+            version,
+            uses: Uses::new(module.functions.len(), ids.slot_count()),
+            ids,
+            has_addresses: false,
+            names: Section::with_capacity(4 * declarations),
+            decorations: Section::with_capacity(4 * declarations),
+            declared: Section::with_capacity(5 * declarations),
+            prototypes: Section::default(),
+            code: Section::with_capacity(5 * (module.size() - declarations) + 16),
+            trailing: Section::default(),
+        }
+    }
+
+    /// The words of the module, with the capabilities and extensions that its producer declared.
+    fn module(mut self) -> Result<Vec<u32>, Error> {
+        self.reach_roots();
+        let modes = self.execution_modes();
+        let sources = self.preamble(&[Code::Source, Code::SourceContinued, Code::SourceExtension]);
+        let processes = self.preamble(&[Code::ModuleProcessed]);
+        let addressing_modes = self.preamble(&[Code::SamplerImageAddressingModeNV]);
+        self.follow_references()?;
+        self.declarations()?;
+        let mut entry_points = Section::with_capacity(32);
+        self.entry_points(&mut entry_points)?;
+
+        let (module, mut head, mut model) = (self.module, Section::with_capacity(32), Section::default());
+        head.words.extend([MAGIC, self.version.to_word(), 0, self.ids.bound, 0]);
+        module.declared_capabilities.iter().for_each(|capability| head.write(Code::Capability, [capability.0]));
+        module.declared_extensions.iter().for_each(|&name| head.write_text(Code::Extension, [], module.string(name)));
+        let addressing =
+            if self.has_addresses { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };
+        model.write(Code::MemoryModel, [addressing.0, module.memory_model.0]);
+        Section::join(&[
+            &head,
+            &self.ids.imports,
+            &model,
+            &addressing_modes,
+            &entry_points,
+            &modes,
+            &self.ids.strings,
+            &sources,
+            &self.names,
+            &processes,
+            &self.decorations,
+            &self.declared,
+            &self.ids.extras,
+            &self.prototypes,
+            &self.code,
+            &self.trailing,
+        ])
+    }
+
+    fn reach_roots(&mut self) {
+        let module = self.module;
+        for entry_point in &module.entry_points {
+            self.ids.reach(Operand::Function(entry_point.function));
+            for &global in &entry_point.interface {
+                if self.is_listed(global) {
+                    self.ids.reach(global.into());
+                }
+            }
+        }
+        for (function, _) in module.functions.iter().filter(|(_, data)| is_exported(module, data.decorations)) {
+            self.ids.reach(Operand::Function(function));
+        }
+        for &declaration in module.declarations().iter().filter(|&&it| survives_unused(module, it)) {
+            self.ids.reach(declaration);
+        }
+    }
+
+    /// Writes each function and annotates each declaration that has an id, which may give one to more.
+    fn follow_references(&mut self) -> Result<(), Error> {
+        let (mut next, mut scratch) = (0, function::Scratch::default());
+        while let Some(&reached) = self.ids.reached.get(next) {
+            next += 1;
+            if let Operand::Function(function) = reached {
+                self.ids.references.clear();
+                self.function(function, &mut scratch)?;
+                self.record_uses(function);
+            } else {
+                self.annotate_declaration(reached);
+                declarations::for_each_need(self.module, reached, |need| _ = self.ids.reach(need));
+            }
+        }
+        Ok(())
+    }
+
+    fn preamble(&mut self, codes: &[Code]) -> Section {
+        let mut section = Section::default();
+        for &(code, operands) in self.module.preamble.iter().filter(|it| codes.contains(&it.0)) {
+            let start = section.begin(code, []);
+            self.ids.complete(&mut section, start, self.module.list(operands));
+        }
+        section
+    }
+}
+
+fn is_exported(module: &Module, decorations: Decorations) -> bool {
+    let linkage = module.decoration(decorations, Decoration::LinkageAttributes).and_then(<[_]>::last);
+    linkage.is_some_and(|&linkage| linkage != Operand::Literal(LinkageType::Import.0))
+}
+
+/// Whether a host, a linker or a debugger may look for a declaration that no code uses.
+fn survives_unused(module: &Module, declaration: Operand) -> bool {
+    match declaration {
+        Operand::Global(global) => {
+            use StorageClass as S;
+            !matches!(module.global_class(global), S::Private | S::Workgroup | S::Input | S::Output)
+                || is_exported(module, module.globals[global].decorations)
+        }
+        Operand::Constant(constant) => {
+            let data = &module.constants[constant];
+            matches!(data.kind, ConstantKind::Specializable(_))
+                || module.has_decoration(data.decorations, Decoration::BuiltIn)
+                || module.has_decoration(data.decorations, Decoration::SpecId)
+                || declarations::extended_set(module, declaration).is_some()
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,63 @@
+//! Keeps one entry point.
+
+use spirula_grammar::Decoration;
+use spirula_ir::{Body, EntryPoint, Error, Module};
+
+/// Keeps the entry point with this name, or the only one, and empties the functions that it does not reach.
+///
+/// Where entry points of several stages share a name, `name:stage` picks one, as in `main:fragment`.
+pub fn select_entry_point(module: &mut Module, name: Option<&str>) -> Result<(), Error> {
+    let qualified = |entry: &EntryPoint| format!("{}:{}", module.string(entry.name), entry.stage).to_lowercase();
+    let matches = |entry: &&EntryPoint| name.is_none_or(|name| module.string(entry.name) == name);
+    let mut chosen: Vec<_> = module.entry_points.iter().filter(matches).collect();
+    if let (Some(name), []) = (name, &chosen[..]) {
+        chosen.extend(module.entry_points.iter().filter(|entry| qualified(entry) == name.to_lowercase()));
+    }
+    let [chosen] = chosen[..] else { return Err(no_single_match(module, name, chosen.len())) };
+
+    let mut chosen = chosen.clone();
+    if module.entry_points.len() == 1 {
+        adopt_resources(module, &mut chosen);
+    }
+    let mut reached = vec![false; module.functions.len()];
+    module.call_order([chosen.function])?.into_iter().for_each(|function| reached[function.index()] = true);
+    for (_, function) in module.functions.iter_mut().filter(|(key, _)| !reached[key.index()]) {
+        function.body = parameters_only(&function.body, function.parameters.len());
+    }
+    module.entry_points = vec![chosen];
+    Ok(())
+}
+
+/// Resources that nothing uses can only be meant for the module's one shader, so they stay part of its interface.
+fn adopt_resources(module: &Module, entry: &mut EntryPoint) {
+    let mut listed = vec![false; module.globals.len()];
+    entry.interface.iter().for_each(|global| listed[global.index()] = true);
+    let resources =
+        module.globals.iter().filter(|(_, data)| module.has_decoration(data.decorations, Decoration::Binding));
+    entry.interface.extend(resources.map(|(global, _)| global).filter(|global| !listed[global.index()]));
+}
+
+fn parameters_only(body: &Body, count: usize) -> Body {
+    let mut empty = Body::default();
+    for &parameter in &body.order[..count] {
+        empty.append(body[parameter].op, body[parameter].ty, &[], *body.notes(parameter));
+    }
+    empty
+}
+
+fn no_single_match(module: &Module, name: Option<&str>, matches: usize) -> Error {
+    if module.entry_points.is_empty() {
+        return Error::unsupported("the module is a library: it has no entry point")
+            .with_help("link it into a shader first");
+    }
+    let describe = |entry: &EntryPoint| {
+        format!("{}:{}", module.string(entry.name).escape_debug(), entry.stage.to_string().to_lowercase())
+    };
+    let choices: Vec<_> = module.entry_points.iter().take(32).map(describe).collect();
+    let message = match name {
+        Some(name) if matches == 0 => format!("no entry point is called `{}`", name.escape_debug()),
+        Some(name) => format!("{matches} entry points are called `{}`", name.escape_debug()),
+        None => format!("the module has {matches} entry points"),
+    };
+    Error::usage(message).with_help(format!("choose one by its name, or as name:stage: {}", choices.join(", ")))
+}

@@ -1,0 +1,201 @@
+//! Copies a function for the pointers and handles that it is passed.
+//!
+//! Source languages copy pointer arguments in and out, which is only the same while the callee cannot see that memory
+//! in another way. So a pointer into a global becomes part of a copy of the callee, and pointers into one local variable
+//! become one pointer to that variable. Only the indices that are not constant are still passed.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spirula_grammar::{Code, StorageClass};
+use spirula_ir::limits::Budget;
+use spirula_ir::{Error, Flags, Func, Local, Module, Notes, Op, Operand, Type, View};
+
+use crate::rewrite::{Action, Operands, rewrite_function};
+
+/// What a copy of a function knows about one argument.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Binding {
+    Passed,
+    Place {
+        root: Root,
+        steps: SmallVec<[Step; 2]>,
+        /// Whether the argument is the handle at that place rather than its address.
+        loaded: bool,
+        non_uniform: bool,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Root {
+    Global(Operand),
+    /// A variable that is passed in this argument's place, with the type of its address.
+    Passed(Type),
+    /// The variable that an earlier argument passes.
+    Argument(usize),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Step {
+    Constant(Operand),
+    Passed(Type),
+}
+
+/// Runs the pass on what the entry points reach. `is_passable` says which types of handle may stay arguments.
+pub fn specialize_arguments(module: &mut Module, is_passable: impl Fn(&Module, Type) -> bool) -> Result<(), Error> {
+    let is_indirect = |&ty: &Type| module.storage_class(ty).is_some() || module.is_handle(ty);
+    if !module.functions.values().any(|function| function.parameters.iter().any(is_indirect)) {
+        return Ok(());
+    }
+    let mut budget = Budget::for_size(module.size());
+    let mut copies = FxHashMap::default();
+    let mut pending: Vec<Func> = module.entry_points.iter().map(|entry| entry.function).collect();
+    let mut seen: rustc_hash::FxHashSet<Func> = pending.iter().copied().collect();
+    while let Some(caller) = pending.pop() {
+        rewrite_function(module, caller, |rw, local| {
+            if rw.body[local].op.code() != Code::FunctionCall {
+                return Ok(Action::Keep);
+            }
+            let [Operand::Function(mut callee), ref arguments @ ..] = *rw.body.operands(local) else {
+                return Ok(Action::Keep);
+            };
+            let (bindings, mut operands) = bind(rw.view(), arguments, &is_passable);
+            if bindings.iter().any(|binding| *binding != Binding::Passed)
+                && callee != caller
+                && !rw.functions[callee].is_imported()
+            {
+                let key = (callee, bindings);
+                callee = match copies.get(&key) {
+                    Some(&copy) => copy,
+                    None => {
+                        budget.spend(
+                            rw.functions[callee].body.local_count(),
+                            "copying functions for their pointer arguments",
+                        )?;
+                        let copy = specialized_copy(rw, callee, &key.1)?;
+                        *copies.entry(key).or_insert(copy)
+                    }
+                };
+                operands.insert(0, Operand::Function(callee));
+                rw.body.set_operands(local, &operands);
+            }
+            if seen.insert(callee) {
+                pending.push(callee);
+            }
+            Ok(Action::Keep)
+        })?;
+    }
+    Ok(())
+}
+
+/// A pointer or loaded handle, taken apart.
+struct Path {
+    root: Operand,
+    indices: Operands,
+    loaded: bool,
+    non_uniform: bool,
+}
+
+fn path(view: View<'_>, argument: Operand) -> Option<Path> {
+    let loaded = view.module.is_handle(view.type_of(argument));
+    let mut root = if loaded { view.made_by(argument, Code::Load)?[0] } else { argument };
+    view.module.storage_class(view.type_of(root)).filter(|&class| class != StorageClass::PhysicalStorageBuffer)?;
+    let (mut indices, mut non_uniform) = (Operands::new(), false);
+    while let Some((chain, _, operands)) = view.definition(root).filter(|it| it.1.is_access_chain() && it.2.len() > 1) {
+        indices.extend(operands[1..].iter().rev().copied());
+        non_uniform |= view.body[chain].flags.contains(Flags::NON_UNIFORM);
+        root = operands[0];
+    }
+    indices.reverse();
+    Some(Path { root, indices, loaded, non_uniform })
+}
+
+/// What to build into the callee, and what is left to pass.
+fn bind(
+    view: View<'_>,
+    arguments: &[Operand],
+    is_passable: impl Fn(&Module, Type) -> bool,
+) -> (Vec<Binding>, Operands) {
+    let paths: SmallVec<[_; 4]> = arguments.iter().map(|&argument| path(view, argument)).collect();
+    // The first argument that points into each local variable, and whether another does.
+    let mut sharers = FxHashMap::<Local, (usize, bool)>::default();
+    for (index, root) in
+        paths.iter().enumerate().filter_map(|(index, path)| Some((index, path.as_ref()?.root.local()?)))
+    {
+        sharers.entry(root).and_modify(|sharer| sharer.1 = true).or_insert((index, false));
+    }
+    let (mut bindings, mut passed) = (Vec::with_capacity(arguments.len()), Operands::new());
+    for (index, (&argument, path)) in arguments.iter().zip(paths).enumerate() {
+        let ty = view.type_of(argument);
+        let contents = view.module.pointee(ty).unwrap_or(ty);
+        let root = path.as_ref().and_then(|path| match path.root {
+            _ if view.module.is_handle(contents) && !path.non_uniform && is_passable(view.module, contents) => None,
+            Operand::Local(root) => match sharers[&root] {
+                (_, false) => None,
+                (first, true) if first == index => Some(Root::Passed(view.body[root].ty)),
+                (first, true) => Some(Root::Argument(first)),
+            }
+            .filter(|_| !view.module.is_handle(contents)),
+            global => Some(Root::Global(global)),
+        });
+        let (Some(root), Some(path)) = (root, path) else {
+            bindings.push(Binding::Passed);
+            passed.push(argument);
+            continue;
+        };
+        passed.extend(matches!(root, Root::Passed(_)).then_some(path.root));
+        passed.extend(path.indices.iter().copied().filter(|index| index.constant().is_none()));
+        let step = |&index: &Operand| {
+            if index.constant().is_some() { Step::Constant(index) } else { Step::Passed(view.type_of(index)) }
+        };
+        let steps = path.indices.iter().map(step).collect();
+        bindings.push(Binding::Place { root, steps, loaded: path.loaded, non_uniform: path.non_uniform });
+    }
+    (bindings, passed)
+}
+
+/// A copy in which each bound parameter has become the instructions that compute it.
+fn specialized_copy(module: &mut Module, original: Func, bindings: &[Binding]) -> Result<Func, Error> {
+    let mut function = module.functions[original].clone();
+    let body = &mut function.body;
+    let order = std::mem::take(&mut body.order);
+    let (mut prologue, mut roots) = (Vec::new(), vec![Operand::Literal(0); bindings.len()]);
+    for (index, (&parameter, binding)) in order.iter().zip(bindings).enumerate() {
+        let Binding::Place { root, steps, loaded, non_uniform } = binding else {
+            body.order.push(parameter);
+            roots[index] = parameter.into();
+            continue;
+        };
+        let notes = *body.notes(parameter);
+        roots[index] = match *root {
+            Root::Global(global) => global,
+            Root::Passed(ty) => body.append(Op::Param, ty, &[], notes).into(),
+            Root::Argument(first) => roots[first],
+        };
+        let mut chain = Operands::from_slice(&[roots[index]]);
+        chain.extend(steps.iter().map(|step| match *step {
+            Step::Constant(constant) => constant,
+            Step::Passed(ty) => body.append(Op::Param, ty, &[], Notes::NONE).into(),
+        }));
+        let mut pointer = parameter;
+        if *loaded {
+            let ty = module.pointer_type(StorageClass::UniformConstant, body[parameter].ty);
+            pointer = body.create(Op::Param, ty, &[], notes.place());
+            body.replace(parameter, Code::Load, &[pointer.into()]);
+            prologue.push(pointer);
+        }
+        body.replace(pointer, if steps.is_empty() { Code::CopyObject } else { Code::AccessChain }, &chain);
+        body[pointer].flags.set(Flags::NON_UNIFORM, *non_uniform);
+        body.notes_mut(parameter).decorations = spirula_ir::Decorations::NONE;
+        prologue.push(parameter);
+    }
+    function.parameters = body.order.iter().map(|&parameter| body[parameter].ty).collect();
+    body.order.extend(prologue.into_iter().chain(order[bindings.len()..].iter().copied()));
+    function.decorations = spirula_ir::Decorations::NONE;
+    let copy = module.functions.push(function);
+    // The copies of whole variables must not hide a root from the calls in this function.
+    rewrite_function(module, copy, |rw, local| {
+        let is_copy = rw.body[local].op.code() == Code::CopyObject && rw.storage_class(rw.body[local].ty).is_some();
+        Ok(if is_copy { Action::Alias(rw.body.operands(local)[0]) } else { Action::Keep })
+    })?;
+    Ok(copy)
+}

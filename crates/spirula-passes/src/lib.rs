@@ -1,0 +1,16 @@
+//! Transformations of the IR, a file per pass.
+//!
+//! Each pass takes a well-formed module and leaves one, with the same meaning. Those in [`legalize`] remove one thing
+//! that some target cannot say; a back end picks the ones that it needs.
+
+#![forbid(unsafe_code)]
+
+mod entry_point;
+pub mod legalize;
+mod rewrite;
+mod simplify;
+mod specialize;
+
+pub use entry_point::select_entry_point;
+pub use simplify::simplify;
+pub use specialize::specialize;

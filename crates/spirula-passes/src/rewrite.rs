@@ -1,0 +1,146 @@
+//! The loop that most passes are: visit each instruction once, in order, and say what becomes of it.
+
+use std::ops::{Deref, DerefMut};
+
+use smallvec::SmallVec;
+use spirula_grammar::Code;
+use spirula_ir::{Body, Error, Flags, Func, Local, Module, Notes, Op, Operand, Type, View};
+
+/// A short list of operands.
+pub(crate) type Operands = SmallVec<[Operand; 8]>;
+
+/// What becomes of an instruction.
+pub(crate) enum Action {
+    /// It stays, with any changes made to it, after what was emitted for it.
+    Keep,
+    /// It goes, and its uses take this value.
+    Alias(Operand),
+    /// It goes. Nothing may use it.
+    Remove,
+}
+
+/// A function's body in the middle of a pass. It dereferences to the module.
+pub(crate) struct Rewriter<'m> {
+    pub(crate) module: &'m mut Module,
+    pub(crate) body: Body,
+    /// What emitted instructions take over from the one being visited.
+    inherited: (Notes, Flags),
+}
+
+/// Visits every instruction of every function. Uses follow definitions, so operands are up to date by then.
+pub(crate) fn rewrite(
+    module: &mut Module,
+    mut visit: impl FnMut(&mut Rewriter<'_>, Local) -> Result<Action, Error>,
+) -> Result<(), Error> {
+    module.functions.keys().try_for_each(|function| rewrite_function(module, function, &mut visit))
+}
+
+/// As [`rewrite`], but leaves alone the instructions whose operation `wanted` does not pick.
+pub(crate) fn rewrite_some(
+    module: &mut Module,
+    wanted: impl Fn(Op) -> bool,
+    mut visit: impl FnMut(&mut Rewriter<'_>, Local) -> Result<Action, Error>,
+) -> Result<(), Error> {
+    for function in module.functions.keys() {
+        let body = &module.functions[function].body;
+        if body.order.iter().any(|&local| wanted(body[local].op)) {
+            rewrite_function(module, function, |rewriter, local| {
+                if wanted(rewriter.body[local].op) { visit(rewriter, local) } else { Ok(Action::Keep) }
+            })?;
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn rewrite_function(
+    module: &mut Module,
+    function: Func,
+    mut visit: impl FnMut(&mut Rewriter<'_>, Local) -> Result<Action, Error>,
+) -> Result<(), Error> {
+    let mut body = std::mem::take(&mut module.functions[function].body);
+    let capacity = body.order.len() + 8;
+    let order = std::mem::replace(&mut body.order, Vec::with_capacity(capacity));
+    let mut rewriter = Rewriter { module, body, inherited: (Notes::NONE, Flags::empty()) };
+    let mut aliases: Vec<Option<Operand>> = Vec::new();
+    for local in order {
+        if !aliases.is_empty() {
+            for operand in rewriter.body.operands_mut(local) {
+                *operand = operand.local().and_then(|used| *aliases.get(used.index())?).unwrap_or(*operand);
+            }
+        }
+        rewriter.inherited = (rewriter.body.notes(local).place(), rewriter.body[local].flags);
+        match visit(&mut rewriter, local).map_err(|error| error.at(rewriter.inherited.0.offset))? {
+            Action::Keep => rewriter.body.order.push(local),
+            Action::Alias(value) => {
+                aliases.resize(aliases.len().max(rewriter.body.local_count()), None);
+                aliases[local.index()] = Some(value);
+            }
+            Action::Remove => {}
+        }
+    }
+    module.functions[function].body = rewriter.body;
+    Ok(())
+}
+
+impl Rewriter<'_> {
+    #[inline]
+    pub(crate) fn view(&self) -> View<'_> {
+        View { module: self.module, body: &self.body }
+    }
+
+    #[inline]
+    pub(crate) fn type_of(&self, operand: Operand) -> Type {
+        self.view().type_of(operand)
+    }
+
+    /// A copy of an instruction's operands, which stays valid while emitting.
+    pub(crate) fn operands(&self, local: Local) -> Operands {
+        self.body.operands(local).into()
+    }
+
+    /// Places an instruction before the one being visited, with its place and flags.
+    pub(crate) fn emit(&mut self, op: impl Into<Op>, ty: Type, operands: &[Operand]) -> Operand {
+        let (op, (notes, flags)) = (op.into(), self.inherited);
+        let local = self.body.append(op, ty, operands, notes);
+        self.body[local].flags = if ty == Type::VOID { Flags::empty() } else { flags };
+        local.into()
+    }
+
+    /// Part `index` of a composite value.
+    pub(crate) fn extract(&mut self, composite: Operand, index: u32) -> Operand {
+        let ty = self.part_type(self.type_of(composite), Some(index)).unwrap_or(Type::VOID);
+        self.emit(Code::CompositeExtract, ty, &[composite, Operand::Literal(index)])
+    }
+
+    /// The constant that selects a member or element.
+    pub(crate) fn index(&mut self, index: u32) -> Operand {
+        self.splat(if index <= i32::MAX as u32 { Type::I32 } else { Type::U32 }, index.into()).into()
+    }
+
+    /// A pointer to part `index` of what `pointer` points to.
+    pub(crate) fn step(&mut self, pointer: Operand, index: Operand) -> Result<Operand, Error> {
+        let ty = self.type_of(pointer);
+        let part = self.pointee(ty).and_then(|whole| self.part_type(whole, self.number(index)));
+        let (Some(class), Some(part)) = (self.storage_class(ty), part) else {
+            return Err(Error::invalid("wrong type: an index into something that has no such part"));
+        };
+        let ty = self.pointer_type(class, part);
+        Ok(self.emit(Code::AccessChain, ty, &[pointer, index]))
+    }
+}
+
+impl Deref for Rewriter<'_> {
+    type Target = Module;
+
+    #[inline]
+    fn deref(&self) -> &Module {
+        self.module
+    }
+}
+
+impl DerefMut for Rewriter<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Module {
+        self.module
+    }
+}

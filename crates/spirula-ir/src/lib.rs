@@ -43,6 +43,8 @@ pub use module::{EntryPoint, Function, GlobalData, Line, Module};
 pub use op::{Exit, Op, StdOp, When};
 pub use structure::{ExitView, Structure};
 pub use text::print;
+#[cfg(feature = "parse")]
+pub use text::{ParseError, is_text, parse};
 pub use types::{ImageType, MatrixLayout, Member, Stride, Struct, TypeKind};
 pub use verify::{verify, verify_form};
 pub use view::View;

@@ -20,6 +20,12 @@ pub const MAX_POINTER_CHAIN: usize = 256;
 /// The most operands of one instruction.
 pub const MAX_OPERANDS: usize = (1 << 24) - 1;
 
+/// The most bytes in the text form, so that every offset and index fits in 32 bits.
+pub const MAX_TEXT_BYTES: usize = 1 << 30;
+
+/// How deep types and constants may nest within one line of the text form. Deeper ones take declarations.
+pub const MAX_TEXT_NESTING: usize = 64;
+
 /// A step that copies code may do this much work for each word of its input, plus [`BASE_GROWTH`].
 pub const GROWTH_PER_WORD: usize = 16;
 

@@ -1,11 +1,15 @@
 //! The text form, which `docs/ir-text.md` describes. This file holds what the printer and the parser must agree on.
 
 mod number;
+#[cfg(feature = "parse")]
+mod parse;
 mod print;
 
 use spirula_grammar::{Code, Decoration, Entry, ExtSet, OperandKind, OperandSpec, Quantifier};
 
 use crate::{ConstantKind, Decorations, Exit, Flags};
+#[cfg(feature = "parse")]
+pub use parse::{ParseError, is_text, parse};
 pub use print::print;
 
 /// The number on the first line.
@@ -41,10 +45,6 @@ fn operand_specs(entry: Option<&'static Entry>) -> &'static [OperandSpec] {
     let specs = entry.map_or(&[][..], Entry::operands);
     let is_result = |spec: &&OperandSpec| matches!(spec.kind, OperandKind::IdResultType | OperandKind::IdResult);
     &specs[specs.iter().take_while(is_result).count()..]
-}
-
-fn is_extended(code: Code) -> bool {
-    matches!(code, Code::ExtInst | Code::ExtInstWithForwardRefsKHR)
 }
 
 /// The operands of an extended instruction, and those that may follow because a later version can add them.

@@ -7,7 +7,7 @@ use half::f16;
 use crate::TypeKind;
 
 /// The NaN that `nan` stands for: positive and quiet, with no payload.
-fn plain_nan(width: u8) -> u64 {
+pub(super) fn plain_nan(width: u8) -> u64 {
     match width {
         16 => 0x7e00,
         32 => 0x7fc0_0000,

@@ -70,6 +70,12 @@ struct Located {
 }
 
 impl AssembleError {
+    /// A fault in these bytes of `text`, for another reader of text that reports in the same way.
+    pub fn new(text: &[u8], span: Range<usize>, message: &str, help: Option<&str>) -> Self {
+        let span = span.start.min(text.len())..span.end;
+        Fault(Box::new((span, message.into(), help.map(String::from)))).locate(text)
+    }
+
     /// The line, from 1.
     pub fn line(&self) -> usize {
         self.0.line

@@ -202,7 +202,7 @@ impl Printer<'_> {
         self.typed_label(global.into(), data.ty)?;
         if let Some(initializer) = data.initializer {
             self.write_str(" = ")?;
-            self.operand(initializer, Some(self.module.contents(global)))?;
+            self.operand(initializer, self.module.pointee(data.ty))?;
         }
         if let Some(contents) = data.untyped_contents {
             self.attribute().write_str("contents(")?;

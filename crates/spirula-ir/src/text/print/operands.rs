@@ -7,8 +7,9 @@ use spirula_grammar::{Category, ExtSet, OperandKind, OperandSpec, Quantifier};
 use super::Printer;
 use super::labels::{Label, is_short};
 use crate::text::number::has_digits;
-use crate::text::{IDS, STD_PREFIX, extended_specs, is_extended, is_plain_name, mnemonic, names_of_id, operand_specs};
+use crate::text::{IDS, STD_PREFIX, extended_specs, is_plain_name, mnemonic, names_of_id, operand_specs};
 use crate::type_name::Speller;
+use crate::typing::is_extended;
 use crate::{Constant, ConstantKind, Op, Operand, Symbol, Type, TypeKind};
 
 /// Operands that are being written between commas.

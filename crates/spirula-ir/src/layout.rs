@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{Module, Type, TypeKind};
+use spirula_grammar::StorageClass;
+
+use crate::{Error, MatrixLayout, Module, Stride, Type, TypeKind};
 
 /// A set of layout rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,12 +42,20 @@ fn round_up(size: u64, align: u64) -> u64 {
 pub struct Layouter {
     packing: Packing,
     structs: FxHashMap<(Type, bool), Option<Extent>>,
+    applied: FxHashMap<(Type, bool), Applied>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Applied {
+    ty: Type,
+    /// Whether its size is settled before the pipeline is made.
+    is_fixed: bool,
 }
 
 impl Layouter {
     /// A layouter for the types of one module.
     pub fn new(packing: Packing) -> Self {
-        Self { packing, structs: FxHashMap::default() }
+        Self { packing, structs: FxHashMap::default(), applied: FxHashMap::default() }
     }
 
     /// The extent of a type whose matrices are `row_major` unless a member says otherwise. A runtime array has size
@@ -93,6 +103,74 @@ impl Layouter {
         }
         Some(self.packing.close_struct(whole))
     }
+
+    /// A type of the same shape as `ty` that states this packing's offsets and strides. Each struct is copied once.
+    ///
+    /// An array whose length is specialized or bound later can only come last, since nothing could be placed after it.
+    pub fn apply(&mut self, module: &mut Module, ty: Type, row_major: bool) -> Result<Type, Error> {
+        self.applied(module, ty, row_major).map(|applied| applied.ty)
+    }
+
+    fn applied(&mut self, module: &mut Module, ty: Type, row_major: bool) -> Result<Applied, Error> {
+        if let Some(&known) = self.applied.get(&(ty, row_major)) {
+            return Ok(known);
+        }
+        let applied = match module.kind(ty) {
+            TypeKind::Array { element, length, .. } => {
+                let inner = self.applied(module, element, row_major)?;
+                let stride = self.packing.aggregate(self.fixed_extent(module, inner, row_major)?).stride();
+                let stride = Stride::Bytes(small(stride).ok().filter(|&it| it != 0).ok_or_else(|| unfit(module, ty))?);
+                let is_fixed = module.part_count(ty).is_some();
+                Applied { ty: module.intern_type(TypeKind::Array { element: inner.ty, length, stride }), is_fixed }
+            }
+            TypeKind::Struct(id) => {
+                let (mut copy, mut end, mut is_fixed) = (module.structs[id].clone(), 0, true);
+                let last = copy.members.len().wrapping_sub(1);
+                for (index, member) in copy.members.iter_mut().enumerate() {
+                    let row_major = member.matrix.map_or(row_major, |matrix| matrix.row_major);
+                    let part = self.applied(module, member.ty, row_major)?;
+                    let extent = match self.extent(module, member.ty, row_major) {
+                        Some(extent) if index == last => extent,
+                        _ => self.fixed_extent(module, part, row_major)?,
+                    };
+                    let offset = round_up(end, extent.align);
+                    let matrix = self.packing.matrix(module, module.innermost_element(member.ty), row_major);
+                    member.matrix =
+                        matrix.map(|(vector, _)| MatrixLayout { stride: vector.stride() as u32, row_major });
+                    (member.ty, member.offset) = (part.ty, Some(small(offset)?));
+                    (end, is_fixed) = (offset.saturating_add(extent.size), part.is_fixed);
+                }
+                Applied { ty: module.add_struct(copy), is_fixed }
+            }
+            TypeKind::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => Applied { ty, is_fixed: true },
+            TypeKind::Int { .. } | TypeKind::Float { .. } | TypeKind::Vector { .. } | TypeKind::Matrix { .. }
+                if module.is_numeric(ty) =>
+            {
+                Applied { ty, is_fixed: true }
+            }
+            _ => return Err(unfit(module, ty)),
+        };
+        self.applied.insert((ty, row_major), applied);
+        Ok(applied)
+    }
+
+    fn fixed_extent(&mut self, module: &Module, part: Applied, row_major: bool) -> Result<Extent, Error> {
+        self.extent(module, part.ty, row_major).filter(|_| part.is_fixed).ok_or_else(|| {
+            Error::invalid(format!(
+                "the size of {} is not known yet, so it cannot be placed here",
+                module.type_name(part.ty)
+            ))
+            .with_help("make it the last member, and give it a length that is a number or one specialization constant")
+        })
+    }
+}
+
+fn small(bytes: u64) -> Result<u32, Error> {
+    bytes.try_into().map_err(|_| Error::limit("an offset in a buffer does not fit in 32 bits"))
+}
+
+fn unfit(module: &Module, ty: Type) -> Error {
+    Error::invalid(format!("{} cannot lie in a buffer", module.type_name(ty)))
 }
 
 fn repeat(element: Extent, count: u64) -> Extent {

@@ -341,6 +341,49 @@ impl Module {
         matches!(self.kind(ty), TypeKind::Bool | TypeKind::Int { .. } | TypeKind::Float { .. })
     }
 
+    /// Whether it is `void`.
+    #[inline]
+    pub fn is_void(&self, ty: Type) -> bool {
+        ty == Type::VOID
+    }
+
+    /// Whether it is one integer, of any width and either sign.
+    #[inline]
+    pub fn is_integer(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Int { .. })
+    }
+
+    /// Whether it is one unsigned integer.
+    #[inline]
+    pub fn is_unsigned(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Int { signed: false, .. })
+    }
+
+    /// Whether it is one floating-point number.
+    #[inline]
+    pub fn is_float(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Float { .. })
+    }
+
+    /// Whether it is one number of 64 bits.
+    #[inline]
+    pub fn is_64bit(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Int { bits: 64, .. } | TypeKind::Float { bits: 64, .. })
+    }
+
+    /// Whether arithmetic applies to it: it is a number, or a vector or matrix of numbers.
+    #[inline]
+    pub fn is_numeric(&self, ty: Type) -> bool {
+        self.bits(ty).is_some()
+    }
+
+    /// Whether it is a runtime array, or a struct that ends in one.
+    #[inline]
+    pub fn is_runtime_sized(&self, ty: Type) -> bool {
+        let tail = self.members(ty).last().map_or(ty, |member| member.ty);
+        matches!(self.kind(tail), TypeKind::Array { length: None, .. })
+    }
+
     /// Whether it is an array or a struct.
     #[inline]
     pub fn is_aggregate(&self, ty: Type) -> bool {

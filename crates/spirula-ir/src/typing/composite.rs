@@ -1,7 +1,7 @@
 //! Building and taking apart composites, matrix products, selects and casts.
 
 use rustc_hash::FxHashSet;
-use spirula_grammar::Code as C;
+use spirula_grammar::{Code as C, StorageClass};
 
 use super::Check;
 use super::signatures::Rule;
@@ -28,9 +28,14 @@ impl Check<'_> {
                 let matches = self.match_logically(self.result, self.ty(0), &mut FxHashSet::default());
                 self.require(0, matches, "of the result's shape")
             }
-            C::MatrixTimesScalar => self.require_type(0, self.result).and_then(|()| {
-                self.require(1, self.fits(self.ty(1), Rule::Component), "of the matrix's component type")
-            }),
+            C::MatrixTimesScalar => {
+                let is_matrix = matches!(
+                    self.module.kind(self.result),
+                    TypeKind::Matrix { .. } | TypeKind::CooperativeMatrix { .. }
+                );
+                self.require_result(is_matrix, "a matrix")
+                    .and_then(|()| self.signature((Rule::Any, &[Rule::Same, Rule::Component])))
+            }
             C::Transpose | C::VectorTimesMatrix | C::MatrixTimesVector | C::MatrixTimesMatrix | C::OuterProduct => {
                 self.linear_algebra()
             }
@@ -41,6 +46,7 @@ impl Check<'_> {
 
     /// The type that the literal indices from operand `first` on lead to.
     fn path(&self, mut ty: Type, first: usize) -> Result<Type, Error> {
+        self.require(first, self.operands.len() > first, "an index")?;
         for (index, operand) in self.operands.iter().enumerate().skip(first) {
             let number = operand.literal();
             let in_range = self.module.part_count(ty).is_none_or(|count| number.is_some_and(|number| number < count));
@@ -66,7 +72,11 @@ impl Check<'_> {
             TypeKind::Struct(_) if module.part_count(self.result) != Some(given) => {}
             TypeKind::Array { length: None, .. } => return Err(self.wrong_result("a composite with a length")),
             // These take vectors as well as scalars.
-            TypeKind::Extension { .. } => return Ok(()),
+            TypeKind::Extension { .. } => {
+                let part = module.part_type(self.result, None);
+                return self.require_result(part.is_some() && given > 0, "a composite that is given some parts");
+            }
+            TypeKind::CooperativeMatrix { .. } if given != 1 => return Err(self.wrong_result("given one scalar")),
             _ => {
                 self.require_result(given > 0 || module.as_struct(self.result).is_some(), "given some parts")?;
                 for index in 0..self.operands.len() {
@@ -85,7 +95,8 @@ impl Check<'_> {
     }
 
     fn replicate(&self) -> Result<(), Error> {
-        let first = self.module.part_type(self.result, Some(0)).ok_or_else(|| self.wrong_result("a composite"))?;
+        let first = self.module.part_type(self.result, Some(0)).filter(|_| !self.module.is_runtime_sized(self.result));
+        let first = first.ok_or_else(|| self.wrong_result("a composite with a length"))?;
         self.require_type(0, first)?;
         self.module.members(self.result).iter().try_for_each(|member| self.require_type(0, member.ty))
     }
@@ -101,7 +112,7 @@ impl Check<'_> {
             self.require(index, fits, "a vector of the result's component type")?;
             lanes += self.module.lanes(ty);
         }
-        self.require_result(count as usize == self.operands.len() - 2, "a vector with one component for each index")?;
+        self.require_result(count as usize + 2 == self.operands.len(), "a vector with one component for each index")?;
         self.operands.iter().enumerate().skip(2).try_for_each(|(index, lane)| {
             self.require(
                 index,
@@ -138,8 +149,9 @@ impl Check<'_> {
     }
 
     fn pointer_conversion(&self, pointer: Type, integer: Type) -> Result<(), Error> {
-        let fits = self.module.storage_class(pointer).is_some() && self.is_int_scalar(integer);
-        self.require(0, fits, "converted between an integer and a pointer")
+        let fits = self.module.storage_class(pointer) == Some(StorageClass::PhysicalStorageBuffer)
+            && self.is_int_scalar(integer);
+        self.require(0, fits, "converted between an integer and a device address")
     }
 
     fn match_logically(&self, a: Type, b: Type, seen: &mut FxHashSet<(Type, Type)>) -> bool {

@@ -1,11 +1,20 @@
 //! The rules for types, constants and globals.
 
-use spirula_grammar::{Code, StorageClass};
+use spirula_grammar::{Class, Code, StorageClass};
 
 use crate::{Body, ConstantKind, Error, GlobalData, Module, Operand, Type, TypeKind, View};
 
 fn require(holds: bool, rule: &str) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::invalid(rule)) }
+}
+
+/// Whether the operation is pure, and works on numbers and composites.
+fn is_constant_operation(code: Code) -> bool {
+    use Class::{Arithmetic, Bit, Composite, Conversion, RelationalAndLogical};
+    let class = code.entry().and_then(|entry| entry.class());
+    matches!(code, Code::CooperativeMatrixLengthKHR | Code::CooperativeMatrixLengthNV)
+        || crate::Op::Core(code).effects().is_empty()
+            && matches!(class, Some(Arithmetic | Bit | Composite | Conversion | RelationalAndLogical))
 }
 
 impl Module {
@@ -21,8 +30,8 @@ impl Module {
                 require(matches!(bits, 4 | 8 | 16 | 32 | 64), "an integer must have 4, 8, 16, 32 or 64 bits")
             }
             TypeKind::Float { bits, encoding } => require(
-                matches!((bits, encoding), (16 | 32 | 64, None) | (4..=16, Some(_))),
-                "a float must have 16, 32 or 64 bits, or at most 16 with an encoding",
+                encoding.map_or(matches!(bits, 16 | 32 | 64), |it| it.entry().is_some() && (4..=16).contains(&bits)),
+                "a float must have 16, 32 or 64 bits, or at most 16 with a known encoding",
             ),
             TypeKind::Vector { component, count } => {
                 require(self.is_scalar(component), "wrong type: a vector's components must be scalars")?;
@@ -31,15 +40,20 @@ impl Module {
             TypeKind::Matrix { column, count } => {
                 let is_float = matches!(self.kind(self.component_type(column)), TypeKind::Float { .. });
                 require(
-                    self.lanes(column) > 1 && is_float,
-                    "wrong type: a matrix's columns must be vectors of floats",
+                    (2..=4).contains(&self.lanes(column)) && is_float,
+                    "wrong type: a matrix's columns must be vectors of 2 to 4 floats",
                 )?;
                 require((2..=4).contains(&count), "a matrix must have 2 to 4 columns")
             }
             TypeKind::Array { element, length, .. } => {
                 self.check_storable(element)?;
                 let length = length.map(Operand::Constant);
-                let is_positive = |length| is_integer(&length) && self.scalar_bits(length) != Some(0);
+                let is_positive = |length: Operand| {
+                    let Some(data) = length.constant().map(|length| &self.constants[length]) else { return false };
+                    let largest = self.value_mask(data.ty) >> u32::from(self.sign(data.ty) == Some(true));
+                    is_integer(&length)
+                        && self.scalar_bits(length).map_or(data.specialized, |it| (1..=largest).contains(&it))
+                };
                 require(length.is_none_or(is_positive), "wrong type: an array's length must be a positive integer")
             }
             TypeKind::Pointer { class, pointee, .. } => {
@@ -58,8 +72,8 @@ impl Module {
                 require(self.is_scalar(image.texel) && image.texel != Type::BOOL, "wrong type: texels must be numbers")
             }
             TypeKind::SampledImage(image) => require(
-                matches!(self.kind(image), TypeKind::Image(_)),
-                "wrong type: only an image can be combined with a sampler",
+                matches!(self.kind(image), TypeKind::Image(image) if !image.storage),
+                "wrong type: only a texture can be combined with a sampler",
             ),
             TypeKind::CooperativeMatrix { component, shape } => require(
                 self.is_scalar(component)
@@ -95,7 +109,11 @@ impl Module {
             ConstantKind::Scalar(_) | ConstantKind::Specializable(_) => {
                 return require(self.is_scalar(ty), "wrong type: a number must have a scalar type");
             }
-            ConstantKind::Null | ConstantKind::Undefined => return self.check_storable(ty),
+            ConstantKind::Null | ConstantKind::Undefined => {
+                require(!self.is_runtime_sized(ty), "wrong type: a constant must have a known size")?;
+                require(kind == ConstantKind::Undefined || !self.is_handle(ty), "wrong type: a handle has no zero")?;
+                return self.check_storable(ty);
+            }
             ConstantKind::Composite(_) => {
                 let lanes = self.lanes(ty) as usize;
                 require(
@@ -105,10 +123,7 @@ impl Module {
                 Code::CompositeConstruct
             }
             ConstantKind::Operation(code, _) => {
-                require(
-                    crate::Op::Core(code).effects().is_empty() && code.has_result_type() && code != Code::Variable,
-                    "a constant's operation must be pure",
-                )?;
+                require(is_constant_operation(code), "a constant cannot be the result of this operation")?;
                 code
             }
             ConstantKind::Instruction(Code::ConstantCompositeReplicateEXT, _) => Code::CompositeConstructReplicateEXT,

@@ -6,6 +6,7 @@ mod composite;
 mod declarations;
 mod grammar;
 mod image;
+mod infer;
 mod memory;
 mod signatures;
 
@@ -173,7 +174,7 @@ impl Check<'_> {
     /// `Modf` and `Frexp`, in their forms with a pointer and with a struct.
     fn std_with_two_results(&self, op: GlslStd450) -> Result<(), Error> {
         let value = self.ty(0);
-        self.require(0, self.fits(value, signatures::Rule::Float), "a float or a vector of floats")?;
+        self.require_rule(0, signatures::Rule::Float)?;
         let second = match (op, self.module.members(self.result)) {
             (GlslStd450::Modf | GlslStd450::Frexp, _) if self.result == value => self.module.pointee(self.ty(1)),
             (GlslStd450::ModfStruct | GlslStd450::FrexpStruct, [first, second]) if first.ty == value => Some(second.ty),
@@ -181,8 +182,9 @@ impl Check<'_> {
         };
         let fits = second.is_some_and(|second| match op {
             GlslStd450::Modf | GlslStd450::ModfStruct => second == value,
-            _ => self.module.sign(second).is_some() && self.module.lanes(second) == self.module.lanes(value),
+            _ => self.fits(second, signatures::Rule::Ints(self.module.lanes(value))),
         });
-        self.require_result(fits, "the two parts of its operand")
+        self.require_result(fits, "the two parts of its operand")?;
+        self.writable(1)
     }
 }

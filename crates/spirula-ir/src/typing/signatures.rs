@@ -38,6 +38,8 @@ pub(super) enum Rule {
     FloatPerLane,
     /// The result's component type.
     Component,
+    /// The first operand's component type.
+    ComponentOfFirst,
     /// Lanes of the result's type.
     LanesOfResult,
     /// A pointer to the result's type.
@@ -45,14 +47,26 @@ pub(super) enum Rule {
     /// A pointer to a ray query.
     RayQuery,
     AccelerationStructure,
+    /// A vector, of the result's type if that is a scalar.
+    VectorOfResult,
+    FloatVector,
+    /// Exactly 32 bits of integer.
+    Word,
+    Pointer,
+    CooperativeMatrix,
+    /// The offsets of a gather's four texels.
+    FourOffsets,
+    /// A matrix of four columns and three rows.
+    Transform,
 }
 
+/// Rules past the last operand are for optional ones.
 type Signature = (Rule, &'static [Rule]);
 
 #[inline]
 pub(super) fn of(op: Op) -> Option<Signature> {
     match op {
-        Op::Core(code) => arithmetic(code).or_else(|| collective(code)),
+        Op::Core(code) => arithmetic(code).or_else(|| collective(code)).or_else(|| staged(code)),
         Op::Std(op) => standard(op.get()),
         _ => None,
     }
@@ -77,22 +91,26 @@ fn arithmetic(code: C) -> Option<Signature> {
         C::ConvertFToU | C::ConvertFToS => (Int, &[FloatPerLane]),
         C::ConvertSToF | C::ConvertUToF => (Float, &[IntPerLane]),
         C::FConvert => (Float, &[FloatPerLane]),
-        C::VectorTimesScalar => (Float, &[Same, Component]),
-        C::Dot => (FloatScalar, &[LanesOfResult, AsFirst]),
+        C::VectorTimesScalar => (FloatVector, &[Same, Component]),
+        C::Dot => (FloatScalar, &[VectorOfResult, AsFirst]),
         C::SDot | C::UDot | C::SUDot => (IntScalar, &[Int, BitsAsFirst]),
         C::SDotAccSat | C::UDotAccSat | C::SUDotAccSat => (IntScalar, &[Int, BitsAsFirst, Same]),
-        C::Any | C::All => (BoolScalar, &[Bool]),
+        C::Any | C::All => (BoolScalar, &[VectorOfResult]),
         C::IsNan | C::IsInf => (Bool, &[FloatPerLane]),
         C::LogicalNot => (Bool, &[Same]),
         C::LogicalEqual | C::LogicalNotEqual | C::LogicalOr | C::LogicalAnd => (Bool, &[Same, Same]),
-        C::CopyObject => (Any, &[Same]),
+        C::CopyObject | C::FreezeKHR => (Any, &[Same]),
+        C::ExpectKHR => (Lanes, &[Same, Same]),
+        C::AssumeTrueKHR => (Any, &[BoolScalar]),
+        C::PtrEqual | C::PtrNotEqual => (BoolScalar, &[Pointer, Pointer]),
+        C::PtrDiff => (IntScalar, &[Pointer, AsFirst]),
         _ if (C::IEqual..=C::SLessThanEqual).contains(&code) => (Bool, &[IntPerLane, BitsAsFirst]),
         _ if (C::FOrdEqual..=C::FUnordGreaterThanEqual).contains(&code) => (Bool, &[FloatPerLane, AsFirst]),
         _ => return None,
     })
 }
 
-/// Barriers, subgroups and ray queries.
+/// Barriers, subgroups and cooperative matrices.
 #[inline]
 #[rustfmt::skip]
 fn collective(code: C) -> Option<Signature> {
@@ -107,20 +125,68 @@ fn collective(code: C) -> Option<Signature> {
         C::GroupNonUniformBroadcastFirst => (Lanes, &[IntScalar, Same]),
         C::GroupNonUniformBroadcast | C::GroupNonUniformShuffle | C::GroupNonUniformShuffleXor
         | C::GroupNonUniformShuffleUp | C::GroupNonUniformShuffleDown | C::GroupNonUniformQuadBroadcast
-        | C::GroupNonUniformQuadSwap | C::GroupNonUniformRotateKHR => (Lanes, &[IntScalar, Same, IntScalar]),
+        | C::GroupNonUniformQuadSwap | C::GroupNonUniformRotateKHR => (Lanes, &[IntScalar, Same, IntScalar, IntScalar]),
         C::GroupNonUniformBallot => (Ballot, &[IntScalar, BoolScalar]),
         C::GroupNonUniformInverseBallot => (BoolScalar, &[IntScalar, Ballot]),
         C::GroupNonUniformBallotBitExtract => (BoolScalar, &[IntScalar, Ballot, IntScalar]),
         C::GroupNonUniformBallotBitCount => (IntScalar, &[IntScalar, Any, Ballot]),
         C::GroupNonUniformBallotFindLSB | C::GroupNonUniformBallotFindMSB => (IntScalar, &[IntScalar, Ballot]),
+        C::GroupNonUniformIAdd | C::GroupNonUniformIMul | C::GroupNonUniformSMin | C::GroupNonUniformUMin
+        | C::GroupNonUniformSMax | C::GroupNonUniformUMax | C::GroupNonUniformBitwiseAnd | C::GroupNonUniformBitwiseOr
+        | C::GroupNonUniformBitwiseXor => (Int, &[IntScalar, Any, Same, Int]),
+        C::GroupNonUniformFAdd | C::GroupNonUniformFMul | C::GroupNonUniformFMin | C::GroupNonUniformFMax => {
+            (Float, &[IntScalar, Any, Same, Int])
+        }
+        C::GroupNonUniformLogicalAnd | C::GroupNonUniformLogicalOr | C::GroupNonUniformLogicalXor => {
+            (Bool, &[IntScalar, Any, Same, Int])
+        }
+        C::GroupNonUniformQuadAllKHR | C::GroupNonUniformQuadAnyKHR | C::SubgroupAllKHR | C::SubgroupAnyKHR => {
+            (BoolScalar, &[BoolScalar])
+        }
+        C::SubgroupAllEqualKHR => (BoolScalar, &[Lanes]),
+        C::SubgroupBallotKHR => (Ballot, &[BoolScalar]),
+        C::SubgroupFirstInvocationKHR => (Lanes, &[Same]),
+        C::SubgroupReadInvocationKHR => (Lanes, &[Same, IntScalar]),
+        C::ReadClockKHR => (Int, &[IntScalar]),
+        C::CooperativeMatrixLoadKHR => (CooperativeMatrix, &[Pointer, IntScalar, IntScalar]),
+        C::CooperativeMatrixStoreKHR => (Any, &[Pointer, CooperativeMatrix, IntScalar, IntScalar]),
+        C::CooperativeMatrixMulAddKHR => (CooperativeMatrix, &[CooperativeMatrix, CooperativeMatrix, CooperativeMatrix]),
+        _ => return None,
+    })
+}
+
+/// Geometry, meshes, rays and ray queries.
+#[rustfmt::skip]
+fn staged(code: C) -> Option<Signature> {
+    use Rule::*;
+    Some(match code {
+        C::EmitStreamVertex | C::EndStreamPrimitive => (Any, &[IntScalar]),
+        C::SetMeshOutputsEXT => (Any, &[Word, Word]),
+        C::EmitMeshTasksEXT => (Any, &[Word, Word, Word, Pointer]),
+        C::TraceRayKHR => (Any, &[
+            AccelerationStructure, Word, Word, Word, Word, Word, Floats(3), FloatScalar, Floats(3), FloatScalar, Pointer,
+        ]),
+        C::ExecuteCallableKHR => (Any, &[Word, Pointer]),
+        C::ReportIntersectionKHR => (BoolScalar, &[FloatScalar, Word]),
+        C::ConvertUToAccelerationStructureKHR => (AccelerationStructure, &[Int]),
         C::RayQueryInitializeKHR => (Any, &[
-            RayQuery, AccelerationStructure, IntScalar, IntScalar, Floats(3), FloatScalar, Floats(3), FloatScalar,
+            RayQuery, AccelerationStructure, Word, Word, Floats(3), FloatScalar, Floats(3), FloatScalar,
         ]),
         C::RayQueryGenerateIntersectionKHR => (Any, &[RayQuery, FloatScalar]),
-        C::RayQueryProceedKHR => (BoolScalar, &[RayQuery]),
-        C::RayQueryTerminateKHR | C::RayQueryConfirmIntersectionKHR | C::RayQueryGetIntersectionTypeKHR => (Any, &[RayQuery]),
-        _ if (C::RayQueryGetRayTMinKHR..=C::RayQueryGetIntersectionWorldToObjectKHR).contains(&code) => (Any, &[RayQuery]),
-        _ if (C::GroupNonUniformIAdd..=C::GroupNonUniformLogicalXor).contains(&code) => (Lanes, &[IntScalar, Any, Same]),
+        C::RayQueryTerminateKHR | C::RayQueryConfirmIntersectionKHR => (Any, &[RayQuery]),
+        C::RayQueryProceedKHR | C::RayQueryGetIntersectionFrontFaceKHR
+        | C::RayQueryGetIntersectionCandidateAABBOpaqueKHR => (BoolScalar, &[RayQuery, Word]),
+        C::RayQueryGetRayTMinKHR | C::RayQueryGetIntersectionTKHR => (FloatScalar, &[RayQuery, Word]),
+        C::RayQueryGetIntersectionBarycentricsKHR => (Floats(2), &[RayQuery, Word]),
+        C::RayQueryGetIntersectionObjectRayDirectionKHR | C::RayQueryGetIntersectionObjectRayOriginKHR
+        | C::RayQueryGetWorldRayDirectionKHR | C::RayQueryGetWorldRayOriginKHR => (Floats(3), &[RayQuery, Word]),
+        C::RayQueryGetIntersectionObjectToWorldKHR | C::RayQueryGetIntersectionWorldToObjectKHR => {
+            (Transform, &[RayQuery, Word])
+        }
+        C::RayQueryGetIntersectionTypeKHR => (Word, &[RayQuery, Word]),
+        _ if (C::RayQueryGetRayFlagsKHR..=C::RayQueryGetIntersectionPrimitiveIndexKHR).contains(&code) => {
+            (Word, &[RayQuery, Word])
+        }
         _ => return None,
     })
 }
@@ -140,13 +206,13 @@ fn standard(op: G) -> Option<Signature> {
         G::Ldexp => (Float, &[Same, IntPerLane]),
         G::Length => (FloatScalar, &[LanesOfResult]),
         G::Distance => (FloatScalar, &[LanesOfResult, AsFirst]),
-        G::Determinant => (FloatScalar, &[SquareMatrix]),
+        G::Determinant => (ComponentOfFirst, &[SquareMatrix]),
         G::MatrixInverse => (SquareMatrix, &[Same]),
-        G::PackSnorm4x8 | G::PackUnorm4x8 => (IntScalar, &[Floats(4)]),
-        G::PackSnorm2x16 | G::PackUnorm2x16 | G::PackHalf2x16 => (IntScalar, &[Floats(2)]),
+        G::PackSnorm4x8 | G::PackUnorm4x8 => (Word, &[Floats(4)]),
+        G::PackSnorm2x16 | G::PackUnorm2x16 | G::PackHalf2x16 => (Word, &[Floats(2)]),
         G::PackDouble2x32 => (FloatScalar, &[Ints(2)]),
-        G::UnpackSnorm4x8 | G::UnpackUnorm4x8 => (Floats(4), &[IntScalar]),
-        G::UnpackSnorm2x16 | G::UnpackUnorm2x16 | G::UnpackHalf2x16 => (Floats(2), &[IntScalar]),
+        G::UnpackSnorm4x8 | G::UnpackUnorm4x8 => (Floats(4), &[Word]),
+        G::UnpackSnorm2x16 | G::UnpackUnorm2x16 | G::UnpackHalf2x16 => (Floats(2), &[Word]),
         G::UnpackDouble2x32 => (Ints(2), &[FloatScalar]),
         G::InterpolateAtCentroid => (Float, &[PointsToResult]),
         G::InterpolateAtSample => (Float, &[PointsToResult, IntScalar]),
@@ -161,10 +227,29 @@ impl Check<'_> {
         if !self.fits(self.result, result) {
             return Err(self.wrong_result(&self.describe(result)));
         }
-        match operands.iter().enumerate().find(|&(index, &rule)| !self.fits(self.ty(index), rule)) {
-            Some((index, &rule)) => Err(self.wrong_operand(index, &self.describe(rule))),
-            None => Ok(()),
+        (0..self.operands.len()).zip(operands).try_for_each(|(index, &rule)| self.require_rule(index, rule))
+    }
+
+    #[inline]
+    pub(super) fn require_rule(&self, index: usize, rule: Rule) -> Result<(), Error> {
+        if self.fits(self.ty(index), rule) { Ok(()) } else { Err(self.wrong_operand(index, &self.describe(rule))) }
+    }
+
+    /// The number of lanes of a scalar or a vector, and zero where the type does not say.
+    #[inline]
+    fn width(&self, ty: Type) -> u32 {
+        match self.module.kind(ty) {
+            TypeKind::Vector { count, .. } => count,
+            TypeKind::CooperativeMatrix { .. } | TypeKind::Extension { .. } => 0,
+            _ => 1,
         }
+    }
+
+    /// The width of a cooperative vector is a constant that specialization may set, so it matches any vector's.
+    #[inline]
+    fn same_width(&self, a: Type, b: Type) -> bool {
+        let is_open = |ty| matches!(self.module.kind(ty), TypeKind::Extension { .. });
+        self.width(a) == self.width(b) || is_open(a) || is_open(b)
     }
 
     /// The kind of the scalars in a scalar, a vector, or a cooperative matrix or vector.
@@ -185,7 +270,8 @@ impl Check<'_> {
         let is_int = || matches!(self.lane(ty), TypeKind::Int { .. });
         let is_float = || matches!(self.lane(ty), TypeKind::Float { .. });
         let same_bits = |other| {
-            ty == other || is_int() && (module.lanes(ty), module.bits(ty)) == (module.lanes(other), module.bits(other))
+            let bits = |ty| if let TypeKind::Int { bits, .. } = self.lane(ty) { Some(bits) } else { None };
+            ty == other || is_int() && bits(ty) == bits(other) && self.same_width(ty, other)
         };
         match rule {
             Rule::Any => true,
@@ -196,23 +282,38 @@ impl Check<'_> {
             Rule::BoolScalar => ty == Type::BOOL,
             Rule::IntScalar => self.is_int_scalar(ty),
             Rule::FloatScalar => matches!(module.kind(ty), TypeKind::Float { .. }),
-            Rule::Ballot => is_int() && module.lanes(ty) == 4,
+            Rule::Ballot => module.lanes(ty) == 4 && matches!(self.lane(ty), TypeKind::Int { bits: 32, .. }),
             Rule::SquareMatrix => {
                 matches!(module.kind(ty), TypeKind::Matrix { column, count } if module.lanes(column) == count)
             }
-            Rule::Floats(lanes) => is_float() && module.lanes(ty) == lanes,
-            Rule::Ints(lanes) => is_int() && module.lanes(ty) == lanes,
+            Rule::Floats(lanes) => is_float() && self.width(ty) == lanes,
+            Rule::Ints(lanes) => is_int() && self.width(ty) == lanes,
             Rule::Same => ty == self.result,
             Rule::AsFirst => ty == self.ty(0),
             Rule::SameBits => same_bits(self.result),
             Rule::BitsAsFirst => same_bits(self.ty(0)),
-            Rule::IntPerLane => is_int() && module.lanes(ty) == module.lanes(self.result),
-            Rule::FloatPerLane => is_float() && module.lanes(ty) == module.lanes(self.result),
+            Rule::IntPerLane => is_int() && self.same_width(ty, self.result),
+            Rule::FloatPerLane => is_float() && self.same_width(ty, self.result),
             Rule::Component => ty == module.component_type(self.result) || module.kind(ty) == self.lane(self.result),
+            Rule::ComponentOfFirst => ty == module.component_type(self.ty(0)),
             Rule::LanesOfResult => self.lane(ty) == module.kind(self.result),
             Rule::PointsToResult => module.pointee(ty) == Some(self.result),
             Rule::RayQuery => module.pointee(ty).is_some_and(|query| module.kind(query) == TypeKind::RayQuery),
             Rule::AccelerationStructure => module.kind(ty) == TypeKind::AccelerationStructure,
+            Rule::VectorOfResult => self.width(ty) != 1 && self.lane(ty) == module.kind(self.result),
+            Rule::FloatVector => self.width(ty) != 1 && is_float(),
+            Rule::Word => ty == Type::U32 || ty == Type::I32,
+            Rule::Pointer => module.storage_class(ty).is_some(),
+            Rule::CooperativeMatrix => matches!(module.kind(ty), TypeKind::CooperativeMatrix { .. }),
+            Rule::FourOffsets => {
+                let is_offset = |element| self.fits(element, Rule::Ints(2));
+                module.part_count(ty) == Some(4)
+                    && module.as_struct(ty).is_none()
+                    && module.part_type(ty, None).is_some_and(is_offset)
+            }
+            Rule::Transform => {
+                matches!(module.kind(ty), TypeKind::Matrix { column, count: 4 } if module.lanes(column) == 3)
+            }
         }
     }
 
@@ -225,9 +326,9 @@ impl Check<'_> {
             Rule::Int => "an integer or a vector of integers".into(),
             Rule::Float => "a float or a vector of floats".into(),
             Rule::BoolScalar => "bool".into(),
-            Rule::IntScalar => "an integer".into(),
-            Rule::FloatScalar => "a float".into(),
-            Rule::Ballot => "a vector of 4 integers".into(),
+            Rule::IntScalar | Rule::Ints(1) => "an integer".into(),
+            Rule::FloatScalar | Rule::Floats(1) => "a float".into(),
+            Rule::Ballot => "a vector of four 32-bit integers".into(),
             Rule::SquareMatrix => "a square matrix".into(),
             Rule::Floats(lanes) => format!("a vector of {lanes} floats"),
             Rule::Ints(lanes) => format!("a vector of {lanes} integers"),
@@ -238,10 +339,18 @@ impl Check<'_> {
             Rule::IntPerLane => "an integer for each component of the result".into(),
             Rule::FloatPerLane => "a float for each component of the result".into(),
             Rule::Component => name(self.module.component_type(self.result)).to_string(),
+            Rule::ComponentOfFirst => "the component type of its operand".into(),
             Rule::LanesOfResult => format!("made of {}", name(self.result)),
             Rule::PointsToResult => format!("a pointer to {}", name(self.result)),
             Rule::RayQuery => "a pointer to a ray query".into(),
             Rule::AccelerationStructure => "an acceleration structure".into(),
+            Rule::VectorOfResult => format!("a vector of {}", name(self.result)),
+            Rule::FloatVector => "a vector of floats".into(),
+            Rule::Word => "a 32-bit integer".into(),
+            Rule::Pointer => "a pointer".into(),
+            Rule::CooperativeMatrix => "a cooperative matrix".into(),
+            Rule::FourOffsets => "an array of 4 vectors of 2 integers".into(),
+            Rule::Transform => "a matrix of 4 columns and 3 rows".into(),
         }
     }
 }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 use spirula_grammar::{Code, OperandKind};
 
+use super::exact::broken_rule;
 use super::{Site, Verifier};
 use crate::limits::MAX_NESTING;
 use crate::typing::check_mask;
@@ -106,6 +107,11 @@ impl Walk<'_, '_> {
             Op::Param | Op::Result => {
                 self.require(operands.is_empty(), "a parameter or a result takes no operands");
                 self.check(self.view.module.check_storable(ty));
+                let is_passed = self.verifier.strict && self.previous.is_some();
+                self.require(
+                    !is_passed || !self.view.module.is_handle(ty),
+                    "an image or a sampler cannot cross an exit",
+                );
             }
             _ => {
                 self.require(ty == Type::VOID, "wrong type: a marker or an exit has no value");
@@ -164,7 +170,13 @@ impl Walk<'_, '_> {
 
     fn operation(&mut self, op: Op, ty: Type, operands: &[Operand]) {
         let form = self.view.module.check_instruction_form(op, operands);
-        self.check(form.and_then(|()| self.view.check_operation(op, ty, operands)));
+        let typed = form.and_then(|()| self.view.check_operation(op, ty, operands));
+        if let Some(rule) =
+            (self.verifier.strict && typed.is_ok()).then(|| broken_rule(self.view, op, ty, operands)).flatten()
+        {
+            self.require(false, rule);
+        }
+        self.check(typed);
         if matches!(op.code(), Code::Return | Code::ReturnValue) {
             self.check(self.view.check_return(self.function.result, operands));
         }

@@ -5,6 +5,7 @@
 
 mod body;
 mod declarations;
+mod exact;
 mod handles;
 mod stages;
 
@@ -24,7 +25,8 @@ pub fn verify(module: &Module) -> Vec<Error> {
 
 /// The part of [`verify`] that holds for whatever [`lift`](crate::lift) accepts: structure, scopes and types.
 ///
-/// It leaves out recursion, the rules of stages and entry points, and the ways out of a continuing region.
+/// It leaves out recursion, the rules of stages and entry points, the ways out of a continuing region, and those rules of
+/// SPIR-V that no translation depends on.
 pub fn verify_form(module: &Module) -> Vec<Error> {
     run(module, false)
 }

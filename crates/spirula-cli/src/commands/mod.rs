@@ -2,6 +2,7 @@
 
 mod assemble;
 mod disassemble;
+mod explain;
 
 use crate::failure::Failure;
 
@@ -11,6 +12,8 @@ pub(crate) enum Command {
     Dis(disassemble::Arguments),
     /// Assemble a module, as `spirv-as` does
     As(assemble::Arguments),
+    /// Show what the grammar says of an opcode, enumerant, extension or number
+    Explain(explain::Arguments),
 }
 
 impl Command {
@@ -18,6 +21,7 @@ impl Command {
         match self {
             Self::Dis(arguments) => disassemble::run(&arguments),
             Self::As(arguments) => assemble::run(&arguments),
+            Self::Explain(arguments) => explain::run(&arguments),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "the topics use only part of what they share")]
 
+mod explain;
 mod support;
 mod text;
 mod usage;

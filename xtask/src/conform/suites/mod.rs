@@ -1,6 +1,8 @@
 //! A file for each suite.
 
 mod corpus;
+mod requirements;
+mod words;
 
 use super::suite::Suite;
 
@@ -8,4 +10,6 @@ use super::suite::Suite;
 #[rustfmt::skip]
 pub(super) const SUITES: &[Suite] = &[
     corpus::SUITE,
+    words::SUITE,
+    requirements::SUITE,
 ];

@@ -24,6 +24,7 @@ mod generator;
 mod kind;
 mod macros;
 mod suggest;
+mod target_env;
 mod version;
 
 #[rustfmt::skip]
@@ -39,4 +40,5 @@ pub use generated::names::*;
 pub use generator::Generator;
 pub use kind::{Category, Enumerant};
 pub use suggest::near_miss;
+pub use target_env::TargetEnv;
 pub use version::Version;

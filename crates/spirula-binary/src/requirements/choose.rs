@@ -5,7 +5,7 @@ use alloc::collections::BTreeSet;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use spirula_grammar::{Availability, Capability as C, CapabilitySet, Version};
+use spirula_grammar::{Availability, Capability as C, CapabilitySet, Code, Version};
 
 use super::Requirements;
 
@@ -19,6 +19,10 @@ type Feature = (Option<Version>, &'static [&'static str]);
 pub(super) struct Needs {
     floor: Option<Version>,
     ceiling: Option<Version>,
+    /// The instruction that clauses are being added for, and the enumerant or capability, if it is one of those.
+    pub(super) subject: (Option<Code>, Option<&'static str>),
+    floor_cause: Option<&'static str>,
+    ceiling_cause: Option<&'static str>,
     alternatives: Vec<&'static [C]>,
     features: Vec<Feature>,
     pub(super) declared: BTreeSet<C>,
@@ -40,12 +44,20 @@ impl Needs {
 
     /// SPIR-V 1.`minor` or earlier.
     pub(super) fn until(&mut self, minor: u8) {
-        self.ceiling = self.ceiling.into_iter().chain([Version::new(1, minor)]).min();
+        if self.ceiling.is_none_or(|ceiling| minor < ceiling.minor) {
+            (self.ceiling, self.ceiling_cause) = (Some(Version::new(1, minor)), self.cause());
+        }
+    }
+
+    fn cause(&self) -> Option<&'static str> {
+        self.subject.1.or_else(|| self.subject.0?.name())
     }
 
     pub(super) fn feature(&mut self, core: Option<Version>, extensions: &'static [&'static str]) {
         if extensions.is_empty() {
-            self.floor = self.floor.max(core);
+            if core > self.floor.max(Some(FIRST)) {
+                (self.floor, self.floor_cause) = (core, self.cause());
+            }
         } else if core != Some(FIRST) && !self.features.contains(&(core, extensions)) {
             self.features.push((core, extensions));
         }
@@ -67,18 +79,24 @@ impl Needs {
     }
 
     pub(super) fn choose(mut self, asked: Option<Version>, module_version: Version) -> Requirements {
+        self.subject = (None, None);
         self.feature(asked, &[]);
         let needed = self.choose_capabilities(asked.is_some());
         let mut implied = CapabilitySet::new();
-        for entry in needed.iter().filter_map(|&capability| availability(capability)) {
+        for capability in needed.iter().filter_map(|capability| capability.entry()) {
+            let entry = capability.availability();
+            self.subject.1 = Some(capability.name());
             self.feature(entry.min_version, entry.extensions);
             entry.capabilities.iter().for_each(|&capability| implied.declare(capability));
         }
         let mut version = self.floor.unwrap_or(FIRST);
         let extensions = loop {
             let extensions = self.choose_extensions(version);
-            match extensions.iter().map(|name| first_version_for(name, module_version)).max() {
-                Some(later) if later > version => version = later,
+            match extensions.iter().map(|name| (first_version_for(name, module_version), name)).max() {
+                Some((later, name)) if later > version => {
+                    version = later;
+                    self.floor_cause = spirula_grammar::extensions().iter().copied().find(|known| known == name);
+                }
                 _ => break extensions,
             }
         };
@@ -86,6 +104,8 @@ impl Needs {
         Requirements {
             version,
             max_version: self.ceiling,
+            version_cause: self.floor_cause,
+            max_version_cause: self.ceiling_cause,
             capabilities: needed.into_iter().filter(listed).collect(),
             extensions: extensions.into_iter().collect(),
         }

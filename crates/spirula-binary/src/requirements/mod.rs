@@ -45,6 +45,10 @@ pub struct Requirements {
     pub version: Version,
     /// The last version that the module is valid in as it stands, if it uses something that was removed.
     pub max_version: Option<Version>,
+    /// The instruction, enumerant, capability or extension that raised the version, if one did.
+    pub version_cause: Option<&'static str>,
+    /// The instruction or enumerant that sets the last version.
+    pub max_version_cause: Option<&'static str>,
     /// Sorted by number. One that another implies is left out unless the module declares it.
     pub capabilities: Vec<Capability>,
     /// Sorted by name.

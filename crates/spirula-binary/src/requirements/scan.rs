@@ -95,6 +95,7 @@ pub(super) fn scan(binary: &Binary<'_>) -> Result<Needs, Error> {
     let mut seen = [0_u64; 1 << 10];
     for instruction in binary.instructions() {
         let code = instruction.code();
+        scan.needs.subject = (Some(code), None);
         let (word, bit) = (usize::from(code.0 / 64), 1 << (code.0 % 64));
         if seen[word] & bit == 0 {
             seen[word] |= bit;
@@ -103,8 +104,10 @@ pub(super) fn scan(binary: &Binary<'_>) -> Result<Needs, Error> {
         scan.instruction(instruction)?;
     }
     if seen[usize::from(Code::ControlBarrier.0 / 64)] >> (Code::ControlBarrier.0 % 64) & 1 != 0 {
+        scan.needs.subject = (Some(Code::ControlBarrier), None);
         scan.control_barrier(binary.header().version);
     }
+    scan.needs.subject = (Some(Code::EntryPoint), None);
     scan.finish_interfaces();
     Ok(scan.needs)
 }
@@ -206,7 +209,11 @@ impl<'a> Scan<'a, '_> {
     }
 
     pub(super) fn enumerant(&mut self, kind: K, value: u32) {
-        kind.parts(value).flatten().for_each(|entry| self.needs.entry(entry.availability()));
+        for entry in kind.parts(value).flatten() {
+            self.needs.subject.1 = Some(entry.name());
+            self.needs.entry(entry.availability());
+        }
+        self.needs.subject.1 = None;
     }
 
     fn scope(&mut self, instruction: Words<'a>, operand: RawOperand<'a>) {

@@ -1,5 +1,6 @@
 //! Types, constants and globals, each written after what it needs and otherwise in the module's order.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirula_grammar::{Code, ExtSet, StorageClass};
 
 use super::Writer;
@@ -17,11 +18,14 @@ enum State {
 }
 
 /// The state of writing the declarations.
-struct Order {
+#[derive(Default)]
+struct Order<'m> {
     states: Vec<State>,
     stack: Vec<Operand>,
     /// For each struct, the pointers to it that were only announced.
-    forward_pointers: rustc_hash::FxHashMap<Type, Vec<Type>>,
+    forward_pointers: FxHashMap<Type, Vec<Type>>,
+    /// The extended sets that have a trailing instruction. Their later ones trail too, to stay in order.
+    trailing_sets: FxHashSet<&'m str>,
 }
 
 /// Calls `visit` with each operand of a declaration and of its decorations.
@@ -68,10 +72,10 @@ pub(super) fn extended_set(module: &Module, operand: Operand) -> Option<&str> {
     }
 }
 
-impl Writer<'_> {
+impl<'m> Writer<'m> {
     pub(super) fn declarations(&mut self) -> Result<(), Error> {
         let states = vec![State::Unwritten; self.ids.slot_count()];
-        let mut order = Order { states, stack: Vec::with_capacity(16), forward_pointers: Default::default() };
+        let mut order = Order { states, stack: Vec::with_capacity(16), ..Order::default() };
         for &declaration in self.module.declarations() {
             if self.ids.is_reached(declaration) {
                 order.stack.push(declaration);
@@ -87,7 +91,7 @@ impl Writer<'_> {
     }
 
     /// Writes the top of the stack, or pushes what it waits for. That only happens once a pass has changed it in place.
-    fn advance(&mut self, order: &mut Order, top: Operand) -> Result<(), Error> {
+    fn advance(&mut self, order: &mut Order<'m>, top: Operand) -> Result<(), Error> {
         let slot = self.ids.slot(top).expect("only declarations are pushed");
         if matches!(order.states[slot], State::Written | State::Trailing) {
             order.stack.pop();
@@ -104,7 +108,7 @@ impl Writer<'_> {
         }
         order.states[slot] = State::Waiting;
         let (module, height, set) = (self.module, order.stack.len(), extended_set(self.module, top));
-        let (mut is_circular, mut trails) = (false, false);
+        let (mut is_circular, mut trails) = (false, set.is_some_and(|set| order.trailing_sets.contains(set)));
         for_each_need(module, top, |need| match self.ids.slot(need).map(|slot| order.states[slot]) {
             None | Some(State::Written) => {}
             Some(State::Trailing) => trails = true,
@@ -119,6 +123,7 @@ impl Writer<'_> {
         }
         if order.stack.len() == height {
             order.states[slot] = if trails { State::Trailing } else { State::Written };
+            order.trailing_sets.extend(set.filter(|_| trails));
             let mut section = std::mem::take(if trails { &mut self.trailing } else { &mut self.declared });
             self.declaration(&mut section, top, order);
             *(if trails { &mut self.trailing } else { &mut self.declared }) = section;
@@ -133,7 +138,7 @@ impl Writer<'_> {
         (self.module.storage_class(ty) == Some(StorageClass::PhysicalStorageBuffer)).then_some((ty, pointee))
     }
 
-    fn declaration(&mut self, section: &mut Section, declaration: Operand, order: &mut Order) {
+    fn declaration(&mut self, section: &mut Section, declaration: Operand, order: &mut Order<'m>) {
         match declaration {
             Operand::Type(ty) => {
                 self.type_declaration(section, ty);

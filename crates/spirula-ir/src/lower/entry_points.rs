@@ -46,7 +46,7 @@ impl Writer<'_> {
 
     /// Before SPIR-V 1.4, an interface lists only inputs and outputs.
     pub(super) fn is_listed(&self, global: Global) -> bool {
-        self.version >= Version::new(1, 4)
+        self.module.version >= Version::new(1, 4)
             || matches!(self.module.global_class(global), StorageClass::Input | StorageClass::Output)
     }
 
@@ -88,7 +88,7 @@ impl Writer<'_> {
             match named {
                 _ if !self.uses.meets(self.ids.slot(named)) => {}
                 Operand::Function(function) => {
-                    queue.extend(&self.uses.named[self.uses.ranges[function.index()].clone()])
+                    queue.extend(&self.uses.named[self.uses.ranges[function.index()].clone()]);
                 }
                 Operand::Global(global) if self.ids.is_reached(named) => {
                     queue.extend(self.module.globals[global].initializer);

@@ -1,9 +1,10 @@
 //! From the IR to SPIR-V.
 //!
 //! Functions are written first, from the entry points and exports on, and give an id to all that they name. The
-//! declarations with an id follow. Capabilities and extensions are then read off the finished words, and if those need
-//! another version than the target's, a copy of the module is adapted to it and written again.
+//! declarations with an id follow. Capabilities and extensions are then read off the finished words. For another
+//! version than the module's own, a copy is adapted first.
 
+mod adapt;
 mod annotations;
 mod declarations;
 mod entry_points;
@@ -11,9 +12,10 @@ mod flow;
 mod function;
 mod ids;
 mod section;
+mod target;
 
 use spirula_binary::{Binary, MAGIC, Requirements};
-use spirula_grammar::{AddressingModel, Code, Decoration, LinkageType, StorageClass, Version};
+use spirula_grammar::{AddressingModel, Code, Decoration, LinkageType, StorageClass, TargetEnv};
 
 use crate::{ConstantKind, Decorations, Error, Module, Operand};
 use entry_points::Uses;
@@ -23,26 +25,49 @@ use section::Section;
 /// How to lower.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct LowerOptions {}
+pub struct LowerOptions {
+    /// What to write for. With none, it is the module's own version of SPIR-V, or the first later one that works.
+    pub target_env: Option<TargetEnv>,
+}
 
-/// Writes a module as SPIR-V. The module must verify.
+/// Writes a module as SPIR-V. The module must [`verify`](crate::verify).
 ///
 /// The output holds what the entry points and exports reach, and the resources, specialization constants and debug
 /// information that nothing uses. Its capabilities, extensions and interface lists are those that this calls for.
-pub fn lower(module: &Module, _options: &LowerOptions) -> Result<Vec<u32>, Error> {
-    let version = module.version;
-    let words = Writer::new(module, version).module()?;
-    let binary = Binary::from_words(&words)?;
-    let requirements = Requirements::for_version(&binary, version)?;
-    if requirements.version != version || requirements.max_version.is_some_and(|last| last < version) {
-        return Err(Error::unsupported(format!("the module cannot be written as SPIR-V {version}")));
+///
+/// What differs between versions is converted, or refused by name. Vulkan's rules on layouts, bindings and built-ins
+/// are a validator's to check.
+pub fn lower(module: &Module, options: &LowerOptions) -> Result<Vec<u32>, Error> {
+    let env = options.target_env;
+    let version = match env {
+        Some(env) => env.version(),
+        None => match write(module)? {
+            (words, requirements) if target::check_version(&requirements, module.version).is_ok() => return Ok(words),
+            (_, requirements) => requirements.version,
+        },
+    };
+    let mut module = module.clone();
+    adapt::adapt(&mut module, version, env.and_then(TargetEnv::vulkan))?;
+    let (words, requirements) = write(&module)?;
+    target::check_version(&requirements, version)?;
+    if let Some(env) = env.filter(|env| env.vulkan().is_some()) {
+        target::check_vulkan(&module, &requirements, env)?;
     }
-    Ok(requirements.apply(&binary))
+    Ok(words)
+}
+
+/// The module as it stands, and what it requires.
+fn write(module: &Module) -> Result<(Vec<u32>, Requirements), Error> {
+    let words = Writer::new(module).module()?;
+    // An offset into these words would mean nothing to the caller.
+    let unreadable = |error: spirula_binary::Error| Error::invalid(error.kind().to_string());
+    let binary = Binary::from_words(&words).map_err(unreadable)?;
+    let requirements = Requirements::for_version(&binary, module.version).map_err(unreadable)?;
+    Ok((requirements.apply(&binary), requirements))
 }
 
 struct Writer<'m> {
     module: &'m Module,
-    version: Version,
     ids: Ids<'m>,
     uses: Uses,
     /// Whether any pointer is a device address.
@@ -57,11 +82,10 @@ struct Writer<'m> {
 }
 
 impl<'m> Writer<'m> {
-    fn new(module: &'m Module, version: Version) -> Self {
+    fn new(module: &'m Module) -> Self {
         let (ids, declarations) = (Ids::new(module), module.declarations().len());
         Self {
             module,
-            version,
             uses: Uses::new(module.functions.len(), ids.slot_count()),
             ids,
             has_addresses: false,
@@ -87,7 +111,7 @@ impl<'m> Writer<'m> {
         self.entry_points(&mut entry_points)?;
 
         let (module, mut head, mut model) = (self.module, Section::with_capacity(32), Section::default());
-        head.words.extend([MAGIC, self.version.to_word(), 0, self.ids.bound, 0]);
+        head.words.extend([MAGIC, module.version.to_word(), 0, self.ids.bound, 0]);
         module.declared_capabilities.iter().for_each(|capability| head.write(Code::Capability, [capability.0]));
         module.declared_extensions.iter().for_each(|&name| head.write_text(Code::Extension, [], module.string(name)));
         let addressing =

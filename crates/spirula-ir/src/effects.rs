@@ -69,6 +69,7 @@ const RANGES: &[(C, C, Effects)] = &[
     (C::CompositeConstructReplicateEXT, C::CompositeConstructReplicateEXT, PURE),
     (C::RayQueryGetIntersectionTypeKHR, C::RayQueryGetIntersectionTypeKHR, READS),
     (C::BufferPointerEXT, C::BufferPointerEXT, PURE),
+    (C::CooperativeMatrixLengthNV, C::CooperativeMatrixLengthNV, PURE),
     (C::IsHelperInvocationEXT, C::IsHelperInvocationEXT, READS),
     (C::RayQueryGetRayTMinKHR, C::RayQueryGetIntersectionWorldToObjectKHR, READS),
 ];

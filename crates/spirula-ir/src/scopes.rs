@@ -8,10 +8,10 @@
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
-use spirula_grammar::Code;
+use spirula_grammar::{Code, StorageClass};
 
 use crate::limits::{Budget, MAX_OPERANDS, MAX_POINTER_CHAIN};
-use crate::{Body, Error, Local, Module, Op, Operand, Structure};
+use crate::{Body, Error, Local, Module, Op, Operand, Structure, View};
 
 const TASK: &str = "passing values out of their constructs";
 
@@ -146,7 +146,12 @@ impl<'a> Scopes<'a> {
             | Code::SampledImage
             | Code::Image
             | Code::ConvertUToAccelerationStructureKHR => true,
-            Code::Load => self.module.is_handle(inst.ty),
+            // Any other memory may hold another handle by the time of the use.
+            Code::Load => {
+                let pointer = View { module: self.module, body: self.body }.type_of(self.body.operands(value)[0]);
+                self.module.storage_class(pointer) == Some(StorageClass::UniformConstant)
+                    && self.module.is_handle(inst.ty)
+            }
             // The phi of a copied block is a copy of something else each time.
             Code::CopyObject if self.earlier_copies.contains_key(&value) => self.module.is_handle(inst.ty),
             Code::CopyObject => self.module.is_handle(inst.ty) || self.module.storage_class(inst.ty).is_some(),

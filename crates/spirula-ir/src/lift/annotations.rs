@@ -1,5 +1,6 @@
 //! Names and decorations, with decoration groups resolved.
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use spirula_binary::RawInstruction;
 use spirula_grammar::{Code, Decoration};
@@ -21,7 +22,7 @@ impl Lifter<'_> {
 
     /// The annotations of `id`, in the module's order.
     fn annotations(&mut self, id: u32) -> Result<Found, Error> {
-        let mut found = Found::new();
+        let (mut found, mut has_groups) = (Found::new(), false);
         let mut link = self.index.slots.get(id).annotations;
         while let Some(annotation) = link.checked_sub(1).map(|index| self.index.annotations[index as usize]) {
             link = annotation.previous;
@@ -30,6 +31,7 @@ impl Lifter<'_> {
                 found.push((annotation.member, annotation.offset));
                 continue;
             }
+            has_groups = true;
             let mut group_link = self.index.slots.get(instruction.operand_words()[0]).annotations;
             while let Some(shared) = group_link.checked_sub(1).map(|index| self.index.annotations[index as usize]) {
                 group_link = shared.previous;
@@ -41,6 +43,12 @@ impl Lifter<'_> {
             }
         }
         found.reverse();
+        // Groups may overlap, but a decoration that is applied directly may not be repeated.
+        if has_groups {
+            let mut seen = FxHashSet::default();
+            let decoration = |offset| split(self.at(offset)).map(|(kind, parameters, _)| (kind, parameters));
+            found.retain(|&mut (member, offset)| decoration(offset).is_none_or(|it| seen.insert((member, it))));
+        }
         Ok(found)
     }
 

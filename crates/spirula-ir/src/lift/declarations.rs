@@ -68,7 +68,7 @@ impl Lifter<'_> {
             Code::TypeForwardPointer => self.forward_pointer(instruction)?,
             Code::Variable | Code::UntypedVariableKHR => self.global(instruction)?,
             Code::Function => self.function_declaration(instruction)?,
-            Code::ExtInst | Code::ExtInstWithForwardRefsKHR if self.is_dropped(instruction)? => {
+            Code::ExtInst | Code::ExtInstWithForwardRefsKHR if self.is_dropped(instruction, false)? => {
                 self.index.slots.get_mut(words[1]).entity = Entity::Dropped;
             }
             _ if code.has_result_type() => self.constant_declaration(instruction)?,
@@ -79,7 +79,9 @@ impl Lifter<'_> {
     }
 
     fn capability(&mut self, capability: Capability) -> Result<(), Error> {
-        if matches!(capability, Capability::Kernel | Capability::Addresses | Capability::GraphARM) {
+        if matches!(capability, Capability::Kernel | Capability::Addresses | Capability::GraphARM)
+            || capability.implied().contains(Capability::Kernel)
+        {
             return Err(Error::unsupported(format!(
                 "capability {capability}: only shaders can be translated, not OpenCL kernels or graphs"
             ))
@@ -254,6 +256,9 @@ impl Lifter<'_> {
 
 fn misplaced(code: Code) -> Error {
     match code.name() {
+        Some(name) if ["AMDX", "INTEL"].iter().any(|vendor| name.ends_with(vendor)) => {
+            Error::unsupported(format!("{name} outside a function cannot be translated"))
+        }
         Some(name) => Error::invalid(format!("{name} cannot stand outside a function")),
         None => Error::invalid(format!("unknown {code}")),
     }

@@ -12,7 +12,7 @@ use super::fixed;
 use super::function::FunctionLifter;
 use super::index::Block;
 use crate::limits::MAX_NESTING;
-use crate::{Error, Exit, Op, Operand, Type, When};
+use crate::{Error, Exit, LineId, Op, Operand, Type, When};
 
 /// What to do next.
 #[derive(Clone, Copy)]
@@ -285,6 +285,7 @@ impl FunctionLifter<'_, '_> {
     }
 
     fn unreachable(&mut self, frame: Frame) -> Step {
+        self.line = LineId::NONE;
         self.emit(Code::Unreachable.into(), Type::VOID, &[], frame.offset);
         Step::Close
     }

@@ -39,7 +39,7 @@ pub(super) struct FunctionLifter<'l, 'a> {
     earlier_copies: FxHashMap<Local, Local>,
     /// The incoming id by (phi's offset, predecessor), for long phis. Predecessor 0 marks a phi as indexed.
     incoming: FxHashMap<(u32, u32), u32>,
-    line: LineId,
+    pub(super) line: LineId,
 }
 
 impl Lifter<'_> {
@@ -283,7 +283,7 @@ impl<'a> FunctionLifter<'_, 'a> {
         let (mut op, mut skip) = (Op::Core(code), usize::from(code.has_result()) + usize::from(code.has_result_type()));
         if is_extended(code) {
             let [_, id, import, number] = fixed(instruction)?;
-            if self.lifter.is_dropped(instruction)? {
+            if self.lifter.is_dropped(instruction, true)? {
                 self.lifter.index.slots.get_mut(id).entity = Entity::Dropped;
                 return Ok(());
             }
@@ -298,6 +298,10 @@ impl<'a> FunctionLifter<'_, 'a> {
         }
         self.lifter.read_known_operands(instruction, skip)?;
         let ty = instruction.result_type().map_or(Ok(Type::VOID), |ty| self.lifter.ty(ty))?;
+        // Some producers give a function that returns nothing a variable for its result.
+        if code == Code::Variable && self.lifter.module.pointee(ty) == Some(Type::VOID) {
+            return Ok(());
+        }
         let operands = std::mem::take(&mut self.lifter.operands);
         operands.iter().for_each(|&operand| self.note_use(operand));
         self.view().check_operation(op, ty, &operands)?;

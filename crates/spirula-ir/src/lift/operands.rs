@@ -3,7 +3,7 @@
 use spirula_binary::{LiteralString, RawInstruction};
 use spirula_grammar::{Code, ExtSet, OperandKind};
 
-use super::index::Entity;
+use super::index::{Entity, Slot};
 use super::{Lifter, Unresolved, fixed};
 use crate::{Error, List, Operand, Symbol, Type};
 
@@ -99,18 +99,26 @@ impl<'a> Lifter<'a> {
         Ok(self.module.add_string(&text.to_str_lossy()))
     }
 
-    /// Whether an extended instruction is debug information that was not asked for.
-    pub(super) fn is_dropped(&self, instruction: RawInstruction<'_>) -> Result<bool, Error> {
-        let [_, _, import] = fixed(instruction)?;
+    /// Whether an extended instruction is debug information that was not asked for, or that is about something which
+    /// the IR does not hold: a label, a function type, or a value in a block that never runs.
+    pub(super) fn is_dropped(&self, instruction: RawInstruction<'_>, in_function: bool) -> Result<bool, Error> {
+        let [_, _, import, _] = fixed(instruction)?;
         let Entity::Set(set, name) = self.index.slots.get(import).entity else {
             return Err(self.misuse(import, "an extended instruction set"));
         };
-        Ok(!self.debug_info
-            && match set {
-                Some(ExtSet::GlslStd450 | ExtSet::DebugPrintf) => false,
-                Some(ExtSet::DebugInfo | ExtSet::OpenClDebugInfo100) => true,
-                _ => self.module.string(name).starts_with("NonSemantic."),
-            })
+        let is_missing = |&id: &u32| match self.index.slots.get(id) {
+            Slot { entity: Entity::Operand(_), .. } | Slot { offset: 0, .. } => false,
+            Slot { entity: Entity::Unlifted, offset, .. } => {
+                in_function || matches!(self.at(*offset).code(), Code::DecorationGroup | Code::TypeFunction)
+            }
+            _ => true,
+        };
+        Ok(match set {
+            Some(ExtSet::GlslStd450 | ExtSet::DebugPrintf) => false,
+            Some(ExtSet::DebugInfo | ExtSet::OpenClDebugInfo100) => !self.debug_info,
+            _ if !self.module.string(name).starts_with("NonSemantic.") => false,
+            _ => !self.debug_info || instruction.operand_words()[4..].iter().any(is_missing),
+        })
     }
 
     /// Says why `id` cannot serve as `wanted`.

@@ -98,9 +98,12 @@ impl<'a> Lifter<'a> {
             (Code::TypeUntypedPointerKHR, &[class]) => {
                 TypeKind::Pointer { class: StorageClass(class), pointee: None, stride: self.stride_of(id)? }
             }
+            (Code::TypeImage, &[texel, _, _, _, _, sampled, ..]) if sampled == 0 || self.ty(texel)? == Type::VOID => {
+                return Err(Error::unsupported("an image must say what its texels are and whether it is sampled"));
+            }
             (
                 Code::TypeImage,
-                &[texel, dim, depth @ 0..=2, arrayed @ 0..=1, multisampled @ 0..=1, sampled @ 0..=2, format, ..],
+                &[texel, dim, depth @ 0..=2, arrayed @ 0..=1, multisampled @ 0..=1, sampled @ 1..=2, format, ..],
             ) => TypeKind::Image(ImageType {
                 texel: self.ty(texel)?,
                 dim: Dim(dim),
@@ -125,6 +128,9 @@ impl<'a> Lifter<'a> {
                 self.read_known_operands(instruction, 1)?;
                 if code <= Code::TypeFunction && code != Code::TypeOpaque {
                     return Err(Error::invalid(format!("an operand of {code} is out of range")));
+                }
+                if self.index.slots.get(id).annotations != 0 {
+                    return Err(Error::unsupported(format!("a decoration of {code} cannot be translated")));
                 }
                 TypeKind::Extension { code, operands: self.module.intern_list(&self.operands) }
             }

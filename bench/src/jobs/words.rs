@@ -1,6 +1,6 @@
 //! The word level: splitting every operand, and reading a module into owned instructions.
 
-use spirula::binary::{Binary, Definitions, Requirements, owned};
+use spirula::binary::{Binary, LazyContext, Requirements, owned};
 
 use crate::corpus::Module;
 use crate::measure::Bench;
@@ -14,10 +14,10 @@ pub fn decode(bench: &Bench) -> anyhow::Result<()> {
 /// Sums each operand's kind, length and first word, so that none of the work can be left out.
 fn decode_operands(module: &Module) -> Option<usize> {
     let binary = Binary::from_words(module.words()).ok()?;
-    let definitions = Definitions::new(&binary);
+    let context = LazyContext::new(&binary);
     let mut sum = 0;
     for instruction in binary.instructions() {
-        let walked = instruction.for_each_operand(&definitions, |operand| {
+        let walked = instruction.for_each_operand(&context, |operand| {
             sum += operand.kind as usize + operand.words.len() + operand.words[0] as usize;
         });
         walked.ok()?;

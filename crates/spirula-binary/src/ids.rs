@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use spirula_grammar::{Category, OperandKind};
 
-use crate::{Binary, Definitions, Error, OperandContext, RawInstruction};
+use crate::{Binary, Error, LazyContext, OperandContext, RawInstruction};
 
 impl RawInstruction<'_> {
     /// Calls `visit` with the kind and value of each id, in order.
@@ -57,12 +57,12 @@ impl Binary<'_> {
     /// # Ok::<(), spirula_binary::Error>(())
     /// ```
     pub fn map_ids(&self, mut map: impl FnMut(OperandKind, u32) -> u32) -> Result<Vec<u32>, Error> {
-        let definitions = Definitions::new(self);
+        let context = LazyContext::new(self);
         let mut words = Vec::with_capacity(self.words().len());
         words.extend(&self.words()[..crate::HEADER_WORDS]);
         let mut highest = 0;
         for instruction in self.instructions() {
-            instruction.map_ids(&definitions, &mut words, |kind, id| {
+            instruction.map_ids(&context, &mut words, |kind, id| {
                 let id = map(kind, id);
                 highest = highest.max(id);
                 id

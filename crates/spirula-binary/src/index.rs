@@ -1,4 +1,5 @@
 use alloc::collections::BTreeMap;
+use core::cell::{Cell, OnceCell};
 
 use spirula_grammar::{Code, ExtSet};
 
@@ -39,8 +40,7 @@ impl<'a> Definitions<'a> {
 
     #[cold]
     fn import(&mut self, id: u32, name: &[u32]) {
-        let set = LiteralString::split(name).and_then(|(name, _)| ExtSet::from_name(&name.to_str_lossy()));
-        self.sets.extend(set.map(|set| (id, set)));
+        self.sets.extend(set_named(name).map(|set| (id, set)));
     }
 
     /// The instruction that defines `id`.
@@ -69,4 +69,54 @@ impl OperandContext for Definitions<'_> {
     fn ext_set(&self, import: u32) -> Option<ExtSet> {
         self.sets.get(&import).copied()
     }
+}
+
+/// The context of a module's operands, for a caller that needs no [`Definitions`] of its own.
+///
+/// It indexes the module only when it meets a switch or a second extended set.
+#[derive(Clone, Debug)]
+pub struct LazyContext<'a> {
+    binary: &'a Binary<'a>,
+    /// The last import that was asked for.
+    recent: Cell<Option<(u32, Option<ExtSet>)>>,
+    definitions: OnceCell<Definitions<'a>>,
+}
+
+impl<'a> LazyContext<'a> {
+    /// Reads nothing yet.
+    pub fn new(binary: &'a Binary<'a>) -> Self {
+        Self { binary, recent: Cell::new(None), definitions: OnceCell::new() }
+    }
+
+    fn definitions(&self) -> &Definitions<'a> {
+        self.definitions.get_or_init(|| Definitions::new(self.binary))
+    }
+
+    /// Only the first import asked for is searched for, so that time stays linear.
+    #[cold]
+    fn find_set(&self, import: u32) -> Option<ExtSet> {
+        if self.recent.get().is_none() && self.definitions.get().is_none() {
+            let mut imports = self.binary.instructions().filter(|it| it.code() == Code::ExtInstImport);
+            return set_named(&imports.find(|it| it.result_id() == Some(import))?.words()[2..]);
+        }
+        self.definitions().ext_set(import)
+    }
+}
+
+impl OperandContext for LazyContext<'_> {
+    fn selector_words(&self, selector: u32) -> usize {
+        self.definitions().selector_words(selector)
+    }
+
+    #[inline]
+    fn ext_set(&self, import: u32) -> Option<ExtSet> {
+        let set =
+            self.recent.get().filter(|recent| recent.0 == import).map_or_else(|| self.find_set(import), |it| it.1);
+        self.recent.set(Some((import, set)));
+        set
+    }
+}
+
+fn set_named(name: &[u32]) -> Option<ExtSet> {
+    ExtSet::from_name(&LiteralString::split(name)?.0.to_str_lossy())
 }

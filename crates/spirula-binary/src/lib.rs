@@ -31,6 +31,7 @@ mod raw;
 mod reader;
 mod requirements;
 mod section;
+mod shape;
 mod string;
 #[cfg(any(feature = "views", feature = "owned"))]
 mod typed;
@@ -41,7 +42,7 @@ mod writer;
 pub use error::{Error, ErrorKind, Foreign};
 pub use evaluate::{Constant, Constants, Scalar, Unfoldable, evaluate};
 pub use id_map::IdMap;
-pub use index::Definitions;
+pub use index::{Definitions, LazyContext};
 pub use module::{Annotation, Function, Module};
 pub use operands::{OperandContext, RawOperand};
 pub use raw::{Instructions, RawInstruction};

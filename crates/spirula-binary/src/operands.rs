@@ -2,6 +2,7 @@
 
 use spirula_grammar::{Category, Code, ExtSet, OperandKind, OperandSpec, Quantifier};
 
+use crate::shape::Shape;
 use crate::{Error, ErrorKind, LiteralString, RawInstruction};
 
 /// One operand. A pair comes as two, and an enumerant's parameters come after it.
@@ -41,8 +42,17 @@ impl<'a> RawInstruction<'a> {
     pub fn for_each_operand(
         self,
         context: &impl OperandContext,
-        visit: impl FnMut(RawOperand<'a>),
+        mut visit: impl FnMut(RawOperand<'a>),
     ) -> Result<(), Error> {
+        let Some(shape) = Shape::of(self.code(), self.operand_words().len()) else { return self.walk(context, visit) };
+        for (index, word) in self.operand_words().iter().enumerate() {
+            visit(RawOperand { kind: shape.kind(index), words: core::slice::from_ref(word) });
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn walk(self, context: &impl OperandContext, visit: impl FnMut(RawOperand<'a>)) -> Result<(), Error> {
         let code = self.code();
         let mut walk = Walk { instruction: self, rest: self.operand_words(), context, visit };
         let walked = code.entry().ok_or(ErrorKind::UnknownOpcode(code)).and_then(|entry| walk.list(entry.operands()));
@@ -65,6 +75,7 @@ const IDS: &[OperandSpec] = &[OperandSpec { kind: OperandKind::IdRef, quantifier
 
 impl<'a, C: OperandContext, V: FnMut(RawOperand<'a>)> Walk<'a, '_, C, V> {
     /// Recursion is as deep as the grammar nests, since `OpSpecConstantOp` may not hold itself.
+    #[inline(always)]
     fn list(&mut self, specs: &[OperandSpec]) -> Result<(), ErrorKind> {
         for spec in specs {
             if spec.kind == OperandKind::LiteralExtInstInteger {
@@ -83,7 +94,7 @@ impl<'a, C: OperandContext, V: FnMut(RawOperand<'a>)> Walk<'a, '_, C, V> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn operand(&mut self, kind: OperandKind) -> Result<(), ErrorKind> {
         use OperandKind as K;
         match kind {
@@ -129,6 +140,7 @@ impl<'a, C: OperandContext, V: FnMut(RawOperand<'a>)> Walk<'a, '_, C, V> {
         Ok(())
     }
 
+    #[inline(always)]
     fn parameters(&mut self, kind: OperandKind, value: u32) -> Result<(), ErrorKind> {
         self.list(kind.table().by_value(value).ok_or(ErrorKind::UnknownEnumerant(kind, value))?.operands())
     }

@@ -50,9 +50,11 @@ impl<'a> Binary<'a> {
         if words[0] != MAGIC {
             words.to_mut().iter_mut().for_each(|word| *word = word.swap_bytes());
         }
-        let mut offset = HEADER_WORDS;
-        while offset < words.len() {
-            offset += RawInstruction::parse(&words[offset..], offset)?.words().len();
+        let mut instructions = Instructions::new(&words[HEADER_WORDS..], HEADER_WORDS);
+        instructions.by_ref().for_each(drop);
+        let end = instructions.offset();
+        if end < words.len() {
+            RawInstruction::parse(&words[end..], end)?;
         }
         Ok(Self { words })
     }

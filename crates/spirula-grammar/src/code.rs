@@ -14,7 +14,7 @@ const ROW: u16 = HAS_RESULT_TYPE - 1;
 
 impl Code {
     /// The table of all core instructions.
-    pub fn table() -> &'static Table {
+    pub const fn table() -> &'static Table {
         &INSTRUCTIONS
     }
 

@@ -24,7 +24,7 @@ impl Entry {
 
     /// The opcode, enumerant value or mask bit.
     #[inline]
-    pub fn value(&self) -> u32 {
+    pub const fn value(&self) -> u32 {
         self.value
     }
 
@@ -35,8 +35,8 @@ impl Entry {
 
     /// An instruction's operands, result type and result included, or an enumerant's parameters.
     #[inline]
-    pub fn operands(&self) -> &'static [OperandSpec] {
-        SIGNATURES[usize::from(self.signature)]
+    pub const fn operands(&self) -> &'static [OperandSpec] {
+        SIGNATURES[self.signature as usize]
     }
 
     /// One name for each of [`operands`](Self::operands); empty where the grammar gives none.
@@ -106,7 +106,7 @@ impl Table {
 
     /// Every entry, sorted by value.
     #[inline]
-    pub fn entries(&self) -> &'static [Entry] {
+    pub const fn entries(&self) -> &'static [Entry] {
         self.entries
     }
 

@@ -173,6 +173,12 @@ macro_rules! variants {
 pub(super) use variants;
 
 impl<'a> Cursor<'a> {
+    /// Whether the fields hold all the words that were read.
+    #[inline]
+    pub(super) fn is_clean(&self) -> bool {
+        !self.failed && self.rest.is_empty()
+    }
+
     /// Thousands of calls to this would take long to compile if each were expanded.
     #[inline(never)]
     pub(super) fn field<T: Read<'a>>(&mut self) -> T {

@@ -8,8 +8,8 @@ use super::operand::{self, Case, Literal, Operation};
 use crate::typed::Cursor;
 use crate::writer::framed;
 use crate::{
-    Error, ErrorKind, Id, IdMemorySemantics, IdRef, IdResult, IdResultType, IdScope, Masked, Member, OperandContext,
-    PhiSource, RawInstruction, Writer,
+    Error, ErrorKind, Id, IdMemorySemantics, IdRef, IdResult, IdResultType, IdScope, Instructions, Masked, Member,
+    OperandContext, PhiSource, RawInstruction, Writer,
 };
 
 macro_rules! instructions {
@@ -36,12 +36,37 @@ impl Instruction {
     /// It fails if an operand is missing.
     #[inline]
     pub fn parse(raw: RawInstruction<'_>, context: &impl OperandContext) -> Result<Self, Error> {
-        let mut cursor = Cursor::new(raw.operand_words());
+        let mut cursor = Cursor::new(&[]);
+        let instruction = Self::read(raw, &mut cursor, context);
+        if cursor.is_clean() { Ok(instruction) } else { Self::keep_raw(raw, context) }
+    }
+
+    /// Takes `count` instructions; `None` if any needs the care of [`parse`](Self::parse).
+    ///
+    /// Checking once at the end lets each be built in its place in the list.
+    pub(super) fn parse_plain(
+        rest: &mut Instructions<'_>,
+        count: usize,
+        context: &impl OperandContext,
+    ) -> Option<Vec<Self>> {
+        let mut cursor = Cursor::new(&[]);
+        let list = (0..count)
+            .map(|_| match rest.next() {
+                Some(raw) => Self::read(raw, &mut cursor, context),
+                None => Self::Nop,
+            })
+            .collect();
+        cursor.is_clean().then_some(list)
+    }
+
+    #[inline]
+    fn read<'a>(raw: RawInstruction<'a>, cursor: &mut Cursor<'a>, context: &impl OperandContext) -> Self {
+        cursor.failed = !cursor.is_clean();
+        cursor.rest = raw.operand_words();
         if let (Code::Switch, [selector, ..]) = (raw.code(), raw.operand_words()) {
             cursor.case_words = context.selector_words(*selector).max(1);
         }
-        let instruction = Self::read_variant(raw.code(), &mut cursor);
-        if cursor.failed || !cursor.rest.is_empty() { Self::keep_raw(raw, context) } else { Ok(instruction) }
+        Self::read_variant(raw.code(), cursor)
     }
 
     #[cold]

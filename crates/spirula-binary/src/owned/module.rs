@@ -1,10 +1,9 @@
 use alloc::vec::Vec;
-use core::cell::OnceCell;
 
-use spirula_grammar::{Code, ExtSet, OperandKind, Version};
+use spirula_grammar::{Code, OperandKind, Version};
 
 use super::Instruction;
-use crate::{Binary, Definitions, Error, Header, Id, Instructions, OperandContext, Section, Writer};
+use crate::{Binary, Error, Header, Id, Instructions, LazyContext, Section, Writer};
 
 /// A module by section, which is written in the order of these fields.
 ///
@@ -102,7 +101,7 @@ impl Module {
         let header = binary.header();
         let mut module =
             Self { header, reserved: binary.words()[1] ^ header.version.to_word(), ..Self::new(header.version) };
-        let mut parser = Parser { rest: binary.instructions(), context: Lazy { binary, definitions: OnceCell::new() } };
+        let mut parser = Parser { rest: binary.instructions(), context: LazyContext::new(binary) };
         let mut section = Section::Capabilities;
         while let Some(first) = parser.rest.clone().next() {
             section = section.then(first.code());
@@ -170,22 +169,18 @@ impl Module {
 
 struct Parser<'a> {
     rest: Instructions<'a>,
-    context: Lazy<'a>,
+    context: LazyContext<'a>,
 }
 
 impl Parser<'_> {
     /// The instructions before the first whose opcode `stops`. Counting them first spares moving large elements.
     fn until(&mut self, stops: impl Fn(Code) -> bool) -> Result<Vec<Instruction>, Error> {
         let count = self.rest.clone().take_while(|raw| !stops(raw.code())).count();
-        self.take(count)
-    }
-
-    fn take(&mut self, count: usize) -> Result<Vec<Instruction>, Error> {
-        let mut list = Vec::with_capacity(count);
-        for raw in self.rest.by_ref().take(count) {
-            list.push(Instruction::parse(raw, &self.context)?);
+        let start = self.rest.clone();
+        match Instruction::parse_plain(&mut self.rest, count, &self.context) {
+            Some(list) => Ok(list),
+            None => start.take(count).map(|raw| Instruction::parse(raw, &self.context)).collect(),
         }
-        Ok(list)
     }
 
     fn function(&mut self) -> Result<Option<Function>, Error> {
@@ -201,21 +196,5 @@ impl Parser<'_> {
             blocks.push(Block { label: Id(id), instructions: self.until(ends_block)? });
         }
         Ok(Some(Function { definition, parameters, blocks, end: self.until(|code| code == Code::Function)? }))
-    }
-}
-
-/// Indexes the module only if it has a switch.
-struct Lazy<'a> {
-    binary: &'a Binary<'a>,
-    definitions: OnceCell<Definitions<'a>>,
-}
-
-impl OperandContext for Lazy<'_> {
-    fn selector_words(&self, selector: u32) -> usize {
-        self.definitions.get_or_init(|| Definitions::new(self.binary)).selector_words(selector)
-    }
-
-    fn ext_set(&self, _: u32) -> Option<ExtSet> {
-        None
     }
 }

@@ -29,9 +29,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     b.define(|result_id| I::Label { result_id });
     let composite =
         b.define(|result_id| I::Load { result_type: uvec3, result_id, pointer: invocation, memory_access: None });
-    let x = b.define(|result_id| I::CompositeExtract { result_type: uint, result_id, composite, indexes: vec![0] });
+    let x =
+        b.define(|result_id| I::CompositeExtract { result_type: uint, result_id, composite, indexes: vec![0].into() });
     let (result_type, first) = (b.type_pointer(StorageClass::StorageBuffer, float), b.constant(uint, 0));
-    let pointer = b.define(|result_id| I::AccessChain { result_type, result_id, base, indexes: vec![first, x] });
+    let pointer = b.define(|result_id| I::AccessChain { result_type, result_id, base, indexes: vec![first, x].into() });
     let old = b.define(|result_id| I::Load { result_type: float, result_id, pointer, memory_access: None });
     let object = b.define(|result_id| I::FAdd { result_type: float, result_id, operand_1: old, operand_2: old });
     b.push(I::Store { pointer, object, memory_access: None });

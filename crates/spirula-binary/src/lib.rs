@@ -12,6 +12,16 @@
 //! assert_eq!(binary.instructions().next().unwrap().code(), Code::Capability);
 //! # Ok::<(), spirula_binary::Error>(())
 //! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Look up sections, definitions, names, decorations and functions | [`Module`] |
+//! | Read operands by name | The `view` module, with the feature `views` |
+//! | Edit or build a module | The `owned` module, with the feature `owned` |
+//! | Visit or rewrite every id | [`RawInstruction::for_each_id`], [`Binary::map_ids`] |
+//! | Copy or filter instructions | [`Writer`] |
+//! | Find the version, capabilities and extensions that a module needs | [`Requirements`] |
+//! | Evaluate or specialize constants | [`Constants`], [`evaluate`] |
 
 #![no_std]
 #![forbid(unsafe_code)]

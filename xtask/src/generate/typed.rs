@@ -147,6 +147,7 @@ fn field_type(grammar: &Grammar, form: Form, operand: &Operand) -> Result<String
     Ok(match operand.quantifier.as_deref() {
         Some("?") => format!("Option<{one}>"),
         Some("*") if form == Form::View => format!("&'a [{one}]"),
+        Some("*") if matches!(kind.category.as_str(), "Id" | "Literal") => format!("List<{one}>"),
         Some("*") => format!("Vec<{one}>"),
         _ => one,
     })

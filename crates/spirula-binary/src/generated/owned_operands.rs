@@ -213,7 +213,7 @@ with_parameters! { Decoration decoration:
     5832 MaxReplicatesALTERA "`MaxReplicatesALTERA`, also called `MaxReplicatesINTEL`. Needs `FPGAMemoryAttributesALTERA`." { "`Maximum Replicates`." maximum_replicates: u32 },
     5833 SimpleDualPortALTERA "`SimpleDualPortALTERA`, also called `SimpleDualPortINTEL`. Needs `FPGAMemoryAttributesALTERA`.",
     5834 MergeALTERA "`MergeALTERA`, also called `MergeINTEL`. Needs `FPGAMemoryAttributesALTERA`." { "`Merge Key`." merge_key: String, "`Merge Type`." merge_type: String },
-    5835 BankBitsALTERA "`BankBitsALTERA`, also called `BankBitsINTEL`. Needs `FPGAMemoryAttributesALTERA`." { "`Bank Bits` and on, to the end." bank_bits: Vec<u32> },
+    5835 BankBitsALTERA "`BankBitsALTERA`, also called `BankBitsINTEL`. Needs `FPGAMemoryAttributesALTERA`." { "`Bank Bits` and on, to the end." bank_bits: List<u32> },
     5836 ForcePow2DepthALTERA "`ForcePow2DepthALTERA`, also called `ForcePow2DepthINTEL`. Needs `FPGAMemoryAttributesALTERA`." { "`Force Key`." force_key: u32 },
     5883 StridesizeALTERA "`StridesizeALTERA`, also called `StridesizeINTEL`. Needs `FPGAMemoryAttributesALTERA`." { "`Stride Size`." stride_size: u32 },
     5884 WordsizeALTERA "`WordsizeALTERA`, also called `WordsizeINTEL`. Needs `FPGAMemoryAttributesALTERA`." { "`Word Size`." word_size: u32 },

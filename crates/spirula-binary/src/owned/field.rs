@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use spirula_grammar::{Capability, Enumerant};
 
+use super::List;
 use crate::typed::{Cursor, Read};
 use crate::{Id, LiteralString, Masked, Member, PhiSource};
 
@@ -81,6 +82,12 @@ impl<T: Field> Field for Option<T> {
     }
 }
 
+impl<T: Field> Field for List<T> {
+    fn write(&self, words: &mut Vec<u32>) -> Option<()> {
+        self.iter().try_for_each(|field| field.write(words))
+    }
+}
+
 impl<T: Field> Field for Vec<T> {
     fn write(&self, words: &mut Vec<u32>) -> Option<()> {
         self.iter().try_for_each(|field| field.write(words))
@@ -110,12 +117,31 @@ macro_rules! copied_lists {
     )*};
 }
 
-copied_lists!(u32, Id, Member, PhiSource);
+copied_lists!(u32, Member, PhiSource);
+
+impl<T: bytemuck::Pod> Read<'_> for List<T> {
+    fn read(cursor: &mut Cursor<'_>) -> Self {
+        let items = <&[T]>::read(cursor);
+        // Copying a fixed number spares a call whose length the processor cannot predict.
+        match items.len() {
+            length @ 1..=4 => {
+                Self::from_buf_and_len(core::array::from_fn(|index| items[index.min(length - 1)]), length)
+            }
+            _ => Self::from_slice(items),
+        }
+    }
+}
 
 impl Read<'_> for Vec<Capability> {
     fn read(cursor: &mut Cursor<'_>) -> Self {
         cursor.take_rest().iter().copied().map(Capability).collect()
     }
+}
+
+/// An assignment, less the call that would drop the old value.
+#[inline(always)]
+pub(super) fn overwrite<T>(place: &mut T, value: T) {
+    core::mem::forget(core::mem::replace(place, value));
 }
 
 /// Declares an enum with a variant for each row, and `Raw` for the rest.
@@ -147,10 +173,12 @@ macro_rules! variants {
                 }
             }
 
-            fn read_variant($tag: $number, cursor: &mut Cursor<'_>) -> Self {
+            /// Overwrites `self`, which must own no memory. Returning the value would cost a copy of the largest one.
+            fn read_variant(&mut self, $tag: $number, cursor: &mut Cursor<'_>) {
+                use super::field::overwrite;
                 match $tag.0 {
-                    $($value => Self::$name { $($($field: cursor.field(),)*)? },)*
-                    _ => Self::Raw { $tag, operands: cursor.field() },
+                    $($value => overwrite(self, Self::$name { $($($field: cursor.field(),)*)? }),)*
+                    _ => overwrite(self, Self::Raw { $tag, operands: cursor.field() }),
                 }
             }
 

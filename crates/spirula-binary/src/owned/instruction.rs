@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use spirula_grammar::{self as g, Code, OperandKind};
 
 use super::field::{Field, variants};
-use super::operand::{self, Case, Literal, Operation};
+use super::operand::{self, Case, List, Literal, Operation};
 use crate::typed::Cursor;
 use crate::writer::framed;
 use crate::{
@@ -31,42 +31,39 @@ macro_rules! instructions {
 include!("../generated/owned.rs");
 
 impl Instruction {
-    /// Reads an instruction, or a view's [`raw`](crate::view::View::raw) one. Only `OpSwitch` asks the context.
+    /// Reads an instruction, or the `raw()` of a view. Only `OpSwitch` asks the context.
     ///
     /// It fails if an operand is missing.
     #[inline]
     pub fn parse(raw: RawInstruction<'_>, context: &impl OperandContext) -> Result<Self, Error> {
         let mut cursor = Cursor::new(&[]);
-        let instruction = Self::read(raw, &mut cursor, context);
+        let mut instruction = Self::Nop;
+        instruction.read(raw, &mut cursor, context);
         if cursor.is_clean() { Ok(instruction) } else { Self::keep_raw(raw, context) }
     }
 
     /// Takes `count` instructions; `None` if any needs the care of [`parse`](Self::parse).
-    ///
-    /// Checking once at the end lets each be built in its place in the list.
     pub(super) fn parse_plain(
         rest: &mut Instructions<'_>,
         count: usize,
         context: &impl OperandContext,
     ) -> Option<Vec<Self>> {
         let mut cursor = Cursor::new(&[]);
-        let list = (0..count)
-            .map(|_| match rest.next() {
-                Some(raw) => Self::read(raw, &mut cursor, context),
-                None => Self::Nop,
-            })
-            .collect();
+        let mut list: Vec<_> = (0..count).map(|_| Self::Nop).collect();
+        let mut instructions = rest.clone();
+        list.iter_mut().zip(&mut instructions).for_each(|(place, raw)| place.read(raw, &mut cursor, context));
+        *rest = instructions;
         cursor.is_clean().then_some(list)
     }
 
-    #[inline]
-    fn read<'a>(raw: RawInstruction<'a>, cursor: &mut Cursor<'a>, context: &impl OperandContext) -> Self {
+    #[inline(always)]
+    fn read<'a>(&mut self, raw: RawInstruction<'a>, cursor: &mut Cursor<'a>, context: &impl OperandContext) {
         cursor.failed = !cursor.is_clean();
         cursor.rest = raw.operand_words();
         if let (Code::Switch, [selector, ..]) = (raw.code(), raw.operand_words()) {
             cursor.case_words = context.selector_words(*selector).max(1);
         }
-        Self::read_variant(raw.code(), cursor)
+        self.read_variant(raw.code(), cursor);
     }
 
     #[cold]

@@ -30,4 +30,4 @@ pub use builder::Builder;
 pub(crate) use field::Field;
 pub use instruction::Instruction;
 pub use module::{Block, Function, Module};
-pub use operand::{Case, Decoration, ExecutionMode, Literal, Operation};
+pub use operand::{Case, Decoration, ExecutionMode, List, Literal, Operation};

@@ -10,6 +10,9 @@ use super::field::{Field, variants, write_all};
 use crate::typed::{Cursor, Read};
 use crate::{Id, IdRef, IdScope};
 
+/// Ids or integers, of which up to four need no allocation. `into` makes one from a slice or a `Vec`.
+pub type List<T> = smallvec::SmallVec<[T; 4]>;
+
 /// A number as wide as its type. It converts from Rust's integers and floats.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Literal {
@@ -127,7 +130,9 @@ macro_rules! with_parameters {
 
         impl Read<'_> for $kind {
             fn read(cursor: &mut Cursor<'_>) -> Self {
-                Self::read_variant(Read::read(cursor), cursor)
+                let mut operand = Self::Raw { $tag: g::$kind(0), operands: Vec::new() };
+                operand.read_variant(Read::read(cursor), cursor);
+                operand
             }
         }
 

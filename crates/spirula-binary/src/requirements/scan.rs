@@ -1,6 +1,7 @@
 //! The one pass over a module, and what the grammar alone asks of each instruction.
 
 use alloc::collections::BTreeMap;
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use spirula_grammar::{
@@ -236,7 +237,8 @@ impl<'a> Scan<'a, '_> {
         match words.code() {
             Code::Capability => _ = self.needs.declared.insert(C(words.at(1))),
             Code::Extension => {
-                self.needs.declared_extensions.extend(words.string(1).map(|(name, _)| name.to_str_lossy().into()));
+                let name = words.string(1).and_then(|(name, _)| String::from_utf8(name.bytes().into()).ok());
+                self.needs.declared_extensions.extend(name);
             }
             Code::ExtInstImport => {
                 let name = words.string(2).map(|(name, _)| name.to_str_lossy()).unwrap_or_default();

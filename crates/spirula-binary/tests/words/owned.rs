@@ -58,7 +58,7 @@ fn what_has_no_encoding_is_refused() {
     let source_language = g::SourceLanguage::GLSL;
     let gap = Instruction::Source { source_language, version: 450, file: None, source: Some("x".into()) };
     assert_eq!(refusal(gap), ErrorKind::Unencodable(Code::Source));
-    let long = Instruction::TypeStruct { result_id: Id(1), member_types: vec![Id(2); 65_534] };
+    let long = Instruction::TypeStruct { result_id: Id(1), member_types: vec![Id(2); 65_534].into() };
     assert_eq!(refusal(long), ErrorKind::TooManyWords(Code::TypeStruct, 65_536));
 }
 

@@ -1,5 +1,8 @@
 //! What both directions know beyond the grammar's tables.
 
+use std::hash::{BuildHasher, Hasher};
+
+use hashbrown::DefaultHashBuilder;
 use spirula_grammar::{Code, Entry, ExtSet, OperandKind, OperandSpec, Quantifier};
 
 pub(crate) const ANY_IDS: &[OperandSpec] = &[OperandSpec { kind: OperandKind::IdRef, quantifier: Quantifier::Any }];
@@ -62,6 +65,14 @@ pub(crate) fn is_spec_constant_operation(code: Code) -> bool {
             | C::BitwiseOr | C::BitwiseXor | C::BitwiseAnd | C::Not
             | C::CooperativeMatrixLengthKHR | C::CooperativeMatrixLengthNV
     )
+}
+
+/// Quicker than hashing the slice, which hashes its length first. The seed is random, and no result depends on it.
+#[inline(always)]
+pub(crate) fn hash_name(seed: &DefaultHashBuilder, name: &[u8]) -> u64 {
+    let mut hasher = seed.build_hasher();
+    hasher.write(name);
+    hasher.finish()
 }
 
 /// Whether a character could move the cursor, change the terminal's state or reorder the line.

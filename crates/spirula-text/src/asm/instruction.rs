@@ -25,10 +25,7 @@ impl<'a> Assembler<'a> {
     pub(super) fn instruction(&mut self) -> Result<(), Fault> {
         let first = self.lexer.take();
         let (result, opcode) = match first.text {
-            [b'%', ..] if self.lexer.peek().text == b"=" => {
-                self.lexer.take();
-                (Some(first), self.lexer.take())
-            }
+            [b'%', ..] if self.lexer.take_equals() => (Some(first), self.lexer.take()),
             [b'!', ..] => return self.raw_operand(first).and_then(|()| self.raw_operands()),
             b"OpUnknown" => return self.unknown_instruction(),
             _ => (None, first),

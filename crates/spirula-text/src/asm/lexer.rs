@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use super::Fault;
+use super::{Fault, scan};
 use crate::syntax::printable;
 
 #[derive(Clone, Copy)]
@@ -40,58 +40,72 @@ impl Token<'_> {
 
 pub(super) struct Lexer<'a> {
     text: &'a [u8],
-    current: Token<'a>,
-    /// Where the token after the current one starts.
-    following: usize,
+    /// Where the next token starts.
+    position: usize,
     previous_end: usize,
     crlf_lines: OnceCell<usize>,
 }
 
-/// The bytes that end a token, or may not.
-static SPECIAL: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        table[byte] = matches!(byte as u8, b' ' | b'\t' | b'\r' | b'\n' | b';' | b',' | b'(' | b')' | b'"');
-        byte += 1;
-    }
-    table
-};
-
 impl<'a> Lexer<'a> {
     pub(super) fn new(text: &'a [u8]) -> Self {
-        let (current, following) = (Token { text: &[], start: 0 }, skip_blank(text, 0));
-        let mut lexer = Self { text, current, following, previous_end: 0, crlf_lines: OnceCell::new() };
-        lexer.take();
-        lexer
+        Self { text, position: scan::skip_blank(text, 0), previous_end: 0, crlf_lines: OnceCell::new() }
     }
 
-    #[inline]
     pub(super) fn peek(&self) -> Token<'a> {
-        self.current
+        Token { text: &self.text[self.position..scan::any_token(self.text, self.position).0], start: self.position }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn take(&mut self) -> Token<'a> {
-        let start = self.following;
-        let end = token_end(self.text, start);
-        self.following = skip_blank(self.text, end);
-        self.previous_end = self.current.end();
-        std::mem::replace(&mut self.current, Token { text: &self.text[start..end], start })
+        self.advance(match self.text.get(self.position) {
+            Some(b'%' | b'-'..) => scan::plain_token(self.text, self.position),
+            _ => scan::any_token(self.text, self.position),
+        })
+    }
+
+    /// Takes an id, unless it is the next instruction's result.
+    #[inline(always)]
+    pub(super) fn take_id(&mut self) -> Option<Token<'a>> {
+        if self.text.get(self.position) != Some(&b'%') {
+            return None;
+        }
+        let (end, next) = scan::plain_token(self.text, self.position);
+        (self.text.get(next) != Some(&b'=')).then(|| self.advance((end, next)))
+    }
+
+    /// Takes an `=`, if that is next.
+    #[inline]
+    pub(super) fn take_equals(&mut self) -> bool {
+        if let [b'=', b' ', b'O', ..] = self.text[self.position..] {
+            self.position += 2;
+            return true;
+        }
+        let found = self.peek().text == b"=";
+        if found {
+            self.advance(scan::any_token(self.text, self.position));
+        }
+        found
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, (end, next): (usize, usize)) -> Token<'a> {
+        let start = std::mem::replace(&mut self.position, next);
+        self.previous_end = end;
+        Token { text: &self.text[start..end], start }
     }
 
     #[inline]
     pub(super) fn at_end(&self) -> bool {
-        self.current.text.is_empty()
+        self.position == self.text.len()
     }
 
-    /// Whether the current token is past the last operand.
+    /// Whether the next token is past the last operand.
     #[inline]
     pub(super) fn at_boundary(&self) -> bool {
-        match self.current.text {
-            [b'%', ..] => self.text.get(self.following) == Some(&b'='),
-            [] => true,
-            _ => self.current.is_opcode(),
+        match self.text[self.position..] {
+            [b'%', ..] => self.text.get(scan::plain_token(self.text, self.position).1) == Some(&b'='),
+            [] | [b'O', b'p', b'A'..=b'Z', ..] => true,
+            _ => false,
         }
     }
 
@@ -136,47 +150,5 @@ impl<'a> Lexer<'a> {
             if breaks.clone().all(|at| self.text[..at].ends_with(b"\r")) { breaks.count() } else { 0 }
         });
         *lines > memchr::memchr_iter(b'\n', string.text).count()
-    }
-}
-
-#[inline]
-fn token_end(text: &[u8], start: usize) -> usize {
-    let mut at = start;
-    while text.get(at).is_some_and(|&byte| !SPECIAL[usize::from(byte)]) {
-        at += 1;
-    }
-    match text.get(at) {
-        Some(b'"') => quoted_token_end(text, at),
-        // Punctuation is a token of its own.
-        Some(_) if at == start => at + 1,
-        _ => at,
-    }
-}
-
-/// Between quotes nothing ends a token, and a backslash hides the next byte.
-fn quoted_token_end(text: &[u8], mut at: usize) -> usize {
-    let mut quoted = false;
-    while let Some(&byte) = text.get(at) {
-        match byte {
-            b'"' => quoted = !quoted,
-            b'\\' => at += 1,
-            _ if quoted => at += memchr::memchr2(b'"', b'\\', &text[at..]).unwrap_or(text.len() - at) - 1,
-            _ if SPECIAL[usize::from(byte)] => break,
-            _ => {}
-        }
-        at += 1;
-    }
-    at.min(text.len())
-}
-
-/// Skips white space and comments.
-#[inline]
-fn skip_blank(text: &[u8], mut at: usize) -> usize {
-    loop {
-        match text.get(at) {
-            Some(b' ' | b'\t' | b'\r' | b'\n') => at += 1,
-            Some(b';') => at += memchr::memchr(b'\n', &text[at..]).unwrap_or(text.len() - at),
-            _ => return at,
-        }
     }
 }

@@ -6,6 +6,7 @@ mod instruction;
 mod lexer;
 mod lookup;
 mod operands;
+mod scan;
 mod symbols;
 
 use spirula_binary::MAGIC;

@@ -4,7 +4,7 @@ use spirula_grammar::{Category, Code, ExtSet, OperandKind, OperandSpec, Quantifi
 
 use super::instruction::Current;
 use super::lexer::Token;
-use super::symbols::{Meaning, Slot};
+use super::symbols::{Meaning, Slot, not_an_id};
 use super::{Assembler, Fault};
 use crate::number::{NumberType, parse_u32};
 use crate::syntax::{ANY_IDS, Import, is_spec_constant_operation};
@@ -16,32 +16,54 @@ const fn one(kind: OperandKind) -> [OperandSpec; 1] {
 impl<'a> Assembler<'a> {
     /// Recursion is as deep as the grammar nests, since `OpSpecConstantOp` may not hold itself.
     pub(super) fn operands(&mut self, current: &mut Current<'a>, specs: &[OperandSpec]) -> Result<(), Fault> {
+        use OperandKind as K;
         for spec in specs {
-            if current.raw {
-                break;
-            }
-            if spec.kind == OperandKind::IdResult {
-                self.result(current)?;
-                continue;
-            }
-            if self.lexer.at_boundary() {
-                if spec.quantifier == Quantifier::One {
-                    return Err(self.missing(current, specs, spec));
+            match spec.kind {
+                K::IdResult => {
+                    self.result(current)?;
+                    continue;
                 }
-                continue;
+                // As in `spirv-as`, the ids of an `OpPhi` need not pair up.
+                K::IdResultType | K::IdRef | K::IdScope | K::IdMemorySemantics | K::PairIdRefIdRef
+                    if self.ids(current, *spec)? =>
+                {
+                    continue;
+                }
+                _ if self.lexer.at_boundary() => match spec.quantifier {
+                    Quantifier::One => return Err(self.missing(current, specs, spec)),
+                    Quantifier::Optional | Quantifier::Any => break,
+                },
+                _ => {}
             }
             self.operand(current, spec.kind)?;
-            if spec.kind == OperandKind::LiteralExtInstInteger {
-                break;
-            }
             while spec.quantifier == Quantifier::Any && !self.lexer.at_boundary() {
                 self.operand(current, spec.kind)?;
+            }
+            if current.raw || spec.kind == K::LiteralExtInstInteger {
+                break;
             }
         }
         Ok(())
     }
 
-    #[inline]
+    /// Reads as many ids as there are and `spec` takes, and tells whether it takes no more.
+    #[inline(always)]
+    fn ids(&mut self, current: &mut Current<'a>, spec: OperandSpec) -> Result<bool, Fault> {
+        while let Some(token) = self.lexer.take_id() {
+            let slot = self.id(token)?;
+            if spec.kind == OperandKind::IdResultType {
+                current.result_type = slot;
+            } else if current.first_id == 0 {
+                current.first_id = slot;
+            }
+            if spec.quantifier != Quantifier::Any {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    #[inline(always)]
     fn result(&mut self, current: &mut Current<'a>) -> Result<(), Fault> {
         if let Some(token) = current.unwritten_result.take() {
             current.result = self.id(token)?;
@@ -49,36 +71,24 @@ impl<'a> Assembler<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn id(&mut self, token: Token<'a>) -> Result<Slot, Fault> {
         let slot = self.symbols.resolve(token)?;
         self.words.push(self.symbols.get(slot).id);
         Ok(slot)
     }
 
-    #[inline]
+    /// Any operand but a well-formed id.
     fn operand(&mut self, current: &mut Current<'a>, kind: OperandKind) -> Result<(), Fault> {
         use OperandKind as K;
         let token = self.lexer.take();
         match kind {
-            _ if token.text.starts_with(b"!") => return self.leave_grammar(current, token),
-            K::IdResultType => current.result_type = self.id(token)?,
-            // As in `spirv-as`, the ids of an `OpPhi` need not pair up.
-            K::IdRef | K::IdScope | K::IdMemorySemantics | K::PairIdRefIdRef => {
-                let slot = self.id(token)?;
-                if current.first_id == 0 {
-                    current.first_id = slot;
-                }
+            _ if token.text.starts_with(b"!") => self.leave_grammar(current, token),
+            K::IdResultType | K::IdRef | K::IdScope | K::IdMemorySemantics | K::PairIdRefIdRef => Err(not_an_id(token)),
+            K::LiteralInteger => {
+                self.words.push(parse_u32(token.text).map_err(|problem| bad_literal(token, problem))?);
+                Ok(())
             }
-            K::LiteralInteger => self.words.push(parse_u32(token.text).map_err(|problem| bad_literal(token, problem))?),
-            _ => return self.complex_operand(current, kind, token),
-        }
-        Ok(())
-    }
-
-    fn complex_operand(&mut self, current: &mut Current<'a>, kind: OperandKind, token: Token<'a>) -> Result<(), Fault> {
-        use OperandKind as K;
-        match kind {
             K::LiteralString => {
                 self.string(token)?;
                 if current.entry.value() == u32::from(Code::ExtInstImport.0) {
@@ -125,7 +135,7 @@ impl<'a> Assembler<'a> {
             start += text.len() + 1;
         }
         self.words.push(bits);
-        while bits != 0 {
+        while bits != 0 && !current.raw {
             if let Some(entry) = kind.table().by_value(1 << bits.trailing_zeros()) {
                 self.operands(current, entry.operands())?;
             }
@@ -226,11 +236,8 @@ impl<'a> Assembler<'a> {
     fn missing(&self, current: &Current<'_>, specs: &[OperandSpec], spec: &OperandSpec) -> Fault {
         let (entry, next) = (current.entry, self.lexer.peek());
         if spec.kind == OperandKind::LiteralSpecConstantOpInteger && next.is_opcode() {
-            return next.expected("an operation without its `Op`").suggest(
-                str::from_utf8(&next.text[2..])
-                    .ok()
-                    .filter(|n| n.len() < 60 && n.bytes().all(|b| b.is_ascii_alphanumeric())),
-            );
+            let name = self.lookup.opcode(next.text).map(|entry| &entry.name()[2..]);
+            return next.expected("an operation without its `Op`").suggest(name);
         }
         let place = specs.iter().position(|other| std::ptr::eq(other, spec)).filter(|_| specs == entry.operands());
         let name = place.and_then(|place| entry.operand_names().get(place)).filter(|name| !name.is_empty());

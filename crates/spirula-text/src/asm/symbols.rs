@@ -1,13 +1,12 @@
 //! Gives each `%name` its id, and remembers what later literals depend on.
 
-use std::hash::BuildHasher;
-
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
 use super::Fault;
 use super::lexer::{Lexer, Token};
+use super::scan::{same_name, short_number};
 use crate::number::{NumberType, parse_u32};
-use crate::syntax::{Import, is_unprintable};
+use crate::syntax::{Import, hash_name, is_unprintable};
 
 /// An index into the symbols. Zero is no symbol.
 pub(super) type Slot = u32;
@@ -29,6 +28,7 @@ pub(super) enum Meaning {
 }
 
 pub(super) struct Symbols<'a> {
+    text: &'a [u8],
     symbols: Vec<Symbol>,
     /// By the number in a name such as `%12`, which most names are.
     dense: Vec<Slot>,
@@ -50,6 +50,7 @@ impl<'a> Symbols<'a> {
         let mut symbols = Vec::with_capacity(text.len() / 64 + 1);
         symbols.push(Symbol::default());
         Self {
+            text,
             symbols,
             dense: Vec::new(),
             dense_limit: text.len() + 1024,
@@ -78,10 +79,10 @@ impl<'a> Symbols<'a> {
     }
 
     /// The symbol that the token names, which is new if this is its first mention.
-    #[inline]
+    #[inline(always)]
     pub(super) fn resolve(&mut self, token: Token<'a>) -> Result<Slot, Fault> {
-        let [b'%', name @ ..] = token.text else { return Err(token.expected("an id such as `%name`")) };
-        match plain_number(name) {
+        let [b'%', name @ ..] = token.text else { return Err(not_an_id(token)) };
+        match short_number(self.text, token.start + 1, name.len()) {
             Some(number) => match self.dense.get(number as usize) {
                 Some(&slot) if slot != 0 => Ok(slot),
                 _ => Ok(self.numbered(number)),
@@ -107,10 +108,15 @@ impl<'a> Symbols<'a> {
     }
 
     fn named(&mut self, token: Token<'a>, name: &'a [u8]) -> Result<Slot, Fault> {
-        let hash = self.hasher.hash_one(name);
-        if let Some(&(_, slot)) = self.named.find(hash, |known| known.0 == name) {
+        let hash = hash_name(&self.hasher, name);
+        if let Some(&(_, slot)) = self.named.find(hash, |known| same_name(known.0, name)) {
             return Ok(slot);
         }
+        self.add_named(token, name, hash)
+    }
+
+    #[inline(never)]
+    fn add_named(&mut self, token: Token<'a>, name: &'a [u8], hash: u64) -> Result<Slot, Fault> {
         if !is_id_name(name) {
             let fault = token.fault(format!("{} is not an id", token.quoted()));
             return Err(fault.help("write letters, digits and `_` after the `%`"));
@@ -123,7 +129,7 @@ impl<'a> Symbols<'a> {
         }
         let (slot, id) = (self.symbols.len() as Slot, self.count());
         self.symbols.push(Symbol { id, ..Symbol::default() });
-        self.named.insert_unique(hash, (name, slot), |known| self.hasher.hash_one(known.0));
+        self.named.insert_unique(hash, (name, slot), |known| hash_name(&self.hasher, known.0));
         Ok(slot)
     }
 
@@ -138,13 +144,9 @@ impl<'a> Symbols<'a> {
     }
 }
 
-/// The value of up to nine digits without a leading zero, which no other such name shares.
-#[inline]
-fn plain_number(name: &[u8]) -> Option<u32> {
-    if !matches!(name, [b'1'..=b'9', ..]) || name.len() > 9 {
-        return None;
-    }
-    name.iter().try_fold(0, |sum, byte| byte.is_ascii_digit().then(|| sum * 10 + u32::from(byte - b'0')))
+#[cold]
+pub(super) fn not_an_id(token: Token<'_>) -> Fault {
+    token.expected("an id such as `%name`")
 }
 
 fn is_id_name(name: &[u8]) -> bool {

@@ -130,7 +130,7 @@ impl<'a> Layout<'a> {
         !self.survey.opaque.is_empty() && self.survey.opaque.binary_search(&instruction.offset()).is_ok()
     }
 
-    #[inline]
+    #[inline(always)]
     fn line(&mut self, instruction: RawInstruction<'a>, nesting: usize) -> Outcome {
         if self.is_opaque(instruction) {
             self.printer.spaces(self.margin);
@@ -178,6 +178,7 @@ impl<'a> Layout<'a> {
         self.printer.text(title.as_bytes());
     }
 
+    #[inline(never)]
     fn line_comment(&mut self, instruction: RawInstruction<'a>, line_start: usize) -> Outcome {
         let (mut named, mut decorations) = (None, Vec::new());
         if self.options.comments {

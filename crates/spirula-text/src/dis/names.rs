@@ -1,13 +1,12 @@
 //! Friendly names. An id keeps the first name that the module suggests for it, made unique with a suffix.
 
-use std::hash::BuildHasher;
-
 use hashbrown::{DefaultHashBuilder, HashTable};
 use spirula_binary::{Binary, IdMap, LiteralString, RawInstruction};
 use spirula_grammar::{BuiltIn, Code, Decoration, OperandKind};
 
 use super::survey::Definitions;
-use crate::number::{Class, NumberType, push_integer};
+use crate::number::{Class, NumberType, push_word};
+use crate::syntax::hash_name;
 
 /// A longer suggestion gives way to the id's number. Names made of other names could double with each instruction.
 const LONGEST: usize = 256;
@@ -32,18 +31,19 @@ pub(super) struct Names {
 }
 
 impl Names {
-    /// The text from the id's ` %name` on, and that name's length.
-    #[inline]
-    pub(super) fn spelling(&self, id: u32) -> (&[u8], usize) {
-        let span = self.spans.get(id);
-        (&self.text[span.start as usize..], span.length as usize)
+    /// The id's ` %name` and its length, if it has a name that fits a block.
+    #[inline(always)]
+    pub(super) fn block(&self, id: u32) -> Option<(&[u8; BLOCK], usize)> {
+        let Span { start, length } = *self.spans.get(id);
+        let block = self.text.get(start as usize..start as usize + BLOCK)?.as_array()?;
+        (1..=BLOCK as u32).contains(&length).then_some((block, length as usize))
     }
 
     /// Writes the name without its `%`.
     pub(super) fn push_bare(&self, out: &mut Vec<u8>, id: u32) {
-        match self.spelling(id) {
-            (_, 0) => push_integer(out, id),
-            (text, length) => out.extend_from_slice(&text[2..length]),
+        match self.spans.get(id).bare(&self.text) {
+            [] => push_word(out, id),
+            name => out.extend_from_slice(name),
         }
     }
 }
@@ -82,27 +82,28 @@ impl Namer {
     }
 
     /// Names the id after its number, unless it has a name.
-    #[inline]
+    #[inline(always)]
     pub(super) fn number(&mut self, id: u32) {
-        if self.names.spans.get(id).length != 0 {
+        let span = self.names.spans.get_mut(id);
+        if span.length != 0 {
             return;
         }
         if self.has_numeric {
             self.candidate.clear();
-            push_integer(&mut self.candidate, id);
+            push_word(&mut self.candidate, id);
             return self.claim(id);
         }
         let text = &mut self.names.text;
         let start = text.len();
         if start < TOTAL_LIMIT {
             text.extend_from_slice(b" %");
-            push_integer(text, id);
-            *self.names.spans.get_mut(id) = Span { start: start as u32, length: (text.len() - start) as u32 };
+            push_word(text, id);
+            *span = Span { start: start as u32, length: (text.len() - start) as u32 };
         }
     }
 
     /// Takes the name that this instruction suggests, if it suggests one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn suggest(&mut self, instruction: RawInstruction<'_>, definitions: &Definitions) {
         let (code, operands) = (instruction.code(), instruction.operand_words());
         let (id, rest) = match (code, operands) {
@@ -112,20 +113,21 @@ impl Namer {
             (_, [id, rest @ ..]) if code.has_result() && code != Code::Label => (*id, rest),
             _ => return,
         };
-        if self.names.spans.get(id).length != 0 || self.names.text.len() > TOTAL_LIMIT {
+        if id == 0 || self.names.spans.get(id).length != 0 || self.names.text.len() > TOTAL_LIMIT {
             return;
         }
         self.candidate.clear();
         if self.compose(code, id, rest, definitions).is_some() {
             if self.candidate.len() > LONGEST {
                 self.candidate.clear();
-                push_integer(&mut self.candidate, id);
+                push_word(&mut self.candidate, id);
             }
             self.claim(id);
         }
     }
 
     /// Writes the suggestion into `candidate`, in the characters that an id may have.
+    #[inline(never)]
     fn compose(&mut self, code: Code, id: u32, operands: &[u32], definitions: &Definitions) -> Option<()> {
         use Part::{Id, Name, Number, Text};
         let storage = |class| Name(OperandKind::StorageClass, class);
@@ -166,7 +168,7 @@ impl Namer {
         for part in parts {
             match part {
                 Part::Text(text) => self.candidate.extend_from_slice(text.as_bytes()),
-                Part::Number(number) => push_integer(&mut self.candidate, number),
+                Part::Number(number) => push_word(&mut self.candidate, number),
                 Part::Id(id) => self.names.push_bare(&mut self.candidate, id),
                 Part::Name(kind, value) => {
                     self.candidate.extend_from_slice(kind.table().by_value(value)?.name().as_bytes());
@@ -217,7 +219,7 @@ impl Namer {
     /// Gives the id the candidate, or the candidate with the lowest free suffix.
     fn claim(&mut self, id: u32) {
         let base = self.candidate.len();
-        let base_hash = self.hasher.hash_one(&self.candidate[..]);
+        let base_hash = hash_name(&self.hasher, &self.candidate);
         let mut hash = base_hash;
         let listed = self.suffix_counter(hash, base).copied();
         if listed.is_some() || self.is_number_in_use() {
@@ -225,9 +227,9 @@ impl Namer {
             loop {
                 self.candidate.truncate(base);
                 self.candidate.push(b'_');
-                push_integer(&mut self.candidate, suffix);
+                push_word(&mut self.candidate, suffix);
                 suffix += 1;
-                hash = self.hasher.hash_one(&self.candidate[..]);
+                hash = hash_name(&self.hasher, &self.candidate);
                 if self.suffix_counter(hash, self.candidate.len()).is_none() {
                     break;
                 }
@@ -242,7 +244,7 @@ impl Namer {
         text.extend_from_slice(b" %");
         text.extend_from_slice(&self.candidate);
         *self.names.spans.get_mut(id) = span;
-        self.taken.insert_unique(hash, (span, 0), |known| self.hasher.hash_one(known.0.bare(text)));
+        self.taken.insert_unique(hash, (span, 0), |known| hash_name(&self.hasher, known.0.bare(text)));
     }
 
     /// The counter of the name that is the candidate's first `length` bytes, if that name is listed.
@@ -262,7 +264,7 @@ impl Namer {
         let (span, text) = (number.map_or(Span::default(), |id| *self.names.spans.get(id)), &self.names.text);
         let in_use = span.bare(text) == self.candidate;
         if in_use {
-            let hash = |known: &(Span, u32)| self.hasher.hash_one(known.0.bare(text));
+            let hash = |known: &(Span, u32)| hash_name(&self.hasher, known.0.bare(text));
             self.taken.insert_unique(hash(&(span, 0)), (span, 0), hash);
         }
         in_use

@@ -5,9 +5,9 @@ use spirula_grammar::{Category, Code, OperandKind};
 
 use super::Outcome;
 use super::names::BLOCK;
-use super::shape::Shape;
+use super::shape::{LINE, Shape};
 use super::survey::Survey;
-use crate::number::{NumberType, push_integer};
+use crate::number::{NumberType, push_integer, push_word};
 use crate::syntax::is_unprintable;
 
 pub(super) const RESET: &[u8] = b"\x1b[0m";
@@ -37,13 +37,29 @@ pub(super) struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     pub(super) fn new(survey: &'a Survey, color: bool, strings: Strings) -> Self {
-        Self { out: Vec::new(), survey, shapes: Shape::table(), color, strings, raw: false }
+        Self { out: Vec::new(), survey, shapes: if color { &[] } else { Shape::table() }, color, strings, raw: false }
     }
 
     /// The opcode stands at column `margin`, if the result's name leaves room, and then `nesting` further in.
-    #[inline]
+    #[inline(always)]
     pub(super) fn instruction(&mut self, instruction: RawInstruction<'_>, margin: usize, nesting: usize) -> Outcome {
-        let (code, operands) = (instruction.code(), instruction.operand_words());
+        if let Some(Some(shape)) = self.shapes.get(usize::from(instruction.code().0))
+            && shape.fits(instruction.operand_words().len())
+        {
+            let start = self.out.len();
+            self.out.extend_from_slice(&[b' '; LINE]);
+            let line = self.out.last_chunk_mut().expect("the line was just added");
+            let length = shape.print(line, instruction.operand_words(), &self.survey.names, margin, nesting);
+            self.out.truncate(start + length.unwrap_or(0));
+            if length.is_some() {
+                return Ok(());
+            }
+        }
+        self.any_instruction(instruction, margin, nesting)
+    }
+
+    #[inline(never)]
+    fn any_instruction(&mut self, instruction: RawInstruction<'_>, margin: usize, nesting: usize) -> Outcome {
         match instruction.result_id() {
             Some(id) => self.result(id, margin),
             None => self.spaces(margin),
@@ -51,25 +67,7 @@ impl<'a> Printer<'a> {
         if nesting != 0 {
             self.spaces(nesting);
         }
-        if let Some(Some(shape)) = self.shapes.get(usize::from(code.0))
-            && shape.fits(operands.len())
-            && !self.color
-            && let (ids, numbers) = operands.split_at(operands.len().min(shape.ids.into()))
-            && ids.iter().all(|&id| id != 0)
-        {
-            self.block(&shape.name, shape.name_length.into());
-            let result = usize::from(code.has_result_type());
-            if result != 0 {
-                self.id(ids[0]);
-            }
-            ids[result + usize::from(code.has_result())..].iter().for_each(|&id| self.id(id));
-            for &number in numbers {
-                self.out.push(b' ');
-                push_integer(&mut self.out, number);
-            }
-            return Ok(());
-        }
-        self.text(code.name().unwrap_or_default().as_bytes());
+        self.text(instruction.code().name().unwrap_or_default().as_bytes());
         self.operands(instruction, 0)
     }
 
@@ -114,10 +112,9 @@ impl<'a> Printer<'a> {
     #[inline]
     fn result(&mut self, id: u32, margin: usize) {
         self.paint(BLUE);
-        let (text, length) = self.survey.names.spelling(id);
-        if let Some(block) = text.get(1..).and_then(<[u8]>::first_chunk).filter(|_| (1..=BLOCK).contains(&length)) {
+        if let Some((block, length)) = self.survey.names.block(id) {
             self.spaces(margin.saturating_sub(length + 2));
-            self.block(block, length - 1);
+            self.text(&block[1..length]);
         } else {
             let mut name = b"%".to_vec();
             self.survey.names.push_bare(&mut name, id);
@@ -129,12 +126,11 @@ impl<'a> Printer<'a> {
     }
 
     /// Writes ` %name`.
-    #[inline]
+    #[inline(always)]
     fn id(&mut self, id: u32) {
-        let (text, length) = self.survey.names.spelling(id);
-        match text.first_chunk() {
-            Some(block) if (1..=BLOCK).contains(&length) => self.block(block, length),
-            _ => self.rare_id(id, b" %"),
+        match self.survey.names.block(id) {
+            Some((block, length)) => self.block(block, length),
+            None => self.rare_id(id, b" %"),
         }
     }
 
@@ -143,7 +139,7 @@ impl<'a> Printer<'a> {
         self.survey.names.push_bare(&mut self.out, id);
     }
 
-    #[inline]
+    #[inline(always)]
     fn operand(&mut self, instruction: RawInstruction<'_>, operand: RawOperand<'_>) {
         match operand.kind {
             OperandKind::IdResult => return,
@@ -168,7 +164,12 @@ impl<'a> Printer<'a> {
         use OperandKind as K;
         let (definitions, words, word) = (&self.survey.definitions, instruction.words(), operand.words[0]);
         match operand.kind {
-            K::LiteralInteger => self.number(NumberType::U32, operand.words),
+            K::LiteralInteger => {
+                self.start(RED);
+                push_word(&mut self.out, word);
+                self.paint(RESET);
+                Some(())
+            }
             K::LiteralFloat => self.number(NumberType::F32, operand.words),
             K::LiteralContextDependentNumber if instruction.code() == Code::Switch => {
                 self.number(definitions.type_of(words[1])?, operand.words)

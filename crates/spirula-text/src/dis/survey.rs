@@ -51,7 +51,8 @@ impl Survey {
             if friendly {
                 namer.suggest(instruction, &definitions);
             }
-            if let Some(id) = instruction.result_id() {
+            // Id 0 stays nameless, which keeps it off the printer's quick path.
+            if let Some(id @ 1..) = instruction.result_id() {
                 namer.number(id);
             }
         }
@@ -90,7 +91,7 @@ impl Definitions {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn record(&mut self, instruction: RawInstruction<'_>) -> Outcome {
         let code = instruction.code();
         let fault = |message| DisassembleError::at(instruction.offset(), message);
@@ -102,17 +103,20 @@ impl Definitions {
             Some(id) => {
                 let known = self.0.get_mut(id);
                 if *known != Definition::None {
-                    return Err(fault(format!("id {id} is defined twice")));
+                    return Err(DisassembleError::at(instruction.offset(), format_args!("id {id} is defined twice")));
                 }
                 *known = definition.or(instruction.result_type().map(Definition::Value)).unwrap_or(Definition::Other);
             }
-            None if code.entry().is_none() => return Err(fault(ErrorKind::UnknownOpcode(code).to_string())),
+            None if code.entry().is_none() => {
+                return Err(DisassembleError::at(instruction.offset(), ErrorKind::UnknownOpcode(code)));
+            }
             None => {}
         }
         Ok(())
     }
 
     /// Checks the operands that depend on earlier instructions, and returns what later ones depend on.
+    #[inline(never)]
     fn check(&self, code: Code, operands: &[u32]) -> Result<Option<Definition>, String> {
         match (code, operands) {
             (Code::TypeInt | Code::TypeFloat, [_, rest @ ..]) => {

@@ -7,7 +7,7 @@ mod print;
 use spirula_grammar::{Code, FPEncoding};
 
 pub(crate) use parse::parse_u32;
-pub(crate) use print::{push_hex, push_integer};
+pub(crate) use print::{SHORT, push_hex, push_integer, push_word, short_digits};
 
 /// The type of a literal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,9 +3,35 @@ use std::io::Write;
 use super::float::Exact;
 use super::{Class, NumberType};
 
-#[inline]
 pub(crate) fn push_integer(out: &mut Vec<u8>, value: impl itoa::Integer) {
     out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+}
+
+/// The digits of a number below 10^8, padded with zero bytes, and how many they are. It takes no branch.
+#[inline(always)]
+pub(crate) fn short_digits(value: u32) -> ([u8; 8], usize) {
+    // Each step splits every lane in two, dividing by multiplication.
+    let fours = u64::from(value / 10_000) | u64::from(value % 10_000) << 32;
+    let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
+    let pairs = hundreds | (fours - 100 * hundreds) << 16;
+    let tens = ((pairs * 103) >> 10) & 0x000f_000f_000f_000f;
+    let digits = tens | (pairs - 10 * tens) << 8;
+    let zeros = (digits | 1 << 56).trailing_zeros() / 8;
+    (((digits | 0x3030_3030_3030_3030) >> (8 * zeros)).to_le_bytes(), 8 - zeros as usize)
+}
+
+/// The numbers that [`short_digits`] takes lie below this.
+pub(crate) const SHORT: u32 = 100_000_000;
+
+#[inline]
+pub(crate) fn push_word(out: &mut Vec<u8>, value: u32) {
+    if value >= SHORT {
+        return push_integer(out, value);
+    }
+    let (digits, length) = short_digits(value);
+    let end = out.len() + length;
+    out.extend_from_slice(&digits);
+    out.truncate(end);
 }
 
 /// Writes the top `digits` hex digits of `bits`.
@@ -19,6 +45,7 @@ impl NumberType {
         let bits = words.iter().rev().fold(0, |bits, &word| bits << 32 | u64::from(word));
         let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
         match (self.class, self.width) {
+            (Class::Unsigned | Class::Signed, _) if bits < 1 << 31 => push_word(out, bits as u32),
             (Class::Unsigned, _) => push_integer(out, bits),
             (Class::Signed, ..=32) => push_integer(out, bits as i32),
             (Class::Signed, _) => push_integer(out, bits as i64),
@@ -53,7 +80,7 @@ fn push_decimal(out: &mut Vec<u8>, value: f64, precision: u32) {
     }
     let value = value.abs();
     if value < 1e9 && f64::from(value as u32) == value {
-        return push_integer(out, value as u32);
+        return push_word(out, value as u32);
     }
     let (rounded, exponent) = significant_digits(value, precision);
     let mut buffer = itoa::Buffer::new();
@@ -89,4 +116,17 @@ fn significant_digits(value: f64, precision: u32) -> (u64, i32) {
     let read =
         |text: &[u8]| text.iter().filter(|b| b.is_ascii_digit()).fold(0, |sum, b| sum * 10 + u64::from(b - b'0'));
     (read(digits), read(exponent) as i32 * if exponent[1] == b'-' { -1 } else { 1 })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn words_print_in_decimal() {
+        let powers = (0..10).flat_map(|power| [10_u32.pow(power) - 1, 10_u32.pow(power)]);
+        for value in (0..10_000).flat_map(|value| [value, value * 10_001]).chain(powers).chain([u32::MAX]) {
+            let mut text = Vec::new();
+            super::push_word(&mut text, value);
+            assert_eq!(text, value.to_string().as_bytes());
+        }
+    }
 }

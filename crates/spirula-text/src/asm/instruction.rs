@@ -2,17 +2,17 @@
 
 use spirula_grammar::{Code, Entry};
 
-use super::lexer::Token;
+use super::lexer::{IdToken, Token};
 use super::symbols::{Meaning, Slot};
 use super::{Assembler, Fault};
 use crate::number::{NumberType, parse_u32};
 use crate::syntax::is_type;
 
 /// The instruction being read.
-pub(super) struct Current<'a> {
+pub(super) struct Current {
     pub entry: &'static Entry,
     /// The `%name` before the `=`, until its place among the operands comes.
-    pub unwritten_result: Option<Token<'a>>,
+    pub unwritten_result: Option<IdToken>,
     pub result_type: Slot,
     pub result: Slot,
     /// The first id after the result: a switch's selector, or an extended instruction's set.
@@ -23,26 +23,27 @@ pub(super) struct Current<'a> {
 
 impl<'a> Assembler<'a> {
     pub(super) fn instruction(&mut self) -> Result<(), Fault> {
-        let first = self.lexer.take();
-        let (result, opcode) = match first.text {
-            [b'%', ..] if self.lexer.take_equals() => (Some(first), self.lexer.take()),
-            [b'!', ..] => return self.raw_operand(first).and_then(|()| self.raw_operands()),
-            b"OpUnknown" => return self.unknown_instruction(),
-            _ => (None, first),
-        };
+        let result = self.lexer.take_result();
+        let opcode = self.lexer.take();
         let Some(entry) = self.lookup.opcode(opcode.text) else {
-            return Err(self.not_an_opcode(opcode, result.is_some()));
+            return match opcode.text {
+                [b'!', ..] if result.is_none() => self.raw_operand(opcode).and_then(|()| self.raw_operands()),
+                b"OpUnknown" if result.is_none() => self.unknown_instruction(),
+                _ => Err(self.not_an_opcode(opcode, result.is_some())),
+            };
         };
+        let text = self.lexer.text();
+        let first = || result.map_or(opcode, |result| result.token(text));
         let code = Code(entry.value() as u16);
         if code.has_result() != result.is_some() {
-            return Err(wrong_result(first, entry, result.is_some()));
+            return Err(wrong_result(first(), entry, result.is_some()));
         }
 
         let start = self.words.len();
         self.words.push(0);
         let mut current =
             Current { entry, unwritten_result: result, result_type: 0, result: 0, first_id: 0, raw: false };
-        self.operands(&mut current, entry.operands())?;
+        self.leading_operands(&mut current, entry.operands())?;
         let count = self.words.len() - start;
         if count > usize::from(u16::MAX) {
             return Err(opcode.fault(format!("this instruction takes {count} words, and the limit is 65535")));
@@ -51,7 +52,7 @@ impl<'a> Assembler<'a> {
         if current.result_type != 0 {
             self.symbols.get_mut(current.result).value_type = current.result_type;
         } else if result.is_some() && code != Code::Label && is_type(code) {
-            self.declare_type(code, current.result, start).map_err(|message| first.fault(message))?;
+            self.declare_type(code, current.result, start).map_err(|message| first().fault(message))?;
         }
         Ok(())
     }

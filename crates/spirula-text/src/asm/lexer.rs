@@ -38,11 +38,27 @@ impl Token<'_> {
     }
 }
 
+/// A token that starts with `%`, small enough to stay in registers.
+#[derive(Clone, Copy)]
+pub(super) struct IdToken {
+    start: u32,
+    end: u32,
+    /// The number that follows the `%`, or zero if the lexer has not read one.
+    pub number: u32,
+}
+
+impl IdToken {
+    #[inline]
+    pub(super) fn token(self, text: &[u8]) -> Token<'_> {
+        Token { text: &text[self.start as usize..self.end as usize], start: self.start as usize }
+    }
+}
+
 pub(super) struct Lexer<'a> {
     text: &'a [u8],
     /// Where the next token starts.
-    position: usize,
-    previous_end: usize,
+    position: u32,
+    previous_end: u32,
     crlf_lines: OnceCell<usize>,
 }
 
@@ -51,67 +67,94 @@ impl<'a> Lexer<'a> {
         Self { text, position: scan::skip_blank(text, 0), previous_end: 0, crlf_lines: OnceCell::new() }
     }
 
+    pub(super) fn text(&self) -> &'a [u8] {
+        self.text
+    }
+
+    #[inline(always)]
+    fn byte(&self, at: u32) -> Option<u8> {
+        self.text.get(at as usize).copied()
+    }
+
     pub(super) fn peek(&self) -> Token<'a> {
-        Token { text: &self.text[self.position..scan::any_token(self.text, self.position).0], start: self.position }
+        IdToken { start: self.position, end: scan::any_token(self.text, self.position).0, number: 0 }.token(self.text)
     }
 
     #[inline(always)]
     pub(super) fn take(&mut self) -> Token<'a> {
-        self.advance(match self.text.get(self.position) {
-            Some(b'%' | b'-'..) => scan::plain_token(self.text, self.position),
-            _ => scan::any_token(self.text, self.position),
+        let start = self.position;
+        (self.previous_end, self.position) = match self.byte(start) {
+            Some(b'%' | b'-'..) => scan::plain_token(self.text, start),
+            _ => scan::any_token(self.text, start),
+        };
+        IdToken { start, end: self.previous_end, number: 0 }.token(self.text)
+    }
+
+    /// The next token if it is an id, and where the one after it starts.
+    #[inline(always)]
+    fn peek_id(&self) -> Option<(IdToken, u32)> {
+        let start = self.position;
+        if self.byte(start) != Some(b'%') {
+            return None;
+        }
+        Some(match scan::short_number(self.text, start + 1) {
+            Some((number, end, next)) => (IdToken { start, end, number }, next),
+            None => {
+                let (end, next) = scan::plain_token(self.text, start);
+                (IdToken { start, end, number: 0 }, next)
+            }
         })
     }
 
     /// Takes an id, unless it is the next instruction's result.
     #[inline(always)]
-    pub(super) fn take_id(&mut self) -> Option<Token<'a>> {
-        if self.text.get(self.position) != Some(&b'%') {
-            return None;
-        }
-        let (end, next) = scan::plain_token(self.text, self.position);
-        (self.text.get(next) != Some(&b'=')).then(|| self.advance((end, next)))
+    pub(super) fn take_id(&mut self) -> Option<IdToken> {
+        let (id, next) = self.peek_id().filter(|&(_, next)| self.byte(next) != Some(b'='))?;
+        (self.previous_end, self.position) = (id.end, next);
+        Some(id)
     }
 
-    /// Takes an `=`, if that is next.
-    #[inline]
-    pub(super) fn take_equals(&mut self) -> bool {
-        if let [b'=', b' ', b'O', ..] = self.text[self.position..] {
-            self.position += 2;
-            return true;
-        }
-        let found = self.peek().text == b"=";
-        if found {
-            self.advance(scan::any_token(self.text, self.position));
-        }
-        found
-    }
-
+    /// Takes an id and an `=`, if they are next.
     #[inline(always)]
-    fn advance(&mut self, (end, next): (usize, usize)) -> Token<'a> {
-        let start = std::mem::replace(&mut self.position, next);
-        self.previous_end = end;
-        Token { text: &self.text[start..end], start }
+    pub(super) fn take_result(&mut self) -> Option<IdToken> {
+        let (id, equals) = self.peek_id()?;
+        self.position = if self.text.get(equals as usize..equals as usize + 3) == Some(b"= O") {
+            equals + 2
+        } else {
+            let (end, next) = scan::any_token(self.text, equals);
+            (self.byte(equals) == Some(b'=') && end == equals + 1).then_some(next)?
+        };
+        Some(id)
     }
 
     #[inline]
     pub(super) fn at_end(&self) -> bool {
-        self.position == self.text.len()
+        self.position as usize == self.text.len()
     }
 
     /// Whether the next token is past the last operand.
-    #[inline]
+    #[inline(always)]
     pub(super) fn at_boundary(&self) -> bool {
-        match self.text[self.position..] {
-            [b'%', ..] => self.text.get(scan::plain_token(self.text, self.position).1) == Some(&b'='),
+        match self.text[self.position as usize..] {
+            [b'%', ..] => self.at_result(),
             [] | [b'O', b'p', b'A'..=b'Z', ..] => true,
             _ => false,
         }
     }
 
+    fn at_result(&self) -> bool {
+        self.byte(scan::plain_token(self.text, self.position).1) == Some(b'=')
+    }
+
+    /// Whether the next token starts with `%`.
+    #[inline]
+    pub(super) fn at_id(&self) -> bool {
+        self.byte(self.position) == Some(b'%')
+    }
+
     /// Where the token taken last ends.
     pub(super) fn previous_end(&self) -> usize {
-        self.previous_end
+        self.previous_end as usize
     }
 
     /// Puts the contents of a string token into `out`.

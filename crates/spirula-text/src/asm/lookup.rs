@@ -30,7 +30,7 @@ impl Lookup {
         &LOOKUP
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn opcode(&self, name: &[u8]) -> Option<&'static Entry> {
         self.opcodes.get(name)
     }
@@ -55,7 +55,7 @@ impl Index {
         Self { entries, seed }
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(&self, name: &[u8]) -> Option<&'static Entry> {
         self.entries.find(hash_name(&self.seed, name), |known| same_name(known.0, name)).map(|known| known.1)
     }

@@ -90,8 +90,8 @@ impl<'a> Assembler<'a> {
         if text.is_empty() {
             return Err(Fault::new(0..0, "the input is empty".into()));
         }
-        if u32::try_from(text.len()).is_err() {
-            return Err(Fault::new(0..0, "the input is larger than the limit of 4 GiB".into()));
+        if i32::try_from(text.len()).is_err() {
+            return Err(Fault::new(0..0, "the input is larger than the limit of 2 GiB".into()));
         }
         let version = options.version.or_else(|| version_comment(text)).unwrap_or(Version::LATEST);
         let mut words = Vec::with_capacity(text.len() / 8 + 16);

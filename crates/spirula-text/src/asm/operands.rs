@@ -3,7 +3,7 @@
 use spirula_grammar::{Category, Code, ExtSet, OperandKind, OperandSpec, Quantifier, Table, near_miss};
 
 use super::instruction::Current;
-use super::lexer::Token;
+use super::lexer::{IdToken, Token};
 use super::symbols::{Meaning, Slot, not_an_id};
 use super::{Assembler, Fault};
 use crate::number::{NumberType, parse_u32};
@@ -15,7 +15,13 @@ const fn one(kind: OperandKind) -> [OperandSpec; 1] {
 
 impl<'a> Assembler<'a> {
     /// Recursion is as deep as the grammar nests, since `OpSpecConstantOp` may not hold itself.
-    pub(super) fn operands(&mut self, current: &mut Current<'a>, specs: &[OperandSpec]) -> Result<(), Fault> {
+    fn operands(&mut self, current: &mut Current, specs: &[OperandSpec]) -> Result<(), Fault> {
+        if specs.is_empty() { Ok(()) } else { self.leading_operands(current, specs) }
+    }
+
+    /// As [`operands`](Self::operands), inlined where an instruction starts.
+    #[inline(always)]
+    pub(super) fn leading_operands(&mut self, current: &mut Current, specs: &[OperandSpec]) -> Result<(), Fault> {
         use OperandKind as K;
         for spec in specs {
             match spec.kind {
@@ -48,7 +54,7 @@ impl<'a> Assembler<'a> {
 
     /// Reads as many ids as there are and `spec` takes, and tells whether it takes no more.
     #[inline(always)]
-    fn ids(&mut self, current: &mut Current<'a>, spec: OperandSpec) -> Result<bool, Fault> {
+    fn ids(&mut self, current: &mut Current, spec: OperandSpec) -> Result<bool, Fault> {
         while let Some(token) = self.lexer.take_id() {
             let slot = self.id(token)?;
             if spec.kind == OperandKind::IdResultType {
@@ -60,11 +66,12 @@ impl<'a> Assembler<'a> {
                 return Ok(true);
             }
         }
-        Ok(false)
+        // An id that is left is the next instruction's result.
+        Ok(spec.quantifier != Quantifier::One && self.lexer.at_id())
     }
 
     #[inline(always)]
-    fn result(&mut self, current: &mut Current<'a>) -> Result<(), Fault> {
+    fn result(&mut self, current: &mut Current) -> Result<(), Fault> {
         if let Some(token) = current.unwritten_result.take() {
             current.result = self.id(token)?;
         }
@@ -72,14 +79,20 @@ impl<'a> Assembler<'a> {
     }
 
     #[inline(always)]
-    fn id(&mut self, token: Token<'a>) -> Result<Slot, Fault> {
+    fn id(&mut self, token: IdToken) -> Result<Slot, Fault> {
         let slot = self.symbols.resolve(token)?;
         self.words.push(self.symbols.get(slot).id);
         Ok(slot)
     }
 
+    fn any_id(&mut self, token: Token<'a>) -> Result<(), Fault> {
+        let slot = self.symbols.named(token)?;
+        self.words.push(self.symbols.get(slot).id);
+        Ok(())
+    }
+
     /// Any operand but a well-formed id.
-    fn operand(&mut self, current: &mut Current<'a>, kind: OperandKind) -> Result<(), Fault> {
+    fn operand(&mut self, current: &mut Current, kind: OperandKind) -> Result<(), Fault> {
         use OperandKind as K;
         let token = self.lexer.take();
         match kind {
@@ -109,7 +122,7 @@ impl<'a> Assembler<'a> {
                 self.operands(current, &one(K::IdRef))
             }
             K::PairIdRefLiteralInteger => {
-                self.id(token)?;
+                self.any_id(token)?;
                 self.operands(current, &one(K::LiteralInteger))
             }
             K::LiteralExtInstInteger => self.extended_instruction(current, token),
@@ -124,7 +137,7 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    fn mask(&mut self, current: &mut Current<'a>, kind: OperandKind, token: Token<'a>) -> Result<(), Fault> {
+    fn mask(&mut self, current: &mut Current, kind: OperandKind, token: Token<'a>) -> Result<(), Fault> {
         let (mut bits, mut start) = (0, token.start);
         for text in token.text.split(|&byte| byte == b'|') {
             let unknown = || match text {
@@ -156,7 +169,7 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    fn extended_instruction(&mut self, current: &mut Current<'a>, token: Token<'a>) -> Result<(), Fault> {
+    fn extended_instruction(&mut self, current: &mut Current, token: Token<'a>) -> Result<(), Fault> {
         let Some(import) = self.symbols.get(current.first_id).import else {
             return Err(token.fault("the id before this instruction's name must come from an earlier OpExtInstImport"));
         };
@@ -170,7 +183,7 @@ impl<'a> Assembler<'a> {
         self.operands(current, entry.filter(|_| !import.non_semantic).map_or(ANY_IDS, |entry| entry.operands()))
     }
 
-    fn nested_operation(&mut self, current: &mut Current<'a>, token: Token<'a>) -> Result<(), Fault> {
+    fn nested_operation(&mut self, current: &mut Current, token: Token<'a>) -> Result<(), Fault> {
         self.string.clear();
         self.string.extend(b"Op".iter().chain(token.text));
         let Some(entry) = self.lookup.opcode(&self.string) else {
@@ -202,7 +215,7 @@ impl<'a> Assembler<'a> {
     }
 
     #[cold]
-    fn leave_grammar(&mut self, current: &mut Current<'a>, immediate: Token<'a>) -> Result<(), Fault> {
+    fn leave_grammar(&mut self, current: &mut Current, immediate: Token<'a>) -> Result<(), Fault> {
         current.raw = true;
         self.raw_operand(immediate)?;
         self.result(current)?;
@@ -221,7 +234,7 @@ impl<'a> Assembler<'a> {
     pub(super) fn raw_operand(&mut self, token: Token<'a>) -> Result<(), Fault> {
         match token.text {
             [b'!', text @ ..] => self.number(NumberType::U32, Token { text, start: token.start + 1 }),
-            [b'%', ..] => self.id(token).map(drop),
+            [b'%', ..] => self.any_id(token),
             [b'"', ..] => self.string(token),
             [b'A'..=b'Z', ..] => {
                 Err(token.expected("a number, a string or an id").help("names have no meaning after `!` or OpUnknown"))
@@ -233,7 +246,7 @@ impl<'a> Assembler<'a> {
     }
 
     #[cold]
-    fn missing(&self, current: &Current<'_>, specs: &[OperandSpec], spec: &OperandSpec) -> Fault {
+    fn missing(&self, current: &Current, specs: &[OperandSpec], spec: &OperandSpec) -> Fault {
         let (entry, next) = (current.entry, self.lexer.peek());
         if spec.kind == OperandKind::LiteralSpecConstantOpInteger && next.is_opcode() {
             let name = self.lookup.opcode(next.text).map(|entry| &entry.name()[2..]);

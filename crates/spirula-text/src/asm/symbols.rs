@@ -3,8 +3,8 @@
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
 use super::Fault;
-use super::lexer::{Lexer, Token};
-use super::scan::{same_name, short_number};
+use super::lexer::{IdToken, Lexer, Token};
+use super::scan::same_name;
 use crate::number::{NumberType, parse_u32};
 use crate::syntax::{Import, hash_name, is_unprintable};
 
@@ -80,14 +80,13 @@ impl<'a> Symbols<'a> {
 
     /// The symbol that the token names, which is new if this is its first mention.
     #[inline(always)]
-    pub(super) fn resolve(&mut self, token: Token<'a>) -> Result<Slot, Fault> {
-        let [b'%', name @ ..] = token.text else { return Err(not_an_id(token)) };
-        match short_number(self.text, token.start + 1, name.len()) {
-            Some(number) => match self.dense.get(number as usize) {
-                Some(&slot) if slot != 0 => Ok(slot),
-                _ => Ok(self.numbered(number)),
-            },
-            None => self.named(token, name),
+    pub(super) fn resolve(&mut self, id: IdToken) -> Result<Slot, Fault> {
+        if id.number == 0 {
+            return self.named(id.token(self.text));
+        }
+        match self.dense.get(id.number as usize) {
+            Some(&slot) if slot != 0 => Ok(slot),
+            _ => Ok(self.numbered(id.number)),
         }
     }
 
@@ -107,7 +106,10 @@ impl<'a> Symbols<'a> {
         fresh
     }
 
-    fn named(&mut self, token: Token<'a>, name: &'a [u8]) -> Result<Slot, Fault> {
+    /// As [`resolve`](Self::resolve), for any token.
+    #[inline(always)]
+    pub(super) fn named(&mut self, token: Token<'a>) -> Result<Slot, Fault> {
+        let [b'%', name @ ..] = token.text else { return Err(not_an_id(token)) };
         let hash = hash_name(&self.hasher, name);
         if let Some(&(_, slot)) = self.named.find(hash, |known| same_name(known.0, name)) {
             return Ok(slot);
@@ -121,7 +123,8 @@ impl<'a> Symbols<'a> {
             let fault = token.fault(format!("{} is not an id", token.quoted()));
             return Err(fault.help("write letters, digits and `_` after the `%`"));
         }
-        if self.preserve
+        // The lexer reads most plain numbers, but not all.
+        if (name[0].is_ascii_digit() && self.preserve || matches!(name[0], b'1'..=b'9') && name.len() < 8)
             && let Ok(number) = parse_u32(name)
         {
             let too_high = || token.fault("this id leaves no room for the module's bound");

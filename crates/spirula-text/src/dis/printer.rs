@@ -43,9 +43,7 @@ impl<'a> Printer<'a> {
     /// The opcode stands at column `margin`, if the result's name leaves room, and then `nesting` further in.
     #[inline(always)]
     pub(super) fn instruction(&mut self, instruction: RawInstruction<'_>, margin: usize, nesting: usize) -> Outcome {
-        if let Some(Some(shape)) = self.shapes.get(usize::from(instruction.code().0))
-            && shape.fits(instruction.operand_words().len())
-        {
+        if let Some(Some(shape)) = self.shapes.get(usize::from(instruction.code().0)) {
             let start = self.out.len();
             self.out.extend_from_slice(&[b' '; LINE]);
             let line = self.out.last_chunk_mut().expect("the line was just added");
@@ -269,7 +267,11 @@ impl<'a> Printer<'a> {
 
     #[inline]
     pub(super) fn spaces(&mut self, count: usize) {
-        if count <= BLOCK { self.block(&[b' '; BLOCK], count) } else { self.out.resize(self.out.len() + count, b' ') }
+        static SPACES: [u8; 1024] = [b' '; 1024];
+        if count <= BLOCK {
+            return self.block(&[b' '; BLOCK], count);
+        }
+        (0..count).step_by(SPACES.len()).for_each(|done| self.text(&SPACES[..SPACES.len().min(count - done)]));
     }
 
     /// Copying a whole block and dropping the excess is quicker than a copy of variable length.

@@ -16,7 +16,7 @@ pub(super) enum Strictness {
     Lenient,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 enum Definition {
     #[default]
     None,
@@ -43,6 +43,13 @@ impl Survey {
         let mut opaque = Vec::new();
         for instruction in binary.instructions() {
             if strictness == Strictness::Strict {
+                if let &[_, type_id, id @ (1..), ..] = instruction.words()
+                    && is_plain_value(instruction.code())
+                {
+                    definitions.define(id, Definition::Value(type_id), instruction.offset())?;
+                    namer.number(id);
+                    continue;
+                }
                 definitions.record(instruction)?;
             } else if definitions.walk(instruction, |_| ()).and_then(|()| definitions.record(instruction)).is_err() {
                 opaque.push(instruction.offset());
@@ -58,6 +65,12 @@ impl Survey {
         }
         Ok(Self { definitions, names: namer.finish(), opaque })
     }
+}
+
+/// Whether it defines a value, suggests no name, and depends on no other instruction.
+#[inline]
+fn is_plain_value(code: Code) -> bool {
+    code.has_result_type() && !(Code::ConstantTrue..=Code::SpecConstantOp).contains(&code) && !is_extended(code)
 }
 
 impl Definitions {
@@ -99,19 +112,21 @@ impl Definitions {
             || matches!(code, Code::TypeInt | Code::TypeFloat | Code::ExtInstImport)
             || is_extended(code);
         let definition = if special { self.check(code, instruction.operand_words()).map_err(fault)? } else { None };
+        let definition = definition.or(instruction.result_type().map(Definition::Value)).unwrap_or(Definition::Other);
         match instruction.result_id() {
-            Some(id) => {
-                let known = self.0.get_mut(id);
-                if *known != Definition::None {
-                    return Err(DisassembleError::at(instruction.offset(), format_args!("id {id} is defined twice")));
-                }
-                *known = definition.or(instruction.result_type().map(Definition::Value)).unwrap_or(Definition::Other);
-            }
-            None if code.entry().is_none() => {
-                return Err(DisassembleError::at(instruction.offset(), ErrorKind::UnknownOpcode(code)));
-            }
-            None => {}
+            Some(id) => self.define(id, definition, instruction.offset()),
+            None if code.entry().is_some() => Ok(()),
+            None => Err(DisassembleError::at(instruction.offset(), ErrorKind::UnknownOpcode(code))),
         }
+    }
+
+    #[inline(always)]
+    fn define(&mut self, id: u32, definition: Definition, offset: usize) -> Outcome {
+        let known = self.0.get_mut(id);
+        if !matches!(known, Definition::None) {
+            return Err(DisassembleError::at(offset, format!("id {id} is defined twice")));
+        }
+        *known = definition;
         Ok(())
     }
 

@@ -23,7 +23,7 @@ pub(crate) fn short_digits(value: u32) -> ([u8; 8], usize) {
 /// The numbers that [`short_digits`] takes lie below this.
 pub(crate) const SHORT: u32 = 100_000_000;
 
-#[inline]
+#[inline(always)]
 pub(crate) fn push_word(out: &mut Vec<u8>, value: u32) {
     if value >= SHORT {
         return push_integer(out, value);

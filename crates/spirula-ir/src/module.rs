@@ -191,6 +191,11 @@ impl Module {
         global
     }
 
+    /// Moves globals to the end of the [declarations](Self::declarations), once they have been given later types.
+    pub fn redeclare_globals(&mut self, is_changed: impl Fn(Global) -> bool) {
+        self.declarations.sort_by_cached_key(|&it| matches!(it, Operand::Global(global) if is_changed(global)));
+    }
+
     /// The type of a global's contents; `void` for an untyped one that does not say.
     #[inline]
     pub fn contents(&self, global: Global) -> Type {

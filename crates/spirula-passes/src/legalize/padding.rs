@@ -37,6 +37,7 @@ pub fn pad_buffers(module: &mut Module, fitter: &mut Fitter, packings: &[Packing
     if padder.globals.is_empty() {
         return Ok(());
     }
+    module.redeclare_globals(|global| padder.globals.contains_key(&global));
     let mut budget = Budget::for_size(module.size());
     for function in module.functions.keys() {
         let mut access = Access { padder: &padder, places: FxHashMap::default(), budget: &mut budget };

@@ -125,8 +125,9 @@ fn escape(text: &str) -> (Option<char>, usize) {
     }
 }
 
+/// No word holds anything but ASCII. Taking the rest in makes the message name the whole word.
 fn is_in_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.')
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | 0x80..)
 }
 
 fn word(bytes: &[u8], start: usize) -> usize {

@@ -1,0 +1,86 @@
+//! Runs each `cases/PASS/NAME.spir` and compares the result with `NAME.after.spir`, which `UPDATE_EXPECT=1` refreshes.
+//!
+//! Each `// run: PASS ARGUMENT...` line of a case runs one pass, and the verifier follows each. A refusal ends the case,
+//! and is its result.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use expect_test::expect_file;
+use spirula_ir::{Error, LowerOptions, Module, Packing, ParseError, TypeKind, lower, parse, print, verify};
+use spirula_passes::legalize::{self, Fitter, Polyfills};
+
+fn run(module: &mut Module, command: &[&str]) -> Result<(), Error> {
+    match *command {
+        ["select_entry_point"] => spirula_passes::select_entry_point(module, None),
+        ["select_entry_point", name] => spirula_passes::select_entry_point(module, Some(name)),
+        ["simplify"] => spirula_passes::simplify(module),
+        ["specialize", key, value] => spirula_passes::specialize(module, key, value),
+        ["specialize_arguments"] => {
+            legalize::specialize_arguments(module, |module, ty| matches!(module.kind(ty), TypeKind::SampledImage(_)))
+        }
+        ["split_copies"] => legalize::split_copies(module),
+        ["compute_device_addresses"] => legalize::compute_device_addresses(module),
+        ["type_descriptor_heaps"] => legalize::type_descriptor_heaps(module),
+        ["store_output_initializers"] => legalize::store_output_initializers(module),
+        ["pad_buffers"] => {
+            legalize::pad_buffers(module, &mut Fitter::default(), &[Packing::Std140, Packing::Std430, Packing::Scalar])
+        }
+        ["apply_polyfills", ref groups @ ..] => legalize::apply_polyfills(module, polyfills(groups)),
+        ["narrow_switches"] => legalize::narrow_switches(module),
+        _ => panic!("no pass takes {command:?}"),
+    }
+}
+
+fn polyfills(groups: &[&str]) -> Polyfills {
+    let mut polyfills = Polyfills::default();
+    for &group in groups {
+        *match group {
+            "remainder" => &mut polyfills.remainder,
+            "comparisons" => &mut polyfills.comparisons,
+            "nan_aware_extremes" => &mut polyfills.nan_aware_extremes,
+            "vector_logic" => &mut polyfills.vector_logic,
+            "quantize" => &mut polyfills.quantize,
+            _ => panic!("no polyfill is called {group}"),
+        } = true;
+    }
+    polyfills
+}
+
+fn outcome(text: &str) -> String {
+    let mut module = parse(text).unwrap();
+    let commands: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("// run:")).collect();
+    assert!(!commands.is_empty(), "the case runs no pass");
+    for command in commands {
+        if let Err(error) = run(&mut module, &command.split_whitespace().collect::<Vec<_>>()) {
+            let place = error.offset().map(|_| format!(" at line {}", ParseError::new(text, &error).first().line()));
+            let help = error.help().map(|help| format!("// help: {help}\n")).unwrap_or_default();
+            return format!("// {:?}{}: {}\n{help}", error.kind(), place.unwrap_or_default(), error.message());
+        }
+        assert_eq!(verify(&module), [], "after{command}:\n{}", print(&module));
+    }
+    lower(&module, &LowerOptions::default()).unwrap();
+    print(&module)
+}
+
+fn children(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+#[test]
+fn each_case_gives_its_stored_result() {
+    let folders = children(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases"));
+    let files = folders.iter().flat_map(|folder| children(folder));
+    let (results, cases): (Vec<_>, Vec<_>) = files.partition(|path| path.to_string_lossy().ends_with(".after.spir"));
+    let fails = |case: &&PathBuf| {
+        let check =
+            || expect_file![case.with_extension("after.spir")].assert_eq(&outcome(&fs::read_to_string(case).unwrap()));
+        std::panic::catch_unwind(check).inspect_err(|_| eprintln!("in {}\n", case.display())).is_err()
+    };
+    assert_eq!(cases.iter().filter(fails).collect::<Vec<_>>(), [] as [&PathBuf; 0]);
+    let is_stale = |result: &&PathBuf| !cases.contains(&result.with_extension("").with_extension("spir"));
+    assert_eq!(results.iter().find(is_stale), None, "a result has no case");
+    assert!(!cases.is_empty());
+}

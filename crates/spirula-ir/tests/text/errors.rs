@@ -19,16 +19,18 @@ fn faults(cases: &[&str], wrap: impl Fn(&str) -> String) -> String {
 fn a_fault_is_shown_with_a_caret_and_a_near_miss() {
     let error = parse("spir 1\n\nvar @größe: ptr<Input,f32>").unwrap_err().to_string();
     expect![[r#"
-        line 3, column 8: expected `:`, found `ö`
+        line 3, column 5: `@größe` is not a name
           |
         3 | var @größe: ptr<Input,f32>
-          |        ^"#]].assert_eq(&error);
+          |     ^^^^^^ put an odd name in quotes, as in `%"2nd"`"#]]
+    .assert_eq(&error);
     let error = parse("spir 1\n\nvar @\"größe\": ptr<Input,f32> [Locaton(0)]").unwrap_err().to_string();
     expect![[r#"
         line 3, column 31: expected a name of Decoration, found `Locaton`
           |
         3 | var @"größe": ptr<Input,f32> [Locaton(0)]
-          |                               ^^^^^^^ did you mean `Location`?"#]].assert_eq(&error);
+          |                               ^^^^^^^ did you mean `Location`?"#]]
+    .assert_eq(&error);
 }
 
 #[test]
@@ -67,7 +69,8 @@ fn the_version_line() {
         "2": this is version 2 of the text form, and only version 1 can be read; a later release of Spirula may read it
         "one": expected a number from 0 to 4294967295, found `one`
         "2": expected the end of the line, found `2`
-    "#]].assert_eq(&faults(&["", "fn @f()", "spir 2", "spir one", "spir 1 2"], str::to_owned));
+    "#]]
+    .assert_eq(&faults(&["", "fn @f()", "spir 2", "spir one", "spir 1 2"], str::to_owned));
 }
 
 #[test]

@@ -51,7 +51,8 @@ fn layout_is_free_and_defaults_may_be_stated() {
           Store %p, vec<f32,3>(0.0, 0.0, 0.0)
           Return
         }
-    "#]].assert_eq(&reprinted(text));
+    "#]]
+    .assert_eq(&reprinted(text));
 }
 
 #[test]
@@ -95,7 +96,8 @@ fn any_name_survives_and_stays_one_harmless_line() {
 
         string @4 =
           "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
-    "#]].assert_eq(&text.replace(": ptr<Private,f32>", ""));
+    "#]]
+    .assert_eq(&text.replace(": ptr<Private,f32>", ""));
     let parsed = parse(&text).unwrap();
     assert_eq!(parsed.globals.values().map(|global| parsed.string(global.name)).collect::<Vec<_>>(), names);
 }
@@ -131,7 +133,8 @@ fn messages_name_types_as_the_text_does() {
         ptr<UniformConstant,acceleration_structure>
         ptr<UniformConstant,sampler>
         ptr<Private,f64>
-    "#]].assert_eq(&names.concat());
+    "#]]
+    .assert_eq(&names.concat());
 }
 
 #[test]
@@ -154,7 +157,8 @@ fn a_broken_body_can_still_be_printed() {
             Load <undefined Local(local0)>, 1073741824, 7
             %2: void = loop (, <undefined Local(local0)>, 1073741824, 7) {
         }
-    "#]].assert_eq(&print(&module));
+    "#]]
+    .assert_eq(&print(&module));
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod conform;
 mod generate;
 
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use clap::Parser;
 
@@ -16,13 +17,25 @@ enum Task {
     /// Check the product against the corpus and the independent checkers.
     #[cfg(feature = "conform")]
     Conform(conform::Arguments),
+    /// Serve `conform`, which starts this by itself.
+    #[cfg(feature = "conform")]
+    #[command(hide = true)]
+    ConformWorker(conform::worker::Arguments),
 }
 
-fn main() -> anyhow::Result<()> {
-    match Task::parse() {
+/// An error here is about the machine or the input, so it gets no backtrace.
+fn main() -> ExitCode {
+    let result = run(Task::parse()).inspect_err(|error| eprintln!("error: {error:#}"));
+    if result.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn run(task: Task) -> anyhow::Result<()> {
+    match task {
         Task::Generate(arguments) => generate::run(&arguments),
         #[cfg(feature = "conform")]
         Task::Conform(arguments) => conform::run(&arguments),
+        #[cfg(feature = "conform")]
+        Task::ConformWorker(arguments) => conform::worker::run(&arguments),
     }
 }
 

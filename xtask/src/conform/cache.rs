@@ -32,6 +32,10 @@ impl Key {
         }
         Self(hasher.digest128())
     }
+
+    pub(crate) fn bytes(self) -> [u8; 16] {
+        self.0.to_le_bytes()
+    }
 }
 
 pub(crate) struct Cache {

@@ -9,9 +9,12 @@ use std::{env, iter};
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 use wait_timeout::ChildExt;
 
 use super::cache::{self, Cache, Key};
+use super::worker::job::{Job, Results, Stage};
+use super::worker::{Pool, Service, glslang};
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 
@@ -60,6 +63,8 @@ pub(crate) struct Checkers {
     prefix: PathBuf,
     cache: Cache,
     spirv_tools_version: String,
+    glslang: Pool,
+    lavapipe: Pool,
 }
 
 impl Checkers {
@@ -74,7 +79,9 @@ impl Checkers {
                 fs::metadata(prefix.join(file)).context(file)?;
             }
             let spirv_tools_version = package_version(&prefix, "spirv-tools")?;
-            Ok(Self { prefix, cache: Cache::open()?, spirv_tools_version })
+            let glslang = Pool::new(Service::Glslang, &prefix, &package_version(&prefix, "glslang")?);
+            let lavapipe = Pool::new(Service::Lavapipe, &prefix, &package_version(&prefix, "mesa-lavapipe")?);
+            Ok(Self { prefix, cache: Cache::open()?, spirv_tools_version, glslang, lavapipe })
         };
         open().with_context(|| {
             format!("{} lacks a checker; run .ci/install-checkers, or set SPIRULA_CHECKERS", folder.display())
@@ -110,6 +117,17 @@ impl Checkers {
             Ok(optimized) => self.validate(&optimized)?.map(|()| optimized),
             Err(message) => Err(message),
         })
+    }
+
+    /// What glslang makes of Vulkan GLSL, for Vulkan 1.3.
+    pub(crate) fn compile_glsl(&self, stage: Stage, source: &str) -> Result<Answer<Vec<u8>>> {
+        let module = self.glslang.ask(&self.cache, &glslang::Request { stage, source: source.to_owned() })?;
+        Ok(module.map(ByteBuf::into_vec))
+    }
+
+    /// What a job does on lavapipe.
+    pub(crate) fn execute(&self, job: &Job) -> Result<Answer<Results>> {
+        self.lavapipe.ask(&self.cache, job)
     }
 }
 

@@ -45,17 +45,20 @@ impl<'a> Context<'a> {
         name: impl Fn(&T) -> String + Sync,
         check: impl Fn(&T) -> Verdict + Sync,
     ) -> Result<Vec<Outcome>> {
-        let wanted: Vec<_> = items.iter().map(|item| (name(item), item)).filter(|(name, _)| self.wants(name)).collect();
-        let judge = |(name, item): (String, &T)| {
-            let miss = match panic::catch_unwind(AssertUnwindSafe(|| check(item))) {
-                Ok(Ok(())) => None,
-                Ok(Err(Fault::Miss(miss))) => Some(miss),
-                Ok(Err(Fault::Broken(error))) => return Err(error.context(name)),
-                Err(payload) => Some(Miss::new("panics", panic_message(&*payload))),
-            };
-            Ok(Outcome { item: name, miss })
-        };
-        wanted.into_par_iter().with_max_len(1).map(judge).collect()
+        self.check_each(items, |item, checked| checked.check(name(item), || check(item)))
+    }
+
+    /// For subjects that make several items each, which share work. The subjects are spread over all cores.
+    pub(crate) fn check_each<T: Sync>(
+        &self,
+        subjects: &[T],
+        check: impl Fn(&T, &mut Items<'_>) -> Result<()> + Sync,
+    ) -> Result<Vec<Outcome>> {
+        let outcomes = subjects.par_iter().with_max_len(1).map(|subject| {
+            let mut items = Items { context: self, outcomes: Vec::new() };
+            check(subject, &mut items).map(|()| items.outcomes)
+        });
+        Ok(outcomes.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
     /// [`check`](Self::check), for modules under their own names.
@@ -87,6 +90,28 @@ impl<'a> Context<'a> {
 
     pub(super) fn kept_folder(&self) -> &Path {
         &self.kept
+    }
+}
+
+/// The items of one subject.
+pub(crate) struct Items<'a> {
+    context: &'a Context<'a>,
+    outcomes: Vec<Outcome>,
+}
+
+impl Items<'_> {
+    /// Checks one item, if it is wanted. A panic is a miss.
+    pub(crate) fn check(&mut self, item: String, check: impl FnOnce() -> Verdict) -> Result<()> {
+        if self.context.wants(&item) {
+            let miss = match panic::catch_unwind(AssertUnwindSafe(check)) {
+                Ok(Ok(())) => None,
+                Ok(Err(Fault::Miss(miss))) => Some(miss),
+                Ok(Err(Fault::Broken(error))) => return Err(error.context(item)),
+                Err(payload) => Some(Miss::new("panics", panic_message(&*payload))),
+            };
+            self.outcomes.push(Outcome { item, miss });
+        }
+        Ok(())
     }
 }
 

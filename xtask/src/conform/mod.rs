@@ -8,8 +8,11 @@ mod checkers;
 mod context;
 mod corpus;
 mod known;
+mod routes;
+mod runner;
 mod suite;
 mod suites;
+pub(crate) mod worker;
 
 use std::path::PathBuf;
 use std::process;

@@ -1,7 +1,10 @@
 //! A file for each suite.
 
+mod cases;
 mod corpus;
+mod differential;
 mod requirements;
+mod runner;
 mod words;
 
 use super::suite::Suite;
@@ -12,4 +15,7 @@ pub(super) const SUITES: &[Suite] = &[
     corpus::SUITE,
     words::SUITE,
     requirements::SUITE,
+    runner::SUITE,
+    cases::SUITE,
+    differential::SUITE,
 ];

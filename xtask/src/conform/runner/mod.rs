@@ -1,0 +1,121 @@
+//! The differential runner: does a translation compute what the original does?
+//!
+//! [`Reference::new`] reads the original's interface, makes a pipeline and seeded data to fit, and runs it on
+//! lavapipe. [`Reference::compare`] puts another module in its place. The two meet only by set, binding, location and
+//! `SpecId`, so a translation may rename anything and drop what is unused.
+
+mod compare;
+mod data;
+mod descriptors;
+mod formats;
+mod interface;
+mod layout;
+mod partner;
+mod plan;
+mod shared_memory;
+mod specialization;
+mod varyings;
+
+use anyhow::Result;
+use spirula::binary::Binary;
+
+use super::checkers::{Answer, Checkers};
+use super::suite::{Fault, Verdict, miss};
+use super::worker::job::{Changes, Results};
+pub(crate) use data::Data;
+use data::Style;
+pub(crate) use interface::stage_of;
+use plan::Plan;
+use specialization::Constants;
+
+/// Larger modules are run only with the defaults of their specialization constants: each pipeline takes seconds.
+const LARGEST_SPECIALIZED: usize = 16 << 10;
+
+/// What an original module computes.
+pub(crate) struct Reference<'a> {
+    checkers: &'a Checkers,
+    /// The plans under which it shows something.
+    runs: Vec<(Plan, Results)>,
+}
+
+impl<'a> Reference<'a> {
+    /// Runs the first vertex, fragment or compute entry point of a valid module.
+    ///
+    /// It misses as `unsupported`, `original fails`, `original unstable` or `writes nothing` if there is nothing to
+    /// compare.
+    pub(crate) fn new(checkers: &'a Checkers, original: &[u8], data: Data) -> Verdict<Self> {
+        let binary = Binary::from_bytes(original).map_err(|error| miss("original fails", error))?;
+        let plan = |constants| Plan::new(checkers, &binary, constants);
+        let mut runs = vec![first_telling_run(checkers, plan(Constants::Default)?, data)];
+        if original.len() <= LARGEST_SPECIALIZED && interface::has_specialization(&binary) {
+            runs.push(plan(Constants::Changed).and_then(|plan| first_telling_run(checkers, plan, data)));
+        }
+        let (mut telling, mut first_miss) = (Vec::new(), None);
+        for run in runs {
+            match run {
+                Ok(run) => telling.push(run),
+                Err(broken @ Fault::Broken(_)) => return Err(broken),
+                Err(miss) => first_miss = first_miss.or(Some(miss)),
+            }
+        }
+        match first_miss {
+            Some(miss) if telling.is_empty() => Err(miss),
+            _ => Ok(Self { checkers, runs: telling }),
+        }
+    }
+
+    /// Runs `translation` on the same data. It misses as `differs` or `translation fails`.
+    pub(crate) fn compare(&self, translation: &[u8]) -> Verdict {
+        let binary = Binary::from_bytes(translation).map_err(|error| miss("translation fails", error))?;
+        for (plan, expected) in &self.runs {
+            let actual = self.checkers.execute(&plan.job_for(&binary)?)?;
+            let actual = actual.map_err(|message| miss("translation fails", message))?;
+            for (round, (expected, actual)) in expected.iter().zip(&actual).enumerate() {
+                let difference = match (expected, actual) {
+                    (None, _) => None,
+                    (Some(_), None) => Some("only the translation is unstable".to_owned()),
+                    (Some(expected), Some(actual)) => compare::first_difference(plan, round, expected, actual),
+                };
+                if let Some(difference) = difference {
+                    return Err(miss("differs", format_args!("{difference} ({})", plan.describe(round))));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Tries milder data until the original survives it and writes something.
+fn first_telling_run(checkers: &Checkers, mut plan: Plan, data: Data) -> Verdict<(Plan, Results)> {
+    let mut reason = None;
+    for styles in data.attempts(plan.stage()) {
+        reason = reason.or(Some(match run(checkers, &mut plan, styles)? {
+            Ok(results) if results.iter().flatten().any(writes) => return Ok((plan, results)),
+            Ok(results) if results.contains(&None) => miss("original unstable", "two runs give two results"),
+            Ok(_) => miss("writes nothing", ""),
+            Err(message) => miss("original fails", message),
+        }));
+    }
+    Err(reason.expect("there is at least one attempt"))
+}
+
+fn run(checkers: &Checkers, plan: &mut Plan, styles: &[Style]) -> Result<Answer<Results>> {
+    plan.seed(styles);
+    checkers.execute(&plan.job)
+}
+
+fn writes(changes: &Changes) -> bool {
+    changes.iter().any(Option::is_some)
+}
+
+/// Runs one workgroup of a compute shader whose buffers at set 0 hold `word(binding, index)`, and gives the words of
+/// binding 0.
+pub(crate) fn run_once(checkers: &Checkers, module: &[u8], word: impl Fn(u32, u32) -> u32) -> Verdict<Vec<u32>> {
+    let binary = Binary::from_bytes(module).map_err(|error| miss("translation fails", error))?;
+    let mut plan = Plan::new(checkers, &binary, Constants::Default)?;
+    let output = plan.set_words(word).ok_or_else(|| miss("translation fails", "nothing is at binding 0"))?;
+    let results = checkers.execute(&plan.job)?.map_err(|message| miss("translation fails", message))?;
+    let changes = results[0].as_ref().ok_or_else(|| miss("differs", "two runs give two results"))?;
+    let bytes = changes[output].as_ref().unwrap_or(&plan.job.rounds[0][output]);
+    Ok(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect())
+}

@@ -10,11 +10,13 @@ use rayon::prelude::*;
 
 use super::checkers::Checkers;
 use super::corpus::{Corpus, Module};
+use super::programs::Programs;
 use super::suite::{Fault, Miss, Outcome, Suite, Verdict};
 
 pub(crate) struct Context<'a> {
     pub(crate) corpus: &'a Corpus,
     pub(crate) checkers: &'a Checkers,
+    pub(crate) programs: &'a Programs,
     filter: Option<&'a str>,
     kept: PathBuf,
 }
@@ -24,13 +26,14 @@ impl<'a> Context<'a> {
         suite: &Suite,
         corpus: &'a Corpus,
         checkers: &'a Checkers,
+        programs: &'a Programs,
         filter: Option<&'a str>,
     ) -> Result<Self> {
         let kept = crate::workspace().join("target/conform").join(suite.name);
         if filter.is_none() && kept.exists() {
             fs::remove_dir_all(&kept).with_context(|| format!("cannot empty {}", kept.display()))?;
         }
-        Ok(Self { corpus, checkers, filter, kept })
+        Ok(Self { corpus, checkers, programs, filter, kept })
     }
 
     /// Whether `--filter` lets this item through.

@@ -8,6 +8,7 @@ mod checkers;
 mod context;
 mod corpus;
 mod known;
+mod programs;
 mod routes;
 mod runner;
 mod suite;
@@ -25,6 +26,7 @@ use checkers::Checkers;
 use context::Context;
 use corpus::Corpus;
 use known::KnownList;
+use programs::Programs;
 use suite::Suite;
 use suites::SUITES;
 
@@ -42,6 +44,8 @@ pub(crate) struct Arguments {
     /// Rewrite the lists of items that do not pass
     #[arg(long)]
     bless: bool,
+    #[command(flatten)]
+    programs: Programs,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
@@ -50,7 +54,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let chosen = |suite: &&Suite| arguments.suites.is_empty() || arguments.suites.iter().any(|name| name == suite.name);
     let mut total = Tally::default();
     for suite in SUITES.iter().filter(chosen) {
-        let context = Context::new(suite, &corpus, &checkers, arguments.filter.as_deref())?;
+        let context = Context::new(suite, &corpus, &checkers, &arguments.programs, arguments.filter.as_deref())?;
         run_suite(suite, &context, arguments, &mut total).with_context(|| format!("suite {} broke", suite.name))?;
     }
     anyhow::ensure!(total.passed + total.listed + total.failed > 0, "no item matches the filter");

@@ -3,6 +3,7 @@
 mod cases;
 mod corpus;
 mod differential;
+mod programs;
 mod requirements;
 mod runner;
 mod words;
@@ -18,4 +19,5 @@ pub(super) const SUITES: &[Suite] = &[
     runner::SUITE,
     cases::SUITE,
     differential::SUITE,
+    programs::SUITE,
 ];

@@ -111,11 +111,22 @@ impl Layouter {
         self.applied(module, ty, row_major).map(|applied| applied.ty)
     }
 
+    /// As [`apply`](Self::apply), but a struct gets a copy that nothing else shares, so it can be made a block.
+    pub fn apply_unshared(&mut self, module: &mut Module, ty: Type, row_major: bool) -> Result<Type, Error> {
+        self.copy(module, ty, row_major).map(|applied| applied.ty)
+    }
+
     fn applied(&mut self, module: &mut Module, ty: Type, row_major: bool) -> Result<Applied, Error> {
         if let Some(&known) = self.applied.get(&(ty, row_major)) {
             return Ok(known);
         }
-        let applied = match module.kind(ty) {
+        let applied = self.copy(module, ty, row_major)?;
+        self.applied.insert((ty, row_major), applied);
+        Ok(applied)
+    }
+
+    fn copy(&mut self, module: &mut Module, ty: Type, row_major: bool) -> Result<Applied, Error> {
+        Ok(match module.kind(ty) {
             TypeKind::Array { element, length, .. } => {
                 let inner = self.applied(module, element, row_major)?;
                 let stride = self.packing.aggregate(self.fixed_extent(module, inner, row_major)?).stride();
@@ -149,9 +160,7 @@ impl Layouter {
                 Applied { ty, is_fixed: true }
             }
             _ => return Err(unfit(module, ty)),
-        };
-        self.applied.insert((ty, row_major), applied);
-        Ok(applied)
+        })
     }
 
     fn fixed_extent(&mut self, module: &Module, part: Applied, row_major: bool) -> Result<Extent, Error> {

@@ -31,7 +31,7 @@ impl Module {
     }
 
     /// Checks that `op` is an operation that can stand in a function, and its operands against the grammar.
-    pub(crate) fn check_instruction_form(&self, op: Op, operands: &[Operand]) -> Result<(), Error> {
+    pub fn check_instruction_form(&self, op: Op, operands: &[Operand]) -> Result<(), Error> {
         self.check_grammar(op, operands)?;
         let has_own_form = match (op.code(), op.entry().and_then(Entry::class)) {
             (Code::ExtInst | Code::ExtInstWithForwardRefsKHR, _) => {

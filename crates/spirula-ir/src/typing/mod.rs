@@ -4,6 +4,7 @@
 
 mod composite;
 mod declarations;
+mod exact;
 mod grammar;
 mod image;
 mod infer;
@@ -40,7 +41,7 @@ impl View<'_> {
     }
 
     /// Checks the values that an exit, a loop or a case passes to receivers of these types.
-    pub(crate) fn check_arguments(
+    pub fn check_arguments(
         self,
         arguments: &[Operand],
         types: impl ExactSizeIterator<Item = Type>,

@@ -3,7 +3,6 @@
 use rustc_hash::FxHashSet;
 use spirula_grammar::{Code, OperandKind};
 
-use super::exact::broken_rule;
 use super::{Site, Verifier};
 use crate::limits::MAX_NESTING;
 use crate::typing::check_mask;
@@ -170,11 +169,9 @@ impl Walk<'_, '_> {
 
     fn operation(&mut self, op: Op, ty: Type, operands: &[Operand]) {
         let form = self.view.module.check_instruction_form(op, operands);
-        let typed = form.and_then(|()| self.view.check_operation(op, ty, operands));
-        if let Some(rule) =
-            (self.verifier.strict && typed.is_ok()).then(|| broken_rule(self.view, op, ty, operands)).flatten()
-        {
-            self.require(false, rule);
+        let mut typed = form.and_then(|()| self.view.check_operation(op, ty, operands));
+        if self.verifier.strict {
+            typed = typed.and_then(|()| self.view.check_exactly(op, ty, operands));
         }
         self.check(typed);
         if matches!(op.code(), Code::Return | Code::ReturnValue) {

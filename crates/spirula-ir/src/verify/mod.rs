@@ -5,7 +5,6 @@
 
 mod body;
 mod declarations;
-mod exact;
 mod handles;
 mod stages;
 

@@ -2,10 +2,16 @@
 
 use spirula_grammar::{Code as C, Decoration, GlslStd450 as G, StorageClass as S};
 
-use crate::{Op, Operand, Type, TypeKind, View};
+use crate::{Error, Op, Operand, Type, TypeKind, View};
 
-/// The rule that a well-typed operation breaks, if any.
-pub(super) fn broken_rule(view: View<'_>, op: Op, result: Type, operands: &[Operand]) -> Option<&'static str> {
+impl View<'_> {
+    /// Checks an operation that passes [`check_operation`](Self::check_operation) against these rules too.
+    pub fn check_exactly(self, op: Op, result: Type, operands: &[Operand]) -> Result<(), Error> {
+        broken_rule(self, op, result, operands).map_or(Ok(()), |rule| Err(Error::invalid(format!("{op}: {rule}"))))
+    }
+}
+
+fn broken_rule(view: View<'_>, op: Op, result: Type, operands: &[Operand]) -> Option<&'static str> {
     let module = view.module;
     let ty = |index: usize| operands.get(index).map_or(Type::VOID, |&operand| view.type_of(operand));
     let class = |index| module.storage_class(ty(index));

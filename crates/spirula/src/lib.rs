@@ -4,6 +4,8 @@
 
 mod error;
 mod format;
+#[cfg(feature = "ir")]
+pub mod ir;
 mod plain;
 mod source_line;
 

@@ -1,0 +1,172 @@
+//! Uniform, storage and push constant blocks, and the blocks behind device addresses.
+
+use spirula_grammar::{Decoration as D, StorageClass};
+use spirula_ir::{Decorations, Global, Layouter, Packing, Type};
+use spirula_passes::legalize::BlockFit;
+
+use super::Printer;
+use super::declarations::Qualifier;
+use super::extensions::NON_UNIFORM;
+use super::symbols::Usage;
+use crate::names::Name;
+
+const UNIFORM_PACKINGS: [Packing; 3] = [Packing::Std140, Packing::Std430, Packing::Scalar];
+const STORAGE_PACKINGS: [Packing; 3] = [Packing::Std430, Packing::Std140, Packing::Scalar];
+
+const MEMORY_QUALIFIERS: [(D, &str); 5] = [
+    (D::Coherent, "coherent "),
+    (D::Volatile, "volatile "),
+    (D::Restrict, "restrict "),
+    (D::NonWritable, "readonly "),
+    (D::NonReadable, "writeonly "),
+];
+
+/// One bit for each of [`MEMORY_QUALIFIERS`].
+type MemoryQualifiers = u8;
+
+pub(super) const WRITE_ONLY: MemoryQualifiers = 1 << 4;
+
+impl Printer<'_> {
+    pub(super) fn declare_buffer(&mut self, global: Global, class: StorageClass) {
+        let module = self.module;
+        let (decorations, block) =
+            (module.globals[global].decorations, module.innermost_element(module.contents(global)));
+        let Some(definition) = module.as_struct(block) else { return self.refuse("a buffer that is not a struct") };
+        let is_storage =
+            class == StorageClass::StorageBuffer || module.has_decoration(definition.decorations, D::BufferBlock);
+        let is_uniform = class == StorageClass::Uniform && !is_storage;
+        let Some(fit) =
+            self.state.fitter.block(module, block, if is_uniform { &UNIFORM_PACKINGS } else { &STORAGE_PACKINGS })
+        else {
+            return self.refuse(format_args!("the layout of the buffer {}", module.type_name(block)));
+        };
+        let packing = self.packing_name(fit.packing, is_uniform);
+        let binding = self.binding(decorations);
+        let push_constant = Qualifier::Word(if class == StorageClass::PushConstant { "push_constant" } else { "" });
+        self.layout(binding.into_iter().chain([push_constant, Qualifier::Word(packing)]));
+        let usage = self.state.symbols.globals[global.index()].usage;
+        let shared = if is_storage { self.block_qualifiers(block, decorations, usage) } else { MemoryQualifiers::MAX };
+        self.put(if is_storage { "buffer " } else { "uniform " });
+        self.block(global, block, is_storage, |this, index| this.member_qualifiers(block, &fit, index, shared));
+    }
+
+    /// Everything from a block's name on.
+    pub(super) fn block(
+        &mut self,
+        global: Global,
+        block: Type,
+        may_end_open: bool,
+        qualify: impl FnMut(&mut Self, usize),
+    ) {
+        let (ty, symbol) = (self.module.contents(global), self.state.symbols.globals[global.index()]);
+        let wanted = self.module.as_struct(block).map_or("", |definition| self.module.string(definition.name));
+        let name = self.state.symbols.names.claim(wanted, Name::Made(Some(b'B'), global.index() as u32));
+        self.name(name);
+        self.members(block, symbol.bare_members, may_end_open, qualify);
+        if symbol.bare_members.is_none() {
+            self.put(" ");
+            self.name(symbol.name);
+            self.descriptor_dimensions(ty);
+        }
+        self.put(";\n");
+    }
+
+    pub(super) fn descriptor_dimensions(&mut self, ty: Type) {
+        if matches!(self.module.kind(ty), spirula_ir::TypeKind::Array { length: None, .. }) {
+            self.require(NON_UNIFORM);
+        }
+        self.open_dimensions(ty);
+    }
+
+    fn packing_name(&mut self, packing: Packing, is_uniform: bool) -> &'static str {
+        if packing == Packing::Scalar || packing == Packing::Std430 && is_uniform {
+            self.require("GL_EXT_scalar_block_layout");
+        }
+        match packing {
+            Packing::Std140 => "std140",
+            Packing::Std430 => "std430",
+            Packing::Scalar => "scalar",
+        }
+    }
+
+    pub(super) fn memory_qualifiers(&self, decorations: Decorations, usage: Usage) -> MemoryQualifiers {
+        let mut qualifiers = u8::from(usage.contains(Usage::COHERENT)) | u8::from(usage.contains(Usage::VOLATILE)) << 1;
+        for decorated in self.module.decorations(decorations) {
+            qualifiers |= MEMORY_QUALIFIERS.iter().position(|it| it.0 == decorated.kind).map_or(0, |bit| 1 << bit);
+        }
+        qualifiers
+    }
+
+    pub(super) fn write_memory_qualifiers(&mut self, qualifiers: MemoryQualifiers) {
+        MEMORY_QUALIFIERS
+            .iter()
+            .enumerate()
+            .filter(|(bit, _)| qualifiers >> bit & 1 != 0)
+            .for_each(|(_, it)| self.put(it.1));
+    }
+
+    /// Writes and returns the qualifiers of the variable, and those that all its members have.
+    fn block_qualifiers(&mut self, block: Type, decorations: Decorations, usage: Usage) -> MemoryQualifiers {
+        let members =
+            self.module.members(block).iter().map(|member| self.memory_qualifiers(member.decorations, Usage::empty()));
+        let shared = members.reduce(|a, b| a & b).unwrap_or(0) | self.memory_qualifiers(decorations, usage);
+        self.write_memory_qualifiers(shared);
+        shared
+    }
+
+    fn member_qualifiers(&mut self, block: Type, fit: &BlockFit, index: usize, shared: MemoryQualifiers) {
+        let (decorations, fit) = (self.module.members(block)[index].decorations, fit.members[index]);
+        self.check_variable_decorations(decorations);
+        self.layout([
+            Qualifier::Number("offset", fit.offset),
+            Qualifier::Word(if fit.row_major { "row_major" } else { "" }),
+        ]);
+        self.write_memory_qualifiers(self.memory_qualifiers(decorations, Usage::empty()) & !shared);
+    }
+
+    pub(super) fn announce_reference(&mut self, pointee: Type) {
+        self.put("layout(buffer_reference) buffer ");
+        self.reference_name(pointee);
+        self.put(";\n");
+    }
+
+    pub(super) fn declare_reference(&mut self, pointee: Type) {
+        let module = self.module;
+        self.state.offset = module.type_offset(pointee);
+        let (is_struct, fitter) = (module.as_struct(pointee).is_some(), &mut self.state.fitter);
+        let fit = if is_struct {
+            fitter.block(module, pointee, &STORAGE_PACKINGS)
+        } else {
+            fitter.sole_member(module, pointee, &STORAGE_PACKINGS)
+        };
+        let Some(fit) = fit else {
+            return self.refuse(format_args!("the layout of {} behind a device address", module.type_name(pointee)));
+        };
+        // Only this much is certain of every address, and GLSL would assume 16.
+        let align =
+            Layouter::new(Packing::Scalar).extent(module, pointee, false).map_or(1, |extent| extent.align as u32);
+        let packing = self.packing_name(fit.packing, false);
+        self.layout([
+            Qualifier::Word("buffer_reference"),
+            Qualifier::Number("buffer_reference_align", Some(align)),
+            Qualifier::Word(packing),
+        ]);
+        let shared = self.block_qualifiers(
+            pointee,
+            Decorations::NONE,
+            self.state.symbols.types[pointee.index()].reference_usage,
+        );
+        self.put("buffer ");
+        self.reference_name(pointee);
+        if is_struct {
+            self.members(pointee, None, true, |this, index| this.member_qualifiers(pointee, &fit, index, shared));
+        } else {
+            self.put(" {\n    ");
+            self.element_name(pointee);
+            self.put(" value");
+            self.open_dimensions(pointee);
+            self.put(";\n}");
+        }
+        self.put(";\n");
+    }
+}

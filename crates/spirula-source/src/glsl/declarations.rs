@@ -1,0 +1,323 @@
+//! Puts the file together: declares what the functions mentioned, and what those declarations mention in turn.
+
+use std::ops::Range;
+
+use spirula_grammar::{Decoration, MemoryModel, StorageClass};
+use spirula_ir::{ConstantKind, Decorations, Global, Operand, Type};
+
+use super::Printer;
+use super::expressions::Precedence;
+use super::symbols::{Needed, Usage};
+use crate::text::Text;
+
+/// The parts of the file before the functions, in order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Section {
+    Modes,
+    ForwardReferences,
+    TypesAndConstants,
+    References,
+    Resources,
+    Inputs,
+    Outputs,
+    Variables,
+}
+
+/// One declaration's place in the file, and its text in the output buffer.
+type Piece = (Section, u32, Range<usize>);
+
+/// The position of each type, constant and global among the module's declarations.
+struct Ranks {
+    ranks: Vec<u32>,
+    constants: usize,
+    globals: usize,
+}
+
+impl Ranks {
+    fn new(module: &spirula_ir::Module) -> Self {
+        let (constants, globals) = (module.type_count(), module.type_count() + module.constants.len());
+        let mut ranks = Self { ranks: vec![0; globals + module.globals.len()], constants, globals };
+        (0..).zip(module.declarations()).for_each(|(rank, &declaration)| *ranks.of(declaration) = rank);
+        ranks
+    }
+
+    fn of(&mut self, declaration: Operand) -> &mut u32 {
+        let index = match declaration {
+            Operand::Type(ty) => ty.index(),
+            Operand::Constant(constant) => self.constants + constant.index(),
+            Operand::Global(global) => self.globals + global.index(),
+            _ => 0,
+        };
+        &mut self.ranks[index]
+    }
+}
+
+impl Printer<'_> {
+    /// The whole file, given that the output so far holds the functions.
+    pub(super) fn assemble(&mut self) -> String {
+        let functions = 0..self.state.out.string.len();
+        let (mut pieces, mut ranks) = (Vec::with_capacity(32), Ranks::new(self.module));
+        self.piece(&mut pieces, Section::Modes, 0, Self::modes);
+        self.declare_pending(&mut pieces, &mut ranks);
+        self.declare_unused(&mut pieces, &mut ranks);
+        pieces.sort_unstable_by_key(|piece| (piece.0, piece.1));
+
+        let text = std::mem::take(&mut self.state.out.string);
+        let mut file = Text { string: String::with_capacity(text.len() + 512), depth: 0 };
+        file.put("#version 460\n");
+        let is_vulkan_model = self.module.memory_model == MemoryModel::Vulkan;
+        self.require(if is_vulkan_model { super::extensions::MEMORY_SCOPES } else { "" });
+        self.state.extensions.write(&mut file);
+        file.put(if is_vulkan_model { "#pragma use_vulkan_memory_model\n" } else { "" });
+        let mut previous = None;
+        for (section, _, range) in pieces.into_iter().filter(|piece| !piece.2.is_empty()) {
+            let has_braces = text[range.clone()].contains("{\n");
+            if previous != Some((section, false)) || has_braces {
+                file.separate();
+            }
+            file.put(&text[range]);
+            previous = Some((section, has_braces));
+        }
+        file.separate();
+        file.put(&text[functions]);
+        file.string
+    }
+
+    fn piece(&mut self, pieces: &mut Vec<Piece>, section: Section, rank: u32, write: impl FnOnce(&mut Self)) {
+        let start = self.state.out.string.len();
+        write(self);
+        pieces.push((section, rank, start..self.state.out.string.len()));
+    }
+
+    fn declare_pending(&mut self, pieces: &mut Vec<Piece>, ranks: &mut Ranks) {
+        let mut next = 0;
+        while let Some(&needed) = self.state.symbols.pending.get(next) {
+            next += 1;
+            let rank = *ranks.of(needed.declaration());
+            match needed {
+                Needed::Struct(ty) => {
+                    self.piece(pieces, Section::TypesAndConstants, rank, |this| this.declare_struct(ty))
+                }
+                Needed::Constant(constant) => {
+                    self.state.offset = self.module.constants[constant].offset;
+                    self.piece(pieces, Section::TypesAndConstants, rank, |this| this.declare_constant(constant));
+                }
+                Needed::Reference(pointee) => {
+                    self.piece(pieces, Section::ForwardReferences, rank, |this| this.announce_reference(pointee));
+                    self.piece(pieces, Section::References, rank, |this| this.declare_reference(pointee));
+                }
+                Needed::Global(global) => {
+                    let section = match self.module.global_class(global) {
+                        StorageClass::Input => Section::Inputs,
+                        StorageClass::Output => Section::Outputs,
+                        StorageClass::Private | StorageClass::Workgroup => Section::Variables,
+                        _ => Section::Resources,
+                    };
+                    self.piece(pieces, section, rank, |this| this.declare_global(global));
+                }
+            }
+        }
+        self.state.symbols.pending.clear();
+    }
+
+    /// Keeps the inputs, outputs, resources and specialization constants that nothing uses, where they are plain enough
+    /// not to cost the shader its translation or an extension.
+    fn declare_unused(&mut self, pieces: &mut Vec<Piece>, ranks: &mut Ranks) {
+        let module = self.module;
+        let mut plain = rustc_hash::FxHashMap::default();
+        for &global in &self.entry.interface {
+            let has = |kind| module.has_decoration(module.globals[global].decorations, kind);
+            if self.state.symbols.globals[global.index()].usage.is_empty() {
+                // The next stage may read any output, and would not link without it.
+                let is_output = module.global_class(global) == StorageClass::Output;
+                if is_output
+                    || (has(Decoration::Location) || has(Decoration::Binding))
+                        && self.is_plain(module.contents(global), &mut plain)
+                {
+                    self.use_global(global, Usage::empty());
+                }
+            }
+        }
+        self.declare_pending(pieces, ranks);
+        for (constant, data) in module.constants.iter() {
+            let id = module.decoration_number(data.decorations, Decoration::SpecId);
+            let is_new = |id| !self.state.symbols.specialized.contains_key(&id) && self.workgroup_axis(id).is_none();
+            if id.is_some_and(is_new) && module.bits(data.ty).is_none_or(|bits| bits == 32) {
+                self.use_constant(constant);
+                self.declare_pending(pieces, ranks);
+            }
+        }
+    }
+
+    /// Whether core GLSL has everything that a type is made of.
+    fn is_plain(&self, ty: Type, known: &mut rustc_hash::FxHashMap<Type, bool>) -> bool {
+        let (module, element) = (self.module, self.module.innermost_element(ty));
+        if let Some(image) = module.as_image(element) {
+            return module.bits(image.texel) == Some(32) && ty == element;
+        }
+        if module.as_struct(element).is_none() {
+            return module.kind(ty) == spirula_ir::TypeKind::Sampler
+                || module.bits(element) == Some(32) && module.lanes(element) <= 4;
+        }
+        if let Some(&answer) = known.get(&element) {
+            return answer;
+        }
+        let members = module.members(element);
+        let answer = !members.is_empty() && members.iter().all(|member| self.is_plain(member.ty, known));
+        known.insert(element, answer);
+        answer
+    }
+
+    fn declare_struct(&mut self, ty: Type) {
+        self.state.offset = self.module.type_offset(ty);
+        self.put("struct ");
+        self.struct_name(ty);
+        self.members(ty, None, false, |_, _| {});
+        self.put(";\n");
+    }
+
+    /// `{ … }`, with `qualify` writing what stands before each member's type.
+    pub(super) fn members(
+        &mut self,
+        ty: Type,
+        bare: Option<u32>,
+        may_end_open: bool,
+        mut qualify: impl FnMut(&mut Self, usize),
+    ) {
+        let members = self.module.members(ty);
+        self.state.out.open();
+        if members.is_empty() {
+            self.put("    int empty;\n");
+        }
+        for (index, member) in members.iter().enumerate() {
+            self.state.out.indent();
+            qualify(self, index);
+            self.element_name(member.ty);
+            self.put(" ");
+            self.member_name(ty, index, bare);
+            if may_end_open && index + 1 == members.len() {
+                self.open_dimensions(member.ty)
+            } else {
+                self.dimensions(member.ty)
+            }
+            self.put(";\n");
+        }
+        self.state.out.close();
+    }
+
+    fn declare_global(&mut self, global: Global) {
+        let (data, class) = (&self.module.globals[global], self.module.global_class(global));
+        self.state.offset = data.offset;
+        self.check_variable_decorations(data.decorations);
+        match class {
+            _ if self.module.pointee(data.ty).is_none() => self.refuse("untyped pointers"),
+            StorageClass::Input | StorageClass::Output => self.declare_interface(global, class),
+            StorageClass::UniformConstant => self.declare_handle(global),
+            StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PushConstant => {
+                self.declare_buffer(global, class)
+            }
+            StorageClass::Private | StorageClass::Workgroup => self.declare_variable(global, class),
+            _ => self.refuse(format_args!("the storage class {class}")),
+        }
+    }
+
+    fn declare_variable(&mut self, global: Global, class: StorageClass) {
+        let (ty, symbol) = (self.module.contents(global), self.state.symbols.globals[global.index()]);
+        let is_shared = class == StorageClass::Workgroup;
+        if is_shared && super::symbols::is_block(self.module, ty) {
+            return self.refuse("workgroup memory with an explicit layout");
+        }
+        self.put(if is_shared { "shared " } else { "" });
+        self.element_name(ty);
+        self.put(" ");
+        self.name(symbol.name);
+        self.dimensions(ty);
+        let initializer = self.module.globals[global].initializer;
+        match initializer
+            .filter(|value| value.constant().is_none_or(|it| self.module.constants[it].kind != ConstantKind::Undefined))
+        {
+            // Workgroup memory can only start as zeros.
+            Some(_) if is_shared => {
+                self.require("GL_EXT_null_initializer");
+                self.put(" = {}");
+            }
+            Some(value) => {
+                self.put(" = ");
+                self.value(value, Precedence::Lowest);
+            }
+            None => {}
+        }
+        self.put(";\n");
+    }
+
+    /// Refuses a decoration of a variable or member that is neither printed nor harmless to leave out.
+    pub(super) fn check_variable_decorations(&mut self, decorations: Decorations) {
+        use Decoration as D;
+        for decorated in self.module.decorations(decorations) {
+            let is_known = matches!(
+                decorated.kind,
+                D::Location
+                    | D::Component
+                    | D::Index
+                    | D::Binding
+                    | D::DescriptorSet
+                    | D::InputAttachmentIndex
+                    | D::BuiltIn
+                    | D::Flat
+                    | D::NoPerspective
+                    | D::Centroid
+                    | D::Sample
+                    | D::Invariant
+                    | D::PerVertexKHR
+                    | D::Offset
+                    | D::XfbBuffer
+                    | D::XfbStride
+                    | D::Coherent
+                    | D::Volatile
+                    | D::Restrict
+                    | D::NonWritable
+                    | D::NonReadable
+                    | D::RelaxedPrecision
+                    | D::Aliased
+                    | D::AliasedPointer
+                    | D::RestrictPointer
+                    | D::NonUniform
+                    | D::Uniform
+                    | D::UserSemantic
+                    | D::UserTypeGOOGLE
+                    | D::CounterBuffer
+                    | D::NoContraction
+                    | D::Alignment
+            );
+            if !is_known {
+                self.refuse(format_args!("the decoration {}", decorated.kind));
+            }
+        }
+    }
+
+    /// Writes `layout(…) `, or nothing if no item is left.
+    pub(super) fn layout<'w>(&mut self, items: impl IntoIterator<Item = Qualifier<'w>>) {
+        let mut separator = "layout(";
+        for item in items {
+            let (word, number) = match item {
+                Qualifier::Word(word) if !word.is_empty() => (word, None),
+                Qualifier::Number(word, Some(number)) => (word, Some(number)),
+                _ => continue,
+            };
+            self.put(std::mem::replace(&mut separator, ", "));
+            self.put(word);
+            if let Some(number) = number {
+                self.put(" = ");
+                self.state.out.number(number);
+            }
+        }
+        self.put(if separator == ", " { ") " } else { "" });
+    }
+}
+
+/// One item of a `layout(…)`. An empty word or a missing number leaves it out.
+#[derive(Clone, Copy)]
+pub(super) enum Qualifier<'a> {
+    Word(&'a str),
+    Number(&'a str, Option<u32>),
+}

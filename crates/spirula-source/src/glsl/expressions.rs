@@ -1,0 +1,295 @@
+//! Expressions, with only the parentheses that they need.
+
+use spirula_grammar::{Class, Code as C};
+use spirula_ir::{Flags, Local, Op, Operand, Type, TypeKind};
+
+use super::Printer;
+use super::extensions::{DEMOTE, NON_UNIFORM};
+use super::operators::{Form, form, opposite};
+use super::types::{Base, Shape};
+use crate::plan::{Condition, Home};
+use crate::signs::required_sign;
+
+/// How tightly an operator binds. As a context: the loosest operator that may stand there bare.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Precedence {
+    Lowest,
+    Or,
+    And,
+    BitOr,
+    BitXor,
+    BitAnd,
+    Equality,
+    Relational,
+    Shift,
+    Additive,
+    Multiplicative,
+    Unary,
+    Postfix,
+}
+
+impl Precedence {
+    /// The contexts of a binary operator's operands. Where people would add parentheses to be sure, so does this.
+    fn sides(self) -> (Self, Self) {
+        match self {
+            Self::Or => (self, Self::BitOr),
+            Self::And => (self, Self::Equality),
+            Self::Equality | Self::Relational => (Self::Additive, Self::Additive),
+            Self::Additive => (self, Self::Multiplicative),
+            Self::Multiplicative => (self, Self::Unary),
+            _ => (Self::Unary, Self::Unary),
+        }
+    }
+}
+
+/// An operation of an instruction or of a constant.
+#[derive(Clone, Copy)]
+pub(super) struct Node<'a> {
+    pub(super) op: Op,
+    pub(super) ty: Type,
+    pub(super) operands: &'a [Operand],
+    pub(super) flags: Flags,
+}
+
+impl<'a> Printer<'a> {
+    #[inline]
+    pub(super) fn node(&self, local: Local) -> Node<'a> {
+        let inst = self.body[local];
+        Node { op: inst.op, ty: inst.ty, operands: self.body.operands(local), flags: inst.flags }
+    }
+
+    #[inline]
+    pub(super) fn group(&mut self, parenthesize: bool, inner: impl FnOnce(&mut Self)) {
+        if parenthesize {
+            self.state.out.char('(');
+        }
+        inner(self);
+        if parenthesize {
+            self.state.out.char(')');
+        }
+    }
+
+    /// `(a, b, …)`
+    pub(super) fn arguments(&mut self, operands: impl IntoIterator<Item = Operand>) {
+        self.group(true, |this| this.commas(operands, |this, operand| this.value(operand, Precedence::Lowest)));
+    }
+
+    /// `name(a, b, …)` with each operand in the shape given, for a function that gives `natural` where the node's type
+    /// is wanted.
+    pub(super) fn call(
+        &mut self,
+        node: Node<'_>,
+        name: &str,
+        natural: Shape,
+        arguments: &[(Operand, Shape)],
+        context: Precedence,
+    ) {
+        self.convert(natural, self.shape(node.ty), context, |this, _| {
+            this.put(name);
+            this.group(true, |this| {
+                this.commas(arguments, |this, &(operand, shape)| this.value_as(operand, shape, Precedence::Lowest))
+            });
+        });
+    }
+
+    pub(super) fn value(&mut self, operand: Operand, context: Precedence) {
+        match operand {
+            Operand::Constant(constant) => self.constant(constant, context),
+            Operand::Local(local) if self.body[local].op.code() != C::Variable => match self.plan.home(local) {
+                Home::Variable(variable) => self.name(self.plan.name(variable)),
+                _ => self.instruction(local, context),
+            },
+            _ => self.refuse("variable pointers"),
+        }
+    }
+
+    /// The expression that computes an instruction.
+    #[inline]
+    pub(super) fn instruction(&mut self, local: Local, context: Precedence) {
+        let outer = std::mem::replace(&mut self.state.offset, self.body.notes(local).offset);
+        self.check_decorations(local);
+        self.operation(self.node(local), context);
+        self.state.offset = outer;
+    }
+
+    pub(super) fn condition(&mut self, Condition { value, holds }: Condition, context: Precedence) {
+        if holds {
+            return self.value(value, context);
+        }
+        let inlined = self.plan.inlined(self.body, value).map(|(local, _)| self.node(local));
+        match inlined.map(|node| (node, opposite(node.op.code()))) {
+            Some((node, Some(code))) => self.operation(Node { op: code.into(), ..node }, context),
+            Some((node, _)) if node.op.code() == C::LogicalNot => self.value(node.operands[0], context),
+            _ => self.group(context > Precedence::Unary, |this| {
+                this.put("!");
+                this.value(value, Precedence::Postfix);
+            }),
+        }
+    }
+
+    pub(super) fn operation(&mut self, node: Node<'_>, context: Precedence) {
+        let Node { op, ty, operands, .. } = node;
+        match op.code() {
+            C::Load => self.load(node, context),
+            C::CompositeExtract => {
+                self.value(operands[0], Precedence::Postfix);
+                self.parts(self.type_of(operands[0]), &operands[1..]);
+            }
+            C::VectorExtractDynamic => {
+                self.value(operands[0], Precedence::Postfix);
+                self.part(self.type_of(operands[0]), operands[1]);
+            }
+            C::VectorShuffle => {
+                self.value(operands[0], Precedence::Postfix);
+                self.component_names(self.shape(ty));
+                self.put(".");
+                operands[2..].iter().for_each(|lane| {
+                    self.state.out.char(char::from(b"xyzw"[lane.literal().unwrap_or(0) as usize % 4]))
+                });
+            }
+            C::CompositeConstruct => {
+                self.type_name(ty);
+                if operands.is_empty() { self.put("(0)") } else { self.arguments(operands.iter().copied()) }
+            }
+            C::CompositeConstructReplicateEXT => self.replicate(ty, operands[0]),
+            C::Select => self.select(node, context),
+            C::LogicalNot if ty == Type::BOOL => {
+                self.condition(Condition { value: operands[0], holds: false }, context)
+            }
+            C::LogicalNot => self.call(node, "not", self.shape(ty), &[(operands[0], self.shape(ty))], context),
+            C::ConvertFToU
+            | C::ConvertFToS
+            | C::ConvertSToF
+            | C::ConvertUToF
+            | C::UConvert
+            | C::SConvert
+            | C::FConvert => {
+                self.conversion(node, context);
+            }
+            C::Bitcast | C::ConvertPtrToU | C::ConvertUToPtr => self.bitcast(node, context),
+            C::FunctionCall => self.function_call(operands),
+            _ => match form(op) {
+                Some(form) => self.operator(node, form, context),
+                None => self.rare_operation(node, context),
+            },
+        }
+    }
+
+    /// The sign in which an operator works on integers.
+    #[inline]
+    pub(super) fn working_sign(&self, node: Node<'_>) -> Option<bool> {
+        let first_variable =
+            || node.operands.iter().find(|operand| operand.constant().is_none()).or(node.operands.first());
+        let own = self.shape(node.ty).sign().or_else(|| self.shape_of(*first_variable()?).sign())?;
+        Some(required_sign(node.op).unwrap_or(own))
+    }
+
+    #[inline]
+    fn operator(&mut self, node: Node<'_>, form: Form, context: Precedence) {
+        let (result, sign, operands) = (self.shape(node.ty), self.working_sign(node), node.operands);
+        self.convert(result.signed(sign), result, context, |this, context| match form {
+            Form::Binary(symbol, precedence) | Form::Comparison(symbol, precedence, _)
+                if result.lanes == 1 || matches!(form, Form::Binary(..)) =>
+            {
+                let (left, right) = precedence.sides();
+                this.group(precedence < context, |this| {
+                    this.value_signed(operands[0], sign, left);
+                    this.state.out.char(' ');
+                    this.put(symbol);
+                    this.state.out.char(' ');
+                    this.value_signed(operands[1], sign.filter(|_| precedence != Precedence::Shift), right);
+                });
+            }
+            Form::Negation(symbol) => this.group(context > Precedence::Unary, |this| {
+                this.put(symbol);
+                this.value_signed(operands[0], sign, Precedence::Postfix);
+            }),
+            Form::NarrowCall(_) if result.bits == 64 => this.refuse(format_args!("{} on doubles", node.op)),
+            Form::Binary(name, _) | Form::Comparison(.., name) | Form::Call(name) | Form::NarrowCall(name) => {
+                this.put(name);
+                this.group(true, |this| {
+                    this.commas(operands, |this, &operand| this.value_signed(operand, sign, Precedence::Lowest))
+                });
+            }
+        });
+    }
+
+    fn select(&mut self, node: Node<'_>, context: Precedence) {
+        let &[condition, on_true, on_false] = node.operands else { return };
+        let result = self.shape(node.ty);
+        // This is how compilers convert a boolean to a number.
+        if result.sign().is_some()
+            && result.lanes == self.shape_of(condition).lanes
+            && (self.module.splat_bits(on_true), self.module.splat_bits(on_false)) == (Some(1), Some(0))
+        {
+            return self.construct(result, |this| this.value(condition, Precedence::Lowest));
+        }
+        if self.type_of(condition) != Type::BOOL {
+            self.put("mix");
+            return self.arguments([on_false, on_true, condition]);
+        }
+        self.group(context > Precedence::Lowest, |this| {
+            this.value(condition, Precedence::Or);
+            this.put(" ? ");
+            this.value(on_true, Precedence::Or);
+            this.put(" : ");
+            this.value(on_false, Precedence::Lowest);
+        });
+    }
+
+    fn function_call(&mut self, operands: &[Operand]) {
+        let Operand::Function(callee) = operands[0] else { return };
+        self.function_name(callee);
+        self.group(true, |this| {
+            this.commas(&operands[1..], |this, &argument| match this.module.kind(this.type_of(argument)) {
+                TypeKind::Pointer { class, .. } if class != spirula_grammar::StorageClass::PhysicalStorageBuffer => {
+                    this.place(argument)
+                }
+                _ if this.module.is_handle(this.type_of(argument)) => this.handle(argument, Some(false)),
+                _ => this.value(argument, Precedence::Lowest),
+            });
+        });
+    }
+
+    #[inline(never)]
+    fn rare_operation(&mut self, node: Node<'_>, context: Precedence) {
+        let (code, operands, result) = (node.op.code(), node.operands, self.shape(node.ty));
+        match (node.op, code.entry().and_then(|entry| entry.class())) {
+            (Op::Std(op), _) => self.standard_function(node, op.get(), context),
+            (_, Some(Class::Image)) => self.image_operation(node, None, context),
+            (_, Some(Class::Atomic)) => self.atomic(node, context),
+            (_, Some(Class::NonUniform)) => self.subgroup_operation(node, context),
+            (_, Some(Class::Bit)) => self.bit_function(node, context),
+            (Op::Core(C::GroupNonUniformRotateKHR), _) => self.subgroup_operation(node, context),
+            (Op::Core(C::SDot | C::UDot | C::SUDot | C::SDotAccSat | C::UDotAccSat | C::SUDotAccSat), _) => {
+                self.integer_dot(node, context)
+            }
+            (Op::Core(C::CopyObject), _) if node.flags.contains(Flags::NON_UNIFORM) && result.base != Base::Other => {
+                self.require(NON_UNIFORM);
+                self.call(node, "nonuniformEXT", result, &[(operands[0], result)], context);
+            }
+            (Op::Core(C::ArrayLength), _) => self.convert(Shape::INT, result, context, |this, _| {
+                this.member(operands[0], operands[1]);
+                this.put(".length()");
+            }),
+            (Op::Core(C::IsHelperInvocationEXT), _) => {
+                self.require(DEMOTE);
+                self.put("helperInvocationEXT()");
+            }
+            (
+                Op::Core(
+                    C::AccessChain
+                    | C::InBoundsAccessChain
+                    | C::PtrAccessChain
+                    | C::PtrEqual
+                    | C::PtrNotEqual
+                    | C::PtrDiff,
+                ),
+                _,
+            ) => {
+                self.refuse("variable pointers");
+            }
+            _ => self.ray_query_operation(node, context),
+        }
+    }
+}

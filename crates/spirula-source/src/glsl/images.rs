@@ -1,0 +1,307 @@
+//! Sampling, fetching, reading, writing and querying images.
+
+use spirula_grammar::{Code as C, Dim, ImageOperands as Mask};
+use spirula_ir::{ImageType, Local, Operand, TypeKind};
+
+use super::Printer;
+use super::expressions::{Node, Precedence};
+use super::symbols::Usage;
+use super::types::{Base, Shape};
+
+/// Whether the instruction also reports which texels were resident.
+#[inline]
+pub(super) fn is_sparse(code: C) -> bool {
+    (C::ImageSparseSampleImplicitLod..=C::ImageSparseDrefGather).contains(&code) || code == C::ImageSparseRead
+}
+
+/// The instruction that does the same as a sparse one, without the report.
+fn dense(code: C) -> C {
+    match code {
+        C::ImageSparseRead => C::ImageRead,
+        _ if is_sparse(code) => C(code.0 - C::ImageSparseSampleImplicitLod.0 + C::ImageSampleImplicitLod.0),
+        _ => code,
+    }
+}
+
+/// Whether the instruction compares with a depth reference.
+pub(super) fn compares(code: C) -> bool {
+    matches!(
+        dense(code),
+        C::ImageSampleDrefImplicitLod
+            | C::ImageSampleDrefExplicitLod
+            | C::ImageSampleProjDrefImplicitLod
+            | C::ImageSampleProjDrefExplicitLod
+            | C::ImageDrefGather
+    )
+}
+
+/// An access to texels, taken apart.
+#[derive(Clone, Copy)]
+struct Access {
+    code: C,
+    image: ImageType,
+    handle: Operand,
+    coordinate: Operand,
+    /// The depth reference, the component to gather, or the texel to write.
+    third: Option<Operand>,
+    /// For a sparse access, the variable that takes the status and the texel.
+    sparse: Option<Local>,
+    bias: Option<Operand>,
+    lod: Option<Operand>,
+    gradients: Option<[Operand; 2]>,
+    offset: Option<Operand>,
+    offsets: Option<Operand>,
+    sample: Option<Operand>,
+    min_lod: Option<Operand>,
+}
+
+impl Access {
+    fn projects(&self) -> bool {
+        (C::ImageSampleProjImplicitLod..=C::ImageSampleProjDrefExplicitLod).contains(&self.code)
+    }
+
+    fn gathers(&self) -> bool {
+        matches!(self.code, C::ImageGather | C::ImageDrefGather)
+    }
+
+    fn is_cube_array(&self) -> bool {
+        self.image.dim == Dim::Cube && self.image.arrayed
+    }
+}
+
+impl Printer<'_> {
+    pub(super) fn image_operation(&mut self, node: Node<'_>, sparse: Option<Local>, context: Precedence) {
+        let code = dense(node.op.code());
+        if code == C::ImageSparseTexelsResident {
+            self.require("GL_ARB_sparse_texture2");
+            return self.call(node, "sparseTexelsResidentARB", Shape::BOOL, &[(node.operands[0], Shape::INT)], context);
+        }
+        let image = node.operands.first().and_then(|&handle| self.module.as_image(self.type_of(handle)));
+        let Some(image) = image else { return self.refuse(node.op) };
+        if !image.storage
+            && matches!(self.module.kind(self.type_of(node.operands[0])), TypeKind::Image(_))
+            && !self.is_combined(node.operands[0])
+        {
+            self.require("GL_EXT_samplerless_texture_functions");
+        }
+        match code {
+            C::ImageQuerySizeLod
+            | C::ImageQuerySize
+            | C::ImageQueryLod
+            | C::ImageQueryLevels
+            | C::ImageQuerySamples => {
+                self.query(node, image, context);
+            }
+            _ if (C::ImageSampleImplicitLod..=C::ImageWrite).contains(&code) => {
+                let access = self.take_apart(node, code, image, sparse);
+                let is_depth = compares(code) && !access.gathers();
+                let texel = self.shape(image.texel).times(if is_depth { 1 } else { 4 });
+                match sparse {
+                    Some(result) => self.sparse_access(access, result, texel),
+                    None if code == C::ImageWrite => self.access(access),
+                    None => self.convert(texel, self.shape(node.ty), context, |this, _| this.access(access)),
+                }
+            }
+            _ => self.refuse(node.op),
+        }
+    }
+
+    fn take_apart(&mut self, node: Node<'_>, code: C, image: ImageType, sparse: Option<Local>) -> Access {
+        let has_third = compares(code) || matches!(code, C::ImageGather | C::ImageWrite);
+        let mut rest = node.operands[2..].iter().copied();
+        let third = has_third.then(|| rest.next()).flatten();
+        let mask = Mask(rest.next().and_then(Operand::literal).unwrap_or(0));
+        let mut take = |bit| mask.contains(bit).then(|| rest.next()).flatten();
+        let (bias, lod, gradients) =
+            (take(Mask::Bias), take(Mask::Lod), take(Mask::Grad).zip(take(Mask::Grad)).map(<[_; 2]>::from));
+        let (offset, offsets) = (take(Mask::ConstOffset).or(take(Mask::Offset)), take(Mask::ConstOffsets));
+        let (sample, min_lod) = (take(Mask::Sample), take(Mask::MinLod));
+
+        let sign = self.shape(image.texel).sign();
+        if mask.contains(Mask::Offsets)
+            || mask.contains(Mask::SignExtend) && sign != Some(true)
+            || mask.contains(Mask::ZeroExtend) && sign != Some(false)
+        {
+            self.refuse(format_args!("the image operands {mask} on this image"));
+        }
+        if let Some(pointer) = self.view().made_by(node.operands[0], C::Load).filter(|_| image.storage) {
+            let mut usage = if code == C::ImageRead { Usage::READ } else { Usage::empty() };
+            usage.set(Usage::VOLATILE, mask.contains(Mask::VolatileTexel));
+            usage.set(
+                Usage::COHERENT,
+                mask.intersects(Mask::MakeTexelAvailable | Mask::MakeTexelVisible | Mask::NonPrivateTexel),
+            );
+            self.note_usage(pointer[0], usage);
+        }
+        let (handle, coordinate) = (node.operands[0], node.operands[1]);
+        Access {
+            code,
+            image,
+            handle,
+            coordinate,
+            third,
+            sparse,
+            bias,
+            lod,
+            gradients,
+            offset,
+            offsets,
+            sample,
+            min_lod,
+        }
+    }
+
+    fn sparse_access(&mut self, access: Access, result: Local, texel: Shape) {
+        let &[status, stored] = self.module.members(self.body[result].ty) else { return };
+        if self.shape(stored.ty) != texel || access.projects() {
+            return self
+                .refuse("a sparse access that projects, or whose texel is not a whole vector of the image's type");
+        }
+        self.require("GL_ARB_sparse_texture2");
+        self.result_member(result, 0);
+        self.put(" = ");
+        self.convert(Shape::INT, self.shape(status.ty), Precedence::Lowest, |this, _| this.access(access));
+    }
+
+    fn access(&mut self, access: Access) {
+        let Access { code, image, .. } = access;
+        self.access_name(access);
+        self.put("(");
+        self.handle(access.handle, Some(compares(code)));
+        if image.dim != Dim::SubpassData {
+            self.put(", ");
+            self.coordinate(access);
+        }
+        let is_texel = matches!(code, C::ImageFetch | C::ImageRead | C::ImageWrite);
+        let level = if is_texel { Shape::INT } else { Shape::FLOAT };
+        if code == C::ImageFetch
+            && access.lod.is_none()
+            && !image.multisampled
+            && !matches!(image.dim, Dim::Buffer | Dim::Rect)
+        {
+            self.put(", 0");
+        }
+        let gradients =
+            access.gradients.into_iter().flatten().map(|gradient| (gradient, Shape::FLOAT.times(image.dimensions())));
+        let arguments = (access.lod.map(|lod| (lod, level)).into_iter())
+            .chain(access.sample.map(|sample| (sample, Shape::INT)))
+            .chain(gradients)
+            .chain(access.offset.map(|offset| (offset, Shape::INT.times(image.dimensions()))))
+            .chain(access.offsets.map(|offsets| (offsets, Shape::OTHER)))
+            .chain(access.min_lod.map(|clamp| (clamp, Shape::FLOAT)));
+        arguments.for_each(|(operand, shape)| self.next_argument(operand, shape));
+        if let Some(result) = access.sparse {
+            self.put(", ");
+            self.result_member(result, 1);
+        }
+        match (code, access.third, access.bias) {
+            (C::ImageWrite, Some(texel), _) => self.written_texel(texel, self.shape(image.texel).times(4)),
+            (C::ImageGather, Some(component), _) if self.module.number(component) != Some(0) => {
+                self.next_argument(component, Shape::INT)
+            }
+            (_, _, Some(bias)) => self.next_argument(bias, Shape::FLOAT),
+            _ => {}
+        }
+        self.put(")");
+    }
+
+    fn access_name(&mut self, access: Access) {
+        let Access { code, image, .. } = access;
+        let has_level = access.lod.is_some() || access.bias.is_some();
+        let is_storage = matches!(code, C::ImageRead | C::ImageWrite);
+        if (access.gathers() || is_storage) && has_level || is_storage && access.offset.is_some() {
+            return self.refuse(format_args!("{code} with a level of detail or an offset"));
+        }
+        if compares(code) && !access.gathers() {
+            if access.is_cube_array() && access.gradients.is_some() {
+                return self.refuse("a depth comparison with gradients on an array of cubes");
+            }
+            let is_wide = image.coordinates(true) >= 3;
+            if is_wide && (access.lod.is_some() || access.bias.is_some() && image.arrayed) {
+                self.require("GL_EXT_texture_shadow_lod");
+            }
+        }
+        if !access.gathers() && access.offset.is_some_and(|offset| offset.constant().is_none()) {
+            self.require("GL_EXT_texture_offset_non_const");
+        }
+        let (dense_name, sparse_name) = match code {
+            C::ImageRead if image.dim == Dim::SubpassData => ("subpassLoad", ""),
+            C::ImageRead => ("imageLoad", "sparseImageLoad"),
+            C::ImageWrite => ("imageStore", ""),
+            C::ImageFetch => ("texelFetch", "sparseTexelFetch"),
+            C::ImageGather | C::ImageDrefGather => ("textureGather", "sparseTextureGather"),
+            _ => ("texture", "sparseTexture"),
+        };
+        self.put(if access.sparse.is_some() { sparse_name } else { dense_name });
+        let suffixes = [
+            (access.projects(), "Proj"),
+            (access.lod.is_some() && code != C::ImageFetch, "Lod"),
+            (access.gradients.is_some(), "Grad"),
+            (access.offset.is_some(), "Offset"),
+            (access.offsets.is_some(), "Offsets"),
+            (access.min_lod.is_some(), "Clamp"),
+            (access.min_lod.is_some() || access.sparse.is_some(), "ARB"),
+        ];
+        suffixes.into_iter().filter(|suffix| suffix.0).for_each(|suffix| self.put(suffix.1));
+        self.require(if access.min_lod.is_some() { "GL_ARB_sparse_texture_clamp" } else { "" });
+    }
+
+    /// The coordinate, and the depth reference, which GLSL usually wants inside it.
+    fn coordinate(&mut self, access: Access) {
+        let Access { code, image, coordinate, .. } = access;
+        if matches!(code, C::ImageFetch | C::ImageRead | C::ImageWrite) {
+            return self.value_as(coordinate, Shape::INT.times(image.coordinates(false)), Precedence::Lowest);
+        }
+        let lanes = image.coordinates(true);
+        let reference = access.third.filter(|_| compares(code));
+        let Some(reference) = reference.filter(|_| !access.gathers() && !access.is_cube_array()) else {
+            self.value_as(coordinate, Shape::FLOAT.times(lanes + u32::from(access.projects())), Precedence::Lowest);
+            return reference.into_iter().for_each(|reference| self.next_argument(reference, Shape::FLOAT));
+        };
+        self.construct(Shape::FLOAT.times(lanes.max(2) + 1 + u32::from(access.projects())), |this| {
+            this.value_as(coordinate, Shape::FLOAT.times(lanes), Precedence::Lowest);
+            this.put(if lanes == 1 { ", 0.0" } else { "" });
+            this.next_argument(reference, Shape::FLOAT);
+            if access.projects() {
+                this.put(", ");
+                this.value(coordinate, Precedence::Postfix);
+                this.part(this.type_of(coordinate), Operand::Literal(lanes));
+            }
+        });
+    }
+
+    /// GLSL always writes four components. The image's format has no room for those that are added.
+    fn written_texel(&mut self, texel: Operand, wanted: Shape) {
+        let lanes = self.shape_of(texel).lanes;
+        if matches!(lanes, 1 | 4) {
+            return self.next_argument(texel, wanted);
+        }
+        self.put(", ");
+        self.construct(wanted, |this| {
+            this.value(texel, Precedence::Lowest);
+            (lanes..4).for_each(|_| this.put(if wanted.base == Base::Float { ", 0.0" } else { ", 0" }));
+        });
+    }
+
+    fn query(&mut self, node: Node<'_>, image: ImageType, context: Precedence) {
+        let result = self.shape(node.ty);
+        let integers = Shape::INT.times(result.lanes.into());
+        let (name, natural, argument) = match (node.op.code(), image.storage) {
+            (C::ImageQueryLod, _) => {
+                ("textureQueryLod(", Shape::FLOAT.times(2), Shape::FLOAT.times(image.dimensions()))
+            }
+            (C::ImageQuerySize, true) => ("imageSize(", integers, Shape::INT),
+            (C::ImageQuerySamples, true) => ("imageSamples(", integers, Shape::INT),
+            (C::ImageQuerySamples, false) => ("textureSamples(", integers, Shape::INT),
+            (C::ImageQueryLevels, false) => ("textureQueryLevels(", integers, Shape::INT),
+            (_, false) => ("textureSize(", integers, Shape::INT),
+            (code, true) => return self.refuse(format_args!("{code} on a storage image")),
+        };
+        self.convert(natural, result, context, |this, _| {
+            this.put(name);
+            this.handle(node.operands[0], None);
+            node.operands.get(1).into_iter().for_each(|&operand| this.next_argument(operand, argument));
+            this.put(")");
+        });
+    }
+}

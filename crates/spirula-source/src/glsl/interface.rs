@@ -1,0 +1,81 @@
+//! Stage inputs and outputs.
+
+use spirula_grammar::{Decoration as D, ExecutionModel, StorageClass};
+use spirula_ir::{Decorations, Global};
+
+use super::Printer;
+use super::declarations::Qualifier;
+use super::extensions::BARYCENTRIC;
+use super::symbols::is_block;
+
+impl Printer<'_> {
+    pub(super) fn declare_interface(&mut self, global: Global, class: StorageClass) {
+        let module = self.module;
+        let (decorations, ty) = (module.globals[global].decorations, module.contents(global));
+        if let Some(built_in) = module.built_in(decorations) {
+            return self.redeclare_built_in(built_in, class, ty, [decorations; 2]);
+        }
+        let element = module.innermost_element(ty);
+        let members = module.members(element);
+        if members.iter().any(|member| module.built_in(member.decorations).is_some()) {
+            for member in members {
+                match module.built_in(member.decorations).filter(|_| ty == element) {
+                    Some(built_in) => {
+                        self.redeclare_built_in(built_in, class, member.ty, [decorations, member.decorations])
+                    }
+                    None => self.refuse("an array of built-in blocks, or a block that is only partly built in"),
+                }
+            }
+            return;
+        }
+        let is_input = class == StorageClass::Input;
+        if module.as_struct(element).is_some() && is_input == (self.entry.stage == ExecutionModel::Vertex) {
+            return self.refuse("a struct as a vertex input or a fragment output");
+        }
+        self.interface_qualifiers(decorations, None, class);
+        self.put(if is_input { "in " } else { "out " });
+        let is_qualified = |member: &spirula_ir::Member| {
+            module.decorations(member.decorations).iter().any(|it| it.kind != D::RelaxedPrecision)
+        };
+        if is_block(module, element) || members.iter().any(is_qualified) {
+            return self.block(global, element, false, |this, index| {
+                this.check_variable_decorations(members[index].decorations);
+                this.interface_qualifiers(
+                    members[index].decorations,
+                    members[index].offset.filter(|_| module.has_decoration(decorations, D::XfbBuffer)),
+                    class,
+                );
+            });
+        }
+        self.element_name(ty);
+        self.put(" ");
+        self.name(self.state.symbols.globals[global.index()].name);
+        self.dimensions(ty);
+        self.put(";\n");
+    }
+
+    fn interface_qualifiers(&mut self, decorations: Decorations, feedback_offset: Option<u32>, class: StorageClass) {
+        let module = self.module;
+        let number = |word, kind| Qualifier::Number(word, module.decoration_number(decorations, kind));
+        self.layout([
+            number("location", D::Location),
+            number("component", D::Component),
+            number("index", D::Index),
+            number("xfb_buffer", D::XfbBuffer),
+            number("xfb_stride", D::XfbStride),
+            Qualifier::Number("xfb_offset", feedback_offset.or(module.decoration_number(decorations, D::Offset))),
+        ]);
+        let is_interpolated = (class == StorageClass::Input) == (self.entry.stage == ExecutionModel::Fragment);
+        let has = |kind| module.has_decoration(decorations, kind);
+        // GLSL takes one word from each group, and the first has the say.
+        let groups: [&[(D, &str)]; 2] = [
+            &[(D::PerVertexKHR, "pervertexEXT "), (D::Flat, "flat "), (D::NoPerspective, "noperspective ")],
+            &[(D::Sample, "sample "), (D::Centroid, "centroid ")],
+        ];
+        self.put(if class == StorageClass::Output && has(D::Invariant) { "invariant " } else { "" });
+        for group in groups.into_iter().filter(|_| is_interpolated) {
+            self.put(group.iter().find(|choice| has(choice.0)).map_or("", |choice| choice.1));
+        }
+        self.require(if has(D::PerVertexKHR) { BARYCENTRIC } else { "" });
+    }
+}

@@ -1,0 +1,182 @@
+//! Vulkan GLSL.
+//!
+//! Functions are printed first, and note what they use. The declarations of just that, and the extensions that all of
+//! it needs, are then put in front. The tables that spell a thing also refuse it: the first refusal is kept and the text
+//! is thrown away, so no separate check can disagree with the printer.
+
+mod blocks;
+mod built_ins;
+mod casts;
+mod constants;
+mod declarations;
+mod expressions;
+mod extensions;
+mod functions;
+mod images;
+mod interface;
+mod modes;
+mod operators;
+mod pointers;
+mod ray_queries;
+mod reserved;
+mod resources;
+mod statements;
+mod subgroups;
+mod symbols;
+mod synchronization;
+mod types;
+
+use std::fmt::Display;
+
+use spirula_grammar::{Code, ExecutionModel};
+use spirula_ir::{Body, EntryPoint, Error, Module, Op, Operand, Packing, Type, TypeKind, View};
+use spirula_passes::legalize::{self, Fitter, Polyfills};
+
+use crate::plan::{Dialect, Plan};
+use crate::text::Text;
+use extensions::Extensions;
+use symbols::Symbols;
+
+/// Translates a module that has one vertex, fragment or compute entry point into GLSL 4.60 for Vulkan.
+pub fn glsl(mut module: Module) -> Result<String, Error> {
+    let entry = only_entry_point(&module)?;
+    let mut fitter = Fitter::default();
+    legalize(&mut module, &mut fitter)?;
+    let functions = module.call_order([entry.function])?;
+
+    let mut state = State {
+        out: Text { string: String::with_capacity(16 * module.size()), depth: 0 },
+        symbols: Symbols::new(&module, &entry, &functions),
+        extensions: Extensions::default(),
+        fitter,
+        refusal: None,
+        offset: 0,
+    };
+    let mut plan = Plan::default();
+    for function in functions {
+        let data = &mut module.functions[function];
+        if data.is_imported() {
+            let error =
+                Error::unsupported("GLSL cannot express an imported function").with_help("link the module first");
+            return Err(error.at(data.offset));
+        }
+        let mut body = std::mem::take(&mut data.body);
+        plan.function::<Glsl>(&mut module, function, &mut body, &mut state.symbols.names)?;
+        state.symbols.cover(&module);
+        Printer { module: &module, entry: &entry, body: &body, plan: &plan, state: &mut state }.function(function);
+        state.refusal.take().map_or(Ok(()), Err)?;
+    }
+    let text =
+        Printer { module: &module, entry: &entry, body: &Body::default(), plan: &plan, state: &mut state }.assemble();
+    state.refusal.map_or(Ok(text), Err)
+}
+
+fn only_entry_point(module: &Module) -> Result<EntryPoint, Error> {
+    let [entry] = &module.entry_points[..] else { return Err(Error::usage("GLSL holds exactly one entry point")) };
+    if !matches!(entry.stage, ExecutionModel::Vertex | ExecutionModel::Fragment | ExecutionModel::GLCompute) {
+        let error = Error::unsupported(format!("the GLSL back end does not support the {} stage", entry.stage));
+        return Err(error.with_help("it translates vertex, fragment and compute shaders").at(entry.offset));
+    }
+    Ok(entry.clone())
+}
+
+fn legalize(module: &mut Module, fitter: &mut Fitter) -> Result<(), Error> {
+    spirula_passes::simplify(module)?;
+    legalize::store_output_initializers(module)?;
+    legalize::type_descriptor_heaps(module)?;
+    // A parameter's type would have to say whether it compares, and what format a storage image has.
+    let compares = |body: &Body| body.order.iter().any(|&local| images::compares(body[local].op.code()));
+    let compares = module.functions.len() > 1 && module.functions.values().any(|function| compares(&function.body));
+    legalize::specialize_arguments(module, |module, ty| match module.kind(ty) {
+        TypeKind::Sampler => true,
+        TypeKind::Image(image) => !image.storage,
+        TypeKind::SampledImage(_) => !compares,
+        _ => false,
+    })?;
+    legalize::compute_device_addresses(module)?;
+    legalize::split_copies(module)?;
+    legalize::pad_buffers(module, fitter, &[Packing::Std140, Packing::Std430, Packing::Scalar])?;
+    legalize::narrow_switches(module)?;
+    let all =
+        Polyfills { remainder: true, comparisons: true, nan_aware_extremes: true, vector_logic: true, quantize: true };
+    legalize::apply_polyfills(module, all)
+}
+
+struct Glsl;
+
+impl Dialect for Glsl {
+    #[inline]
+    fn needs_statement(op: Op) -> bool {
+        use spirula_grammar::GlslStd450 as G;
+        match op {
+            Op::Core(Code::CompositeInsert | Code::VectorInsertDynamic) => true,
+            Op::Core(Code::IAddCarry | Code::ISubBorrow | Code::UMulExtended | Code::SMulExtended) => true,
+            Op::Core(code) => images::is_sparse(code),
+            Op::Std(op) => matches!(op.get(), G::ModfStruct | G::FrexpStruct),
+            _ => false,
+        }
+    }
+
+    #[inline]
+    fn repeats(op: Op, operand: usize) -> bool {
+        // The reference goes in the middle of a projective coordinate.
+        operand == 1 && matches!(op.code(), Code::ImageSampleProjDrefImplicitLod | Code::ImageSampleProjDrefExplicitLod)
+    }
+}
+
+/// What lasts from one function to the next.
+struct State {
+    out: Text,
+    symbols: Symbols,
+    extensions: Extensions,
+    fitter: Fitter,
+    refusal: Option<Error>,
+    /// The word offset of what is being printed.
+    offset: u32,
+}
+
+struct Printer<'a> {
+    module: &'a Module,
+    entry: &'a EntryPoint,
+    body: &'a Body,
+    plan: &'a Plan,
+    state: &'a mut State,
+}
+
+impl<'a> Printer<'a> {
+    #[inline]
+    fn put(&mut self, text: &str) {
+        self.state.out.put(text);
+    }
+
+    #[inline]
+    fn view(&self) -> View<'a> {
+        View { module: self.module, body: self.body }
+    }
+
+    #[inline]
+    fn type_of(&self, operand: Operand) -> Type {
+        self.view().type_of(operand)
+    }
+
+    /// Writes `items` with commas between them.
+    #[inline]
+    fn commas<T>(&mut self, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut Self, T)) {
+        for (index, item) in items.into_iter().enumerate() {
+            if index > 0 {
+                self.put(", ");
+            }
+            write(self, item);
+        }
+    }
+
+    /// Fails the translation, unless an earlier refusal has.
+    #[cold]
+    fn refuse(&mut self, feature: impl Display) {
+        if self.state.refusal.is_none() {
+            let error = Error::unsupported(format!("the GLSL back end cannot express {feature}"));
+            let help = "build the shader without this feature, or use its SPIR-V directly";
+            self.state.refusal = Some(error.with_help(help).at(self.state.offset));
+        }
+    }
+}

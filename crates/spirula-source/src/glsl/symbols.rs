@@ -1,0 +1,247 @@
+//! The names of module-level things, and which of them the output has mentioned.
+
+use rustc_hash::FxHashMap;
+use spirula_grammar::{BuiltIn, Decoration, StorageClass};
+use spirula_ir::{Constant, EntryPoint, Func, Global, Module, Operand, Symbol, Type};
+
+use super::{Printer, State, reserved};
+use crate::names::{Name, Names};
+
+/// Something that has to be declared.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Needed {
+    Struct(Type),
+    /// The `buffer_reference` block for addresses of this type.
+    Reference(Type),
+    Constant(Constant),
+    Global(Global),
+}
+
+bitflags::bitflags! {
+    /// How a global, or what lies behind a device address, is used.
+    #[derive(Clone, Copy, Default)]
+    pub(super) struct Usage: u8 {
+        const MENTIONED = 1;
+        /// A combined sampler is used with, or without, depth comparison. Each takes a declaration.
+        const COMPARED = 2;
+        const NOT_COMPARED = 4;
+        /// Accesses say for themselves what GLSL can only say of the variable.
+        const COHERENT = 8;
+        const VOLATILE = 16;
+        const READ = 32;
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct TypeSymbol {
+    name: Name,
+    is_mentioned: bool,
+    reference: Name,
+    pub(super) reference_usage: Usage,
+    /// One more than where its members start in `member_names`.
+    members: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct GlobalSymbol {
+    pub(super) name: Name,
+    pub(super) usage: Usage,
+    /// For a block with no instance name, where its members start in `member_names`.
+    pub(super) bare_members: Option<u32>,
+}
+
+pub(super) struct Symbols {
+    pub(super) names: Names,
+    /// Members have a name space of their own for each struct.
+    members: Names,
+    member_names: Vec<Name>,
+    pub(super) types: Vec<TypeSymbol>,
+    pub(super) globals: Vec<GlobalSymbol>,
+    constants: Vec<(Name, bool)>,
+    functions: Vec<Name>,
+    /// The constant that has been declared with each specialization id.
+    pub(super) specialized: FxHashMap<u32, Constant>,
+    /// The built-ins that have been mentioned.
+    pub(super) built_ins: Vec<BuiltIn>,
+    /// The specialization id and default of each dimension of the workgroup that has them.
+    pub(super) workgroup_ids: [Option<(u32, u64)>; 3],
+    /// What has been mentioned but not yet declared.
+    pub(super) pending: Vec<Needed>,
+}
+
+fn made(letter: u8, number: usize) -> Name {
+    Name::Made(Some(letter), number as u32)
+}
+
+pub(super) fn is_block(module: &Module, ty: Type) -> bool {
+    let has = |definition: &spirula_ir::Struct, kind| module.has_decoration(definition.decorations, kind);
+    module.as_struct(ty).is_some_and(|it| has(it, Decoration::Block) || has(it, Decoration::BufferBlock))
+}
+
+impl Symbols {
+    /// Claims every module-level name, so that no local variable hides one.
+    pub(super) fn new(module: &Module, entry: &EntryPoint, functions: &[Func]) -> Self {
+        let mut symbols = Self {
+            names: Names::new(reserved::is_reserved),
+            members: Names::new(reserved::is_keyword),
+            member_names: Vec::new(),
+            types: Vec::new(),
+            globals: vec![GlobalSymbol::default(); module.globals.len()],
+            constants: Vec::new(),
+            functions: vec![Name::Unassigned; module.functions.len()],
+            specialized: FxHashMap::default(),
+            built_ins: Vec::new(),
+            workgroup_ids: [None; 3],
+            pending: Vec::with_capacity(32),
+        };
+        symbols.cover(module);
+        module.globals.keys().for_each(|global| symbols.name_global(module, global));
+        for &function in functions.iter().filter(|&&function| function != entry.function) {
+            let wanted = module.string(module.functions[function].name);
+            symbols.functions[function.index()] = symbols.names.claim(wanted, made(b'f', function.index()));
+        }
+        for (constant, data) in module.constants.iter().filter(|(_, data)| data.name != Symbol::EMPTY) {
+            if data.specialized || module.is_aggregate(data.ty) {
+                symbols.constants[constant.index()].0 = symbols.names.claim(module.string(data.name), Name::Unassigned);
+            }
+        }
+        module.all_types().for_each(|ty| symbols.name_type(module, ty));
+        symbols
+    }
+
+    /// Makes room for the types and constants that have been added.
+    pub(super) fn cover(&mut self, module: &Module) {
+        self.types.resize(module.type_count(), TypeSymbol::default());
+        self.constants.resize(module.constants.len(), (Name::Unassigned, false));
+    }
+
+    fn name_global(&mut self, module: &Module, global: Global) {
+        let (data, contents) = (&module.globals[global], module.contents(global));
+        let (wanted, members) = (module.string(data.name), module.members(contents));
+        let is_built_in = wanted.starts_with("gl_") && module.built_in(data.decorations).is_some();
+        if is_built_in || members.first().is_some_and(|member| module.built_in(member.decorations).is_some()) {
+            return self.globals[global.index()].name = made(b'g', global.index());
+        }
+        let is_interface = !matches!(module.global_class(global), StorageClass::Private | StorageClass::Workgroup);
+        if wanted.is_empty()
+            && is_interface
+            && is_block(module, contents)
+            && members.iter().any(|member| member.name != Symbol::EMPTY)
+        {
+            self.globals[global.index()].bare_members = Some(self.member_names.len() as u32);
+            for member in members {
+                let name = self.names.claim(module.string(member.name), made(b'u', self.member_names.len()));
+                self.member_names.push(name);
+            }
+        }
+        self.globals[global.index()].name = self.names.claim(wanted, made(b'g', global.index()));
+    }
+
+    /// A block's name goes to the block, so a plain struct of the same members gets a made-up one.
+    fn name_type(&mut self, module: &Module, ty: Type) {
+        if let Some(definition) = module.as_struct(ty).filter(|_| !is_block(module, ty)) {
+            self.types[ty.index()].name = self.names.claim(module.string(definition.name), Name::Unassigned);
+        }
+        let pointee =
+            module.pointee(ty).filter(|_| module.storage_class(ty) == Some(StorageClass::PhysicalStorageBuffer));
+        if let Some((pointee, definition)) = pointee.and_then(|pointee| Some((pointee, module.as_struct(pointee)?)))
+            && self.types[pointee.index()].reference == Name::Unassigned
+            && definition.name != Symbol::EMPTY
+        {
+            let wanted =
+                format!("{}{}", module.string(definition.name), if is_block(module, pointee) { "" } else { "Ref" });
+            self.types[pointee.index()].reference = self.names.claim(&wanted, Name::Unassigned);
+        }
+    }
+}
+
+impl Printer<'_> {
+    #[inline]
+    pub(super) fn name(&mut self, name: Name) {
+        self.state.symbols.names.write(name, &mut self.state.out);
+    }
+
+    fn name_or(&mut self, name: Name, letter: u8, number: usize) {
+        self.name(if name == Name::Unassigned { made(letter, number) } else { name });
+    }
+
+    pub(super) fn function_name(&mut self, function: Func) {
+        if function == self.entry.function {
+            self.put("main")
+        } else {
+            self.name(self.state.symbols.functions[function.index()])
+        }
+    }
+
+    pub(super) fn struct_name(&mut self, ty: Type) {
+        let symbols = &mut self.state.symbols;
+        if !std::mem::replace(&mut symbols.types[ty.index()].is_mentioned, true) {
+            symbols.pending.push(Needed::Struct(ty));
+        }
+        self.name_or(self.state.symbols.types[ty.index()].name, b'S', ty.index());
+    }
+
+    pub(super) fn reference_name(&mut self, pointee: Type) {
+        self.use_reference(pointee, Usage::empty());
+        self.name_or(self.state.symbols.types[pointee.index()].reference, b'P', pointee.index());
+    }
+
+    pub(super) fn use_reference(&mut self, pointee: Type, usage: Usage) {
+        let symbols = &mut self.state.symbols;
+        let known = &mut symbols.types[pointee.index()].reference_usage;
+        if known.is_empty() {
+            symbols.pending.push(Needed::Reference(pointee));
+        }
+        *known |= usage | Usage::MENTIONED;
+    }
+
+    pub(super) fn use_constant(&mut self, constant: Constant) {
+        let symbols = &mut self.state.symbols;
+        if !std::mem::replace(&mut symbols.constants[constant.index()].1, true) {
+            symbols.pending.push(Needed::Constant(constant));
+        }
+    }
+
+    pub(super) fn constant_name(&mut self, constant: Constant) {
+        self.use_constant(constant);
+        self.name_or(self.state.symbols.constants[constant.index()].0, b'c', constant.index());
+    }
+
+    #[inline]
+    pub(super) fn use_global(&mut self, global: Global, usage: Usage) -> GlobalSymbol {
+        let symbols = &mut self.state.symbols;
+        let symbol = &mut symbols.globals[global.index()];
+        if symbol.usage.is_empty() {
+            symbols.pending.push(Needed::Global(global));
+        }
+        symbol.usage |= usage | Usage::MENTIONED;
+        *symbol
+    }
+
+    /// The name of a member of `ty`, or of the block with no instance name whose members start at `bare`.
+    pub(super) fn member_name(&mut self, ty: Type, member: usize, bare: Option<u32>) {
+        let State { symbols, out, .. } = &mut *self.state;
+        if let Some(start) = bare {
+            return symbols.names.write(symbols.member_names[start as usize + member], out);
+        }
+        if symbols.types[ty.index()].members == 0 {
+            symbols.types[ty.index()].members = symbols.member_names.len() as u32 + 1;
+            for (index, member) in self.module.members(ty).iter().enumerate() {
+                symbols.member_names.push(symbols.members.claim(self.module.string(member.name), made(b'm', index)));
+            }
+            symbols.members.release(0);
+        }
+        symbols.members.write(symbols.member_names[symbols.types[ty.index()].members as usize - 1 + member], out);
+    }
+}
+
+impl Needed {
+    /// The declaration in the module that gives its place among the others.
+    pub(super) fn declaration(self) -> Operand {
+        match self {
+            Self::Struct(ty) | Self::Reference(ty) => Operand::Type(ty),
+            Self::Constant(constant) => constant.into(),
+            Self::Global(global) => global.into(),
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! The spelling of types.
+
+use spirula_grammar::{Dim, StorageClass};
+use spirula_ir::{ImageType, Operand, Type, TypeKind};
+
+use super::extensions::{BUFFER_REFERENCE, RAY_QUERY};
+use super::{Printer, expressions::Precedence};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Base {
+    Bool,
+    Int,
+    Uint,
+    Float,
+    /// Not a scalar or vector that GLSL has.
+    Other,
+}
+
+/// A scalar or vector type, whether or not the module has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Shape {
+    pub(super) base: Base,
+    pub(super) bits: u8,
+    pub(super) lanes: u8,
+}
+
+impl Shape {
+    pub(super) const BOOL: Self = Self { base: Base::Bool, bits: 32, lanes: 1 };
+    pub(super) const INT: Self = Self { base: Base::Int, bits: 32, lanes: 1 };
+    pub(super) const UINT: Self = Self { base: Base::Uint, bits: 32, lanes: 1 };
+    pub(super) const FLOAT: Self = Self { base: Base::Float, bits: 32, lanes: 1 };
+    pub(super) const OTHER: Self = Self { base: Base::Other, bits: 0, lanes: 1 };
+
+    pub(super) const fn times(self, lanes: u32) -> Self {
+        Self { lanes: lanes as u8, ..self }
+    }
+
+    #[inline]
+    pub(super) fn sign(self) -> Option<bool> {
+        matches!(self.base, Base::Int | Base::Uint).then_some(self.base == Base::Int)
+    }
+
+    /// With this sign, if it is an integer and a sign is given.
+    #[inline]
+    pub(super) fn signed(self, sign: Option<bool>) -> Self {
+        match self.sign().and(sign) {
+            Some(signed) => Self { base: if signed { Base::Int } else { Base::Uint }, ..self },
+            None => self,
+        }
+    }
+}
+
+/// What a handle is declared as.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sampling {
+    /// An image with no sampler.
+    Separate,
+    Plain,
+    Compared,
+}
+
+impl Printer<'_> {
+    #[inline]
+    pub(super) fn shape(&self, ty: Type) -> Shape {
+        let (scalar, lanes) = match self.module.kind(ty) {
+            TypeKind::Vector { component, count: count @ ..=4 } => (self.module.kind(component), count as u8),
+            scalar => (scalar, 1),
+        };
+        match scalar {
+            TypeKind::Bool => Shape { lanes, ..Shape::BOOL },
+            TypeKind::Int { bits: bits @ 8.., signed } => {
+                Shape { base: if signed { Base::Int } else { Base::Uint }, bits, lanes }
+            }
+            TypeKind::Float { bits, encoding: None } => Shape { base: Base::Float, bits, lanes },
+            _ => Shape::OTHER,
+        }
+    }
+
+    #[inline]
+    pub(super) fn shape_of(&self, operand: Operand) -> Shape {
+        self.shape(self.type_of(operand))
+    }
+
+    /// Asks for what the components of a shape need, and returns their name and their prefix in a vector's.
+    #[inline]
+    pub(super) fn component_names(&mut self, shape: Shape) -> (&'static str, &'static str) {
+        let (scalar, prefix, extension) = match (shape.base, shape.bits) {
+            (Base::Float, 32) => return ("float", ""),
+            (Base::Int, 32) => return ("int", "i"),
+            (Base::Uint, 32) => return ("uint", "u"),
+            (Base::Bool, _) => return ("bool", "b"),
+            (Base::Float, 64) => return ("double", "d"),
+            (Base::Float, 16) => ("float16_t", "f16", "GL_EXT_shader_explicit_arithmetic_types_float16"),
+            (Base::Int, 8) => ("int8_t", "i8", "GL_EXT_shader_explicit_arithmetic_types_int8"),
+            (Base::Uint, 8) => ("uint8_t", "u8", "GL_EXT_shader_explicit_arithmetic_types_int8"),
+            (Base::Int, 16) => ("int16_t", "i16", "GL_EXT_shader_explicit_arithmetic_types_int16"),
+            (Base::Uint, 16) => ("uint16_t", "u16", "GL_EXT_shader_explicit_arithmetic_types_int16"),
+            (Base::Int, 64) => ("int64_t", "i64", "GL_EXT_shader_explicit_arithmetic_types_int64"),
+            (Base::Uint, 64) => ("uint64_t", "u64", "GL_EXT_shader_explicit_arithmetic_types_int64"),
+            _ => {
+                self.refuse("this operation on a type that is not an ordinary scalar or a vector of up to four");
+                return ("", "");
+            }
+        };
+        self.require(extension);
+        (scalar, prefix)
+    }
+
+    #[inline]
+    pub(super) fn shape_name(&mut self, shape: Shape) {
+        let (scalar, prefix) = self.component_names(shape);
+        if shape.lanes == 1 {
+            return self.put(scalar);
+        }
+        self.put(prefix);
+        self.put("vec");
+        self.state.out.char(char::from(b'0' + shape.lanes));
+    }
+
+    /// A whole type, as in `float[3]`.
+    pub(super) fn type_name(&mut self, ty: Type) {
+        self.element_name(ty);
+        self.dimensions(ty);
+    }
+
+    /// The part of a declaration that stands before the name.
+    pub(super) fn element_name(&mut self, ty: Type) {
+        let ty = self.module.innermost_element(ty);
+        let shape = self.shape(ty);
+        match self.module.kind(ty) {
+            _ if shape.base != Base::Other => self.shape_name(shape),
+            TypeKind::Void => self.put("void"),
+            TypeKind::Matrix { column, count } => {
+                let column = self.shape(column);
+                let (_, prefix) = self.component_names(column);
+                self.put(prefix);
+                self.put("mat");
+                self.state.out.number(count);
+                if count != u32::from(column.lanes) {
+                    self.put("x");
+                    self.state.out.number(column.lanes);
+                }
+            }
+            TypeKind::Struct(_) => self.struct_name(ty),
+            TypeKind::Pointer { class: StorageClass::PhysicalStorageBuffer, pointee: Some(pointee), .. } => {
+                self.require(BUFFER_REFERENCE);
+                self.reference_name(pointee);
+            }
+            TypeKind::Pointer { pointee: Some(_), .. } => self.refuse("variable pointers"),
+            TypeKind::Pointer { .. } => self.refuse("untyped pointers"),
+            TypeKind::RayQuery => {
+                self.require(RAY_QUERY);
+                self.put("rayQueryEXT");
+            }
+            _ if self.module.is_handle(ty) => {
+                self.refuse("an image, sampler or acceleration structure in a variable, a struct or a result")
+            }
+            _ => self.refuse(format_args!("the type {}", self.module.type_name(ty))),
+        }
+    }
+
+    /// As [`element_name`](Self::element_name), where a handle may stand.
+    pub(super) fn handle_name(&mut self, ty: Type, compared: bool) {
+        let ty = self.module.innermost_element(ty);
+        match (self.module.kind(ty), self.module.as_image(ty)) {
+            (TypeKind::Image(image), _) => self.image_name(image, Sampling::Separate),
+            (_, Some(image)) => self.image_name(image, if compared { Sampling::Compared } else { Sampling::Plain }),
+            (TypeKind::Sampler, _) => self.put("sampler"),
+            (TypeKind::AccelerationStructure, _) => {
+                self.require(RAY_QUERY);
+                self.put("accelerationStructureEXT");
+            }
+            _ => self.element_name(ty),
+        }
+    }
+
+    /// The part of a declaration that stands after the name.
+    #[inline]
+    pub(super) fn dimensions(&mut self, mut ty: Type) {
+        while let TypeKind::Array { element, length, .. } = self.module.kind(ty) {
+            if length.is_none() {
+                self.refuse("a runtime array other than a buffer's last member or an array of descriptors");
+            }
+            self.dimension(length.map(Operand::Constant));
+            ty = element;
+        }
+    }
+
+    /// As [`dimensions`](Self::dimensions), where the outermost may be left open.
+    pub(super) fn open_dimensions(&mut self, ty: Type) {
+        match self.module.kind(ty) {
+            TypeKind::Array { element, length: None, .. } => {
+                self.dimension(None);
+                self.dimensions(element);
+            }
+            _ => self.dimensions(ty),
+        }
+    }
+
+    fn dimension(&mut self, length: Option<Operand>) {
+        self.put("[");
+        match length.map(|length| (length, self.module.scalar_bits(length))) {
+            Some((_, Some(count @ ..=0x7fff_ffff))) => self.state.out.number(count),
+            Some((_, Some(count))) => self.refuse(format_args!("an array of {count} elements")),
+            Some((length, None)) => {
+                self.value_as(length, Shape { bits: 32, ..self.shape_of(length) }, Precedence::Lowest)
+            }
+            None => {}
+        }
+        self.put("]");
+    }
+
+    pub(super) fn image_name(&mut self, image: ImageType, sampling: Sampling) {
+        let texel = self.shape(image.texel);
+        let prefix = match (texel.bits, self.component_names(texel).1) {
+            (32, prefix) => prefix,
+            (64, prefix) if image.storage && texel.sign().is_some() => {
+                self.require("GL_EXT_shader_image_int64");
+                prefix
+            }
+            _ => return self.refuse(format_args!("an image of {}", self.module.type_name(image.texel))),
+        };
+        let (layered, multisampled, compared) = (image.arrayed, image.multisampled, sampling == Sampling::Compared);
+        let dimension = match image.dim {
+            Dim::Dim2D if !(compared && multisampled) => "2D",
+            Dim::SubpassData if sampling == Sampling::Separate && !layered => "",
+            Dim::Dim1D if !multisampled => "1D",
+            Dim::Cube if !multisampled => "Cube",
+            Dim::Rect if !multisampled && !layered => "2DRect",
+            Dim::Dim3D if !(multisampled || layered || compared) => "3D",
+            Dim::Buffer if !(multisampled || layered || compared) => "Buffer",
+            dim => {
+                return self
+                    .refuse(format_args!("an image of dimension {dim} with these layers, samples or comparisons"));
+            }
+        };
+        if compared && texel.base != Base::Float {
+            self.refuse("a depth comparison on integers");
+        }
+        let family = match sampling {
+            _ if image.dim == Dim::SubpassData => "subpassInput",
+            Sampling::Separate if image.storage => "image",
+            Sampling::Separate => "texture",
+            _ => "sampler",
+        };
+        let traits = [(multisampled, "MS"), (layered, "Array"), (compared, "Shadow")]
+            .map(|(has, word)| if has { word } else { "" });
+        [prefix, family, dimension].into_iter().chain(traits).for_each(|part| self.put(part));
+    }
+}

@@ -1,0 +1,208 @@
+//! What each instruction really does, given the memory that it touches and the function that it calls.
+
+use smallvec::SmallVec;
+use spirula_grammar::{BuiltIn, Code, Decoration, MemoryAccess, StorageClass};
+use spirula_ir::{Body, Effects, Func, Global, Local, Module, Op, Operand};
+
+use super::{Info, Marks, Plan};
+
+/// A piece of memory that is disjoint from all others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Root {
+    /// Memory that other invocations can see, where anything may alias.
+    #[default]
+    Shared,
+    /// Memory that never changes.
+    ReadOnly,
+    /// Memory whose every access has to happen, once and in order.
+    Volatile,
+    Global(Global),
+    /// A variable or a parameter.
+    Local(Local),
+}
+
+/// What a call does.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Summary {
+    /// Its effects on anything but its arguments.
+    pub(super) effects: Effects,
+    written_parameters: SmallVec<[bool; 16]>,
+}
+
+impl Summary {
+    pub(super) fn writes_parameter(&self, parameter: usize) -> bool {
+        self.written_parameters.get(parameter).copied().unwrap_or(true)
+    }
+}
+
+impl Plan {
+    pub(super) fn survey(&mut self, module: &Module, function: Func, body: &Body) {
+        self.infos.clear();
+        self.infos.resize(body.local_count(), Info::default());
+        self.summaries.resize_with(module.functions.len(), Summary::default);
+        let parameters = &body.order[..module.functions[function].parameters.len()];
+        let mut summary = Summary::default();
+        for (position, &local) in body.order.iter().enumerate() {
+            let (inst, operands) = (body[local], body.operands(local));
+            for used in operands.iter().filter_map(|operand| operand.local()) {
+                self.info(used).uses += 1;
+            }
+            let mut effects = inst.op.effects();
+            match inst.op {
+                Op::Param
+                    if position < parameters.len() && module.storage_class(inst.ty) == Some(StorageClass::Function) =>
+                {
+                    self.make_root(local)
+                }
+                Op::Param
+                    if position < parameters.len()
+                        && module.storage_class(inst.ty) == Some(StorageClass::UniformConstant) =>
+                {
+                    self.info(local).root = Root::ReadOnly;
+                }
+                Op::Core(Code::Variable) => self.make_root(local),
+                Op::Core(Code::AccessChain | Code::InBoundsAccessChain) => self.follow_chain(module, body, local),
+                Op::Core(Code::Load) => effects = self.survey_load(module, body, local),
+                Op::Core(Code::FunctionCall) => effects = self.call_effects(module, body, operands),
+                _ => {}
+            }
+            self.info(local).effects = effects;
+            if !effects.is_empty() && matches!(inst.op, Op::Core(_) | Op::Std(_)) {
+                summary.effects |= self.outward_effects(module, body, local);
+                if effects.contains(Effects::WRITES) {
+                    // Until placement, `last` only says that something writes the variable.
+                    for root in self.local_roots(module, body, local, true) {
+                        self.info(root).last = 1;
+                    }
+                }
+            }
+        }
+        summary.written_parameters =
+            parameters.iter().map(|parameter| self.infos[parameter.index()].last != 0).collect();
+        self.summaries[function.index()] = summary;
+    }
+
+    fn make_root(&mut self, local: Local) {
+        let info = self.info(local);
+        (info.root, info.marks) = (Root::Local(local), Marks::FIXED);
+    }
+
+    /// The memory that a pointer leads to. Device addresses keep the default.
+    #[inline]
+    pub(super) fn root(&self, module: &Module, body: &Body, pointer: Operand) -> Root {
+        match pointer {
+            Operand::Global(global) => global_root(module, global),
+            Operand::Local(local) if body[local].op.code() != Code::Load => self.infos[local.index()].root,
+            _ => Root::Shared,
+        }
+    }
+
+    fn is_fixed(&self, pointer: Operand) -> bool {
+        pointer.local().is_none_or(|local| self.infos[local.index()].marks.contains(Marks::FIXED))
+    }
+
+    fn follow_chain(&mut self, module: &Module, body: &Body, chain: Local) {
+        let (base, indices) = (body.operands(chain)[0], &body.operands(chain)[1..]);
+        let mut root = self.root(module, body, base);
+        let is_volatile = |member: &spirula_ir::Member| module.has_decoration(member.decorations, Decoration::Volatile);
+        if root == Root::Shared
+            && let Some(block) = module.pointee(spirula_ir::View { module, body }.type_of(base))
+        {
+            // Only a block's own members can be volatile, and an array of blocks takes one index more.
+            let members = module.members(module.innermost_element(block));
+            let selected = indices.iter().take(2).filter_map(|&index| members.get(module.number(index)? as usize));
+            root = if selected.into_iter().any(is_volatile) { Root::Volatile } else { root };
+        }
+        let is_fixed = self.is_fixed(base) && indices.iter().all(|index| index.constant().is_some());
+        let info = self.info(chain);
+        info.root = root;
+        info.marks.set(Marks::FIXED, is_fixed);
+    }
+
+    fn survey_load(&mut self, module: &Module, body: &Body, load: Local) -> Effects {
+        let operands = body.operands(load);
+        let access = MemoryAccess(operands.get(1).and_then(|mask| mask.literal()).unwrap_or(0));
+        let root =
+            if access.contains(MemoryAccess::Volatile) { Root::Volatile } else { self.root(module, body, operands[0]) };
+        let is_fixed = self.is_fixed(operands[0]) && !matches!(root, Root::Shared | Root::Volatile);
+        let info = self.info(load);
+        info.root = root;
+        info.marks.set(Marks::FIXED, is_fixed && module.storage_class(body[load].ty).is_none());
+        match root {
+            Root::ReadOnly => Effects::empty(),
+            Root::Volatile => Effects::READS | Effects::WRITES,
+            _ => Effects::READS,
+        }
+    }
+
+    pub(super) fn callee(&self, operands: &[Operand]) -> Option<&Summary> {
+        if let Some(Operand::Function(callee)) = operands.first() { self.summaries.get(callee.index()) } else { None }
+    }
+
+    fn call_effects(&self, module: &Module, body: &Body, operands: &[Operand]) -> Effects {
+        let Some(summary) = self.callee(operands) else { return Effects::all() };
+        let mut effects = summary.effects;
+        for (parameter, &argument) in operands[1..].iter().enumerate() {
+            if let Root::Local(_) = self.root(module, body, argument) {
+                effects |=
+                    if summary.writes_parameter(parameter) { Effects::READS | Effects::WRITES } else { Effects::READS };
+            }
+        }
+        effects
+    }
+
+    /// The effects of an instruction that do not concern this function's variables and parameters.
+    #[inline]
+    pub(super) fn outward_effects(&self, module: &Module, body: &Body, local: Local) -> Effects {
+        let (effects, operands) = (self.infos[local.index()].effects, body.operands(local));
+        let is_local = |pointer| matches!(self.root(module, body, pointer), Root::Local(_));
+        match body[local].op {
+            Op::Core(Code::Load | Code::Store) if is_local(operands[0]) => Effects::empty(),
+            Op::Core(Code::Return | Code::ReturnValue | Code::Unreachable) => Effects::empty(),
+            Op::Core(Code::FunctionCall) => self.callee(operands).map_or(effects, |summary| summary.effects),
+            _ => effects,
+        }
+    }
+
+    /// The variables and parameters that an instruction is given pointers to; if `written`, those that it may change.
+    #[inline]
+    pub(super) fn local_roots(
+        &self,
+        module: &Module,
+        body: &Body,
+        local: Local,
+        written: bool,
+    ) -> SmallVec<[Local; 4]> {
+        let (code, operands) = (body[local].op.code(), body.operands(local));
+        let callee = self.callee(operands).filter(|_| written && code == Code::FunctionCall);
+        let mut roots = SmallVec::new();
+        for (index, &operand) in operands.iter().enumerate().take(if code == Code::Store { 1 } else { usize::MAX }) {
+            if let Root::Local(root) = self.root(module, body, operand)
+                && callee.is_none_or(|summary| summary.writes_parameter(index - 1))
+            {
+                roots.push(root);
+            }
+        }
+        roots
+    }
+}
+
+fn global_root(module: &Module, global: Global) -> Root {
+    let decorations = module.globals[global].decorations;
+    let is_volatile = || {
+        module.has_decoration(decorations, Decoration::Volatile)
+            || module.built_in(decorations) == Some(BuiltIn::HelperInvocation)
+    };
+    let is_storage = || {
+        let block = module.as_struct(module.innermost_element(module.contents(global)));
+        block.is_none_or(|block| module.has_decoration(block.decorations, Decoration::BufferBlock))
+    };
+    match module.global_class(global) {
+        StorageClass::Private | StorageClass::Output => Root::Global(global),
+        StorageClass::UniformConstant | StorageClass::PushConstant => Root::ReadOnly,
+        StorageClass::Uniform if !is_storage() => Root::ReadOnly,
+        _ if is_volatile() => Root::Volatile,
+        StorageClass::Input => Root::ReadOnly,
+        _ => Root::Shared,
+    }
+}

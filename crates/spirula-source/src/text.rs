@@ -1,0 +1,85 @@
+//! The output buffer.
+
+/// Deeper code is not indented further, so that the output stays linear in size.
+const MAX_INDENT: usize = 24;
+
+/// Source text under construction.
+#[derive(Default)]
+pub(crate) struct Text {
+    pub(crate) string: String,
+    pub(crate) depth: usize,
+}
+
+impl Text {
+    #[inline]
+    pub(crate) fn put(&mut self, text: &str) {
+        self.string.push_str(text);
+    }
+
+    #[inline]
+    pub(crate) fn char(&mut self, character: char) {
+        self.string.push(character);
+    }
+
+    #[inline]
+    pub(crate) fn number(&mut self, number: impl itoa::Integer) {
+        self.put(itoa::Buffer::new().format(number));
+    }
+
+    /// Starts a line.
+    #[inline]
+    pub(crate) fn indent(&mut self) {
+        for _ in 0..self.depth.min(MAX_INDENT) {
+            self.put("    ");
+        }
+    }
+
+    /// Ends a line with an opening brace.
+    pub(crate) fn open(&mut self) {
+        self.put(" {\n");
+        self.depth += 1;
+    }
+
+    /// Starts a line with a closing brace.
+    pub(crate) fn close(&mut self) {
+        self.depth -= 1;
+        self.indent();
+        self.char('}');
+    }
+
+    /// Leaves one empty line, unless there is one or nothing came before.
+    pub(crate) fn separate(&mut self) {
+        if !self.string.is_empty() && !self.string.ends_with("\n\n") {
+            self.char('\n');
+        }
+    }
+
+    /// The shortest decimal that reads back as this finite number, also by way of a double, as compilers read it.
+    pub(crate) fn f32(&mut self, value: f32) {
+        let mut buffer = zmij::Buffer::new();
+        let short = buffer.format_finite(value);
+        if short.contains('e') && short.parse::<f64>().map(|read| read as f32) != Ok(value) {
+            return self.f64(value.into());
+        }
+        self.put(short);
+    }
+
+    pub(crate) fn f64(&mut self, value: f64) {
+        self.put(zmij::Buffer::new().format_finite(value));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn floats_survive_double_rounding() {
+        for value in [7.038531e-26, 0.1, 1e20, -0.0, 16_777_216.0, f32::MIN_POSITIVE, f32::MAX] {
+            let mut text = Text::default();
+            text.f32(value);
+            assert_eq!((text.string.parse::<f64>().unwrap() as f32).to_bits(), value.to_bits());
+            assert!(text.string.contains(['.', 'e']));
+        }
+    }
+}

@@ -42,29 +42,22 @@ impl fmt::Display for Error {
 impl core::error::Error for Error {}
 
 /// The cause of an [`Error`].
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// There are no bytes at all.
-    #[error("the input is empty")]
     Empty,
     /// The input is in another format that is easily mistaken for SPIR-V.
-    #[error("this is {0}, not a SPIR-V binary")]
     Foreign(Foreign),
     /// The first word is not [`MAGIC`](crate::MAGIC) in either byte order.
-    #[error("wrong magic number {0:#010x}: a SPIR-V binary starts with 0x07230203")]
     WrongMagic(u32),
     /// The input has this many bytes, fewer than a header.
-    #[error("the module is truncated: it has {0} bytes, and the header alone takes 20")]
     TruncatedHeader(usize),
     /// The input has this many bytes, which is not a whole number of words.
-    #[error("the module is truncated: its {0} bytes are not a whole number of 32-bit words")]
     PartialWord(usize),
     /// An instruction claims to have no words.
-    #[error("{0} has a word count of zero")]
     ZeroWordCount(Code),
     /// An instruction runs past the end of the input.
-    #[error("the module is truncated: {code} takes {needed} words, but only {left} remain")]
     TruncatedInstruction {
         /// Its opcode.
         code: Code,
@@ -74,28 +67,20 @@ pub enum ErrorKind {
         left: usize,
     },
     /// The grammar does not know this opcode.
-    #[error("unknown {0}")]
     UnknownOpcode(Code),
     /// The grammar does not know this enumerant or mask bit, so it cannot tell what follows.
-    #[error("unknown {} {}", .0.name(), .1)]
     UnknownEnumerant(OperandKind, u32),
     /// The instruction ends before a required operand.
-    #[error("{} ends before its {} operand", .0, .1.name())]
     MissingOperand(Code, OperandKind),
     /// The instruction has this many words after its last operand.
-    #[error("{0} has {1} words too many")]
     ExtraWords(Code, usize),
     /// A string runs to the end of the instruction without a NUL.
-    #[error("a string in {0} has no terminating NUL")]
     UnterminatedString(Code),
     /// An instruction to be written has this many words, which its first word cannot count.
-    #[error("{0} would take {1} words, and an instruction can have at most 65535")]
     TooManyWords(Code, usize),
     /// No words would read back as this owned instruction.
-    #[error("{0} cannot be written: a string holds a NUL, a number is empty, or an operand follows one left out")]
     Unencodable(Code),
     /// An instruction was asked for the view of another opcode.
-    #[error("expected {expected}, found {found}")]
     OtherOpcode {
         /// The view's opcode.
         expected: Code,
@@ -103,15 +88,56 @@ pub enum ErrorKind {
         found: Code,
     },
     /// A builder got this instruction where it cannot stand.
-    #[error("{0} cannot stand here: check that the right function and block are open")]
     Misplaced(Code),
     /// A builder was finished with a function still open.
-    #[error("a function has no OpFunctionEnd")]
     UnendedFunction,
     /// A builder has handed out every id.
-    #[error("no id is left below 2^32")]
     OutOfIds,
 }
+
+// By hand, since a derive macro would take longer to build than the rest of this crate.
+impl fmt::Display for ErrorKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const TRUNCATED: &str = "the module is truncated";
+        match self {
+            Self::Empty => f.write_str("the input is empty"),
+            Self::Foreign(format) => write!(f, "this is {format}, not a SPIR-V binary"),
+            Self::WrongMagic(word) => {
+                write!(f, "wrong magic number {word:#010x}: a SPIR-V binary starts with 0x07230203")
+            }
+            Self::TruncatedHeader(bytes) => {
+                write!(f, "{TRUNCATED}: it has {bytes} bytes, and the header alone takes 20")
+            }
+            Self::PartialWord(bytes) => {
+                write!(f, "{TRUNCATED}: its {bytes} bytes are not a whole number of 32-bit words")
+            }
+            Self::ZeroWordCount(code) => write!(f, "{code} has a word count of zero"),
+            Self::TruncatedInstruction { code, needed, left } => {
+                write!(f, "{TRUNCATED}: {code} takes {needed} words, but only {left} remain")
+            }
+            Self::UnknownOpcode(code) => write!(f, "unknown {code}"),
+            Self::UnknownEnumerant(kind, value) => write!(f, "unknown {} {value}", kind.name()),
+            Self::MissingOperand(code, kind) => write!(f, "{code} ends before its {} operand", kind.name()),
+            Self::ExtraWords(code, count) => write!(f, "{code} has {count} words too many"),
+            Self::UnterminatedString(code) => write!(f, "a string in {code} has no terminating NUL"),
+            Self::TooManyWords(code, count) => {
+                write!(f, "{code} would take {count} words, and an instruction can have at most 65535")
+            }
+            Self::Unencodable(code) => write!(
+                f,
+                "{code} cannot be written: a string holds a NUL, a number is empty, or an operand follows one left out"
+            ),
+            Self::OtherOpcode { expected, found } => write!(f, "expected {expected}, found {found}"),
+            Self::Misplaced(code) => {
+                write!(f, "{code} cannot stand here: check that the right function and block are open")
+            }
+            Self::UnendedFunction => f.write_str("a function has no OpFunctionEnd"),
+            Self::OutOfIds => f.write_str("no id is left below 2^32"),
+        }
+    }
+}
+
+impl core::error::Error for ErrorKind {}
 
 /// A format that people pass by mistake.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,5 +1,7 @@
 //! One operation on scalars.
 
+use core::fmt;
+
 use spirula_grammar::Code;
 
 use super::float::{self, HALF_MIN_NORMAL};
@@ -53,15 +55,24 @@ const fn ones(count: u32) -> u64 {
 }
 
 /// Why an operation has no constant result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unfoldable {
     /// SPIR-V gives no result for these values, as for a division by zero or a shift by the whole width.
-    #[error("the result is undefined")]
     Undefined,
     /// The opcode is no operation on scalars, or not on this number of operands or these widths.
-    #[error("the operation cannot be evaluated")]
     Unsupported,
 }
+
+impl fmt::Display for Unfoldable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Undefined => "the result is undefined",
+            Self::Unsupported => "the operation cannot be evaluated",
+        })
+    }
+}
+
+impl core::error::Error for Unfoldable {}
 
 /// The result, `width` bits wide, of an arithmetic, bit, logical, relational or conversion instruction.
 ///

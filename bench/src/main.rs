@@ -2,8 +2,6 @@
 //!
 //! Run it as `cargo compare [JOB]...` from the root of the checkout.
 
-#![allow(dead_code, reason = "the jobs use only part of what they share")]
-
 mod corpus;
 mod jobs;
 mod measure;

@@ -1,5 +1,7 @@
 //! A file for each job, whose `run` calls [`Bench::compare`] once for each peer.
 
+#[cfg(feature = "translators")]
+mod glsl;
 mod text;
 mod words;
 
@@ -11,6 +13,8 @@ pub const JOBS: &[(&str, Job)] = &[
     ("decode", words::decode),
     ("owned", words::parse_owned),
     ("requirements", words::requirements),
+    #[cfg(feature = "translators")]
+    ("glsl", glsl::run),
     ("dis", text::disassemble),
     ("as", text::assemble),
 ];

@@ -1,5 +1,6 @@
 //! Reading a file or standard input, whole and within a limit.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -26,7 +27,7 @@ impl Input {
         };
         match bytes {
             Ok(bytes) => Ok(Self { name, bytes }),
-            Err(error) => Err(Failure::invalid(format_args!("cannot be read: {error}")).in_file(name)),
+            Err(error) => Err(unreadable(name, error)),
         }
     }
 
@@ -34,6 +35,10 @@ impl Input {
     pub(crate) fn blame(&self, error: impl Into<Failure>) -> Failure {
         error.into().in_file(&self.name)
     }
+}
+
+pub(crate) fn unreadable(name: impl Display, cause: impl Display) -> Failure {
+    Failure::invalid(format_args!("cannot be read: {cause}")).in_file(name)
 }
 
 /// Whether `path` is `-`.

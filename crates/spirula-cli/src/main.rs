@@ -1,10 +1,11 @@
 //! The `spirula` command. Each subcommand is a file in `commands/`; the other modules are what they share.
 
 #![forbid(unsafe_code)]
-#![allow(dead_code, reason = "the subcommands use only part of what they share")]
 
+mod batch;
 mod commands;
 mod failure;
+mod folder;
 mod input;
 mod output;
 
@@ -28,7 +29,9 @@ struct Arguments {
 fn main() -> ExitCode {
     let result = match Arguments::try_parse() {
         Ok(arguments) => arguments.command.run(),
-        Err(error) if error.use_stderr() => {
+        Err(mut error) if error.use_stderr() => {
+            // Its advice on an unknown flag is how to pass it as a file's name, which is hardly ever what was meant.
+            error.remove(clap::error::ContextKind::Suggested);
             // These messages quote the arguments, which can be anyone's file names.
             error.render().to_string().lines().for_each(|line| failure::say(spirula::Plain(line)));
             return Status::Usage.into();

@@ -19,11 +19,13 @@ pub(crate) fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), Failure> {
 /// Judges a write. A reader that closes its pipe, as `head` does, has all that it wants.
 pub(crate) fn finish_stream(result: io::Result<()>, name: impl Display) -> Result<(), Failure> {
     match result {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::invalid(format_args!("cannot be written: {error}")).in_file(name))
-        }
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(unwritable(name, error)),
         _ => Ok(()),
     }
+}
+
+pub(crate) fn unwritable(name: impl Display, cause: io::Error) -> Failure {
+    Failure::invalid(format_args!("cannot be written: {cause}")).in_file(name)
 }
 
 fn write_in_place(mut stream: impl Write + IsTerminal, bytes: &[u8]) -> io::Result<()> {

@@ -1,16 +1,59 @@
 //! A SPIR-V toolchain in pure Rust.
+//!
+//! [`convert`] takes a module from bytes to text in one call:
+//!
+//! ```
+//! # #[cfg(all(feature = "glsl", feature = "text"))] {
+//! use spirula::{Options, Target};
+//!
+//! // The bytes of a `.spv` file, or assembly as here.
+//! let module = br#"
+//!     OpCapability Shader
+//!     OpMemoryModel Logical GLSL450
+//!     OpEntryPoint GLCompute %main "main"
+//!     OpExecutionMode %main LocalSize 64 1 1
+//!     %void = OpTypeVoid
+//!     %signature = OpTypeFunction %void
+//!     %main = OpFunction %void None %signature
+//!     %start = OpLabel
+//!     OpReturn
+//!     OpFunctionEnd"#;
+//! let output = spirula::convert(module, &Options::new(Target::Glsl))?;
+//! assert!(output.text().unwrap().contains("local_size_x = 64"));
+//! # }
+//! # Ok::<(), spirula::Error>(())
+//! ```
+//!
+//! The library touches no files, threads or clocks. [`grammar`] and [`binary`] are always there, and each other part has
+//! a feature:
+//!
+//! | Feature | Default | What it adds |
+//! |---|---|---|
+//! | `glsl` | on | [`convert`], with [`Target::Glsl`] |
+//! | `ir` | on | The IR and its builder, in [`ir`]; needs `text` |
+//! | `text` | on | The assembler and disassembler in [`text`], assembly as input, and [`Error::instruction`] |
+//! | `views` | off | `binary::view`: a borrowed struct for each instruction |
+//! | `owned` | off | `binary::owned`: an enum of instructions, a module to edit, and a builder |
 
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "glsl")]
+mod convert;
 mod error;
 mod format;
 #[cfg(feature = "ir")]
 pub mod ir;
+#[cfg(feature = "glsl")]
+mod options;
 mod plain;
 mod source_line;
 
+#[cfg(feature = "glsl")]
+pub use convert::{Output, convert};
 pub use error::{Error, ErrorKind, SourceLine};
 pub use format::{Format, read};
+#[cfg(feature = "glsl")]
+pub use options::{Options, Target};
 pub use plain::Plain;
 #[doc(inline)]
 pub use spirula_binary as binary;

@@ -1,6 +1,7 @@
 //! The subcommands. Each file has `Arguments` and `fn run(&Arguments) -> Result<(), Failure>`.
 
 mod assemble;
+mod convert;
 mod disassemble;
 mod explain;
 
@@ -8,6 +9,8 @@ use crate::failure::Failure;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    /// Translate a module, or a folder of them
+    Convert(convert::Arguments),
     /// Disassemble a module, as `spirv-dis` does
     Dis(disassemble::Arguments),
     /// Assemble a module, as `spirv-as` does
@@ -19,6 +22,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self) -> Result<(), Failure> {
         match self {
+            Self::Convert(arguments) => convert::run(&arguments),
             Self::Dis(arguments) => disassemble::run(&arguments),
             Self::As(arguments) => assemble::run(&arguments),
             Self::Explain(arguments) => explain::run(&arguments),

@@ -1,8 +1,12 @@
 //! End-to-end tests of the binary: one program with a module for each topic, so that it is linked once.
 
-#![allow(dead_code, reason = "the topics use only part of what they share")]
-
+mod bad_input;
+mod convert;
 mod explain;
+mod folders;
+mod modules;
+#[cfg(target_os = "linux")]
+mod streams;
 mod support;
 mod text;
 mod usage;

@@ -1,0 +1,87 @@
+//! `spirula convert`
+
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use spirula::{Options, Target};
+
+use crate::batch::{self, Batch};
+use crate::failure::Failure;
+use crate::input::Input;
+use crate::output;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A SPIR-V binary or assembly, `-` for standard input, or a folder
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// What to convert it to [default: what OUT's extension stands for]
+    #[arg(long, value_name = "TARGET", value_parser = target_parser())]
+    to: Option<Target>,
+    /// The file to write [default: standard output]
+    #[arg(short, long, value_name = "OUT", conflicts_with = "out_dir")]
+    output: Option<PathBuf>,
+    /// The entry point, where the module has several
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    /// Give a specialization constant its value; repeat it for more
+    #[arg(long, value_name = "ID|NAME=VALUE", value_parser = parse_specialization)]
+    spec: Vec<(String, String)>,
+    #[command(flatten)]
+    batch: Batch,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let target = arguments.to.map_or_else(|| target_of(arguments.output.as_deref()), Ok)?;
+    let mut options = Options::new(target);
+    if let Some(name) = &arguments.entry {
+        options = options.entry_point(name);
+    }
+    for (constant, value) in &arguments.spec {
+        options = options.specialize(constant, value);
+    }
+    let convert = |input: &Input| match spirula::convert(&input.bytes, &options) {
+        Ok(output) => Ok(output.into_bytes()),
+        Err(error) => Err(input.blame(error)),
+    };
+    match &arguments.batch.out_dir {
+        Some(out_dir) => arguments.batch.run(&arguments.input, out_dir, target.extensions()[0], convert),
+        None => {
+            batch::refuse_folder(&arguments.input)?;
+            output::write(arguments.output.as_deref(), &convert(&Input::read(&arguments.input)?)?)
+        }
+    }
+}
+
+fn target_names() -> impl Iterator<Item = &'static str> {
+    Target::ALL.iter().map(|target| target.name())
+}
+
+fn target_parser() -> impl TypedValueParser<Value = Target> {
+    PossibleValuesParser::new(target_names())
+        .try_map(|name| Target::ALL.iter().copied().find(|target| target.name() == name).ok_or("no such target"))
+}
+
+/// The target that the output's extension stands for.
+fn target_of(output: Option<&Path>) -> Result<Target, Failure> {
+    let failure = match output.and_then(Path::extension) {
+        Some(extension) => {
+            let stands_for =
+                |target: &&Target| target.extensions().iter().any(|known| extension.eq_ignore_ascii_case(known));
+            if let Some(&target) = Target::ALL.iter().find(stands_for) {
+                return Ok(target);
+            }
+            Failure::usage(format_args!("no target has the extension .{}", extension.display()))
+        }
+        None => Failure::usage("no target is given"),
+    };
+    Err(failure.with_help(format_args!("add --to with one of: {}", target_names().collect::<Vec<_>>().join(", "))))
+}
+
+fn parse_specialization(argument: &str) -> Result<(String, String), &'static str> {
+    // A name may hold `=`, and a value cannot.
+    match argument.rsplit_once('=') {
+        Some((constant, value)) if !constant.is_empty() && !value.is_empty() => Ok((constant.into(), value.into())),
+        _ => Err("write the constant's id or name and its value, as in 0=64 or use_fog=true"),
+    }
+}

@@ -1,0 +1,59 @@
+//! Finding the modules below a folder.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use spirula::Plain;
+use spirula::binary::MAGIC;
+use walkdir::WalkDir;
+
+use crate::failure::{self, Failure};
+use crate::input::unreadable;
+
+/// A file with one of these is taken for a module whatever it holds, so that a damaged one is not passed over.
+const EXTENSIONS: [&str; 2] = ["spv", "spvasm"];
+
+/// Every module below `folder`, and every place that cannot be searched, in order of name.
+///
+/// Links to folders are not followed, so the search cannot loop. Nor is the folder `skipped` entered.
+pub(crate) fn modules(folder: &Path, skipped: Option<&Path>) -> Vec<Result<PathBuf, Failure>> {
+    let skipped = skipped.and_then(|skipped| fs::canonicalize(skipped).ok());
+    let is_skipped = |path: &Path| skipped.is_some() && fs::canonicalize(path).ok() == skipped;
+    let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+    entries
+        .filter_entry(|entry| !(entry.file_type().is_dir() && is_skipped(entry.path())))
+        .filter_map(|entry| match entry {
+            Ok(entry) if entry.file_type().is_dir() => None,
+            Ok(entry) => examine(entry.into_path()),
+            Err(error) => {
+                let name = error.path().unwrap_or(folder).display();
+                Some(Err(error.io_error().map_or_else(|| unreadable(&name, &error), |cause| unreadable(&name, cause))))
+            }
+        })
+        .collect()
+}
+
+fn examine(path: PathBuf) -> Option<Result<PathBuf, Failure>> {
+    let is_named_as_module = has_module_extension(&path);
+    match fs::metadata(&path) {
+        Ok(metadata) if metadata.is_file() => (is_named_as_module || starts_as_binary(&path)).then_some(Ok(path)),
+        Ok(metadata) if metadata.is_dir() => {
+            failure::say(format_args!("note: {}: a link to a folder is not followed", Plain(&path.to_string_lossy())));
+            None
+        }
+        // Reading a FIFO or a device might never end.
+        Ok(_) => is_named_as_module.then(|| Err(unreadable(path.display(), "it is not a regular file"))),
+        Err(error) => is_named_as_module.then(|| Err(unreadable(path.display(), error))),
+    }
+}
+
+pub(crate) fn has_module_extension(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
+}
+
+fn starts_as_binary(path: &Path) -> bool {
+    let mut start = [0; 4];
+    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && [MAGIC.to_le_bytes(), MAGIC.to_be_bytes()].contains(&start)
+}

@@ -1,0 +1,71 @@
+use spirula_binary::Binary;
+use spirula_ir::LiftOptions;
+
+use crate::{Error, ErrorKind, Options, Target};
+
+/// Converts a module, in any [`Format`](crate::Format), to the target that `options` names.
+///
+/// It runs on the calling thread, and the same input gives the same output.
+///
+/// # Errors
+///
+/// The error's [`kind`](Error::kind) tells whether the input, the options or the target is at fault.
+pub fn convert(input: &[u8], options: &Options) -> Result<Output, Error> {
+    let binary = crate::read(input)?;
+    translate(&binary, options).map_err(|error| public_error(&error).locate(&binary))
+}
+
+fn translate(binary: &Binary<'_>, options: &Options) -> Result<Output, spirula_ir::Error> {
+    let mut lift_options = LiftOptions::default();
+    lift_options.debug_info = false;
+    let mut module = spirula_ir::lift(binary, &lift_options)?;
+    spirula_passes::select_entry_point(&mut module, options.entry_point.as_deref())?;
+    for (constant, value) in &options.specializations {
+        spirula_passes::specialize(&mut module, constant, value)?;
+    }
+    match options.target {
+        Target::Glsl => spirula_source::glsl(module).map(|text| Output { text }),
+    }
+}
+
+/// Not a `From`, which would make the IR's error part of this crate's interface.
+fn public_error(error: &spirula_ir::Error) -> Error {
+    use spirula_ir::ErrorKind as Cause;
+    let (kind, usual_help) = match error.kind() {
+        Cause::Invalid => {
+            (ErrorKind::Invalid, Some("the module is damaged or was made wrongly; `spirv-val` may say more"))
+        }
+        Cause::Limit => (ErrorKind::Invalid, Some("simplify the shader, or split it")),
+        Cause::Usage => (ErrorKind::Usage, None),
+        Cause::Unsupported => (ErrorKind::Unsupported, Some("change the shader so that it does without this")),
+    };
+    Error::new(kind, error.message(), error.offset(), error.help().or(usual_help))
+}
+
+/// A converted module.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Output {
+    text: String,
+}
+
+impl Output {
+    /// The text, if the target is a language and not a binary format.
+    pub fn text(&self) -> Option<&str> {
+        Some(&self.text)
+    }
+
+    /// As [`text`](Self::text), by value.
+    pub fn into_text(self) -> Option<String> {
+        Some(self.text)
+    }
+
+    /// What a file of it holds, for any target.
+    pub fn bytes(&self) -> &[u8] {
+        self.text.as_bytes()
+    }
+
+    /// As [`bytes`](Self::bytes), by value.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.text.into_bytes()
+    }
+}

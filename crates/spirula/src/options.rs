@@ -1,0 +1,71 @@
+/// What a module is converted to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Target {
+    /// GLSL for Vulkan.
+    Glsl,
+}
+
+impl Target {
+    /// Every target in this build.
+    pub const ALL: &[Self] = &[Self::Glsl];
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Glsl => "glsl",
+        }
+    }
+
+    /// The file extensions that stand for it, the usual one first.
+    pub fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::Glsl => &[
+                "glsl", "vert", "tesc", "tese", "geom", "frag", "comp", "task", "mesh", "rgen", "rint", "rahit",
+                "rchit", "rmiss", "rcall",
+            ],
+        }
+    }
+}
+
+/// How to [`convert`](crate::convert) a module.
+///
+/// ```
+/// use spirula::{Options, Target};
+///
+/// let options = Options::new(Target::Glsl).entry_point("shade").specialize(0, 64).specialize("use_fog", true);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Options {
+    pub(crate) target: Target,
+    pub(crate) entry_point: Option<String>,
+    /// Each constant and its value, in the order given.
+    pub(crate) specializations: Vec<(String, String)>,
+}
+
+impl Options {
+    /// The defaults: the module's only entry point, with its specialization constants left open.
+    pub fn new(target: Target) -> Self {
+        Self { target, entry_point: None, specializations: Vec::new() }
+    }
+
+    /// Chooses an entry point by name. A module that has several needs this.
+    ///
+    /// Where stages share a name, add the execution model, as in `main:fragment`.
+    #[must_use]
+    pub fn entry_point(mut self, name: impl Into<String>) -> Self {
+        self.entry_point = Some(name.into());
+        self
+    }
+
+    /// Gives a value to the specialization constant with this `SpecId` or name, in place of any given before.
+    ///
+    /// The value is a number, a `bool` or the text of one, and must fit the constant's type.
+    #[must_use]
+    pub fn specialize(mut self, constant: impl ToString, value: impl ToString) -> Self {
+        let constant = constant.to_string();
+        self.specializations.retain(|(earlier, _)| *earlier != constant);
+        self.specializations.push((constant, value.to_string()));
+        self
+    }
+}

@@ -18,7 +18,10 @@ pub fn convert(input: &[u8], options: &Options) -> Result<Output, Error> {
 fn translate(binary: &Binary<'_>, options: &Options) -> Result<Output, spirula_ir::Error> {
     let mut lift_options = LiftOptions::default();
     lift_options.debug_info = false;
-    let mut module = spirula_ir::lift(binary, &lift_options)?;
+    translate_ir(spirula_ir::lift(binary, &lift_options)?, options)
+}
+
+pub(crate) fn translate_ir(mut module: spirula_ir::Module, options: &Options) -> Result<Output, spirula_ir::Error> {
     spirula_passes::select_entry_point(&mut module, options.entry_point.as_deref())?;
     for (constant, value) in &options.specializations {
         spirula_passes::specialize(&mut module, constant, value)?;
@@ -29,7 +32,7 @@ fn translate(binary: &Binary<'_>, options: &Options) -> Result<Output, spirula_i
 }
 
 /// Not a `From`, which would make the IR's error part of this crate's interface.
-fn public_error(error: &spirula_ir::Error) -> Error {
+pub(crate) fn public_error(error: &spirula_ir::Error) -> Error {
     use spirula_ir::ErrorKind as Cause;
     let (kind, usual_help) = match error.kind() {
         Cause::Invalid => {

@@ -75,6 +75,12 @@ impl Error {
         located
     }
 
+    #[cfg(feature = "ir")]
+    pub(crate) fn with_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
     /// What has to change.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

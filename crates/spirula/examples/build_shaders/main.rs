@@ -2,9 +2,18 @@
 
 mod shaders;
 
-fn main() -> Result<(), spirula::Error> {
-    for module in [shaders::textured()?, shaders::collatz()?] {
-        println!("{module}");
+use spirula::{Error, Options, Target};
+
+fn main() -> Result<(), Error> {
+    for (name, module) in [("textured", shaders::textured()?), ("collatz", shaders::collatz()?)] {
+        for &target in Target::ALL {
+            let output = module.translate(&Options::new(target))?;
+            println!("// {name}, as {}", target.name());
+            match output.text() {
+                Some(text) => println!("{text}"),
+                None => println!("{} bytes\n", output.bytes().len()),
+            }
+        }
     }
     Ok(())
 }

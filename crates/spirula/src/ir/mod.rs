@@ -3,6 +3,7 @@
 //! ```
 //! use spirula::grammar::ExecutionModel;
 //! use spirula::ir::{Builder, Type};
+//! use spirula::{Options, Target};
 //!
 //! let mut b = Builder::new();
 //! let vec4 = b.vector(Type::F32, 4)?;
@@ -14,7 +15,8 @@
 //! b.store(&color, dim)?;
 //! b.end()?;
 //! let module = b.finish()?;
-//! assert!(module.to_string().contains("VectorTimesScalar"));
+//! let glsl = module.translate(&Options::new(Target::Glsl))?;
+//! assert!(glsl.text().unwrap().contains("color = tint * 0.5;"));
 //! # Ok::<(), spirula::Error>(())
 //! ```
 //!
@@ -30,7 +32,8 @@ use spirula_binary::Binary;
 use spirula_grammar::{ExecutionModel, StorageClass};
 use spirula_ir as inner;
 
-use crate::{Error, ErrorKind};
+use crate::convert::{public_error, translate_ir};
+use crate::{Error, Options, Output};
 pub use builder::{Builder, Exit, Image, Layout, Operator, Place};
 pub use handles::{Function, Operand, Operation, Type, Value};
 pub use type_info::{Member, TypeInfo, TypeKind};
@@ -48,7 +51,7 @@ pub struct Module {
 enum Origin {
     Built,
     Binary(Binary<'static>),
-    Text,
+    Text(String),
 }
 
 /// A variable outside any function.
@@ -75,13 +78,18 @@ impl Module {
     /// Reads the text form, and verifies the module.
     pub fn parse(text: &str) -> Result<Self, Error> {
         let module = inner::parse(text).map_err(|error| Error::in_assembly(error.first(), text.as_bytes()))?;
-        Ok(Self { owner: builder::new_owner(), module, origin: Origin::Text })
+        Ok(Self { owner: builder::new_owner(), module, origin: Origin::Text(text.to_owned()) })
     }
 
     /// Every rule of the IR that the module breaks. Only a [lifted](Self::lift) one can break any, such as a rule of
     /// its stage. Vulkan's rules on layouts, locations and bindings are not among them.
     pub fn verify(&self) -> Vec<Error> {
         inner::verify(&self.module).iter().map(|error| self.locate(error)).collect()
+    }
+
+    /// Translates the module as [`convert`](crate::convert) does.
+    pub fn translate(&self, options: &Options) -> Result<Output, Error> {
+        translate_ir(self.module.clone(), options).map_err(|error| self.locate(&error))
     }
 
     /// The name and stage of each entry point.
@@ -102,7 +110,11 @@ impl Module {
     fn locate(&self, error: &inner::Error) -> Error {
         match &self.origin {
             Origin::Binary(binary) => public_error(error).locate(binary),
-            _ => public_error(error),
+            Origin::Text(text) if error.offset().is_some() => {
+                let place = Error::in_assembly(inner::ParseError::new(text, error).first(), text.as_bytes());
+                place.with_kind(public_error(error).kind())
+            }
+            _ => plain_error(error),
         }
     }
 }
@@ -113,6 +125,7 @@ impl fmt::Display for Module {
     }
 }
 
-fn public_error(error: &inner::Error) -> Error {
-    Error::new(ErrorKind::Invalid, error.message(), error.offset(), error.help())
+/// An error without the advice that suits a module from a file.
+fn plain_error(error: &inner::Error) -> Error {
+    Error::new(public_error(error).kind(), error.message(), None, error.help())
 }

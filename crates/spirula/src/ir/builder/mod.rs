@@ -14,7 +14,7 @@ use spirula_grammar::{BuiltIn, Code, Version};
 use spirula_ir::{self as inner, View};
 
 use super::handles::{EVERYONE, Function, Held, Operand, Owner, Type, Value};
-use super::{Module, Origin, TypeInfo, public_error};
+use super::{Module, Origin, TypeInfo, plain_error};
 use crate::{Error, ErrorKind};
 pub use flow::Exit;
 pub use operators::Operator;
@@ -67,7 +67,7 @@ fn require(holds: bool, rule: &str) -> Result {
 }
 
 fn checked<T>(outcome: Result<T, inner::Error>) -> Result<T> {
-    outcome.map_err(|error| public_error(&error))
+    outcome.map_err(|error| plain_error(&error))
 }
 
 /// A number that no other module in this process has. It never reaches any output.

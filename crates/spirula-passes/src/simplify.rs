@@ -12,6 +12,9 @@ use crate::rewrite::{Action, Operands, Rewriter, rewrite};
 /// One component of a vector, or else a value as it is.
 type Lane = (Operand, Option<u32>);
 
+/// The most parts of a matrix or an aggregate that is built from one value, for which that value is listed each time.
+const MAX_SPELLED_OUT: u32 = 64;
+
 /// Runs the pass.
 pub fn simplify(module: &mut Module) -> Result<(), Error> {
     rewrite(module, |rewriter, local| {
@@ -30,6 +33,13 @@ pub fn simplify(module: &mut Module) -> Result<(), Error> {
                 _ => Action::Keep,
             },
             Code::VectorShuffle => shuffle(rewriter, local),
+            Code::CompositeConstructReplicateEXT if rewriter.lanes(inst.ty) == 1 => {
+                if let Some(count) = rewriter.part_count(inst.ty).filter(|&count| count <= MAX_SPELLED_OUT) {
+                    let parts = Operands::from_elem(rewriter.body.operands(local)[0], count as usize);
+                    rewriter.body.replace(local, Code::CompositeConstruct, &parts);
+                }
+                Action::Keep
+            }
             Code::CompositeConstruct if rewriter.lanes(inst.ty) > 1 => construct(rewriter, local),
             _ => Action::Keep,
         })

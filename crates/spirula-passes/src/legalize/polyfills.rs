@@ -11,6 +11,8 @@ use crate::rewrite::{Action, Operands, Rewriter, rewrite_some};
 pub struct Polyfills {
     /// `SRem` and `FRem`, whose sign follows the dividend.
     pub remainder: bool,
+    /// `SMod` of constant expressions, for compilers that fold `%` as C does although they compile it to `SMod`.
+    pub constant_modulus: bool,
     /// Float comparisons other than those of C, whose `!=` alone is unordered.
     pub comparisons: bool,
     /// `NMin`, `NMax` and `NClamp`, which pass over a NaN.
@@ -25,6 +27,7 @@ impl Polyfills {
     fn covers(self, op: Op) -> bool {
         match op {
             Op::Core(C::SRem | C::FRem) => self.remainder,
+            Op::Core(C::SMod) => self.constant_modulus,
             Op::Core(C::LogicalAnd | C::LogicalOr) => self.vector_logic,
             Op::Core(C::QuantizeToF16) => self.quantize,
             Op::Core(C::FOrdNotEqual | C::FUnordEqual) => self.comparisons,
@@ -60,11 +63,8 @@ fn replace(rw: &mut Rewriter<'_>, local: Local, helpers: &mut Helpers) -> Action
             rw.emit(C::Select, ty, &[a, b, no])
         }
         (Op::Core(C::LogicalOr), &[a, b]) => either(rw, ty, a, b),
-        (Op::Core(C::SRem), &[a, b]) => {
-            let quotient = rw.emit(C::SDiv, ty, &[a, b]);
-            let product = rw.emit(C::IMul, ty, &[b, quotient]);
-            rw.emit(C::ISub, ty, &[a, product])
-        }
+        (Op::Core(C::SRem), &[a, b]) => remainder(rw, ty, a, b),
+        (Op::Core(C::SMod), &[a, b]) if may_be_constant(rw, local) => modulus(rw, ty, a, b),
         (Op::Core(C::FRem), &[a, b]) => {
             let quotient = rw.emit(C::FDiv, ty, &[a, b]);
             let whole = rw.emit(G::Trunc, ty, &[quotient]);
@@ -88,6 +88,37 @@ fn replace(rw: &mut Rewriter<'_>, local: Local, helpers: &mut Helpers) -> Action
             rw.emit(C::LogicalNot, ty, &[opposite])
         }
     })
+}
+
+fn remainder(rw: &mut Rewriter<'_>, ty: Type, a: Operand, b: Operand) -> Operand {
+    let quotient = rw.emit(C::SDiv, ty, &[a, b]);
+    let product = rw.emit(C::IMul, ty, &[b, quotient]);
+    rw.emit(C::ISub, ty, &[a, product])
+}
+
+/// The remainder, moved by `b` where their signs differ.
+fn modulus(rw: &mut Rewriter<'_>, ty: Type, a: Operand, b: Operand) -> Operand {
+    let (flags, zero) = (rw.with_component(ty, Type::BOOL), rw.zero(ty).into());
+    let remainder = remainder(rw, ty, a, b);
+    let signs = rw.emit(C::BitwiseXor, ty, &[remainder, b]);
+    let agree = rw.emit(C::SGreaterThanEqual, flags, &[signs, zero]);
+    let is_exact = rw.emit(C::IEqual, flags, &[remainder, zero]);
+    let stays = either(rw, flags, agree, is_exact);
+    let moved = rw.emit(C::IAdd, ty, &[remainder, b]);
+    rw.emit(C::Select, ty, &[stays, remainder, moved])
+}
+
+/// False if a short search finds something that no compiler can fold among what `local` is computed from.
+fn may_be_constant(rw: &Rewriter<'_>, local: Local) -> bool {
+    let mut pending = smallvec::SmallVec::<[Local; 16]>::from_slice(&[local]);
+    for _ in 0..64 {
+        let Some(local) = pending.pop() else { break };
+        if matches!(rw.body[local].op, Op::Param | Op::Core(C::Load | C::FunctionCall)) {
+            return false;
+        }
+        pending.extend(rw.body.operands(local).iter().take(4).filter_map(|operand| operand.local()));
+    }
+    true
 }
 
 fn either(rw: &mut Rewriter<'_>, ty: Type, a: Operand, b: Operand) -> Operand {

@@ -119,6 +119,24 @@ impl Printer<'_> {
     fn specialized_operation(&mut self, node: Node<'_>, context: Precedence) {
         let is_vector = self.module.lanes(node.ty) > 1;
         match (node.op.code(), node.operands) {
+            (Code::CompositeExtract, &[whole, ref path @ ..]) if self.shape_of(whole).base == Base::Other => {
+                let mut path = path;
+                let mut part = whole;
+                while let (Some(ConstantKind::Composite(parts)), [index, rest @ ..]) =
+                    (part.constant().map(|it| self.module.constants[it].kind), path)
+                    && let Some(&next) = self.module.list(parts).get(index.literal().unwrap_or(0) as usize)
+                {
+                    (part, path) = (next, rest);
+                }
+                if self.shape_of(part).base == Base::Other
+                    && !path.is_empty()
+                    && part.constant().is_some_and(|it| self.module.constants[it].specialized)
+                {
+                    self.refuse("a part of a computed aggregate as a specialization constant");
+                }
+                self.value(part, Precedence::Postfix);
+                self.parts(self.type_of(part), path);
+            }
             (Code::SRem, &[a, b]) => {
                 let signed = self.shape(node.ty).signed(Some(true));
                 self.convert(signed, self.shape(node.ty), context, |this, _| {
@@ -161,8 +179,8 @@ impl Printer<'_> {
 
     pub(super) fn replicate(&mut self, ty: Type, part: Operand) {
         let count = if self.module.lanes(ty) > 1 { Some(1) } else { self.module.part_count(ty) };
-        let is_repeatable = count == Some(1) || self.plan.inlined(self.body, part).is_none();
-        let Some(count) = count.filter(|&count| count <= MAX_REPLICATED && is_repeatable) else {
+        let Some(count) = count.filter(|&count| count == 1 || count <= MAX_REPLICATED && part.constant().is_some())
+        else {
             return self.refuse(format_args!("replicating a value into {}", self.module.type_name(ty)));
         };
         self.type_name(ty);
@@ -220,7 +238,9 @@ impl Printer<'_> {
         }
         let is_zero = matches!(data.kind, ConstantKind::Null | ConstantKind::Undefined);
         let is_long_zero = is_zero && self.count_zeros(data.ty, &mut { MAX_SPELLED_OUT }).is_none();
-        self.put(if is_long_zero { "" } else { "const " });
+        // Only scalars and vectors can be both constant and specialized.
+        let is_variable = data.specialized && self.shape(data.ty).base == Base::Other;
+        self.put(if is_variable { "" } else { "const " });
         self.element_name(data.ty);
         self.put(" ");
         self.constant_name(constant);

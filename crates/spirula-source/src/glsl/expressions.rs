@@ -148,7 +148,7 @@ impl<'a> Printer<'a> {
                 });
             }
             C::CompositeConstruct => {
-                self.type_name(ty);
+                self.constructor(ty);
                 if operands.is_empty() { self.put("(0)") } else { self.arguments(operands.iter().copied()) }
             }
             C::CompositeConstructReplicateEXT => self.replicate(ty, operands[0]),

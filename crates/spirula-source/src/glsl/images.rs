@@ -50,6 +50,8 @@ struct Access {
     lod: Option<Operand>,
     gradients: Option<[Operand; 2]>,
     offset: Option<Operand>,
+    /// An offset that no function takes, so that it is added to the coordinate.
+    shift: Option<Operand>,
     offsets: Option<Operand>,
     sample: Option<Operand>,
     min_lod: Option<Operand>,
@@ -134,6 +136,9 @@ impl Printer<'_> {
             self.note_usage(pointer[0], usage);
         }
         let (handle, coordinate) = (node.operands[0], node.operands[1]);
+        let offset = offset.filter(|&offset| self.module.splat_bits(offset) != Some(0));
+        let is_texel = matches!(code, C::ImageRead | C::ImageWrite) || code == C::ImageFetch && image.multisampled;
+        let (offset, shift) = if is_texel { (None, offset) } else { (offset, None) };
         Access {
             code,
             image,
@@ -145,6 +150,7 @@ impl Printer<'_> {
             lod,
             gradients,
             offset,
+            shift,
             offsets,
             sample,
             min_lod,
@@ -209,8 +215,8 @@ impl Printer<'_> {
         let Access { code, image, .. } = access;
         let has_level = access.lod.is_some() || access.bias.is_some();
         let is_storage = matches!(code, C::ImageRead | C::ImageWrite);
-        if (access.gathers() || is_storage) && has_level || is_storage && access.offset.is_some() {
-            return self.refuse(format_args!("{code} with a level of detail or an offset"));
+        if (access.gathers() || is_storage) && has_level {
+            return self.refuse(format_args!("{code} with a level of detail"));
         }
         if compares(code) && !access.gathers() {
             if access.is_cube_array() && access.gradients.is_some() {
@@ -250,7 +256,7 @@ impl Printer<'_> {
     fn coordinate(&mut self, access: Access) {
         let Access { code, image, coordinate, .. } = access;
         if matches!(code, C::ImageFetch | C::ImageRead | C::ImageWrite) {
-            return self.value_as(coordinate, Shape::INT.times(image.coordinates(false)), Precedence::Lowest);
+            return self.texel_coordinate(access);
         }
         let lanes = image.coordinates(true);
         let reference = access.third.filter(|_| compares(code));
@@ -267,6 +273,17 @@ impl Printer<'_> {
                 this.value(coordinate, Precedence::Postfix);
                 this.part(this.type_of(coordinate), Operand::Literal(lanes));
             }
+        });
+    }
+
+    fn texel_coordinate(&mut self, Access { image, coordinate, shift, .. }: Access) {
+        let shape = Shape::INT.times(image.coordinates(false));
+        let Some(shift) = shift else { return self.value_as(coordinate, shape, Precedence::Lowest) };
+        self.value_as(coordinate, shape, Precedence::Additive);
+        self.put(" + ");
+        self.construct(shape, |this| {
+            this.value(shift, Precedence::Lowest);
+            this.put(if this.shape_of(shift).lanes < shape.lanes { ", 0" } else { "" });
         });
     }
 

@@ -1,7 +1,7 @@
 //! Stage inputs and outputs.
 
 use spirula_grammar::{Decoration as D, ExecutionModel, StorageClass};
-use spirula_ir::{Decorations, Global};
+use spirula_ir::{Decorations, Global, Type};
 
 use super::Printer;
 use super::declarations::Qualifier;
@@ -32,6 +32,7 @@ impl Printer<'_> {
         if module.as_struct(element).is_some() && is_input == (self.entry.stage == ExecutionModel::Vertex) {
             return self.refuse("a struct as a vertex input or a fragment output");
         }
+        self.claim_location(decorations, class, element);
         self.interface_qualifiers(decorations, None, class);
         self.put(if is_input { "in " } else { "out " });
         let is_qualified = |member: &spirula_ir::Member| {
@@ -52,6 +53,19 @@ impl Printer<'_> {
         self.name(self.state.symbols.globals[global.index()].name);
         self.dimensions(ty);
         self.put(";\n");
+    }
+
+    /// GLSL wants the components of one location to have one type, down to the sign.
+    fn claim_location(&mut self, decorations: Decorations, class: StorageClass, ty: Type) {
+        let (Some(location), component) =
+            (self.module.decoration_number(decorations, D::Location), self.module.component_type(ty))
+        else {
+            return;
+        };
+        let index = self.module.decoration_number(decorations, D::Index).unwrap_or(0);
+        if *self.state.symbols.locations.entry((class, location, index)).or_insert(component) != component {
+            self.refuse(format_args!("components of different types in location {location}"));
+        }
     }
 
     fn interface_qualifiers(&mut self, decorations: Decorations, feedback_offset: Option<u32>, class: StorageClass) {

@@ -90,15 +90,11 @@ impl Printer<'_> {
     fn clause(&mut self, statement: &Statement) {
         match *statement {
             Statement::Declare { variable, value } => {
-                self.declare(variable);
-                if let Some(value) = value {
-                    self.put(" = ");
-                    self.value(value, Precedence::Lowest);
-                }
+                self.declare(variable, value.is_some());
+                value.into_iter().for_each(|value| self.value(value, Precedence::Lowest));
             }
             Statement::Define(local) => {
-                self.declare(local);
-                self.put(" = ");
+                self.declare(local, true);
                 self.instruction(local, Precedence::Lowest);
             }
             Statement::Assign { variable, value } => {
@@ -123,7 +119,8 @@ impl Printer<'_> {
         self.put(")");
     }
 
-    fn declare(&mut self, variable: Local) {
+    /// Declares a variable, up to its value if it `has_value`.
+    fn declare(&mut self, variable: Local, has_value: bool) {
         let inst = self.body[variable];
         let ty =
             if inst.op.code() == Code::Variable { self.module.pointee(inst.ty).unwrap_or(Type::VOID) } else { inst.ty };
@@ -135,6 +132,13 @@ impl Printer<'_> {
         self.put(" ");
         self.name(self.plan.name(variable));
         self.dimensions(ty);
+        if has_value && self.has_specialized_size(ty) {
+            // Such a variable can be assigned to, but not initialized.
+            self.put(";\n");
+            self.state.out.indent();
+            self.name(self.plan.name(variable));
+        }
+        self.put(if has_value { " = " } else { "" });
     }
 
     /// Writes `= value`, or `+= x` or `++` if the value starts with what `is_target` recognizes as the left side.

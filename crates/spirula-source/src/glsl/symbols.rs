@@ -36,6 +36,7 @@ bitflags::bitflags! {
 pub(super) struct TypeSymbol {
     name: Name,
     is_mentioned: bool,
+    pub(super) has_specialized_size: Option<bool>,
     reference: Name,
     pub(super) reference_usage: Usage,
     /// One more than where its members start in `member_names`.
@@ -61,6 +62,8 @@ pub(super) struct Symbols {
     functions: Vec<Name>,
     /// The constant that has been declared with each specialization id.
     pub(super) specialized: FxHashMap<u32, Constant>,
+    /// The component type in each location and index of the inputs and outputs that have been declared.
+    pub(super) locations: FxHashMap<(StorageClass, u32, u32), Type>,
     /// The built-ins that have been mentioned.
     pub(super) built_ins: Vec<BuiltIn>,
     /// The specialization id and default of each dimension of the workgroup that has them.
@@ -91,6 +94,7 @@ impl Symbols {
             functions: vec![Name::Unassigned; module.functions.len()],
             specialized: FxHashMap::default(),
             built_ins: Vec::new(),
+            locations: FxHashMap::default(),
             workgroup_ids: [None; 3],
             pending: Vec::with_capacity(32),
         };

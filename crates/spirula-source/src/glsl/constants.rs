@@ -211,6 +211,11 @@ impl Printer<'_> {
         self.put(")");
     }
 
+    /// Whether the zero of a type is too long, or of too uncertain a length, to spell out.
+    pub(super) fn is_long_zero(&self, ty: Type) -> bool {
+        self.count_zeros(ty, &mut { MAX_SPELLED_OUT }).is_none()
+    }
+
     /// Takes the number of scalars and constructors in a zero from `room`; `None` if there are too many.
     fn count_zeros(&self, ty: Type, room: &mut u64) -> Option<()> {
         *room = room.checked_sub(1)?;
@@ -237,7 +242,7 @@ impl Printer<'_> {
             self.put(") ");
         }
         let is_zero = matches!(data.kind, ConstantKind::Null | ConstantKind::Undefined);
-        let is_long_zero = is_zero && self.count_zeros(data.ty, &mut { MAX_SPELLED_OUT }).is_none();
+        let is_long_zero = is_zero && self.is_long_zero(data.ty);
         // Only scalars and vectors can be both constant and specialized.
         let is_variable = data.specialized && self.shape(data.ty).base == Base::Other;
         self.put(if is_variable { "" } else { "const " });

@@ -21,6 +21,7 @@ enum Section {
     Inputs,
     Outputs,
     Variables,
+    Copiers,
 }
 
 /// One declaration's place in the file, and its text in the output buffer.
@@ -98,6 +99,7 @@ impl Printer<'_> {
                 Needed::Struct(ty) => {
                     self.piece(pieces, Section::TypesAndConstants, rank, |this| this.declare_struct(ty))
                 }
+                Needed::Copier(ty) => self.piece(pieces, Section::Copiers, rank, |this| this.declare_copier(ty)),
                 Needed::Constant(constant) => {
                     self.state.offset = self.module.constants[constant].offset;
                     self.piece(pieces, Section::TypesAndConstants, rank, |this| this.declare_constant(constant));
@@ -237,7 +239,12 @@ impl Printer<'_> {
             .filter(|value| value.constant().is_none_or(|it| self.module.constants[it].kind != ConstantKind::Undefined))
         {
             // Workgroup memory can only start as zeros.
-            Some(_) if is_shared => {
+            Some(value)
+                if is_shared
+                    || self.module.is_aggregate(ty)
+                        && value.constant().is_some_and(|it| self.module.constants[it].kind == ConstantKind::Null)
+                        && self.is_long_zero(ty) =>
+            {
                 self.require("GL_EXT_null_initializer");
                 self.put(" = {}");
             }

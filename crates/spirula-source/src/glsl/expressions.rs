@@ -217,6 +217,9 @@ impl<'a> Printer<'a> {
     fn select(&mut self, node: Node<'_>, context: Precedence) {
         let &[condition, on_true, on_false] = node.operands else { return };
         let result = self.shape(node.ty);
+        if self.has_specialized_size(node.ty) {
+            return self.refuse("a choice between arrays of specialized length");
+        }
         // This is how compilers convert a boolean to a number.
         if result.sign().is_some()
             && result.lanes == self.shape_of(condition).lanes

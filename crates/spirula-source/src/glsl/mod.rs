@@ -8,6 +8,7 @@ mod blocks;
 mod built_ins;
 mod casts;
 mod constants;
+mod copiers;
 mod declarations;
 mod expressions;
 mod extensions;

@@ -150,6 +150,16 @@ impl<'a> Printer<'a> {
                 self.member_name(ty, member, None);
             }
             (TypeKind::Vector { count: ..=4, .. }, Some(lane)) => self.put([".x", ".y", ".z", ".w"][lane]),
+            // glslang checks a constant index against the default length, or against one, but not a specialized index.
+            (TypeKind::Array { length: Some(length), .. }, Some(number))
+                if self.module.default_bits(length).is_none_or(|count| count <= number as u64) && number > 0 =>
+            {
+                self.put("[");
+                self.state.out.number(number);
+                self.put(" + 0 * ");
+                self.value_as(length.into(), Shape::INT, Precedence::Unary);
+                self.put("]");
+            }
             _ => {
                 self.put("[");
                 match number {

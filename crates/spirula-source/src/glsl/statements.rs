@@ -89,13 +89,17 @@ impl Printer<'_> {
     /// A statement without its semicolon.
     fn clause(&mut self, statement: &Statement) {
         match *statement {
-            Statement::Declare { variable, value } => {
-                self.declare(variable, value.is_some());
-                value.into_iter().for_each(|value| self.value(value, Precedence::Lowest));
+            Statement::Declare { variable, value: None } => _ = self.declare(variable),
+            Statement::Declare { variable, value: Some(value) } => {
+                self.define(variable, |this| this.value(value, Precedence::Lowest))
             }
-            Statement::Define(local) => {
-                self.declare(local, true);
-                self.instruction(local, Precedence::Lowest);
+            Statement::Define(local) => self.define(local, |this| this.instruction(local, Precedence::Lowest)),
+            Statement::Assign { variable, value } if self.module.is_aggregate(self.body[variable].ty) => {
+                self.copy(
+                    self.body[variable].ty,
+                    |this| this.name(this.plan.name(variable)),
+                    |this| this.value(value, Precedence::Lowest),
+                );
             }
             Statement::Assign { variable, value } => {
                 self.name(self.plan.name(variable));
@@ -119,8 +123,8 @@ impl Printer<'_> {
         self.put(")");
     }
 
-    /// Declares a variable, up to its value if it `has_value`.
-    fn declare(&mut self, variable: Local, has_value: bool) {
+    /// Declares a variable, and returns its type.
+    fn declare(&mut self, variable: Local) -> Type {
         let inst = self.body[variable];
         let ty =
             if inst.op.code() == Code::Variable { self.module.pointee(inst.ty).unwrap_or(Type::VOID) } else { inst.ty };
@@ -132,13 +136,19 @@ impl Printer<'_> {
         self.put(" ");
         self.name(self.plan.name(variable));
         self.dimensions(ty);
-        if has_value && self.has_specialized_size(ty) {
-            // Such a variable can be assigned to, but not initialized.
+        ty
+    }
+
+    #[inline]
+    fn define(&mut self, variable: Local, value: impl FnOnce(&mut Self)) {
+        let ty = self.declare(variable);
+        if self.has_specialized_size(ty) {
             self.put(";\n");
             self.state.out.indent();
-            self.name(self.plan.name(variable));
+            return self.copy(ty, |this| this.name(this.plan.name(variable)), value);
         }
-        self.put(if has_value { " = " } else { "" });
+        self.put(" = ");
+        value(self);
     }
 
     /// Writes `= value`, or `+= x` or `++` if the value starts with what `is_target` recognizes as the left side.
@@ -166,6 +176,13 @@ impl Printer<'_> {
     fn store(&mut self, node: Node<'_>) {
         let (pointer, value) = (node.operands[0], node.operands[1]);
         self.note_access(pointer, node.operands.get(2));
+        if self.module.is_aggregate(self.type_of(value)) {
+            return self.copy(
+                self.type_of(value),
+                |this| this.place(pointer),
+                |this| this.value(value, Precedence::Lowest),
+            );
+        }
         self.place(pointer);
         let stored = self.stored_shape(pointer, self.type_of(value));
         if stored != self.shape_of(value) {
@@ -216,10 +233,11 @@ impl Printer<'_> {
     }
 
     fn insert(&mut self, local: Local, path: &[Operand], part: Operand) {
-        self.value(local.into(), Precedence::Postfix);
-        self.parts(self.body[local].ty, path);
-        self.put(" = ");
-        self.value(part, Precedence::Lowest);
+        let target = |this: &mut Self| {
+            this.value(local.into(), Precedence::Postfix);
+            this.parts(this.body[local].ty, path);
+        };
+        self.copy(self.type_of(part), target, |this| this.value(part, Precedence::Lowest));
     }
 
     /// Refuses the decorations that change what an instruction computes.

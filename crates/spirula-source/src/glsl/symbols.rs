@@ -13,6 +13,8 @@ pub(super) enum Needed {
     Struct(Type),
     /// The `buffer_reference` block for addresses of this type.
     Reference(Type),
+    /// The function that copies values of this type.
+    Copier(Type),
     Constant(Constant),
     Global(Global),
 }
@@ -37,6 +39,7 @@ pub(super) struct TypeSymbol {
     name: Name,
     is_mentioned: bool,
     pub(super) has_specialized_size: Option<bool>,
+    pub(super) has_copier: bool,
     reference: Name,
     pub(super) reference_usage: Usage,
     /// One more than where its members start in `member_names`.
@@ -243,7 +246,7 @@ impl Needed {
     /// The declaration in the module that gives its place among the others.
     pub(super) fn declaration(self) -> Operand {
         match self {
-            Self::Struct(ty) | Self::Reference(ty) => Operand::Type(ty),
+            Self::Struct(ty) | Self::Reference(ty) | Self::Copier(ty) => Operand::Type(ty),
             Self::Constant(constant) => constant.into(),
             Self::Global(global) => global.into(),
         }

@@ -117,22 +117,6 @@ impl Printer<'_> {
         self.state.out.char(char::from(b'0' + shape.lanes));
     }
 
-    /// Whether the type holds an array whose length is specialized, which GLSL has no constructor or initializer for.
-    #[inline]
-    pub(super) fn has_specialized_size(&mut self, ty: Type) -> bool {
-        if !self.module.is_aggregate(ty) {
-            return false;
-        }
-        let answer =
-            self.state.symbols.types[ty.index()].has_specialized_size.unwrap_or_else(|| match self.module.kind(ty) {
-                TypeKind::Array { element, .. } => {
-                    self.module.part_count(ty).is_none() || self.has_specialized_size(element)
-                }
-                _ => self.module.members(ty).iter().any(|member| self.has_specialized_size(member.ty)),
-            });
-        *self.state.symbols.types[ty.index()].has_specialized_size.insert(answer)
-    }
-
     /// A type as the name of its constructor.
     pub(super) fn constructor(&mut self, ty: Type) {
         if self.has_specialized_size(ty) {

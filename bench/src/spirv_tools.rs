@@ -1,8 +1,10 @@
 //! SPIRV-Tools' C interface, loaded at run time from the installation whose `spirv-dis` is on the `PATH`.
+//!
+//! The conformance suites include this file too.
 
 use std::ffi::{c_int, c_void};
 use std::ops::Deref;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, ptr, slice};
 
 use anyhow::Context as _;
@@ -46,18 +48,23 @@ pub struct SpirvTools {
 impl SpirvTools {
     pub fn load() -> anyhow::Result<Self> {
         let path = find_library().context("SPIRV-Tools is missing: install the checkers and source their env.sh")?;
+        Self::open(&path, SPV_ENV_UNIVERSAL_1_6)
+    }
+
+    /// Opens the library at `path`, for a value of `spv_target_env`.
+    pub fn open(path: &Path, environment: c_int) -> anyhow::Result<Self> {
         // SAFETY: the library is SPIRV-Tools, and the types are those in its libspirv.h.
         unsafe {
             let library = Library::new(path)?;
-            let create = *library.get::<unsafe extern "C" fn(c_int) -> Context>("spvContextCreate")?;
-            let context = create(SPV_ENV_UNIVERSAL_1_6);
-            anyhow::ensure!(!context.is_null(), "this SPIRV-Tools does not know SPIR-V 1.6");
+            let create = *library.get::<unsafe extern "C" fn(c_int) -> Context>(b"spvContextCreate")?;
+            let context = create(environment);
+            anyhow::ensure!(!context.is_null(), "this SPIRV-Tools does not know environment {environment}");
             Ok(Self {
                 context,
-                destroy_context: *library.get("spvContextDestroy")?,
-                disassemble: (*library.get("spvBinaryToText")?, *library.get("spvTextDestroy")?),
-                assemble: (*library.get("spvTextToBinaryWithOptions")?, *library.get("spvBinaryDestroy")?),
-                parse: *library.get("spvBinaryParse")?,
+                destroy_context: *library.get(b"spvContextDestroy")?,
+                disassemble: (*library.get(b"spvBinaryToText")?, *library.get(b"spvTextDestroy")?),
+                assemble: (*library.get(b"spvTextToBinaryWithOptions")?, *library.get(b"spvBinaryDestroy")?),
+                parse: *library.get(b"spvBinaryParse")?,
                 _library: library,
             })
         }
@@ -68,9 +75,9 @@ impl SpirvTools {
         self.translate(self.disassemble, words, options)
     }
 
-    /// What `spirv-as` does.
-    pub fn assemble(&self, text: &[u8]) -> Option<Buffer<'_, u32>> {
-        self.translate(self.assemble, text, 0)
+    /// What `spirv-as` does, with `options` of `spv_text_to_binary_options_t`.
+    pub fn assemble(&self, text: &[u8], options: u32) -> Option<Buffer<'_, u32>> {
+        self.translate(self.assemble, text, options)
     }
 
     /// Splits every instruction into its operands, and counts the instructions.

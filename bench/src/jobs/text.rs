@@ -19,5 +19,5 @@ pub fn disassemble(bench: &Bench) -> anyhow::Result<()> {
 pub fn assemble(bench: &Bench) -> anyhow::Result<()> {
     let peer = SpirvTools::load()?;
     let ours = |source: &String| text::assemble(source, &AssembleOptions::default()).ok();
-    bench.compare_prepared("as", text_of, ours, "SPIRV-Tools", |source| peer.assemble(source.as_bytes()))
+    bench.compare_prepared("as", text_of, ours, "SPIRV-Tools", |source| peer.assemble(source.as_bytes(), 0))
 }

@@ -50,7 +50,9 @@ pub fn read(input: &[u8]) -> Result<Binary<'_>, Error> {
         Format::Binary => Ok(Binary::from_bytes(input)?),
         #[cfg(feature = "text")]
         Format::Assembly => {
-            let options = spirula_text::AssembleOptions::default().with_numeric_ids();
+            let mut options = spirula_text::AssembleOptions::default().with_numeric_ids();
+            // The `; Version:` comment of a file that was edited by hand is often stale.
+            options.allow_newer_opcodes = true;
             let words =
                 spirula_text::assemble_bytes(input, &options).map_err(|error| Error::in_assembly(&error, input))?;
             Ok(Binary::from_words(&words)?.into_owned())

@@ -60,7 +60,7 @@ impl Output {
 
 pub(crate) struct Checkers {
     /// The conda environment.
-    prefix: PathBuf,
+    pub(super) prefix: PathBuf,
     cache: Cache,
     spirv_tools_version: String,
     glslang: Pool,

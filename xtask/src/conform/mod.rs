@@ -4,10 +4,12 @@
 //! list in `xtask/conform/known/`, and what stands there must not pass.
 
 mod cache;
+mod cases;
 mod checkers;
 mod context;
 mod corpus;
 mod known;
+mod library;
 mod programs;
 mod routes;
 mod runner;

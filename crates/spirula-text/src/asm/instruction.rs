@@ -35,6 +35,10 @@ impl<'a> Assembler<'a> {
         let text = self.lexer.text();
         let first = || result.map_or(opcode, |result| result.token(text));
         let code = Code(entry.value() as u16);
+        // The first opcode that needs a later version and no capability.
+        if code >= Code::ModuleProcessed {
+            self.check_version(opcode, entry)?;
+        }
         if code.has_result() != result.is_some() {
             return Err(wrong_result(first(), entry, result.is_some()));
         }
@@ -55,6 +59,18 @@ impl<'a> Assembler<'a> {
             self.declare_type(code, current.result, start).map_err(|message| first().fault(message))?;
         }
         Ok(())
+    }
+
+    /// An opcode that a capability or an extension can enable is left to the validator.
+    fn check_version(&self, opcode: Token<'_>, entry: &Entry) -> Result<(), Fault> {
+        let known = entry.availability();
+        match known.min_version {
+            Some(needed) if needed > self.newest && known.capabilities.is_empty() && known.extensions.is_empty() => {
+                let fault = opcode.fault(format!("{} needs SPIR-V {needed}, not {}", entry.name(), self.newest));
+                Err(fault.help(format!("add --target-env spv{needed}")))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn declare_type(&mut self, code: Code, slot: Slot, start: usize) -> Result<(), String> {

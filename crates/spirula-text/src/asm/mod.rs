@@ -27,6 +27,8 @@ pub struct AssembleOptions {
     pub version: Option<Version>,
     /// Whether `%7` is id 7, and named ids fill the gaps. Otherwise ids count up from 1 as they appear.
     pub preserve_numeric_ids: bool,
+    /// Whether to take an opcode that only a later version has, such as `OpCopyLogical` before 1.4.
+    pub allow_newer_opcodes: bool,
 }
 
 impl AssembleOptions {
@@ -78,6 +80,8 @@ struct Assembler<'a> {
     lexer: Lexer<'a>,
     lookup: &'static Lookup,
     symbols: Symbols<'a>,
+    /// The opcodes of later versions are refused.
+    newest: Version,
     words: Vec<u32>,
     /// Reused for the contents of each string.
     string: Vec<u8>,
@@ -97,7 +101,9 @@ impl<'a> Assembler<'a> {
         let mut words = Vec::with_capacity(text.len() / 8 + 16);
         words.extend([MAGIC, version.to_word(), GENERATOR, 0, 0]);
         let symbols = Symbols::new(text, options.preserve_numeric_ids);
-        let mut assembler = Self { lexer: Lexer::new(text), lookup: Lookup::get(), symbols, words, string: Vec::new() };
+        let newest = if options.allow_newer_opcodes { Version::LATEST } else { version };
+        let mut assembler =
+            Self { lexer: Lexer::new(text), lookup: Lookup::get(), symbols, newest, words, string: Vec::new() };
         while !assembler.lexer.at_end() {
             assembler.instruction()?;
         }

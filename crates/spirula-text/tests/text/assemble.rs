@@ -1,4 +1,4 @@
-use spirula_grammar::Version;
+use spirula_grammar::{Code, Version};
 use spirula_text::{AssembleOptions, assemble, target_env_version};
 
 use crate::{body, error, module};
@@ -38,6 +38,20 @@ fn the_version_comes_from_the_option_or_the_leading_comments() {
     let options = AssembleOptions::default().with_version(target_env_version("vulkan1.2").unwrap());
     assert_eq!(assemble("; Version: 1.3", &options).unwrap()[1], 0x1_0500);
     assert_eq!(target_env_version("vulkan"), None);
+}
+
+#[test]
+fn an_opcode_that_only_a_later_version_has_is_refused() {
+    let mut options = AssembleOptions::default().with_version(Version::new(1, 0));
+    let is_too_new =
+        |name: &&str| assemble(name, &options).is_err_and(|error| error.message().contains("needs SPIR-V"));
+    let refused: Vec<_> = Code::table().entries().iter().map(|entry| entry.name()).filter(is_too_new).collect();
+    assert_eq!(refused, ["OpModuleProcessed", "OpExecutionModeId", "OpCopyLogical", "OpPtrEqual", "OpPtrNotEqual"]);
+
+    let copy = "%a = OpCopyLogical %t %b";
+    assert_eq!(error(&format!("; Version: 1.3\n{copy}")).help(), Some("add --target-env spv1.4"));
+    options.allow_newer_opcodes = true;
+    assert_eq!(assemble(copy, &options).unwrap()[5..], body(&format!("; Version: 1.4\n{copy}")));
 }
 
 #[test]

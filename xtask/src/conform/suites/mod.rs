@@ -1,8 +1,10 @@
 //! A file for each suite.
 
+mod assemble;
 mod cases;
 mod corpus;
 mod differential;
+mod disassemble;
 mod programs;
 mod requirements;
 mod runner;
@@ -20,4 +22,6 @@ pub(super) const SUITES: &[Suite] = &[
     cases::SUITE,
     differential::SUITE,
     programs::SUITE,
+    disassemble::SUITE,
+    assemble::SUITE,
 ];

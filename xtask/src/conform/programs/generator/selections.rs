@@ -16,6 +16,9 @@ pub(super) enum Construct {
         merge: Id,
         continuing: Id,
     },
+    /// The part of a selection after its arms have met. Nothing here branches early to the merge, for lavapipe then
+    /// loses the code after the selection.
+    Rejoined,
     /// A continue construct, which nothing may leave early.
     Continuing,
 }
@@ -75,7 +78,7 @@ impl Generator {
             self.branch(meeting);
         }
         self.join(meeting, &outer, Feature::EscapingValues);
-        self.body.constructs.push(Construct::Selection { merge });
+        self.body.constructs.push(Construct::Rejoined);
         self.statements(1, 2);
         self.body.constructs.pop();
         self.branch(merge);
@@ -134,7 +137,7 @@ impl Generator {
                     exits.push((Some(merge), Feature::Exits));
                     in_switch = true;
                 }
-                Construct::Selection { .. } | Construct::Switch { .. } => {}
+                Construct::Selection { .. } | Construct::Switch { .. } | Construct::Rejoined => {}
                 Construct::Loop { merge, continuing } => {
                     let breaking = if in_switch { Feature::LoopBreaksInSwitches } else { Feature::Exits };
                     exits.extend([(Some(merge), breaking), (Some(continuing), Feature::Exits)]);

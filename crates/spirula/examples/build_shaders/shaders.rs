@@ -43,13 +43,13 @@ pub(crate) fn collatz() -> Result<Module, Error> {
     let numbers = b.runtime_array(Type::U32)?;
     let data = b.structure("Data", &[("longest", Type::U32), ("numbers", numbers)])?;
     let data = b.storage_buffer("data", 0, 0, data)?;
-    let limits = b.structure("Limits", &[("steps", Type::U32)])?;
-    let limits = b.push_constants("limits", limits)?;
+    let batch = b.structure("Batch", &[("first", Type::U32)])?;
+    let batch = b.push_constants("batch", batch)?;
+    let limit = b.spec_constant("limit", 0, 1000u32)?;
 
     let count_steps = b.function("count_steps", &[Type::U32], Type::U32)?;
     let start = b.begin(count_steps)?[0];
     b.set_name(start, "start")?;
-    let limit = b.load(&limits.field("steps"))?;
     // The loop's parameters are its variables, and what it breaks with is its result.
     let state = b.begin_loop(&[start, 0u32.into()])?;
     let (n, steps) = (state[0], state[1]);
@@ -78,7 +78,8 @@ pub(crate) fn collatz() -> Result<Module, Error> {
     b.workgroup_size(main, [64, 1, 1])?;
     let id = b.built_in(BuiltIn::GlobalInvocationId)?;
     b.begin(main)?;
-    let (index, length) = (b.load(&id.swizzle("x"))?, b.length(&data.field("numbers"))?);
+    let (first, id) = (b.load(&batch.field("first"))?, b.load(&id.swizzle("x"))?);
+    let (index, length) = (b.add(first, id)?, b.length(&data.field("numbers"))?);
     let is_inside = b.binary(Operator::Less, index, length)?;
     b.begin_if(is_inside)?;
     let slot = data.field("numbers").index(index);

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use spirula::binary::Binary;
 use spirula::grammar::Version;
 use spirula::text::{AssembleOptions, assemble_bytes, target_env_version};
 
+use crate::batch::{self, Batch};
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::output;
@@ -15,11 +17,11 @@ const ENVIRONMENTS: &str = "use spv1.0 to spv1.6, vulkan1.0 to vulkan1.4, vulkan
 #[derive(clap::Args)]
 #[command(version, args_override_self = true)]
 pub(crate) struct Arguments {
-    /// SPIR-V assembly, or `-` for standard input
+    /// SPIR-V assembly, `-` for standard input, or a folder
     #[arg(value_name = "IN", default_value = "-")]
     input: PathBuf,
     /// The file to write, or `-` for standard output
-    #[arg(short, long, value_name = "OUT", default_value = "out.spv")]
+    #[arg(short, long, value_name = "OUT", default_value = "out.spv", conflicts_with = "out_dir")]
     output: PathBuf,
     /// Keep numeric ids such as %7 as they are; named ids fill the gaps
     #[arg(long)]
@@ -28,6 +30,8 @@ pub(crate) struct Arguments {
     /// or else the latest]
     #[arg(long, value_name = "ENV", value_parser = |name: &str| target_env_version(name).ok_or(ENVIRONMENTS))]
     target_env: Option<Version>,
+    #[command(flatten)]
+    batch: Batch,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
@@ -36,7 +40,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     options.preserve_numeric_ids = arguments.preserve_numeric_ids;
     let assemble = |input: &Input| match assemble_bytes(&input.bytes, &options) {
         Ok(words) => Ok(words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>()),
+        Err(_) if Binary::from_bytes(&input.bytes).is_ok() => {
+            Err(input.blame(Failure::invalid("this is a binary already").with_help("use `spirula dis` to read it")))
+        }
         Err(error) => Err(input.blame(spirula::Error::in_assembly(&error, &input.bytes))),
     };
+    if let Some(out_dir) = &arguments.batch.out_dir {
+        return arguments.batch.run(&arguments.input, out_dir, "spv", assemble);
+    }
+    batch::refuse_folder(&arguments.input)?;
     output::write(Some(&arguments.output), &assemble(&Input::read(&arguments.input)?)?)
 }

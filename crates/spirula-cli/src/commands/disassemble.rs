@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use spirula::text::{DisassembleOptions, disassemble_to_bytes};
 
+use crate::batch::{self, Batch};
 use crate::failure::Failure;
 use crate::input::{Input, is_standard_stream};
 use crate::output;
@@ -13,11 +14,11 @@ use crate::output;
 #[derive(clap::Args)]
 #[command(version, args_override_self = true)]
 pub(crate) struct Arguments {
-    /// A SPIR-V binary, the same as a hex stream, or `-` for standard input
+    /// A SPIR-V binary, the same as a hex stream, `-` for standard input, or a folder
     #[arg(value_name = "IN", default_value = "-")]
     input: PathBuf,
     /// The file to write [default: standard output]
-    #[arg(short, long, value_name = "OUT")]
+    #[arg(short, long, value_name = "OUT", conflicts_with = "out_dir")]
     output: Option<PathBuf>,
     /// Colour standard output, even if it is no terminal
     #[arg(long, overrides_with = "no_color")]
@@ -49,6 +50,8 @@ pub(crate) struct Arguments {
     /// Print an instruction that cannot be decoded as `OpUnknown`, instead of failing
     #[arg(long)]
     handle_unknown_opcodes: bool,
+    #[command(flatten)]
+    batch: Batch,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
@@ -58,13 +61,17 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
         disassemble_to_bytes(&binary, &options)
             .map_err(|error| input.blame(spirula::Error::from(error).locate(&binary)))
     };
+    if let Some(out_dir) = &arguments.batch.out_dir {
+        return arguments.batch.run(&arguments.input, out_dir, "spvasm", disassemble);
+    }
+    batch::refuse_folder(&arguments.input)?;
     output::write(arguments.output.as_deref(), &disassemble(&Input::read(&arguments.input)?)?)
 }
 
 impl Arguments {
     fn options(&self) -> DisassembleOptions {
-        let file = self.output.as_deref().filter(|path| !is_standard_stream(path));
-        let on_terminal = io::stdout().is_terminal() && file.is_none_or(|path| path.starts_with("/dev"));
+        let file = self.output.as_deref().filter(|path| !is_standard_stream(path)).or(self.batch.out_dir.as_deref());
+        let on_terminal = io::stdout().is_terminal() && file.is_none_or(|path| path.parent() == Some("/dev".as_ref()));
         let color_unwanted = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         let mut options = DisassembleOptions::default();
         // As with `spirv-dis`, a named file never gets colour.

@@ -92,3 +92,15 @@ fn each_flag_of_dis_sets_its_own_option() {
     check("--offsets", |options| options.offsets = true);
     check("--comment", |options| options.comments = true);
 }
+
+#[test]
+fn a_folder_goes_to_text_and_back() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/sub/a.spv", bytes_of(&module(1)));
+    assert_eq!(sandbox.run("dis in --out-dir text --color").bytes(), []);
+    assert_eq!(sandbox.read("text/sub/a.spvasm"), sandbox.run("dis in/sub/a.spv").bytes());
+    assert_eq!(sandbox.run("as text --out-dir back").bytes(), []);
+    assert_eq!(sandbox.read("back/sub/a.spv"), sandbox.read("in/sub/a.spv"));
+    sandbox.run("dis in").fails(2, &["--out-dir"]);
+    sandbox.run("as in/sub/a.spv").fails(1, &["binary already", "spirula dis"]);
+}

@@ -6,7 +6,19 @@ use super::{AssembleError, Fault};
 ///
 /// UTF-16 of either byte order is converted, and is known by its mark or by its first two characters being ASCII.
 /// Anything else is passed on as it is, since the strings in a module need not be UTF-8.
+/// Lines that all end in a bare CR get LF instead.
 pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, [u8]>, AssembleError> {
+    let mut text = to_utf8(bytes)?;
+    // Otherwise the first comment would run to the end of the file. A CR after a quote may belong to a string.
+    if memchr::memchr(b'\n', &text).is_none()
+        && (memchr::memchr2(b'\r', b'"', &text).is_some_and(|at| text[at] == b'\r') || text.ends_with(b"\r"))
+    {
+        text.to_mut().iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
+    Ok(text)
+}
+
+fn to_utf8(bytes: &[u8]) -> Result<Cow<'_, [u8]>, AssembleError> {
     let (rest, unit): (_, fn([u8; 2]) -> u16) = match bytes {
         [0xef, 0xbb, 0xbf, rest @ ..] => return Ok(Cow::Borrowed(rest)),
         [0xff, 0xfe, rest @ ..] | rest @ [1..0x80, 0, 1..0x80, 0, ..] => (rest, u16::from_le_bytes),

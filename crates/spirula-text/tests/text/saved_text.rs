@@ -8,7 +8,8 @@ use crate::{SAMPLE, body, module};
 fn every_way_of_saving_gives_the_same_words() {
     let crlf = SAMPLE.replace('\n', "\r\n");
     let marked = format!("\u{feff}{crlf}");
-    let forms: [Vec<u8>; 9] = [
+    let forms: [Vec<u8>; 10] = [
+        SAMPLE.replace('\n', "\r").into(),
         crlf.clone().into(),
         marked.clone().into(),
         SAMPLE.replace(" %", "\t%").replace(" = ", "\t=\t").into(),

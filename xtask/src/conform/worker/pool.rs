@@ -15,7 +15,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Service, receive, send};
-use crate::conform::cache::{Cache, Key};
+use crate::conform::cache::{self, Cache, Key};
 use crate::conform::checkers::Answer;
 
 /// Only a worker that hangs without using the processor gets this far.
@@ -27,11 +27,10 @@ const CRASH: &str = "crashes the checker";
 
 /// One thread makes races come out the same each time, and one vector width gives subgroups of 8 on any processor.
 /// LLVM's optimizer would cost more than these short runs gain.
-const ENVIRONMENT: [(&str, &str); 5] = [
+const ENVIRONMENT: [(&str, &str); 4] = [
     ("LP_NUM_THREADS", "0"),
     ("LP_NATIVE_VECTOR_WIDTH", "256"),
     ("GALLIVM_PERF", "nopt"),
-    ("MESA_SHADER_CACHE_DISABLE", "true"),
     ("VK_LOADER_LAYERS_DISABLE", "~all~"),
 ];
 
@@ -88,12 +87,14 @@ impl Pool {
         let service = self.service.to_possible_value().context("a service has a name")?;
         let (socket, theirs) = UnixStream::pair()?;
         socket.set_read_timeout(Some(PATIENCE))?;
+        // Mesa's own cache spares compiling a partner stage again, or a translation that comes down to the same code.
         // This path still names the running program after a build has replaced its file.
         let child = Command::new("/proc/self/exe")
             .args(["conform-worker", service.get_name()])
             .arg(&self.prefix)
             .env_clear()
             .envs(ENVIRONMENT)
+            .env("MESA_SHADER_CACHE_DIR", cache::user_folder()?.join("lavapipe"))
             .env("VK_ICD_FILENAMES", self.prefix.join("share/vulkan/icd.d/lvp_icd.x86_64.json"))
             .stdin(OwnedFd::from(theirs))
             .stderr(Stdio::null())

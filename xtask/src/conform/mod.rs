@@ -30,12 +30,12 @@ use corpus::Corpus;
 use known::KnownList;
 use programs::Programs;
 use suite::Suite;
-use suites::SUITES;
+use suites::{ON_REQUEST, SUITES};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// The suites to run [default: all]
-    #[arg(value_name = "SUITE", value_parser = PossibleValuesParser::new(SUITES.iter().map(|suite| suite.name)))]
+    /// The suites to run [default: all but `kernels`]
+    #[arg(value_name = "SUITE", value_parser = PossibleValuesParser::new(SUITES.iter().chain(ON_REQUEST).map(|suite| suite.name)))]
     suites: Vec<String>,
     /// The folder that holds index.tsv [default: ../shared/corpus]
     #[arg(long, value_name = "DIR")]
@@ -53,15 +53,18 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let checkers = Checkers::find()?;
     let corpus = Corpus::open(arguments.corpus.clone().unwrap_or_else(|| crate::shared("corpus")))?;
-    let chosen = |suite: &&Suite| arguments.suites.is_empty() || arguments.suites.iter().any(|name| name == suite.name);
+    let named = |suite: &&Suite| arguments.suites.iter().any(|name| name == suite.name);
+    let usual = SUITES.iter().filter(|suite| arguments.suites.is_empty() || named(suite));
     let mut total = Tally::default();
-    for suite in SUITES.iter().filter(chosen) {
+    for suite in usual.chain(ON_REQUEST.iter().filter(named)) {
         let context = Context::new(suite, &corpus, &checkers, &arguments.programs, arguments.filter.as_deref())?;
         run_suite(suite, &context, arguments, &mut total).with_context(|| format!("suite {} broke", suite.name))?;
     }
     anyhow::ensure!(total.passed + total.listed + total.failed > 0, "no item matches the filter");
     println!("{} listed as not passing", total.listed);
     println!("{} passed, {} failed", total.passed, total.failed);
+    // Exiting would skip the destructor that ends the workers.
+    drop(checkers);
     if total.failed > 0 {
         process::exit(1);
     }

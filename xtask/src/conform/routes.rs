@@ -1,9 +1,11 @@
 //! The ways from a module, through the product, to a module that must compute the same.
 
+use spirula::{ErrorKind, Options, Target};
+
 use super::context::Context;
 use super::corpus::Module;
-use super::runner::Reference;
-use super::suite::{Verdict, miss};
+use super::runner::{self, Reference};
+use super::suite::{Fault, Verdict, miss};
 
 pub(crate) struct Route {
     /// The first part of its items' names.
@@ -11,7 +13,9 @@ pub(crate) struct Route {
     pub(crate) translate: fn(&Context<'_>, &Module) -> Verdict<Translation>,
 }
 
-pub(crate) const ROUTES: &[Route] = &[Route { name: "spirv-opt", translate: through_spirv_opt }];
+/// The first is no part of the product. It is a control, which shows whether the runner raises false alarms.
+pub(crate) const ROUTES: &[Route] =
+    &[Route { name: "spirv-opt", translate: through_spirv_opt }, Route { name: "glsl", translate: through_glsl }];
 
 pub(crate) struct Translation {
     pub(crate) module: Vec<u8>,
@@ -44,6 +48,31 @@ impl Route {
     pub(crate) fn compare(&self, context: &Context<'_>, module: &Module, reference: &Reference<'_>) -> Verdict {
         self.check(context, module, |translation| reference.compare(translation))
     }
+}
+
+/// Our GLSL, compiled by glslang. Text that does not compile is kept as the item `item`.
+pub(crate) fn compile_our_glsl(context: &Context<'_>, module: &Module, item: &str) -> Verdict<Translation> {
+    let (stage, entry_point) = runner::entry_point(&module.bytes).ok_or_else(|| miss("unsupported", "this stage"))?;
+    let output =
+        spirula::convert(&module.bytes, &Options::new(Target::Glsl).entry_point(entry_point)).map_err(refusal)?;
+    let text = output.into_text().unwrap_or_default();
+    match context.checkers.compile_glsl(stage, &text)? {
+        Ok(module) => Ok(Translation { module, source: Some(("glsl", text)) }),
+        Err(log) => {
+            context.keep(item, "original.spv", &module.bytes)?;
+            context.keep(item, "glsl", text)?;
+            Err(miss("does not compile", log))
+        }
+    }
+}
+
+/// Naming what a target cannot express is right. Any other error about a valid module is a fault.
+fn refusal(error: spirula::Error) -> Fault {
+    miss(if error.kind() == ErrorKind::Unsupported { "refused by name" } else { "wrongly rejected" }, error.message())
+}
+
+fn through_glsl(context: &Context<'_>, module: &Module) -> Verdict<Translation> {
+    compile_our_glsl(context, module, &format!("glsl/{}", module.name))
 }
 
 fn through_spirv_opt(context: &Context<'_>, module: &Module) -> Verdict<Translation> {

@@ -81,7 +81,8 @@ impl Miss {
 
 impl Display for Miss {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.kind, self.detail)
+        let separator = if self.detail.is_empty() { "" } else { ": " };
+        write!(f, "{}{separator}{}", self.kind, self.detail)
     }
 }
 

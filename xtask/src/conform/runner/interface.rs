@@ -15,6 +15,7 @@ pub(super) fn unsupported(what: impl std::fmt::Display) -> Fault {
 
 pub(super) struct EntryPoint<'a> {
     pub(super) stage: Stage,
+    model: ExecutionModel,
     pub(super) name: String,
     pub(super) variables: &'a [u32],
 }
@@ -31,13 +32,15 @@ pub(super) fn entry_points<'a>(binary: &'a Binary<'_>) -> impl Iterator<Item = E
             _ => return None,
         };
         let (name, variables) = LiteralString::split(rest)?;
-        Some(EntryPoint { stage, name: name.to_string(), variables })
+        Some(EntryPoint { stage, model: ExecutionModel(*model), name: name.to_string(), variables })
     })
 }
 
-/// The stage of the module's first vertex, fragment or compute entry point.
-pub(crate) fn stage_of(module: &[u8]) -> Option<Stage> {
-    entry_points(&Binary::from_bytes(module).ok()?).next().map(|entry| entry.stage)
+/// The module's first vertex, fragment or compute entry point: its stage, and its name as `--entry` takes it.
+pub(crate) fn entry_point(module: &[u8]) -> Option<(Stage, String)> {
+    let binary = Binary::from_bytes(module).ok()?;
+    let EntryPoint { stage, name, model, .. } = entry_points(&binary).next()?;
+    Some((stage, format!("{name}:{}", model.to_string().to_lowercase())))
 }
 
 pub(super) fn has_specialization(binary: &Binary<'_>) -> bool {
@@ -122,6 +125,11 @@ impl<'a> Interface<'a> {
             .section(Section::Globals)
             .filter_map(variable)
             .filter(|it| it.initialized || self.used.contains(&it.id))
+    }
+
+    pub(super) fn discards(&self) -> bool {
+        let ends = [Code::Kill, Code::TerminateInvocation, Code::DemoteToHelperInvocation];
+        self.module.section(Section::Functions).any(|instruction| ends.contains(&instruction.code()))
     }
 
     /// Whether a function may reach this member of a struct variable.

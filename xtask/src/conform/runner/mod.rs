@@ -24,7 +24,7 @@ use super::suite::{Fault, Verdict, miss};
 use super::worker::job::{Changes, Results};
 pub(crate) use data::Data;
 use data::Style;
-pub(crate) use interface::stage_of;
+pub(crate) use interface::entry_point;
 use plan::Plan;
 use specialization::Constants;
 

@@ -6,13 +6,10 @@ use spirula::grammar::BuiltIn;
 
 use super::data::{Content, Field, Number};
 use super::descriptors::PARTNER_SET;
-use super::formats;
 use super::varyings::{Varying, Varyings};
 use crate::conform::worker::job::Stage;
 
-const HEADER: &str = "#version 450\n\
-    #extension GL_EXT_shader_explicit_arithmetic_types : require\n\
-    #extension GL_EXT_shader_16bit_storage : require\n";
+const HEADER: &str = "#version 450\n";
 
 /// Two triangles that cover the target. They face opposite ways, and `w` varies so that perspective shows.
 const CORNERS: &str = "vec4[](vec4(-1, -1, 0.25, 1), vec4(2, -2, 1, 2), vec4(-4, 4, 3, 4), \
@@ -39,19 +36,13 @@ impl Value {
         Self { name, number: varying.number, count: varying.count as usize }
     }
 
-    fn type_name(&self, number: Number) -> String {
-        let (scalar, prefix) = match number {
-            Number::Signed(_) => ("int", 'i'),
-            Number::Unsigned(_) => ("uint", 'u'),
-            Number::Float(_) | Number::Normalized(_) => ("float", 'f'),
+    fn type_name(&self) -> String {
+        let (scalar, vector) = match self.number {
+            Number::Signed(_) => ("int", "ivec"),
+            Number::Unsigned(_) => ("uint", "uvec"),
+            Number::Float(_) | Number::Normalized(_) => ("float", "vec"),
         };
-        let bits = 8 * number.size();
-        if self.count == 1 { format!("{scalar}{bits}_t") } else { format!("{prefix}{bits}vec{}", self.count) }
-    }
-
-    /// Its number in the buffer, which has 32 bits.
-    fn stored(&self) -> Number {
-        formats::widest(self.number).1
+        if self.count == 1 { scalar.to_owned() } else { format!("{vector}{}", self.count) }
     }
 }
 
@@ -62,7 +53,7 @@ pub(super) fn feeder(inputs: &Varyings) -> Partner {
     let mut body = format!("gl_Position = {CORNERS}[gl_VertexIndex];\n");
     for (index, (varying, value)) in inputs.located.iter().zip(&values).enumerate() {
         source += &declaration(varying, "out", "");
-        body += &format!("{} = {}(rows[gl_VertexIndex].v{index});\n", value.name, value.type_name(value.number));
+        body += &format!("{} = rows[gl_VertexIndex].v{index};\n", value.name);
     }
     for (built_in, name) in DISTANCES {
         for index in 0..inputs.built_in(built_in).unwrap_or(0) {
@@ -94,17 +85,15 @@ pub(super) fn recorder(outputs: &Varyings, vertices: usize) -> Partner {
     for (which, name) in DISTANCES {
         (0..outputs.built_in(which).unwrap_or(0)).for_each(|index| built_in(format!("{name}[{index}]"), 1));
     }
-    let store = |(index, (value, expression)): (usize, (&Value, &String))| {
-        format!("rows[gl_PrimitiveIDIn].v{index} = {}({expression});\n", value.type_name(value.stored()))
-    };
-    let body: String = values.iter().zip(&expressions).enumerate().map(store).collect();
+    let store = |(index, expression)| format!("rows[gl_PrimitiveIDIn].v{index} = {expression};\n");
+    let body: String = expressions.iter().enumerate().map(store).collect();
     source += &buffer("writeonly", &values);
     finish(Stage::Geometry, source, &body, values, vertices)
 }
 
 fn declaration(varying: &Varying, direction: &str, suffix: &str) -> String {
-    let (Varying { location, component, number, .. }, value) = (varying, Value::of(varying));
-    let (ty, name) = (value.type_name(*number), &value.name);
+    let (Varying { location, component, .. }, value) = (varying, Value::of(varying));
+    let (ty, name) = (value.type_name(), &value.name);
     format!("layout(location = {location}, component = {component}) {direction} {ty} {name}{suffix};\n")
 }
 
@@ -114,7 +103,7 @@ fn buffer(access: &str, values: &[Value]) -> String {
     }
     let member = |(index, value): (usize, &Value)| {
         let padding: String = (value.count..4).map(|word| format!(" uint pad{index}_{word};")).collect();
-        format!("{} v{index};{padding}\n", value.type_name(value.stored()))
+        format!("{} v{index};{padding}\n", value.type_name())
     };
     let members: String = values.iter().enumerate().map(member).collect();
     format!(
@@ -124,7 +113,7 @@ fn buffer(access: &str, values: &[Value]) -> String {
 }
 
 fn finish(stage: Stage, declarations: String, body: &str, values: Vec<Value>, vertices: usize) -> Partner {
-    let numbers = values.iter().flat_map(|value| [value.stored(); 4]).cycle().take(4 * values.len() * vertices);
+    let numbers = values.iter().flat_map(|value| [value.number; 4]).cycle().take(4 * values.len() * vertices);
     let fields: Vec<_> = numbers.enumerate().map(|(word, number)| Field { offset: 4 * word, number }).collect();
     Partner {
         stage,

@@ -83,7 +83,7 @@ impl Plan {
                 plan.add_partner(checkers, partner::recorder(&outputs, VERTICES))?;
             }
             Stage::Fragment => {
-                plan.job.work = plan.triangles(&outputs)?;
+                plan.job.work = plan.triangles(&outputs, interface.discards())?;
                 plan.add_partner(checkers, partner::feeder(&inputs))?;
             }
             Stage::Compute | Stage::Geometry => {}
@@ -180,7 +180,7 @@ impl Plan {
         Work::Points { count: VERTICES as u32, attributes }
     }
 
-    fn triangles(&mut self, outputs: &Varyings) -> Verdict<Work> {
+    fn triangles(&mut self, outputs: &Varyings, discards: bool) -> Verdict<Work> {
         let mut colors = Vec::new();
         for varyings in outputs.located.chunk_by(|a, b| a.location == b.location) {
             let (location, (format, number)) = (varyings[0].location as usize, formats::widest(varyings[0].number));
@@ -195,7 +195,8 @@ impl Plan {
                 dual_source: varyings.iter().any(|varying| varying.second_source),
             }));
         }
-        let depth = outputs.built_in(BuiltIn::FragDepth).map(|_| {
+        // Without a color, only depth shows which fragments are discarded.
+        let depth = (outputs.built_in(BuiltIn::FragDepth).is_some() || discards && colors.is_empty()).then(|| {
             let content = Content { role: Role::Depth, ..Content::uniform(Number::Float(4), PATTERN) };
             self.add("depth".to_owned(), target(vk::Format::D32_SFLOAT, Usage::DEPTH_STENCIL_ATTACHMENT), content, true)
         });

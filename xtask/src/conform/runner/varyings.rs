@@ -35,6 +35,10 @@ impl Varyings {
             varyings.add_variable(interface, variable)?;
         }
         varyings.located.sort_by_key(|varying| (varying.location, varying.component));
+        let is_mixed = |[a, b]: &[Varying; 2]| a.location == b.location && a.number != b.number;
+        if varyings.located.array_windows().any(is_mixed) {
+            return Err(unsupported("numbers of two kinds at one location"));
+        }
         Ok(varyings)
     }
 
@@ -88,8 +92,8 @@ impl Varyings {
             (Code::TypeVector, &[scalar, count]) => (scalar, count),
             _ => (ty, 1),
         };
-        let number = interface.number(scalar).filter(|number| matches!(number.size(), 2 | 4));
-        let number = number.ok_or_else(|| unsupported("an input or output that is not of 16 or 32 bits"))?;
+        let number = interface.number(scalar).filter(|number| number.size() == 4);
+        let number = number.ok_or_else(|| unsupported("an input or output that is not of 32 bits"))?;
         if *location >= LOCATIONS {
             return Err(unsupported(format_args!("a location past {}", LOCATIONS - 1)));
         }

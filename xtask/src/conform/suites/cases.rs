@@ -15,7 +15,7 @@ use crate::conform::suite::{Group, Outcome, Suite, Verdict, miss};
 use crate::conform::worker::job::Stage;
 
 pub(super) const SUITE: Suite =
-    Suite { name: "cases", run, groups: &[Group::new("words/", 10), Group::new("spirv-opt/", 15)] };
+    Suite { name: "cases", run, groups: &[Group::new("words/", 10), Group::new("glsl/", 15)] };
 
 struct Case {
     module: Module,

@@ -1,33 +1,70 @@
-//! Each vertex, fragment and compute module of the corpus computes the same after every route.
+//! Each vertex, fragment and compute module, plain and after `spirv-opt -O`, computes the same after every route.
+//!
+//! The item `original/...` passes if the module shows something to compare. Only then has it an item for each route.
 
 use anyhow::Result;
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::conform::context::Context;
-use crate::conform::routes::ROUTES;
+use crate::conform::context::{Context, Items};
+use crate::conform::corpus::Module;
+use crate::conform::routes::{ROUTES, Route};
 use crate::conform::runner::{self, Data, Reference};
 use crate::conform::suite::{Fault, Group, Outcome, Suite};
 
-pub(super) const SUITE: Suite =
-    Suite { name: "differential", run, groups: &[Group::new("original/", 800), Group::new("spirv-opt/", 800)] };
+pub(super) const SUITE: Suite = Suite {
+    name: "differential",
+    run: |context| run(context, |name| !is_left_to_kernels(name)),
+    groups: &[
+        Group::new("original/", 1600),
+        Group::new("original/opt/", 800),
+        Group::new("spirv-opt/", 800),
+        Group::new("glsl/", 1600),
+        Group::new("glsl/opt/", 800),
+    ],
+};
 
-/// The item `original/...` passes if the module shows something to compare. Only then has it an item for each route.
-fn run(context: &Context<'_>) -> Result<Vec<Outcome>> {
+/// The rest of the matrix kernels.
+pub(super) const KERNELS: Suite = Suite {
+    name: "kernels",
+    run: |context| run(context, is_left_to_kernels),
+    groups: &[Group::new("original/", 1), Group::new("glsl/", 1)],
+};
+
+/// ggml's matrix kernels come from a few templates, and each takes lavapipe seconds. One in twelve is always run.
+fn is_left_to_kernels(name: &str) -> bool {
+    ["ggml/matmul", "ggml/mul_mat"].iter().any(|family| name.contains(family))
+        && !xxh3_64(name.as_bytes()).is_multiple_of(12)
+}
+
+/// A module that `spirv-opt` made is not optimized again.
+fn routes(name: &str) -> impl Iterator<Item = &'static Route> {
+    ROUTES.iter().filter(move |route| route.name != "spirv-opt" || !name.starts_with("opt/"))
+}
+
+fn run(context: &Context<'_>, belongs: fn(&str) -> bool) -> Result<Vec<Outcome>> {
     let wanted = |name: &str| {
-        context.wants(&format!("original/{name}")) || ROUTES.iter().any(|route| context.wants(&route.item(name)))
+        belongs(name) && (context.wants(&original(name)) || routes(name).any(|route| context.wants(&route.item(name))))
     };
     let mut modules = context.corpus.modules(context.checkers, wanted)?;
-    modules.retain(|module| module.valid && runner::stage_of(&module.bytes).is_some());
-    context.check_each(&modules, |module, items| {
-        let reference = Reference::new(context.checkers, &module.bytes, Data::Tame);
-        let item = format!("original/{}", module.name);
-        let reference = match reference {
-            Ok(reference) => reference,
-            Err(Fault::Broken(error)) => return Err(error.context(item)),
-            Err(fault) => return items.check(item, || Err(fault)),
-        };
-        items.check(item, || Ok(()))?;
-        ROUTES
-            .iter()
-            .try_for_each(|route| items.check(route.item(&module.name), || route.compare(context, module, &reference)))
-    })
+    modules.extend(context.corpus.optimized_modules(context.checkers, wanted)?);
+    modules.retain(|module| module.valid && runner::entry_point(&module.bytes).is_some());
+    context.check_each(&modules, |module, items| check(context, module, items))
+}
+
+fn original(name: &str) -> String {
+    format!("original/{name}")
+}
+
+fn check(context: &Context<'_>, module: &Module, items: &mut Items<'_>) -> Result<()> {
+    let item = original(&module.name);
+    let reference = match Reference::new(context.checkers, &module.bytes, Data::Tame) {
+        Ok(reference) => reference,
+        Err(Fault::Broken(error)) => return Err(error.context(item)),
+        Err(fault) => return items.check(item, || Err(fault)),
+    };
+    items.check(item, || Ok(()))?;
+    for route in routes(&module.name) {
+        items.check(route.item(&module.name), || route.compare(context, module, &reference))?;
+    }
+    Ok(())
 }

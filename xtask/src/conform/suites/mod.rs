@@ -5,6 +5,7 @@ mod cases;
 mod corpus;
 mod differential;
 mod disassemble;
+mod glsl;
 mod programs;
 mod requirements;
 mod runner;
@@ -18,6 +19,7 @@ pub(super) const SUITES: &[Suite] = &[
     corpus::SUITE,
     words::SUITE,
     requirements::SUITE,
+    glsl::SUITE,
     runner::SUITE,
     cases::SUITE,
     differential::SUITE,
@@ -25,3 +27,6 @@ pub(super) const SUITES: &[Suite] = &[
     disassemble::SUITE,
     assemble::SUITE,
 ];
+
+/// Too slow for every run.
+pub(super) const ON_REQUEST: &[Suite] = &[differential::KERNELS];

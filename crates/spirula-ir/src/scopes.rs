@@ -52,7 +52,7 @@ struct Scopes<'a> {
     budget: &'a mut Budget,
     structure: Structure,
     regions: Vec<Region>,
-    /// The position and region of each original instruction.
+    /// The position and region of each instruction. A new one shares those of its neighbour.
     places: Vec<(usize, usize)>,
     /// The positions of the exits that arrive after each marker.
     arrivals: FxHashMap<usize, Vec<usize>>,
@@ -165,9 +165,14 @@ impl<'a> Scopes<'a> {
         }
         self.budget.spend(1 + self.body.operands(value).len(), TASK)?;
         let copy = self.body.duplicate(value);
+        self.place_new_local(position);
         self.fix_operands(copy, position, depth + 1)?;
         self.insertions.push((position, copy));
         Ok(copy)
+    }
+
+    fn place_new_local(&mut self, neighbour: usize) {
+        self.places.push(self.places[self.body.order[neighbour].index()]);
     }
 
     /// A value that is visible at `position` and equal to `value`, which was defined before it.
@@ -191,6 +196,7 @@ impl<'a> Scopes<'a> {
         }
         let (inst, notes) = (self.body[value], *self.body.notes(value));
         let receiver = self.body.create(op, inst.ty, &[], crate::Notes { name: notes.name, ..notes.place() });
+        self.place_new_local(marker);
         self.body[receiver].flags = inst.flags - crate::Flags::NO_CONTRACTION;
         let existing = *self.receivers.entry(marker).or_insert_with(|| self.body.receivers(marker).len());
         self.insertions.push((marker + 1 + existing, receiver));

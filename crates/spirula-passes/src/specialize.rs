@@ -47,9 +47,16 @@ fn parse(module: &Module, ty: Type, text: &str) -> Option<u64> {
             let range = if signed { -(1 << (bits - 1))..1 << (bits - 1) } else { 0..1 << bits };
             range.contains(&value).then(|| value as u64 & module.value_mask(ty))
         }
-        TypeKind::Float { bits: 16, encoding: None } => Some(f16::from_f64(text.parse().ok()?).to_bits().into()),
-        TypeKind::Float { bits: 32, .. } => Some(text.parse::<f32>().ok()?.to_bits().into()),
-        TypeKind::Float { bits: 64, .. } => Some(text.parse::<f64>().ok()?.to_bits()),
+        TypeKind::Float { bits, encoding: None } => {
+            let (double, single) = (text.parse::<f64>().ok()?, text.parse::<f32>().ok()?);
+            let (bits, is_finite) = match (bits, f16::from_f64(double)) {
+                (16, half) => (half.to_bits().into(), half.is_finite()),
+                (32, _) => (single.to_bits().into(), single.is_finite()),
+                _ => (double.to_bits(), double.is_finite()),
+            };
+            // Only a word, not a number that is too large, stands for infinity.
+            (is_finite || !text.contains(|character: char| character.is_ascii_digit())).then_some(bits)
+        }
         _ => None,
     }
 }

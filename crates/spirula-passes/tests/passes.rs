@@ -41,6 +41,10 @@ fn polyfills(groups: &[&str]) -> Polyfills {
             "nan_aware_extremes" => &mut polyfills.nan_aware_extremes,
             "vector_logic" => &mut polyfills.vector_logic,
             "quantize" => &mut polyfills.quantize,
+            "constant_modulus" => &mut polyfills.constant_modulus,
+            "extended_arithmetic" => &mut polyfills.extended_arithmetic,
+            "vector_bitcasts" => &mut polyfills.vector_bitcasts,
+            "atomic_signs" => &mut polyfills.atomic_signs,
             _ => panic!("no polyfill is called {group}"),
         } = true;
     }

@@ -98,15 +98,7 @@ fn legalize(module: &mut Module, fitter: &mut Fitter) -> Result<(), Error> {
     legalize::split_copies(module)?;
     legalize::pad_buffers(module, fitter, &[Packing::Std140, Packing::Std430, Packing::Scalar])?;
     legalize::narrow_switches(module)?;
-    let all = Polyfills {
-        remainder: true,
-        constant_modulus: true,
-        comparisons: true,
-        nan_aware_extremes: true,
-        vector_logic: true,
-        quantize: true,
-    };
-    legalize::apply_polyfills(module, all)
+    legalize::apply_polyfills(module, Polyfills::ALL)
 }
 
 struct Glsl;

@@ -51,6 +51,16 @@ impl<'a> RawInstruction<'a> {
         Ok(())
     }
 
+    /// The operands after the first `skip`, if each is one id or one word of a number, as in most instructions.
+    ///
+    /// This is the quickest way to them. On `None`, use [`for_each_operand`](Self::for_each_operand).
+    #[inline]
+    pub fn plain_operands(self, skip: usize) -> Option<impl ExactSizeIterator<Item = (OperandKind, u32)>> {
+        let shape = Shape::of(self.code(), self.operand_words().len())?;
+        let words = self.operand_words().get(skip..)?.iter().enumerate();
+        Some(words.map(move |(index, &word)| (shape.kind(skip + index), word)))
+    }
+
     #[inline]
     fn walk(self, context: &impl OperandContext, visit: impl FnMut(RawOperand<'a>)) -> Result<(), Error> {
         let code = self.code();

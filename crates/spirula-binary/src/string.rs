@@ -51,7 +51,10 @@ impl<'a> LiteralString<'a> {
     /// Its text, with U+FFFD in place of what is not UTF-8.
     pub fn to_str_lossy(self) -> Cow<'a, str> {
         match self.bytes() {
-            Cow::Borrowed(bytes) => String::from_utf8_lossy(bytes),
+            // Checking first is much faster on text that needs no repair.
+            Cow::Borrowed(bytes) => {
+                str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+            }
             Cow::Owned(bytes) => Cow::Owned(String::from_utf8_lossy(&bytes).into_owned()),
         }
     }

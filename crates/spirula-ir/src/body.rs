@@ -93,7 +93,7 @@ impl Body {
     }
 
     /// Makes an instruction without placing it.
-    #[inline]
+    #[inline(always)]
     pub fn create(&mut self, op: Op, ty: Type, operands: &[Operand], notes: Notes) -> Local {
         let (start, length) = self.store_operands(operands);
         self.insts.push(Inst { op, ty, start, length, flags: Flags::empty() });
@@ -102,7 +102,7 @@ impl Body {
     }
 
     /// Makes an instruction and places it last.
-    #[inline]
+    #[inline(always)]
     pub fn append(&mut self, op: Op, ty: Type, operands: &[Operand], notes: Notes) -> Local {
         let local = self.create(op, ty, operands, notes);
         self.order.push(local);
@@ -156,11 +156,16 @@ impl Body {
         &mut self.notes[local.index()]
     }
 
-    #[inline]
+    #[inline(always)]
     fn store_operands(&mut self, operands: &[Operand]) -> (u32, [u8; 3]) {
         assert!(operands.len() <= MAX_OPERANDS, "callers refuse what has more operands");
         let start = self.operands.len() as u32;
-        self.operands.extend_from_slice(operands);
+        // A call to copy memory costs more than the few operands that most instructions have.
+        match *operands {
+            [a] => self.operands.push(a),
+            [a, b] => self.operands.extend([a, b]),
+            _ => self.operands.extend_from_slice(operands),
+        }
         let [a, b, c, _] = (operands.len() as u32).to_le_bytes();
         (start, [a, b, c])
     }

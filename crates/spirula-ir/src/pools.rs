@@ -15,6 +15,7 @@ pub(crate) struct Slices<T> {
     ends: Vec<u32>,
 }
 
+#[inline]
 fn span(ends: &[u32], index: u32) -> Range<usize> {
     ends[index as usize] as usize..ends[index as usize + 1] as usize
 }

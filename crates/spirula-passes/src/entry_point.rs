@@ -1,7 +1,7 @@
 //! Keeps one entry point.
 
 use spirula_grammar::Decoration;
-use spirula_ir::{Body, EntryPoint, Error, Module};
+use spirula_ir::{Body, EntryPoint, Error, Func, Module};
 
 /// Keeps the entry point with this name, or the only one, and empties the functions that it does not reach.
 ///
@@ -19,12 +19,19 @@ pub fn select_entry_point(module: &mut Module, name: Option<&str>) -> Result<(),
     if module.entry_points.len() == 1 {
         adopt_resources(module, &mut chosen);
     }
+    if module.functions.len() > 1 {
+        empty_unreached(module, chosen.function)?;
+    }
+    module.entry_points = vec![chosen];
+    Ok(())
+}
+
+fn empty_unreached(module: &mut Module, entry: Func) -> Result<(), Error> {
     let mut reached = vec![false; module.functions.len()];
-    module.call_order([chosen.function])?.into_iter().for_each(|function| reached[function.index()] = true);
+    module.call_order([entry])?.into_iter().for_each(|function| reached[function.index()] = true);
     for (_, function) in module.functions.iter_mut().filter(|(key, _)| !reached[key.index()]) {
         function.body = parameters_only(&function.body, function.parameters.len());
     }
-    module.entry_points = vec![chosen];
     Ok(())
 }
 

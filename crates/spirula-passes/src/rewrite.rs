@@ -27,46 +27,40 @@ pub(crate) struct Rewriter<'m> {
     inherited: (Notes, Flags),
 }
 
-/// Visits every instruction of every function. Uses follow definitions, so operands are up to date by then.
+/// Visits the instructions of every function that `wanted` picks. Operands are up to date by then, since uses follow
+/// definitions.
 pub(crate) fn rewrite(
     module: &mut Module,
+    wanted: impl Fn(View<'_>, Local) -> bool,
     mut visit: impl FnMut(&mut Rewriter<'_>, Local) -> Result<Action, Error>,
 ) -> Result<(), Error> {
-    module.functions.keys().try_for_each(|function| rewrite_function(module, function, &mut visit))
+    module.functions.keys().try_for_each(|function| rewrite_function(module, function, &wanted, &mut visit))
 }
 
-/// As [`rewrite`], but leaves alone the instructions whose operation `wanted` does not pick.
-pub(crate) fn rewrite_some(
-    module: &mut Module,
-    wanted: impl Fn(Op) -> bool,
-    mut visit: impl FnMut(&mut Rewriter<'_>, Local) -> Result<Action, Error>,
-) -> Result<(), Error> {
-    for function in module.functions.keys() {
-        let body = &module.functions[function].body;
-        if body.order.iter().any(|&local| wanted(body[local].op)) {
-            rewrite_function(module, function, |rewriter, local| {
-                if wanted(rewriter.body[local].op) { visit(rewriter, local) } else { Ok(Action::Keep) }
-            })?;
-        }
-    }
-    Ok(())
-}
-
+/// As [`rewrite`], for one function. One in which nothing is wanted costs a glance at each instruction.
 pub(crate) fn rewrite_function(
     module: &mut Module,
     function: Func,
+    wanted: impl Fn(View<'_>, Local) -> bool,
     mut visit: impl FnMut(&mut Rewriter<'_>, Local) -> Result<Action, Error>,
 ) -> Result<(), Error> {
+    let view = View { module, body: &module.functions[function].body };
+    let Some(first) = view.body.order.iter().position(|&local| wanted(view, local)) else { return Ok(()) };
     let mut body = std::mem::take(&mut module.functions[function].body);
-    let capacity = body.order.len() + 8;
-    let order = std::mem::replace(&mut body.order, Vec::with_capacity(capacity));
+    let rest = body.order.split_off(first);
     let mut rewriter = Rewriter { module, body, inherited: (Notes::NONE, Flags::empty()) };
     let mut aliases: Vec<Option<Operand>> = Vec::new();
-    for local in order {
+    for local in rest {
         if !aliases.is_empty() {
             for operand in rewriter.body.operands_mut(local) {
-                *operand = operand.local().and_then(|used| *aliases.get(used.index())?).unwrap_or(*operand);
+                if let Some(alias) = operand.local().and_then(|used| *aliases.get(used.index())?) {
+                    *operand = alias;
+                }
             }
+        }
+        if !wanted(rewriter.view(), local) {
+            rewriter.body.order.push(local);
+            continue;
         }
         rewriter.inherited = (rewriter.body.notes(local).place(), rewriter.body[local].flags);
         match visit(&mut rewriter, local).map_err(|error| error.at(rewriter.inherited.0.offset))? {
@@ -80,6 +74,16 @@ pub(crate) fn rewrite_function(
     }
     module.functions[function].body = rewriter.body;
     Ok(())
+}
+
+/// Picks every instruction.
+pub(crate) fn all(_: View<'_>, _: Local) -> bool {
+    true
+}
+
+/// Picks the instructions with one of these opcodes.
+pub(crate) fn only<const N: usize>(codes: [Code; N]) -> impl Fn(View<'_>, Local) -> bool {
+    move |view, local| codes.map(Op::Core).contains(&view.body[local].op)
 }
 
 impl Rewriter<'_> {

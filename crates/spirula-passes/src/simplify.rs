@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 use spirula_grammar::Code;
-use spirula_ir::{ConstantKind, Error, Flags, Local, Module, Op, Operand, Type};
+use spirula_ir::{ConstantKind, Error, Flags, Local, Module, Op, Operand, Type, View};
 
 use crate::rewrite::{Action, Operands, Rewriter, rewrite};
 
@@ -17,7 +17,7 @@ const MAX_SPELLED_OUT: u32 = 64;
 
 /// Runs the pass.
 pub fn simplify(module: &mut Module) -> Result<(), Error> {
-    rewrite(module, |rewriter, local| {
+    rewrite(module, may_simplify, |rewriter, local| {
         let inst = rewriter.body[local];
         if inst.flags.contains(Flags::NON_UNIFORM) {
             spread_non_uniform(rewriter, local);
@@ -44,6 +44,20 @@ pub fn simplify(module: &mut Module) -> Result<(), Error> {
             _ => Action::Keep,
         })
     })
+}
+
+#[inline]
+fn may_simplify(View { body, .. }: View<'_>, local: Local) -> bool {
+    let is_marked = |local: Local| body[local].flags.contains(Flags::NON_UNIFORM);
+    is_marked(local)
+        || match body[local].op.code() {
+            Code::AccessChain | Code::InBoundsAccessChain => {
+                body.operands(local).get(1).is_none_or(|index| index.local().is_some_and(is_marked))
+            }
+            Code::CompositeExtract => body.operands(local).len() == 1,
+            Code::CopyObject | Code::CompositeInsert | Code::VectorShuffle | Code::CompositeConstruct => true,
+            code => code >= Code::LifetimeStart,
+        }
 }
 
 fn access_chain(rewriter: &mut Rewriter<'_>, local: Local) -> Action {

@@ -33,7 +33,7 @@ struct Entry {
 
 /// The identifiers in scope. Scopes nest like a stack, and no name ever hides another.
 pub(crate) struct Names {
-    text: String,
+    text: Vec<u8>,
     entries: Vec<Entry>,
     index: HashTable<u32>,
     /// (entry taken, entry that it is a variant of, that entry's suffix before).
@@ -49,7 +49,7 @@ fn widen(hash: u32) -> u64 {
 impl Names {
     pub(crate) fn new(is_reserved: fn(&str) -> bool) -> Self {
         Self {
-            text: String::with_capacity(1024),
+            text: Vec::with_capacity(1024),
             entries: Vec::with_capacity(64),
             index: HashTable::with_capacity(64),
             claims: Vec::with_capacity(64),
@@ -60,7 +60,7 @@ impl Names {
 
     /// An unused identifier as close to `wanted` as the language allows, or else `fallback`.
     pub(crate) fn claim(&mut self, wanted: &str, fallback: Name) -> Name {
-        if !sanitize(wanted, &mut self.scratch) {
+        if wanted.is_empty() || !sanitize(wanted, &mut self.scratch) {
             return fallback;
         }
         let base = self.entry();
@@ -94,10 +94,10 @@ impl Names {
     #[inline]
     pub(crate) fn write(&self, name: Name, out: &mut Text) {
         match name {
-            Name::Given(entry) => out.put(spelling(&self.text, &self.entries[entry as usize])),
+            Name::Given(entry) => out.bytes.extend_from_slice(spelling(&self.text, &self.entries[entry as usize])),
             Name::Made(letter, number) => {
                 out.char('_');
-                out.string.extend(letter.map(char::from));
+                out.bytes.extend(letter);
                 out.number(number);
             }
             Name::Unassigned => debug_assert!(false, "everything is named before it is printed"),
@@ -108,19 +108,21 @@ impl Names {
     fn entry(&mut self) -> u32 {
         let Self { text, entries, index, scratch, is_reserved, .. } = self;
         let hash = FxBuildHasher.hash_one(scratch.as_bytes()) as u32;
-        let equals =
-            |&entry: &u32| entries[entry as usize].hash == hash && spelling(text, &entries[entry as usize]) == scratch;
+        let equals = |&entry: &u32| {
+            entries[entry as usize].hash == hash && spelling(text, &entries[entry as usize]) == scratch.as_bytes()
+        };
         if let Some(&entry) = index.find(widen(hash), equals) {
             return entry;
         }
         let start = text.len() as u32;
-        text.push_str(scratch);
+        text.extend_from_slice(scratch.as_bytes());
         entries.push(Entry { start, end: text.len() as u32, hash, taken: is_reserved(scratch), suffix: 0 });
         *index.insert_unique(widen(hash), entries.len() as u32 - 1, |&entry| widen(entries[entry as usize].hash)).get()
     }
 }
 
-fn spelling<'a>(text: &'a str, entry: &Entry) -> &'a str {
+#[inline]
+fn spelling<'a>(text: &'a [u8], entry: &Entry) -> &'a [u8] {
     &text[entry.start as usize..entry.end as usize]
 }
 
@@ -141,7 +143,9 @@ pub(crate) fn is_meaningful(name: &str) -> bool {
 fn sanitize(wanted: &str, out: &mut String) -> bool {
     out.clear();
     // glslang appends a function's signature after a parenthesis.
-    for byte in wanted.bytes().take_while(|&byte| byte != b'(').take(MAX_LENGTH) {
+    let plain = wanted.bytes().take(MAX_LENGTH).take_while(u8::is_ascii_alphanumeric).count();
+    out.push_str(&wanted[..plain]);
+    for byte in wanted.bytes().take(MAX_LENGTH).skip(plain).take_while(|&byte| byte != b'(') {
         if byte.is_ascii_alphanumeric() {
             out.push(byte.into());
         } else if !out.ends_with('_') {
@@ -168,7 +172,7 @@ mod tests {
         let mut text = Text::default();
         let name = names.claim(wanted, Name::Made(Some(b'v'), 7));
         names.write(name, &mut text);
-        text.string
+        text.into_string()
     }
 
     #[test]

@@ -6,19 +6,24 @@ const MAX_INDENT: usize = 24;
 /// Source text under construction.
 #[derive(Default)]
 pub(crate) struct Text {
-    pub(crate) string: String,
+    /// ASCII only.
+    pub(crate) bytes: Vec<u8>,
     pub(crate) depth: usize,
 }
 
 impl Text {
     #[inline]
     pub(crate) fn put(&mut self, text: &str) {
-        self.string.push_str(text);
+        self.bytes.extend_from_slice(text.as_bytes());
     }
 
     #[inline]
     pub(crate) fn char(&mut self, character: char) {
-        self.string.push(character);
+        self.bytes.push(character as u8);
+    }
+
+    pub(crate) fn into_string(self) -> String {
+        String::from_utf8(self.bytes).expect("only ASCII is written")
     }
 
     #[inline]
@@ -49,7 +54,7 @@ impl Text {
 
     /// Leaves one empty line, unless there is one or nothing came before.
     pub(crate) fn separate(&mut self) {
-        if !self.string.is_empty() && !self.string.ends_with("\n\n") {
+        if !self.bytes.is_empty() && !self.bytes.ends_with(b"\n\n") {
             self.char('\n');
         }
     }
@@ -78,8 +83,9 @@ mod tests {
         for value in [7.038531e-26, 0.1, 1e20, -0.0, 16_777_216.0, f32::MIN_POSITIVE, f32::MAX] {
             let mut text = Text::default();
             text.f32(value);
-            assert_eq!((text.string.parse::<f64>().unwrap() as f32).to_bits(), value.to_bits());
-            assert!(text.string.contains(['.', 'e']));
+            let text = text.into_string();
+            assert_eq!((text.parse::<f64>().unwrap() as f32).to_bits(), value.to_bits());
+            assert!(text.contains(['.', 'e']));
         }
     }
 }

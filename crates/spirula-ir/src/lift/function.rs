@@ -119,7 +119,7 @@ impl<'a> FunctionLifter<'_, 'a> {
         View { module: &self.lifter.module, body: &self.body }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn emit(&mut self, op: Op, ty: Type, operands: &[Operand], offset: u32) -> Local {
         self.regions.push(self.region);
         self.body.append(op, ty, operands, Notes { line: self.line, offset, ..Notes::NONE })
@@ -138,7 +138,7 @@ impl<'a> FunctionLifter<'_, 'a> {
     }
 
     /// Makes `id` stand for `local`, which takes its name and decorations.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define(&mut self, id: u32, local: Local) -> Result<(), Error> {
         self.defined.push(id);
         let slot = self.lifter.index.slots.get_mut(id);
@@ -147,10 +147,13 @@ impl<'a> FunctionLifter<'_, 'a> {
         {
             self.earlier_copies.insert(local, earlier);
         }
+        let is_named = slot.name != 0;
         if slot.annotations != 0 {
             (self.body[local].flags, self.body.notes_mut(local).decorations) = self.lifter.flags_of(id)?;
         }
-        self.body.notes_mut(local).name = self.lifter.name(id)?;
+        if is_named {
+            self.body.notes_mut(local).name = self.lifter.name(id)?;
+        }
         Ok(())
     }
 
@@ -293,7 +296,7 @@ impl<'a> FunctionLifter<'_, 'a> {
                     .ok_or_else(|| Error::invalid(format!("GLSL.std.450 has no instruction {number}")))?;
                 (op, skip) = (GlslStd450(number).into(), 4);
             }
-        } else if is_declaration(code) {
+        } else if !(Code::Variable..=Code::InBoundsAccessChain).contains(&code) && is_declaration(code) {
             return Err(Error::invalid(format!("{code} cannot stand inside a block")));
         }
         self.lifter.read_known_operands(instruction, skip)?;

@@ -15,7 +15,6 @@ impl<'a> Lifter<'a> {
     }
 
     /// Fills `self.operands` with the operands after the first `skip`. Ids not yet lifted go to `self.forward`.
-    #[inline]
     pub(super) fn read_operands(&mut self, instruction: RawInstruction<'_>, mut skip: usize) -> Result<(), Error> {
         self.operands.clear();
         self.forward.clear();
@@ -45,8 +44,17 @@ impl<'a> Lifter<'a> {
     }
 
     /// As [`read_operands`](Self::read_operands), where every id has to be lifted already.
-    #[inline]
+    #[inline(always)]
     pub(super) fn read_known_operands(&mut self, instruction: RawInstruction<'_>, skip: usize) -> Result<(), Error> {
+        if let Some(words) = instruction.plain_operands(skip) {
+            self.operands.clear();
+            for (kind, word) in words {
+                let is_number =
+                    matches!(kind, OperandKind::LiteralInteger | OperandKind::LiteralContextDependentNumber);
+                self.operands.push(if is_number { Operand::Literal(word) } else { self.operand(word)? });
+            }
+            return Ok(());
+        }
         self.read_operands(instruction, skip)?;
         self.forward.first().map_or(Ok(()), |&(_, id)| Err(self.misuse(id, "a value")))
     }

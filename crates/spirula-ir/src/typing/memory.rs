@@ -42,8 +42,8 @@ impl Check<'_> {
     }
 
     /// The operand is a pointer through which a `value` can be read or written.
-    #[inline]
-    fn accesses(&self, index: usize, value: Type) -> Result<(), Error> {
+    #[inline(always)]
+    pub(super) fn accesses(&self, index: usize, value: Type) -> Result<(), Error> {
         match self.module.kind(self.ty(index)) {
             TypeKind::Pointer { pointee, .. } if value != Type::VOID && pointee.is_none_or(|it| it == value) => {
                 self.require(index, !self.module.is_runtime_sized(value), "a pointer to something of a known size")
@@ -94,7 +94,7 @@ impl Check<'_> {
         )
     }
 
-    fn access_chain(&self, first_index: usize) -> Result<(), Error> {
+    pub(super) fn access_chain(&self, first_index: usize) -> Result<(), Error> {
         let TypeKind::Pointer { class, pointee: Some(base), .. } = self.module.kind(self.ty(0)) else {
             return Err(self.wrong_operand(0, "a typed pointer"));
         };

@@ -21,6 +21,15 @@ impl View<'_> {
     pub fn check_operation(self, op: Op, result: Type, operands: &[Operand]) -> Result<(), Error> {
         let check = Check { view: self, module: self.module, op, result, operands };
         let code = op.code();
+        // Over half of all instructions are these, and their rules cover what the general ones say.
+        match (code, operands.len()) {
+            (Code::Load, 1) => return check.accesses(0, result),
+            (Code::Store, 2) if result == Type::VOID => {
+                return check.accesses(0, check.ty(1)).and_then(|()| check.writable(0));
+            }
+            (Code::AccessChain, _) => return check.access_chain(1),
+            _ => {}
+        }
         if !names_types(code) && !names_functions(code) {
             let is_plain = |&operand: &Operand| operand.literal().is_some() || self.type_of(operand) != Type::VOID;
             if let Some(index) = operands.iter().position(|operand| !is_plain(operand)) {

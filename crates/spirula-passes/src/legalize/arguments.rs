@@ -10,7 +10,7 @@ use spirula_grammar::{Code, StorageClass};
 use spirula_ir::limits::Budget;
 use spirula_ir::{Error, Flags, Func, Local, Module, Notes, Op, Operand, Type, View};
 
-use crate::rewrite::{Action, Operands, rewrite_function};
+use crate::rewrite::{Action, Operands, only, rewrite_function};
 
 /// What a copy of a function knows about one argument.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -51,10 +51,7 @@ pub fn specialize_arguments(module: &mut Module, is_passable: impl Fn(&Module, T
     let mut pending: Vec<Func> = module.entry_points.iter().map(|entry| entry.function).collect();
     let mut seen: rustc_hash::FxHashSet<Func> = pending.iter().copied().collect();
     while let Some(caller) = pending.pop() {
-        rewrite_function(module, caller, |rw, local| {
-            if rw.body[local].op.code() != Code::FunctionCall {
-                return Ok(Action::Keep);
-            }
+        rewrite_function(module, caller, only([Code::FunctionCall]), |rw, local| {
             let [Operand::Function(mut callee), ref arguments @ ..] = *rw.body.operands(local) else {
                 return Ok(Action::Keep);
             };
@@ -193,8 +190,8 @@ fn specialized_copy(module: &mut Module, original: Func, bindings: &[Binding]) -
     function.decorations = spirula_ir::Decorations::NONE;
     let copy = module.functions.push(function);
     // The copies of whole variables must not hide a root from the calls in this function.
-    rewrite_function(module, copy, |rw, local| {
-        let is_copy = rw.body[local].op.code() == Code::CopyObject && rw.storage_class(rw.body[local].ty).is_some();
+    rewrite_function(module, copy, only([Code::CopyObject]), |rw, local| {
+        let is_copy = rw.storage_class(rw.body[local].ty).is_some();
         Ok(if is_copy { Action::Alias(rw.body.operands(local)[0]) } else { Action::Keep })
     })?;
     Ok(copy)

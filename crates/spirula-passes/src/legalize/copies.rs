@@ -5,21 +5,18 @@
 
 use spirula_grammar::{BuiltIn, Code, Decoration, StorageClass};
 use spirula_ir::limits::Budget;
-use spirula_ir::{Error, Module, Op, Operand, Type, TypeKind};
+use spirula_ir::{Error, Local, Module, Operand, Type, TypeKind, View};
 
-use crate::rewrite::{Action, Operands, Rewriter, rewrite_some};
+use crate::rewrite::{Action, Operands, Rewriter, rewrite};
 
 const TASK: &str = "copying composites part by part";
 
 /// Runs the pass.
 pub fn split_copies(module: &mut Module) -> Result<(), Error> {
     let mut copier = Copier { budget: Budget::for_size(module.size()) };
-    let wanted = |op: Op| matches!(op.code(), Code::Load | Code::Store | Code::CopyMemory | Code::CopyLogical);
-    rewrite_some(module, wanted, |rw, local| {
+    rewrite(module, is_split, |rw, local| {
         let (inst, first) = (rw.body[local], rw.body.operands(local)[0]);
-        if matches!(inst.op.code(), Code::Load | Code::Store) && !is_block(rw, first) {
-            return Ok(Action::Keep);
-        }
+
         let operands = rw.operands(local);
         Ok(match inst.op.code() {
             Code::Load => Action::Alias(copier.load(rw, first, &operands[1..])?),
@@ -34,6 +31,16 @@ pub fn split_copies(module: &mut Module) -> Result<(), Error> {
     })
 }
 
+#[inline]
+fn is_split(view: View<'_>, local: Local) -> bool {
+    let moves_block = |value| view.module.is_aggregate(value) && is_block(view, view.body.operands(local)[0]);
+    match view.body[local].op.code() {
+        Code::Load => moves_block(view.body[local].ty),
+        Code::Store => moves_block(view.type_of(view.body.operands(local)[1])),
+        code => matches!(code, Code::CopyMemory | Code::CopyLogical),
+    }
+}
+
 /// The memory operands of a copy, for its store and for its load. One set serves both.
 fn memory_operands(operands: &[Operand]) -> (Operands, Operands) {
     use spirula_grammar::MemoryAccess as M;
@@ -44,26 +51,29 @@ fn memory_operands(operands: &[Operand]) -> (Operands, Operands) {
 }
 
 /// Whether a pointer leads to a block, an array of them, or a built-in array whose elements may need a cast.
-fn is_block(rw: &Rewriter<'_>, pointer: Operand) -> bool {
-    let TypeKind::Pointer { class, pointee: Some(pointee), .. } = rw.kind(rw.type_of(pointer)) else { return false };
-    if matches!(class, StorageClass::Function | StorageClass::Private) || !rw.is_aggregate(pointee) {
+fn is_block(view: View<'_>, pointer: Operand) -> bool {
+    let module = view.module;
+    let TypeKind::Pointer { class, pointee: Some(pointee), .. } = module.kind(view.type_of(pointer)) else {
+        return false;
+    };
+    if matches!(class, StorageClass::Function | StorageClass::Private) || !module.is_aggregate(pointee) {
         return false;
     }
     if class == StorageClass::PhysicalStorageBuffer {
-        return rw.as_struct(pointee).is_some()
-            && !rw.view().definition(pointer).is_some_and(|it| it.1.is_access_chain());
+        return module.as_struct(pointee).is_some()
+            && !view.definition(pointer).is_some_and(|it| it.1.is_access_chain());
     }
-    match rw.as_struct(rw.innermost_element(pointee)) {
+    match module.as_struct(module.innermost_element(pointee)) {
         Some(definition) => {
             let decorated_io = matches!(class, StorageClass::Input | StorageClass::Output)
-                && definition.members.iter().any(|member| !rw.decorations(member.decorations).is_empty());
+                && definition.members.iter().any(|member| !module.decorations(member.decorations).is_empty());
             decorated_io
                 || [Decoration::Block, Decoration::BufferBlock]
                     .iter()
-                    .any(|&kind| rw.has_decoration(definition.decorations, kind))
+                    .any(|&kind| module.has_decoration(definition.decorations, kind))
         }
         None => {
-            matches!(pointer, Operand::Global(global) if rw.built_in(rw.globals[global].decorations) == Some(BuiltIn::SampleMask))
+            matches!(pointer, Operand::Global(global) if module.built_in(module.globals[global].decorations) == Some(BuiltIn::SampleMask))
         }
     }
 }
@@ -84,7 +94,7 @@ pub(super) fn counted_parts(module: &Module, ty: Type, budget: &mut Budget) -> R
 impl Copier {
     fn load(&mut self, rw: &mut Rewriter<'_>, pointer: Operand, access: &[Operand]) -> Result<Operand, Error> {
         let ty = rw.pointee(rw.type_of(pointer)).ok_or_else(untyped)?;
-        if !is_block(rw, pointer) {
+        if !is_block(rw.view(), pointer) {
             return Ok(rw.emit(Code::Load, ty, &[&[pointer], access].concat()));
         }
         let mut parts = Operands::new();
@@ -103,7 +113,7 @@ impl Copier {
         value: Operand,
         access: &[Operand],
     ) -> Result<(), Error> {
-        if !is_block(rw, pointer) {
+        if !is_block(rw.view(), pointer) {
             rw.emit(Code::Store, Type::VOID, &[&[pointer, value], access].concat());
             return Ok(());
         }

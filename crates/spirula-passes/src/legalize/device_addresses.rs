@@ -3,7 +3,7 @@
 use spirula_grammar::{Code, StorageClass};
 use spirula_ir::{Error, Local, Module, Operand, Stride, Type, TypeKind};
 
-use crate::rewrite::{Action, Operands, Rewriter, rewrite};
+use crate::rewrite::{Action, Operands, Rewriter, all, rewrite};
 
 /// Computes with integers the device addresses that `OpPtrAccessChain` gives, and those of members that are used as
 /// values rather than read or written.
@@ -11,7 +11,7 @@ pub fn compute_device_addresses(module: &mut Module) -> Result<(), Error> {
     if !module.all_types().any(|ty| is_address(module, ty)) {
         return Ok(());
     }
-    rewrite(module, |rw, local| {
+    rewrite(module, all, |rw, local| {
         let inst = rw.body[local];
         let code = inst.op.code();
         let dereferences = inst.op.is_access_chain()

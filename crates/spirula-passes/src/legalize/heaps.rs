@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 use spirula_grammar::{BuiltIn, Code};
-use spirula_ir::{ConstantKind, Error, Global, GlobalData, Module, Op, Operand, Stride, Type, TypeKind};
+use spirula_ir::{ConstantKind, Error, Global, GlobalData, Module, Operand, Stride, Type, TypeKind};
 
-use crate::rewrite::{Action, Rewriter, rewrite_some};
+use crate::rewrite::{Action, Rewriter, only, rewrite};
 
 /// Gives each type that is read from a heap an array of its own, which keeps the heap's `BuiltIn`.
 pub fn type_descriptor_heaps(module: &mut Module) -> Result<(), Error> {
@@ -12,8 +12,7 @@ pub fn type_descriptor_heaps(module: &mut Module) -> Result<(), Error> {
         return Ok(());
     }
     let mut arrays = FxHashMap::default();
-    let wanted = |op: Op| matches!(op.code(), Code::Load | Code::BufferPointerEXT);
-    rewrite_some(module, wanted, |rw, local| {
+    rewrite(module, only([Code::Load, Code::BufferPointerEXT]), |rw, local| {
         let Some((heap, descriptor, index)) = heap_element(rw, rw.body.operands(local)[0]) else {
             return Ok(Action::Keep);
         };

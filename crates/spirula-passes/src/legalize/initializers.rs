@@ -3,7 +3,7 @@
 use spirula_grammar::{Code, StorageClass};
 use spirula_ir::{Error, Module, Type};
 
-use crate::rewrite::{Action, rewrite_function};
+use crate::rewrite::{Action, all, rewrite_function};
 
 /// Turns the initializer of each output into a store at the start of the entry points that list it.
 pub fn store_output_initializers(module: &mut Module) -> Result<(), Error> {
@@ -16,7 +16,7 @@ pub fn store_output_initializers(module: &mut Module) -> Result<(), Error> {
     for entry in module.entry_points.clone() {
         let mut stores: Vec<_> =
             entry.interface.iter().filter_map(|&global| Some([global.into(), initializer(module, global)?])).collect();
-        rewrite_function(module, entry.function, |rewriter, local| {
+        rewrite_function(module, entry.function, all, |rewriter, local| {
             if rewriter.body[local].op.code() != Code::Variable {
                 stores.drain(..).for_each(|store| _ = rewriter.emit(Code::Store, Type::VOID, &store));
             }

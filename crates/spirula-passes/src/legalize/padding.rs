@@ -13,7 +13,7 @@ use spirula_ir::{
 
 use super::Fitter;
 use super::copies::counted_parts;
-use crate::rewrite::{Action, Operands, Rewriter, rewrite_function};
+use crate::rewrite::{Action, Operands, Rewriter, all, rewrite_function};
 
 /// Pads every uniform, storage and push constant buffer that none of `packings` fits. Functions must not be passed
 /// pointers into buffers, and copies must be split.
@@ -41,7 +41,7 @@ pub fn pad_buffers(module: &mut Module, fitter: &mut Fitter, packings: &[Packing
     let mut budget = Budget::for_size(module.size());
     for function in module.functions.keys() {
         let mut access = Access { padder: &padder, places: FxHashMap::default(), budget: &mut budget };
-        rewrite_function(module, function, |rewriter, local| access.visit(rewriter, local))?;
+        rewrite_function(module, function, all, |rewriter, local| access.visit(rewriter, local))?;
     }
     Ok(())
 }

@@ -3,10 +3,13 @@
 use spirula_grammar::Code;
 use spirula_ir::{Error, Local, Module, Op, Operand, Structure, Type};
 
-use crate::rewrite::{Action, Operands, Rewriter, rewrite_function};
+use crate::rewrite::{Action, Operands, Rewriter, all, rewrite_function};
 
 /// Widens narrow selectors, and replaces a 64-bit one by the number of the label that it equals.
 pub fn narrow_switches(module: &mut Module) -> Result<(), Error> {
+    if !module.all_types().any(|ty| module.sign(ty).is_some() && module.bits(ty) != Some(32)) {
+        return Ok(());
+    }
     for function in module.functions.keys() {
         let body = &module.functions[function].body;
         let view = spirula_ir::View { module, body };
@@ -28,7 +31,7 @@ pub fn narrow_switches(module: &mut Module) -> Result<(), Error> {
         };
         let mut switches: Vec<(Local, Vec<Local>)> =
             (0..body.order.len()).rev().filter(|&at| is_odd(&body.order[at])).map(cases_of).collect();
-        rewrite_function(module, function, |rewriter, local| {
+        rewrite_function(module, function, all, |rewriter, local| {
             if let Some((_, cases)) = switches.pop_if(|switch| switch.0 == local) {
                 rewriter.body.operands_mut(local)[0] = narrow(rewriter, rewriter.body.operands(local)[0], &cases);
             }

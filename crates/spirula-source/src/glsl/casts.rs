@@ -117,7 +117,8 @@ impl Printer<'_> {
     pub(super) fn reinterpret(&mut self, from: Shape, to: Shape, inner: impl FnOnce(&mut Self, Shape)) {
         let unsigned = |shape: Shape| Shape { base: Base::Uint, ..shape };
         let total = u32::from(from.bits) * u32::from(from.lanes);
-        if from.base == Base::Other || to.base == Base::Other || from.lanes != to.lanes && from.lanes.min(to.lanes) > 1 {
+        if from.base == Base::Other || to.base == Base::Other || from.lanes != to.lanes && from.lanes.min(to.lanes) > 1
+        {
             return self.refuse("a bit cast between these types");
         }
         // From the outside in: each step is a call whose argument has the next shape.

@@ -56,15 +56,15 @@ impl Ranks {
 impl Printer<'_> {
     /// The whole file, given that the output so far holds the functions.
     pub(super) fn assemble(&mut self) -> String {
-        let functions = 0..self.state.out.string.len();
+        let functions = 0..self.state.out.bytes.len();
         let (mut pieces, mut ranks) = (Vec::with_capacity(32), Ranks::new(self.module));
         self.piece(&mut pieces, Section::Modes, 0, Self::modes);
         self.declare_pending(&mut pieces, &mut ranks);
         self.declare_unused(&mut pieces, &mut ranks);
         pieces.sort_unstable_by_key(|piece| (piece.0, piece.1));
 
-        let text = std::mem::take(&mut self.state.out.string);
-        let mut file = Text { string: String::with_capacity(text.len() + 512), depth: 0 };
+        let text = std::mem::take(&mut self.state.out.bytes);
+        let mut file = Text { bytes: Vec::with_capacity(text.len() + 512), depth: 0 };
         file.put("#version 460\n");
         let is_vulkan_model = self.module.memory_model == MemoryModel::Vulkan;
         self.require(if is_vulkan_model { super::extensions::MEMORY_SCOPES } else { "" });
@@ -72,22 +72,22 @@ impl Printer<'_> {
         file.put(if is_vulkan_model { "#pragma use_vulkan_memory_model\n" } else { "" });
         let mut previous = None;
         for (section, _, range) in pieces.into_iter().filter(|piece| !piece.2.is_empty()) {
-            let has_braces = text[range.clone()].contains("{\n");
+            let has_braces = text[range.clone()].contains(&b'{');
             if previous != Some((section, false)) || has_braces {
                 file.separate();
             }
-            file.put(&text[range]);
+            file.bytes.extend_from_slice(&text[range]);
             previous = Some((section, has_braces));
         }
         file.separate();
-        file.put(&text[functions]);
-        file.string
+        file.bytes.extend_from_slice(&text[functions]);
+        file.into_string()
     }
 
     fn piece(&mut self, pieces: &mut Vec<Piece>, section: Section, rank: u32, write: impl FnOnce(&mut Self)) {
-        let start = self.state.out.string.len();
+        let start = self.state.out.bytes.len();
         write(self);
-        pieces.push((section, rank, start..self.state.out.string.len()));
+        pieces.push((section, rank, start..self.state.out.bytes.len()));
     }
 
     fn declare_pending(&mut self, pieces: &mut Vec<Piece>, ranks: &mut Ranks) {

@@ -158,7 +158,7 @@ impl Printer<'_> {
         for byte in self.module.string(*format).bytes() {
             match byte {
                 b'\n' => self.put("\\n"),
-                b'"' | b'\\' => self.state.out.string.extend(['\\', byte.into()]),
+                b'"' | b'\\' => self.state.out.bytes.extend([b'\\', byte]),
                 b' '..=b'~' => self.state.out.char(byte.into()),
                 _ => self.put(&format!("\\{byte:03o}")),
             }

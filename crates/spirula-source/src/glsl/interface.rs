@@ -32,7 +32,9 @@ impl Printer<'_> {
         if module.as_struct(element).is_some() && is_input == (self.entry.stage == ExecutionModel::Vertex) {
             return self.refuse("a struct as a vertex input or a fragment output");
         }
-        self.claim_location(decorations, class, element);
+        if self.state.symbols.has_components {
+            self.claim_location(decorations, class, element);
+        }
         self.interface_qualifiers(decorations, None, class);
         self.put(if is_input { "in " } else { "out " });
         let is_qualified = |member: &spirula_ir::Member| {
@@ -70,6 +72,11 @@ impl Printer<'_> {
 
     fn interface_qualifiers(&mut self, decorations: Decorations, feedback_offset: Option<u32>, class: StorageClass) {
         let module = self.module;
+        if let (&[only], None) = (module.decorations(decorations), feedback_offset)
+            && only.kind == D::Location
+        {
+            return self.layout([Qualifier::Number("location", module.decoration_number(decorations, D::Location))]);
+        }
         let number = |word, kind| Qualifier::Number(word, module.decoration_number(decorations, kind));
         self.layout([
             number("location", D::Location),

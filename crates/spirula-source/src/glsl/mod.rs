@@ -46,7 +46,7 @@ pub fn glsl(mut module: Module) -> Result<String, Error> {
     let functions = module.call_order([entry.function])?;
 
     let mut state = State {
-        out: Text { string: String::with_capacity(16 * module.size()), depth: 0 },
+        out: Text { bytes: Vec::with_capacity(16 * module.size()), depth: 0 },
         symbols: Symbols::new(&module, &entry, &functions),
         extensions: Extensions::default(),
         fitter,

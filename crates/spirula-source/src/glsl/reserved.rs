@@ -50,9 +50,10 @@ pub(super) fn is_keyword(name: &str) -> bool {
 /// Whether a variable, a function or a type cannot have this name.
 pub(super) fn is_reserved(name: &str) -> bool {
     let is_packing = || {
-        name.trim_start_matches("un").starts_with("pack") && ["x8", "x16", "x32"].iter().any(|end| name.ends_with(end))
+        name.strip_prefix("un").unwrap_or(name).starts_with("pack")
+            && ["x8", "x16", "x32"].iter().any(|end| name.ends_with(end))
     };
-    let is_in_family = || !name.contains('_') && FUNCTION_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+    let is_in_family = || FUNCTION_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) && !name.contains('_');
     is_keyword(name) || WORDS[1].contains(name) || is_packing() || is_in_family()
 }
 

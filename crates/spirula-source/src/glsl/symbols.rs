@@ -65,6 +65,8 @@ pub(super) struct Symbols {
     functions: Vec<Name>,
     /// The constant that has been declared with each specialization id.
     pub(super) specialized: FxHashMap<u32, Constant>,
+    /// Whether any variable shares its location.
+    pub(super) has_components: bool,
     /// The component type in each location and index of the inputs and outputs that have been declared.
     pub(super) locations: FxHashMap<(StorageClass, u32, u32), Type>,
     /// The built-ins that have been mentioned.
@@ -90,13 +92,17 @@ impl Symbols {
         let mut symbols = Self {
             names: Names::new(reserved::is_reserved),
             members: Names::new(reserved::is_keyword),
-            member_names: Vec::new(),
+            member_names: Vec::with_capacity(32),
             types: Vec::new(),
             globals: vec![GlobalSymbol::default(); module.globals.len()],
             constants: Vec::new(),
             functions: vec![Name::Unassigned; module.functions.len()],
             specialized: FxHashMap::default(),
             built_ins: Vec::new(),
+            has_components: module
+                .globals
+                .values()
+                .any(|it| module.has_decoration(it.decorations, Decoration::Component)),
             locations: FxHashMap::default(),
             workgroup_ids: [None; 3],
             pending: Vec::with_capacity(32),

@@ -159,6 +159,9 @@ struct Info {
 pub(crate) struct Plan {
     pub(crate) statements: Vec<Statement>,
     pub(crate) loops: Vec<LoopHeader>,
+    /// Whether the function has neither constructs nor calls, so that several steps have nothing to do.
+    is_straight: bool,
+    has_loop_parameters: bool,
     infos: Vec<Info>,
     summaries: Vec<Summary>,
     structure: Structure,
@@ -175,9 +178,14 @@ impl Plan {
         body: &mut Body,
         names: &mut Names,
     ) -> Result<(), Error> {
-        self.survey(module, function, body);
-        self.reshape::<D>(module, body);
-        self.structure.compute(body);
+        let is_plain =
+            |op| matches!(op, Op::Core(code) if code != Code::FunctionCall) || matches!(op, Op::Std(_) | Op::Param);
+        self.is_straight = body.order.iter().all(|&local| is_plain(body[local].op));
+        self.survey(module, function, body, !self.is_straight);
+        if !self.is_straight {
+            self.reshape::<D>(module, body);
+            self.structure.compute(body);
+        }
         self.place::<D>(View { module, body })?;
         self.write_statements::<D>(module, function, body);
         self.name_variables(module, function, body, names);

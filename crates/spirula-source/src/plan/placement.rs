@@ -3,10 +3,9 @@
 //! Folding moves an instruction to where its user is evaluated, so it obeys the effects table. Walking backward, every
 //! use has been seen by the time its value comes up, and so has every write that the value would have to pass.
 
-use smallvec::SmallVec;
 use spirula_grammar::Code;
 use spirula_ir::limits::MAX_TYPE_DEPTH;
-use spirula_ir::{Effects, Error, Exit, Flags, Local, Op, Operand, Type, View};
+use spirula_ir::{Effects, Error, Exit, Flags, Local, Op, Operand, Symbol, Type, View};
 
 use super::survey::Root;
 use super::{Dialect, Home, Marks, Plan, is_reference};
@@ -78,14 +77,15 @@ struct Use {
 }
 
 /// The positions at which the loops around the current instruction end, outermost first.
-type LoopEnds = SmallVec<[u32; 8]>;
+type LoopEnds = [u32];
 
 impl Plan {
     pub(super) fn place<D: Dialect>(&mut self, view: View<'_>) -> Result<(), Error> {
         let body = view.body;
         self.infos.iter_mut().for_each(|info| (info.uses, info.last) = (0, 0));
         self.next_writes.reset(body.local_count(), view.module.globals.len());
-        let mut loops = LoopEnds::new();
+        let mut loops = Vec::new();
+        self.has_loop_parameters = false;
         for (position, &local) in body.order.iter().enumerate().rev() {
             let (op, here) = (body[local].op, Use { position: position as u32, marks: Marks::empty(), depth: 0 });
             match op {
@@ -118,6 +118,7 @@ impl Plan {
                         // A back edge assigns to a loop's parameter even if nothing reads it.
                         if op == Op::Loop {
                             self.info(receiver).home = Home::Variable(receiver);
+                            self.has_loop_parameters = true;
                         }
                         if self.home(receiver) != Home::Unused {
                             self.note_use(view, value, here, here, &loops);
@@ -185,14 +186,17 @@ impl Plan {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn note_use(&mut self, view: View<'_>, operand: Operand, usage: Use, user: Use, loops: &LoopEnds) {
         let Some(local) = operand.local() else { return };
         let info = self.info(local);
+        info.last = info.last.max(usage.position);
         // A use in a loop that the value is outside of lasts until that loop ends.
-        let outlasting =
-            loops.get(usize::from(info.loop_depth)).filter(|_| view.body[local].op.code() != Code::Variable);
-        info.last = info.last.max(outlasting.copied().unwrap_or(0)).max(usage.position);
+        if let Some(&end) = loops.get(usize::from(info.loop_depth))
+            && view.body[local].op.code() != Code::Variable
+        {
+            info.last = info.last.max(end);
+        }
         info.first = user.position;
         info.uses += 1;
         info.marks |= usage.marks;
@@ -210,7 +214,8 @@ impl Plan {
             Code::CompositeExtract | Code::VectorShuffle => true,
             _ => false,
         };
-        let is_named = is_meaningful(view.module.string(view.body.notes(local).name));
+        let name = view.body.notes(local).name;
+        let is_named = name != Symbol::EMPTY && is_meaningful(view.module.string(name));
         let wants_variable = is_named && !(is_single && info.marks.contains(Marks::PASSED))
             || inst.flags.contains(Flags::NO_CONTRACTION);
         if !(is_single || is_cheap) || wants_variable || info.depth > MAX_DEPTH || D::needs_statement(inst.op) {

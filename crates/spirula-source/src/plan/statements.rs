@@ -56,9 +56,13 @@ impl Plan {
             *writer.plan.info(parameter) = Info { home: Home::Variable(parameter), ..Info::default() };
         }
         writer.choose_sunk_variables();
-        writer.plan.share_loop_variables(writer.body);
+        if writer.plan.has_loop_parameters {
+            writer.plan.share_loop_variables(writer.body);
+        }
         for position in parameters..writer.body.order.len() {
-            writer.instruction::<D>(position);
+            if writer.plan.home(writer.body.order[position]) != Home::Inline {
+                writer.instruction::<D>(position);
+            }
         }
         writer.finish(result);
     }

@@ -36,16 +36,18 @@ impl Summary {
 }
 
 impl Plan {
-    pub(super) fn survey(&mut self, module: &Module, function: Func, body: &Body) {
+    pub(super) fn survey(&mut self, module: &Module, function: Func, body: &Body, counts_uses: bool) {
         self.infos.clear();
         self.infos.resize(body.local_count(), Info::default());
         self.summaries.resize_with(module.functions.len(), Summary::default);
         let parameters = &body.order[..module.functions[function].parameters.len()];
         let mut summary = Summary::default();
+        // Nothing calls an entry point.
+        let is_called = module.entry_points.iter().all(|entry| entry.function != function);
         for (position, &local) in body.order.iter().enumerate() {
             let (inst, operands) = (body[local], body.operands(local));
-            for used in operands.iter().filter_map(|operand| operand.local()) {
-                self.info(used).uses += 1;
+            if counts_uses {
+                operands.iter().filter_map(|operand| operand.local()).for_each(|used| self.info(used).uses += 1);
             }
             let mut effects = inst.op.effects();
             match inst.op {
@@ -67,7 +69,7 @@ impl Plan {
                 _ => {}
             }
             self.info(local).effects = effects;
-            if !effects.is_empty() && matches!(inst.op, Op::Core(_) | Op::Std(_)) {
+            if is_called && !effects.is_empty() && matches!(inst.op, Op::Core(_) | Op::Std(_)) {
                 summary.effects |= self.outward_effects(module, body, local);
                 if effects.contains(Effects::WRITES) {
                     // Until placement, `last` only says that something writes the variable.
@@ -88,7 +90,7 @@ impl Plan {
     }
 
     /// The memory that a pointer leads to. Device addresses keep the default.
-    #[inline]
+    #[inline(always)]
     pub(super) fn root(&self, module: &Module, body: &Body, pointer: Operand) -> Root {
         match pointer {
             Operand::Global(global) => global_root(module, global),

@@ -6,7 +6,7 @@ mod integers;
 use spirula_grammar::{Code as C, GlslStd450 as G};
 use spirula_ir::{Error, Local, Module, Op, Operand, Type};
 
-use crate::rewrite::{Action, Rewriter, rewrite_some};
+use crate::rewrite::{Action, Rewriter, rewrite};
 use floats::{Helpers, quantize};
 use integers::{atomic_extreme, bitcast_in_groups, extended_arithmetic, may_be_constant, modulus, remainder};
 
@@ -78,7 +78,11 @@ fn ordered_opposite(code: C) -> Option<C> {
 /// Runs the pass.
 pub fn apply_polyfills(module: &mut Module, polyfills: Polyfills) -> Result<(), Error> {
     let mut helpers = Helpers::default();
-    rewrite_some(module, |op| polyfills.covers(op), |rewriter, local| Ok(replace(rewriter, local, &mut helpers)))
+    rewrite(
+        module,
+        |view, local| polyfills.covers(view.body[local].op),
+        |rewriter, local| Ok(replace(rewriter, local, &mut helpers)),
+    )
 }
 
 fn replace(rw: &mut Rewriter<'_>, local: Local, helpers: &mut Helpers) -> Action {

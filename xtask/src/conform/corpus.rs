@@ -50,7 +50,7 @@ impl Corpus {
         Ok(Module { name: "libclc".to_owned(), bytes, valid: true })
     }
 
-    pub(super) fn modules(&self, checkers: &Checkers, wanted: impl Fn(&str) -> bool + Sync) -> Result<Vec<Module>> {
+    pub(crate) fn modules(&self, checkers: &Checkers, wanted: impl Fn(&str) -> bool + Sync) -> Result<Vec<Module>> {
         self.entries.par_iter().filter(|entry| wanted(&entry.name)).map(|entry| self.load(checkers, entry)).collect()
     }
 

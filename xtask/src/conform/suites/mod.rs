@@ -6,6 +6,7 @@ mod corpus;
 mod differential;
 mod disassemble;
 mod glsl;
+mod ir_text;
 mod programs;
 mod requirements;
 mod runner;
@@ -26,6 +27,7 @@ pub(super) const SUITES: &[Suite] = &[
     programs::SUITE,
     disassemble::SUITE,
     assemble::SUITE,
+    ir_text::SUITE,
 ];
 
 /// Too slow for every run.

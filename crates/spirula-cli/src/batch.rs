@@ -93,7 +93,7 @@ fn plan(input: &Path, out_dir: &Path, extension: &str) -> Result<Vec<Result<Task
         false => (input.parent().unwrap_or(input), vec![Ok(input.to_owned())]),
     };
     if modules.is_empty() {
-        let help = "a module is a .spv or .spvasm file, or any file that starts with SPIR-V's magic number";
+        let help = "a module is a .spv, .spvasm or .spir file, or any file that starts with SPIR-V's magic number";
         return Err(Failure::invalid("the folder holds no modules").in_file(input.display()).with_help(help));
     }
     let task = |input: PathBuf| {

@@ -12,7 +12,7 @@ use crate::failure::{self, Failure};
 use crate::input::unreadable;
 
 /// A file with one of these is taken for a module whatever it holds, so that a damaged one is not passed over.
-const EXTENSIONS: [&str; 2] = ["spv", "spvasm"];
+const EXTENSIONS: [&str; 3] = ["spv", "spvasm", "spir"];
 
 /// Every module below `folder`, and every place that cannot be searched, in order of name.
 ///

@@ -1,5 +1,4 @@
-use spirula_binary::Binary;
-use spirula_ir::LiftOptions;
+use spirula_ir::{LiftOptions, Module};
 
 use crate::{Error, ErrorKind, Options, Target};
 
@@ -11,23 +10,28 @@ use crate::{Error, ErrorKind, Options, Target};
 ///
 /// The error's [`kind`](Error::kind) tells whether the input, the options or the target is at fault.
 pub fn convert(input: &[u8], options: &Options) -> Result<Output, Error> {
+    #[cfg(feature = "ir")]
+    if crate::Format::detect(input) == crate::Format::Ir {
+        return crate::ir_text::with_module(input, |module| translate_ir(module, options));
+    }
     let binary = crate::read(input)?;
-    translate(&binary, options).map_err(|error| public_error(&error).locate(&binary))
-}
-
-fn translate(binary: &Binary<'_>, options: &Options) -> Result<Output, spirula_ir::Error> {
     let mut lift_options = LiftOptions::default();
-    lift_options.debug_info = false;
-    translate_ir(spirula_ir::lift(binary, &lift_options)?, options)
+    lift_options.debug_info = options.target.is_whole_module();
+    let output = spirula_ir::lift(&binary, &lift_options).and_then(|module| translate_ir(module, options));
+    output.map_err(|error| public_error(&error).locate(&binary))
 }
 
-pub(crate) fn translate_ir(mut module: spirula_ir::Module, options: &Options) -> Result<Output, spirula_ir::Error> {
-    spirula_passes::select_entry_point(&mut module, options.entry_point.as_deref())?;
+pub(crate) fn translate_ir(mut module: Module, options: &Options) -> Result<Output, spirula_ir::Error> {
+    if options.entry_point.is_some() || !options.target.is_whole_module() {
+        spirula_passes::select_entry_point(&mut module, options.entry_point.as_deref())?;
+    }
     for (constant, value) in &options.specializations {
         spirula_passes::specialize(&mut module, constant, value)?;
     }
     match options.target {
         Target::Glsl => spirula_source::glsl(module).map(|text| Output { text }),
+        #[cfg(feature = "ir")]
+        Target::Ir => Ok(Output { text: spirula_ir::print(&module) }),
     }
 }
 

@@ -67,17 +67,17 @@ impl Error {
     /// An error from assembling `input`, with the line at fault.
     #[cfg(feature = "text")]
     pub fn in_assembly(error: &spirula_text::AssembleError, input: &[u8]) -> Self {
-        let mut located = Self::new(ErrorKind::Invalid, error.message(), None, error.help());
+        Self::new(ErrorKind::Invalid, error.message(), None, error.help()).at_line_of(error, input)
+    }
+
+    /// Puts the line of `input` that `error` is at in place of any offset.
+    #[cfg(feature = "text")]
+    pub(crate) fn at_line_of(mut self, error: &spirula_text::AssembleError, input: &[u8]) -> Self {
         let decoded = spirula_text::decode_text(input).ok();
         let text = decoded.as_ref().and_then(|text| text.split(|&byte| byte == b'\n').nth(error.line() - 1));
         let text = text.map(|text| String::from_utf8_lossy(text).into_owned());
-        located.0.source_line = Some(SourceLine { file: None, line: error.line(), column: Some(error.column()), text });
-        located
-    }
-
-    #[cfg(feature = "ir")]
-    pub(crate) fn with_kind(mut self, kind: ErrorKind) -> Self {
-        self.0.kind = kind;
+        self.0.offset = None;
+        self.0.source_line = Some(SourceLine { file: None, line: error.line(), column: Some(error.column()), text });
         self
     }
 

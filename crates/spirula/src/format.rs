@@ -14,6 +14,9 @@ pub enum Format {
     /// A binary written out in hexadecimal, as words or as bytes.
     #[cfg(feature = "text")]
     HexStream,
+    /// The text form of the IR, in UTF-8 or UTF-16.
+    #[cfg(feature = "ir")]
+    Ir,
 }
 
 impl Format {
@@ -24,6 +27,8 @@ impl Format {
         match input {
             #[cfg(feature = "text")]
             _ if spirula_text::decode_text(input).is_ok_and(|text| is_assembly(&text)) => Self::Assembly,
+            #[cfg(feature = "ir")]
+            _ if spirula_text::decode_text(input).is_ok_and(|text| spirula_ir::is_text(&text)) => Self::Ir,
             #[cfg(feature = "text")]
             _ if spirula_text::is_hex_stream(input) => Self::HexStream,
             _ => Self::Binary,
@@ -44,7 +49,7 @@ fn is_assembly(text: &[u8]) -> bool {
 
 /// Reads a module in any [`Format`]. A binary is borrowed where it can be.
 ///
-/// In assembly `%7` stays id 7, so that a later message can be matched with the text.
+/// In assembly `%7` stays id 7, so that a later message can be matched with the text. The IR is lowered.
 pub fn read(input: &[u8]) -> Result<Binary<'_>, Error> {
     match Format::detect(input) {
         Format::Binary => Ok(Binary::from_bytes(input)?),
@@ -59,5 +64,10 @@ pub fn read(input: &[u8]) -> Result<Binary<'_>, Error> {
         }
         #[cfg(feature = "text")]
         Format::HexStream => Ok(Binary::from_words(&spirula_text::parse_hex_stream(input)?)?.into_owned()),
+        #[cfg(feature = "ir")]
+        Format::Ir => {
+            let lower = |module| spirula_ir::lower(&module, &spirula_ir::LowerOptions::default());
+            Ok(Binary::from_words(&crate::ir_text::with_module(input, lower)?)?.into_owned())
+        }
     }
 }

@@ -4,16 +4,25 @@
 pub enum Target {
     /// GLSL for Vulkan.
     Glsl,
+    /// The text form of the IR. It keeps debug information, and every entry point unless one is chosen.
+    #[cfg(feature = "ir")]
+    Ir,
 }
 
 impl Target {
     /// Every target in this build.
-    pub const ALL: &[Self] = &[Self::Glsl];
+    pub const ALL: &[Self] = &[
+        Self::Glsl,
+        #[cfg(feature = "ir")]
+        Self::Ir,
+    ];
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
         match self {
             Self::Glsl => "glsl",
+            #[cfg(feature = "ir")]
+            Self::Ir => "ir",
         }
     }
 
@@ -24,6 +33,17 @@ impl Target {
                 "glsl", "vert", "tesc", "tese", "geom", "frag", "comp", "task", "mesh", "rgen", "rint", "rahit",
                 "rchit", "rmiss", "rcall",
             ],
+            #[cfg(feature = "ir")]
+            Self::Ir => &["spir"],
+        }
+    }
+
+    /// Whether it holds a whole module, with debug information and any number of entry points.
+    pub(crate) fn is_whole_module(self) -> bool {
+        match self {
+            Self::Glsl => false,
+            #[cfg(feature = "ir")]
+            Self::Ir => true,
         }
     }
 }

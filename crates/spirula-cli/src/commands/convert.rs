@@ -12,7 +12,7 @@ use crate::output;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// A SPIR-V binary or assembly, `-` for standard input, or a folder
+    /// A SPIR-V binary, assembly or IR text, `-` for standard input, or a folder
     #[arg(value_name = "IN")]
     input: PathBuf,
     /// What to convert it to [default: what OUT's extension stands for]

@@ -4,6 +4,7 @@ mod bad_input;
 mod convert;
 mod explain;
 mod folders;
+mod ir_text;
 mod modules;
 #[cfg(target_os = "linux")]
 mod streams;

@@ -110,10 +110,7 @@ impl Module {
     fn locate(&self, error: &inner::Error) -> Error {
         match &self.origin {
             Origin::Binary(binary) => public_error(error).locate(binary),
-            Origin::Text(text) if error.offset().is_some() => {
-                let place = Error::in_assembly(inner::ParseError::new(text, error).first(), text.as_bytes());
-                place.with_kind(public_error(error).kind())
-            }
+            Origin::Text(text) if error.offset().is_some() => crate::ir_text::locate(error, text),
             _ => plain_error(error),
         }
     }

@@ -8,7 +8,7 @@ use spirula_grammar::Code;
 
 use super::Writer;
 use super::function::FunctionWriter;
-use crate::{Error, Exit, Flags, Local, Op, Operand, Type, When};
+use crate::{Error, Exit, Flags, Local, Op, Operand, When};
 
 /// The words of a loop header's phi: the opcode, type and id, then a value and a block for each of its two edges.
 const LOOP_PHI_WORDS: usize = 7;
@@ -268,7 +268,7 @@ impl<'m> FunctionWriter<'_, 'm> {
         let ty = body[receiver].ty;
         let mut values = edges.iter().map(|edge| edge.arguments.get(index).copied());
         let Some(first) = values.next() else {
-            ids.locals[receiver.index()] = Operand::Literal(ids.filler(Code::Undef, ty));
+            ids.locals[receiver.index()] = Operand::Literal(ids.undefined(ty));
             return;
         };
         // A phi could need capabilities that the value does not, and cannot take every type.
@@ -284,7 +284,7 @@ impl<'m> FunctionWriter<'_, 'm> {
         for edge in edges {
             let value = match edge.arguments.get(index) {
                 Some(&value) => ids.word(value),
-                None => ids.filler(Code::Undef, ty),
+                None => ids.undefined(ty),
             };
             code.words.extend([value, edge.from]);
         }
@@ -313,15 +313,9 @@ impl<'m> FunctionWriter<'_, 'm> {
             condition.filter(|_| self.op_at(position + 1).ends_region()).and_then(|_| self.jump_at(position + 1));
         other = other.filter(|other| other.marker != jump.marker);
         let taken = 1 + usize::from(other.is_some());
-        let mut condition = condition.map(|(value, sense)| (self.writer.ids.word(value), sense));
-        if let Some(start) = self.loop_left_from_continuing(position, jump) {
-            if condition.is_none() && self.scratch.open.last().is_some_and(|open| open.start == start) {
-                condition = Some((self.writer.ids.filler(Code::ConstantTrue, Type::BOOL), true));
-                other = Some(Jump { exit: Exit::Repeat, marker: start, arguments: &[] });
-            }
-            if other.is_none_or(|other| other.exit != Exit::Repeat) {
-                return Err(Error::invalid("a continuing region can only leave its loop as its last step"));
-            }
+        let condition = condition.map(|(value, sense)| (self.writer.ids.word(value), sense));
+        if self.breaks_from_continuing(position, jump) && other.is_none_or(|other| other.exit != Exit::Repeat) {
+            return Err(Error::invalid("a continuing region can only break on a condition, just before it repeats"));
         }
         self.locate(local);
         self.declare_loop();
@@ -342,10 +336,8 @@ impl<'m> FunctionWriter<'_, 'm> {
         Ok(taken)
     }
 
-    /// The position of the loop, if the exit at `position` breaks out of that loop's continuing region.
-    fn loop_left_from_continuing(&self, position: usize, jump: Jump<'m>) -> Option<usize> {
+    fn breaks_from_continuing(&self, position: usize, jump: Jump<'m>) -> bool {
         let structure = &self.scratch.structure;
-        let start = (jump.exit == Exit::Break).then(|| structure.construct(position))?;
-        (position > structure.next_marker(start)).then_some(start)
+        jump.exit == Exit::Break && position > structure.next_marker(structure.construct(position))
     }
 }

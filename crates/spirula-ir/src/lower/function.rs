@@ -1,10 +1,10 @@
 //! A function's instructions. Its control flow is in `flow`.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirula_grammar::{Code, ExtSet};
+use spirula_grammar::{Code, Decoration, ExtSet};
 
-use super::Writer;
 use super::flow::{Edge, Open, Target};
+use super::{Writer, is_exported};
 use crate::{Body, Error, Exit, Func, LineId, Local, Op, Operand, Structure, Symbol, TypeKind};
 
 /// What is kept from function to function only for its memory.
@@ -40,6 +40,11 @@ impl<'m> Writer<'m> {
         let data = &self.module.functions[function];
         let (id, body) = (self.ids.reach(Operand::Function(function)), &data.body);
         if data.is_imported() {
+            if !self.module.has_decoration(data.decorations, Decoration::LinkageAttributes)
+                || is_exported(self.module, data.decorations)
+            {
+                return Err(Error::invalid("a function that is not imported has no code").at(data.offset));
+            }
             std::mem::swap(&mut self.code, &mut self.prototypes);
         }
         self.code.write(Code::Function, [self.ids.ty(data.result), id, data.control.0, self.ids.signature(function)]);

@@ -25,7 +25,7 @@ pub(super) struct Ids<'m> {
     string_ids: FxHashMap<&'m str, u32>,
     set_ids: FxHashMap<&'m str, u32>,
     signature_ids: FxHashMap<(Type, &'m [Type]), u32>,
-    filler_ids: FxHashMap<(Code, Type), u32>,
+    undefined_ids: FxHashMap<Type, u32>,
     pub(super) imports: Section,
     pub(super) strings: Section,
     /// Declarations that the IR does not hold. No other declaration refers to them.
@@ -49,7 +49,7 @@ impl<'m> Ids<'m> {
             string_ids: FxHashMap::default(),
             set_ids: FxHashMap::default(),
             signature_ids: FxHashMap::default(),
-            filler_ids: FxHashMap::default(),
+            undefined_ids: FxHashMap::default(),
             imports: Section::default(),
             strings: Section::default(),
             extras: Section::default(),
@@ -181,14 +181,14 @@ impl<'m> Ids<'m> {
         id
     }
 
-    /// An `OpUndef` or `OpConstantTrue`, for edges that SPIR-V's structure demands and that are never taken.
-    pub(super) fn filler(&mut self, code: Code, ty: Type) -> u32 {
-        if let Some(&id) = self.filler_ids.get(&(code, ty)) {
+    /// An `OpUndef`, for edges that SPIR-V's structure demands and that are never taken.
+    pub(super) fn undefined(&mut self, ty: Type) -> u32 {
+        if let Some(&id) = self.undefined_ids.get(&ty) {
             return id;
         }
         let (type_id, id) = (self.ty(ty), self.fresh());
-        self.extras.write(code, [type_id, id]);
-        self.filler_ids.insert((code, ty), id);
+        self.extras.write(Code::Undef, [type_id, id]);
+        self.undefined_ids.insert(ty, id);
         id
     }
 

@@ -17,7 +17,7 @@ mod target;
 use spirula_binary::{Binary, MAGIC, Requirements};
 use spirula_grammar::{AddressingModel, Code, Decoration, LinkageType, StorageClass, TargetEnv};
 
-use crate::{ConstantKind, Decorations, Error, Module, Operand};
+use crate::{Decorations, Error, Module, Operand};
 use entry_points::Uses;
 use ids::Ids;
 use section::Section;
@@ -105,7 +105,14 @@ impl<'m> Writer<'m> {
         let sources = self.preamble(&[Code::Source, Code::SourceContinued, Code::SourceExtension]);
         let processes = self.preamble(&[Code::ModuleProcessed]);
         let addressing_modes = self.preamble(&[Code::SamplerImageAddressingModeNV]);
-        self.follow_references()?;
+        let followed = self.follow_references(0)?;
+        // These come last, so that ids do not depend on whether a list was complete.
+        for &global in self.module.entry_points.iter().flat_map(|entry_point| &entry_point.interface) {
+            if self.is_listed(global) {
+                self.ids.reach(global.into());
+            }
+        }
+        self.follow_references(followed)?;
         self.declarations()?;
         let mut entry_points = Section::with_capacity(32);
         self.entry_points(&mut entry_points)?;
@@ -141,11 +148,6 @@ impl<'m> Writer<'m> {
         let module = self.module;
         for entry_point in &module.entry_points {
             self.ids.reach(Operand::Function(entry_point.function));
-            for &global in &entry_point.interface {
-                if self.is_listed(global) {
-                    self.ids.reach(global.into());
-                }
-            }
         }
         for (function, _) in module.functions.iter().filter(|(_, data)| is_exported(module, data.decorations)) {
             self.ids.reach(Operand::Function(function));
@@ -156,8 +158,10 @@ impl<'m> Writer<'m> {
     }
 
     /// Writes each function and annotates each declaration that has an id, which may give one to more.
-    fn follow_references(&mut self) -> Result<(), Error> {
-        let (mut next, mut scratch) = (0, function::Scratch::default());
+    ///
+    /// It starts at the one with index `next`, and returns how many there are.
+    fn follow_references(&mut self, mut next: usize) -> Result<usize, Error> {
+        let mut scratch = function::Scratch::default();
         while let Some(&reached) = self.ids.reached.get(next) {
             next += 1;
             if let Operand::Function(function) = reached {
@@ -169,7 +173,7 @@ impl<'m> Writer<'m> {
                 declarations::for_each_need(self.module, reached, |need| _ = self.ids.reach(need));
             }
         }
-        Ok(())
+        Ok(next)
     }
 
     fn preamble(&mut self, codes: &[Code]) -> Section {
@@ -197,8 +201,7 @@ fn survives_unused(module: &Module, declaration: Operand) -> bool {
         }
         Operand::Constant(constant) => {
             let data = &module.constants[constant];
-            matches!(data.kind, ConstantKind::Specializable(_))
-                || module.has_decoration(data.decorations, Decoration::BuiltIn)
+            module.has_decoration(data.decorations, Decoration::BuiltIn)
                 || module.has_decoration(data.decorations, Decoration::SpecId)
                 || declarations::extended_set(module, declaration).is_some()
         }

@@ -85,7 +85,7 @@ impl Expander<'_> {
     fn count(&mut self, code: Code, ty: Type) -> Result<u32, Error> {
         let count = self.module.part_count(ty).ok_or_else(|| {
             Error::unsupported(format!("{code} of an array whose length is a specialization constant needs SPIR-V 1.4"))
-                .with_help("give the constant its value, or choose a later target environment")
+                .with_help("choose a later target environment")
         })?;
         self.budget.spend(count as usize, "taking composites apart for a version before SPIR-V 1.4")?;
         Ok(count)

@@ -49,5 +49,5 @@ fn add_built_in(module: &mut Module, sizes: [Constant; 3], entry_points: usize) 
         return Ok(());
     };
     Err(Error::unsupported(format!("the target has no LocalSizeId, and WorkgroupSize cannot replace it: {obstacle}"))
-        .with_help("give the specialization constants their values, or choose vulkan1.3"))
+        .with_help("choose a target environment that has it, such as vulkan1.3"))
 }

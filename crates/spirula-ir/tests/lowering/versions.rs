@@ -339,3 +339,26 @@ fn vulkan_takes_no_library() {
     expect!["the module needs the capability Linkage, which vulkan1.3 lacks"]
         .assert_eq(&refusal(&module, Some("vulkan1.3")));
 }
+
+#[test]
+fn a_demoted_invocation_is_asked_for_by_an_instruction_before_1_6() {
+    let module = from_assembly(
+        r#"
+        ; Version: 1.6
+        OpCapability Shader  OpMemoryModel Logical GLSL450  OpEntryPoint Fragment %main "main" %helper
+        OpExecutionMode %main OriginUpperLeft  OpDecorate %helper BuiltIn HelperInvocation  OpDecorate %helper Volatile
+        %void = OpTypeVoid  %action = OpTypeFunction %void  %bool = OpTypeBool
+        %input = OpTypePointer Input %bool  %helper = OpVariable %input Input
+        %main = OpFunction %void None %action  %start = OpLabel
+        OpDemoteToHelperInvocation  %is_helper = OpLoad %bool %helper  OpReturn  OpFunctionEnd
+        "#,
+    );
+    expect![[r#"
+        %4 = OpLabel
+          OpDemoteToHelperInvocation
+          %6 = OpIsHelperInvocationEXT %bool
+          OpReturn
+    "#]]
+    .assert_eq(&blocks(&text(&module, Some("vulkan1.2"))));
+    assert!(text(&module, Some("vulkan1.3")).contains("OpLoad"));
+}

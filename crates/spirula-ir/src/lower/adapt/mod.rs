@@ -3,6 +3,7 @@
 //! What has no equal in the target is left as it is. Its requirements then refuse the module by name.
 
 mod composites;
+mod helpers;
 mod hints;
 mod memory;
 mod workgroup;
@@ -24,6 +25,8 @@ pub(super) fn adapt(module: &mut Module, version: Version, vulkan: Option<Versio
     }
     if since(6) {
         memory::separate_texel_buffers(module);
+    } else if module.version >= Version::new(1, 6) {
+        helpers::replace_built_in(module)?;
     }
     // Before Vulkan 1.3, `LocalSizeId` takes an extension of the device.
     if !since(2) || vulkan.is_some_and(|vulkan| vulkan < Version::new(1, 3)) {

@@ -1,11 +1,13 @@
 //! The ways from a module, through the product, to a module that must compute the same.
 
+use spirula::grammar::TargetEnv;
 use spirula::{ErrorKind, Options, Target};
 
 use super::context::Context;
 use super::corpus::Module;
 use super::runner::{self, Reference};
 use super::suite::{Fault, Verdict, miss};
+use super::suites::roundtrip::round_trip;
 
 pub(crate) struct Route {
     /// The first part of its items' names.
@@ -14,8 +16,12 @@ pub(crate) struct Route {
 }
 
 /// The first is no part of the product. It is a control, which shows whether the runner raises false alarms.
-pub(crate) const ROUTES: &[Route] =
-    &[Route { name: "spirv-opt", translate: through_spirv_opt }, Route { name: "glsl", translate: through_glsl }];
+pub(crate) const ROUTES: &[Route] = &[
+    Route { name: "spirv-opt", translate: through_spirv_opt },
+    Route { name: "glsl", translate: through_glsl },
+    Route { name: "spv", translate: |_, module| through_ir(module, None) },
+    Route { name: "spv-vulkan1.3", translate: |_, module| through_ir(module, TargetEnv::from_name("vulkan1.3")) },
+];
 
 pub(crate) struct Translation {
     pub(crate) module: Vec<u8>,
@@ -78,4 +84,8 @@ fn through_glsl(context: &Context<'_>, module: &Module) -> Verdict<Translation> 
 fn through_spirv_opt(context: &Context<'_>, module: &Module) -> Verdict<Translation> {
     let module = context.checkers.optimize(&module.bytes)?.map_err(|message| miss("refused", message))?;
     Ok(Translation { module, source: None })
+}
+
+fn through_ir(module: &Module, env: Option<TargetEnv>) -> Verdict<Translation> {
+    Ok(Translation { module: round_trip(&module.bytes, env)?, source: None })
 }

@@ -9,6 +9,7 @@ mod glsl;
 mod ir_text;
 mod programs;
 mod requirements;
+pub(super) mod roundtrip;
 mod runner;
 mod words;
 
@@ -21,6 +22,7 @@ pub(super) const SUITES: &[Suite] = &[
     words::SUITE,
     requirements::SUITE,
     glsl::SUITE,
+    roundtrip::SUITE,
     runner::SUITE,
     cases::SUITE,
     differential::SUITE,

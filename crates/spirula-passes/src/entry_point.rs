@@ -7,15 +7,7 @@ use spirula_ir::{Body, EntryPoint, Error, Func, Module};
 ///
 /// Where entry points of several stages share a name, `name:stage` picks one, as in `main:fragment`.
 pub fn select_entry_point(module: &mut Module, name: Option<&str>) -> Result<(), Error> {
-    let qualified = |entry: &EntryPoint| format!("{}:{}", module.string(entry.name), entry.stage).to_lowercase();
-    let matches = |entry: &&EntryPoint| name.is_none_or(|name| module.string(entry.name) == name);
-    let mut chosen: Vec<_> = module.entry_points.iter().filter(matches).collect();
-    if let (Some(name), []) = (name, &chosen[..]) {
-        chosen.extend(module.entry_points.iter().filter(|entry| qualified(entry) == name.to_lowercase()));
-    }
-    let [chosen] = chosen[..] else { return Err(no_single_match(module, name, chosen.len())) };
-
-    let mut chosen = chosen.clone();
+    let mut chosen = find_entry_point(module, name)?.clone();
     if module.entry_points.len() == 1 {
         adopt_resources(module, &mut chosen);
     }
@@ -33,6 +25,18 @@ fn empty_unreached(module: &mut Module, entry: Func) -> Result<(), Error> {
         function.body = parameters_only(&function.body, function.parameters.len());
     }
     Ok(())
+}
+
+/// The entry point that [`select_entry_point`] keeps.
+pub fn find_entry_point<'m>(module: &'m Module, name: Option<&str>) -> Result<&'m EntryPoint, Error> {
+    let qualified = |entry: &EntryPoint| format!("{}:{}", module.string(entry.name), entry.stage).to_lowercase();
+    let matches = |entry: &&EntryPoint| name.is_none_or(|name| module.string(entry.name) == name);
+    let mut chosen: Vec<_> = module.entry_points.iter().filter(matches).collect();
+    if let (Some(name), []) = (name, &chosen[..]) {
+        chosen.extend(module.entry_points.iter().filter(|entry| qualified(entry) == name.to_lowercase()));
+    }
+    let [chosen] = chosen[..] else { return Err(no_single_match(module, name, chosen.len())) };
+    Ok(chosen)
 }
 
 /// Resources that nothing uses can only be meant for the module's one shader, so they stay part of its interface.

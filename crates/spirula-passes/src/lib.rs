@@ -11,6 +11,6 @@ mod rewrite;
 mod simplify;
 mod specialize;
 
-pub use entry_point::select_entry_point;
+pub use entry_point::{find_entry_point, select_entry_point};
 pub use simplify::simplify;
 pub use specialize::specialize;

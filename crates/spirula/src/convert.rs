@@ -22,17 +22,37 @@ pub fn convert(input: &[u8], options: &Options) -> Result<Output, Error> {
 }
 
 pub(crate) fn translate_ir(mut module: Module, options: &Options) -> Result<Output, spirula_ir::Error> {
-    if options.entry_point.is_some() || !options.target.is_whole_module() {
-        spirula_passes::select_entry_point(&mut module, options.entry_point.as_deref())?;
+    if options.target_env.is_some() && options.target.name() != "spv" {
+        return Err(spirula_ir::Error::usage("only the target spv takes a target environment"));
+    }
+    match (options.entry_point.as_deref(), options.target.is_whole_module()) {
+        (name, false) => spirula_passes::select_entry_point(&mut module, name)?,
+        // Exports and debug information may still need the functions of the others.
+        (Some(name), true) => {
+            module.entry_points = vec![spirula_passes::find_entry_point(&module, Some(name))?.clone()];
+        }
+        (None, true) => {}
     }
     for (constant, value) in &options.specializations {
         spirula_passes::specialize(&mut module, constant, value)?;
     }
-    match options.target {
-        Target::Glsl => spirula_source::glsl(module).map(|text| Output { text }),
+    let content = match options.target {
+        Target::Glsl => Content::Text(spirula_source::glsl(module)?),
         #[cfg(feature = "ir")]
-        Target::Ir => Ok(Output { text: spirula_ir::print(&module) }),
-    }
+        Target::Ir => Content::Text(spirula_ir::print(&module)),
+        #[cfg(feature = "ir")]
+        Target::Spirv => Content::Binary(spirv(&module, options)?),
+    };
+    Ok(Output { content })
+}
+
+#[cfg(feature = "ir")]
+fn spirv(module: &Module, options: &Options) -> Result<Vec<u8>, spirula_ir::Error> {
+    // The lift lets some faults of stages through, and they must not be written out in silence.
+    spirula_ir::verify(module).into_iter().next().map_or(Ok(()), Err)?;
+    let mut lower_options = spirula_ir::LowerOptions::default();
+    lower_options.target_env = options.target_env;
+    Ok(spirula_ir::lower(module, &lower_options)?.into_iter().flat_map(u32::to_le_bytes).collect())
 }
 
 /// Not a `From`, which would make the IR's error part of this crate's interface.
@@ -52,27 +72,50 @@ pub(crate) fn public_error(error: &spirula_ir::Error) -> Error {
 /// A converted module.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Output {
-    text: String,
+    content: Content,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Content {
+    Text(String),
+    #[cfg(feature = "ir")]
+    Binary(Vec<u8>),
 }
 
 impl Output {
     /// The text, if the target is a language and not a binary format.
     pub fn text(&self) -> Option<&str> {
-        Some(&self.text)
+        match &self.content {
+            Content::Text(text) => Some(text),
+            #[cfg(feature = "ir")]
+            Content::Binary(_) => None,
+        }
     }
 
     /// As [`text`](Self::text), by value.
     pub fn into_text(self) -> Option<String> {
-        Some(self.text)
+        match self.content {
+            Content::Text(text) => Some(text),
+            #[cfg(feature = "ir")]
+            Content::Binary(_) => None,
+        }
     }
 
-    /// What a file of it holds, for any target.
+    /// What a file of it holds, for any target. SPIR-V is little-endian.
     pub fn bytes(&self) -> &[u8] {
-        self.text.as_bytes()
+        match &self.content {
+            Content::Text(text) => text.as_bytes(),
+            #[cfg(feature = "ir")]
+            Content::Binary(bytes) => bytes,
+        }
     }
 
     /// As [`bytes`](Self::bytes), by value.
     pub fn into_bytes(self) -> Vec<u8> {
-        self.text.into_bytes()
+        match self.content {
+            Content::Text(text) => text.into_bytes(),
+            #[cfg(feature = "ir")]
+            Content::Binary(bytes) => bytes,
+        }
     }
 }

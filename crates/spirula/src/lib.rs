@@ -30,7 +30,7 @@
 //! | Feature | Default | What it adds |
 //! |---|---|---|
 //! | `glsl` | on | [`convert`], with [`Target::Glsl`] |
-//! | `ir` | on | The IR and its builder, in [`ir`], its text as input, and [`Target::Ir`]; needs `glsl` and `text` |
+//! | `ir` | on | The IR and its builder, in [`ir`], its text as input, and [`Target::Ir`] and [`Target::Spirv`]; needs `glsl` and `text` |
 //! | `text` | on | The assembler and disassembler in [`text`], assembly as input, and [`Error::instruction`] |
 //! | `views` | off | `binary::view`: a borrowed struct for each instruction |
 //! | `owned` | off | `binary::owned`: an enum of instructions, a module to edit, and a builder |

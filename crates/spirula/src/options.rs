@@ -1,3 +1,5 @@
+use spirula_grammar::TargetEnv;
+
 /// What a module is converted to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -7,6 +9,9 @@ pub enum Target {
     /// The text form of the IR. It keeps debug information, and every entry point unless one is chosen.
     #[cfg(feature = "ir")]
     Ir,
+    /// SPIR-V, rebuilt from the IR. It keeps debug information, and every entry point unless one is chosen.
+    #[cfg(feature = "ir")]
+    Spirv,
 }
 
 impl Target {
@@ -15,6 +20,8 @@ impl Target {
         Self::Glsl,
         #[cfg(feature = "ir")]
         Self::Ir,
+        #[cfg(feature = "ir")]
+        Self::Spirv,
     ];
 
     /// Its name on the command line.
@@ -23,6 +30,8 @@ impl Target {
             Self::Glsl => "glsl",
             #[cfg(feature = "ir")]
             Self::Ir => "ir",
+            #[cfg(feature = "ir")]
+            Self::Spirv => "spv",
         }
     }
 
@@ -35,6 +44,8 @@ impl Target {
             ],
             #[cfg(feature = "ir")]
             Self::Ir => &["spir"],
+            #[cfg(feature = "ir")]
+            Self::Spirv => &["spv"],
         }
     }
 
@@ -43,7 +54,7 @@ impl Target {
         match self {
             Self::Glsl => false,
             #[cfg(feature = "ir")]
-            Self::Ir => true,
+            Self::Ir | Self::Spirv => true,
         }
     }
 }
@@ -58,6 +69,7 @@ impl Target {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
     pub(crate) target: Target,
+    pub(crate) target_env: Option<TargetEnv>,
     pub(crate) entry_point: Option<String>,
     /// Each constant and its value, in the order given.
     pub(crate) specializations: Vec<(String, String)>,
@@ -66,7 +78,7 @@ pub struct Options {
 impl Options {
     /// The defaults: the module's only entry point, with its specialization constants left open.
     pub fn new(target: Target) -> Self {
-        Self { target, entry_point: None, specializations: Vec::new() }
+        Self { target, target_env: None, entry_point: None, specializations: Vec::new() }
     }
 
     /// Chooses an entry point by name. A module that has several needs this.
@@ -75,6 +87,15 @@ impl Options {
     #[must_use]
     pub fn entry_point(mut self, name: impl Into<String>) -> Self {
         self.entry_point = Some(name.into());
+        self
+    }
+
+    /// Chooses the version of SPIR-V or Vulkan to write SPIR-V for, in place of the module's own version.
+    ///
+    /// With any other target, this makes the conversion fail.
+    #[must_use]
+    pub fn target_env(mut self, env: TargetEnv) -> Self {
+        self.target_env = Some(env);
         self
     }
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use spirula::grammar::TargetEnv;
 use spirula::{Options, Target};
 
 use crate::batch::{self, Batch};
@@ -18,6 +19,9 @@ pub(crate) struct Arguments {
     /// What to convert it to [default: what OUT's extension stands for]
     #[arg(long, value_name = "TARGET", value_parser = target_parser())]
     to: Option<Target>,
+    /// The version of SPIR-V or Vulkan, for --to spv [default: the module's version of SPIR-V]
+    #[arg(long, value_name = "ENV", value_parser = env_parser())]
+    target_env: Option<TargetEnv>,
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "OUT", conflicts_with = "out_dir")]
     output: Option<PathBuf>,
@@ -34,6 +38,9 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let target = arguments.to.map_or_else(|| target_of(arguments.output.as_deref()), Ok)?;
     let mut options = Options::new(target);
+    if let Some(env) = arguments.target_env {
+        options = options.target_env(env);
+    }
     if let Some(name) = &arguments.entry {
         options = options.entry_point(name);
     }
@@ -60,6 +67,11 @@ fn target_names() -> impl Iterator<Item = &'static str> {
 fn target_parser() -> impl TypedValueParser<Value = Target> {
     PossibleValuesParser::new(target_names())
         .try_map(|name| Target::ALL.iter().copied().find(|target| target.name() == name).ok_or("no such target"))
+}
+
+fn env_parser() -> impl TypedValueParser<Value = TargetEnv> {
+    PossibleValuesParser::new(TargetEnv::ALL.iter().map(|env| env.name()))
+        .try_map(|name| TargetEnv::from_name(&name).ok_or("no such environment"))
 }
 
 /// The target that the output's extension stands for.

@@ -112,3 +112,34 @@ fn what_the_target_cannot_express_has_its_own_status() {
     sandbox.write("k.spvasm", KERNEL).run("convert k.spvasm -o k.glsl").fails(3, &["k.spvasm"]);
     assert!(!sandbox.path("k.glsl").exists());
 }
+
+#[test]
+fn spirv_keeps_every_entry_point_unless_one_is_chosen() {
+    let sandbox = sandbox();
+    let assembly =
+        |flags| sandbox.pipe(&sandbox.run(&format!("convert two.spv --to spv {flags}")).bytes(), "dis -").text();
+    assert_eq!(assembly("").matches("OpEntryPoint").count(), 2);
+    let first = assembly("--entry first --spec count=5");
+    assert!(first.contains("\"first\"") && first.contains("%int 5"), "{first}");
+    assert!(!first.contains("second") && !first.contains("222") && !first.contains("SpecId"), "{first}");
+}
+
+#[test]
+fn a_target_environment_sets_the_version_of_spirv() {
+    let sandbox = sandbox();
+    sandbox.run("convert blur.spv -o new.spv --target-env vulkan1.2").bytes();
+    assert_eq!(sandbox.read("new.spv")[4..8], [0, 5, 1, 0]);
+    assert!(sandbox.run("convert new.spv --to glsl").text().contains("blur.radius"));
+    sandbox.run("convert blur.spv --to spv --target-env vulkan9").fails(2, &["vulkan9", "vulkan1.3"]);
+    sandbox.run("convert blur.spv --to glsl --target-env vulkan1.2").fails(2, &["target environment"]);
+}
+
+#[test]
+fn what_a_target_environment_lacks_is_named() {
+    let voting = TWO_ENTRY_POINTS
+        .replace("%fixed =", "%bool = OpTypeBool %subgroup = OpConstant %int 3 %fixed =")
+        .replace("OpStore %out %fixed", "%elected = OpGroupNonUniformElect %bool %subgroup");
+    sandbox()
+        .pipe(voting.as_bytes(), "convert - --to spv --target-env vulkan1.0")
+        .fails(3, &["GroupNonUniform", "1.3"]);
+}

@@ -20,6 +20,8 @@ pub(super) const SUITE: Suite = Suite {
         Group::new("spirv-opt/", 800),
         Group::new("glsl/", 1600),
         Group::new("glsl/opt/", 800),
+        Group::new("spv/", 1600),
+        Group::new("spv-vulkan1.3/", 1600),
     ],
 };
 

@@ -11,13 +11,13 @@ pub(super) const SUITE: Suite = Suite {
     run,
     groups: &[
         Group::new("samples/", 738),
-        Group::new("ggml/", 1),
-        Group::new("edge/", 1),
-        Group::new("reflect/", 1),
+        Group::new("ggml/", 158),
+        Group::new("edge/", 312),
+        Group::new("reflect/", 84),
         Group::new("opt/samples/", 738),
-        Group::new("opt/ggml/", 1),
-        Group::new("opt/edge/", 1),
-        Group::new("opt/reflect/", 1),
+        Group::new("opt/ggml/", 158),
+        Group::new("opt/edge/", 312),
+        Group::new("opt/reflect/", 84),
     ],
 };
 

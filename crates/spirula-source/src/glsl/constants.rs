@@ -104,7 +104,7 @@ impl Printer<'_> {
             }
             ConstantKind::Null | ConstantKind::Undefined => self.zero(data.ty),
             ConstantKind::Composite(_) => {
-                match self.module.splat_bits(constant.into()).filter(|_| self.module.lanes(data.ty) > 1) {
+                match self.module.splat_bits(constant.into()).filter(|_| self.shape(data.ty).lanes > 1) {
                     Some(bits) => self.splat(self.shape(data.ty), bits, context),
                     None => self.operation(node(Code::CompositeConstruct), context),
                 }

@@ -22,16 +22,15 @@ pub fn convert(input: &[u8], options: &Options) -> Result<Output, Error> {
 }
 
 pub(crate) fn translate_ir(mut module: Module, options: &Options) -> Result<Output, spirula_ir::Error> {
-    if options.target_env.is_some() && options.target.name() != "spv" {
+    let is_spirv = options.target.name() == "spv";
+    if options.target_env.is_some() && !is_spirv {
         return Err(spirula_ir::Error::usage("only the target spv takes a target environment"));
     }
-    match (options.entry_point.as_deref(), options.target.is_whole_module()) {
-        (name, false) => spirula_passes::select_entry_point(&mut module, name)?,
+    match options.entry_point.as_deref() {
+        None if options.target.is_whole_module() => {}
         // Exports and debug information may still need the functions of the others.
-        (Some(name), true) => {
-            module.entry_points = vec![spirula_passes::find_entry_point(&module, Some(name))?.clone()];
-        }
-        (None, true) => {}
+        name if is_spirv => module.entry_points = vec![spirula_passes::find_entry_point(&module, name)?.clone()],
+        name => spirula_passes::select_entry_point(&mut module, name)?,
     }
     for (constant, value) in &options.specializations {
         spirula_passes::specialize(&mut module, constant, value)?;

@@ -62,3 +62,9 @@ fn line_ends_marks_and_tabs_make_no_difference() {
         assert_eq!(reprinted(variant), TOUR);
     }
 }
+
+#[test]
+fn an_empty_mask_that_has_no_name_is_a_zero() {
+    let text = "spir 1\n\nfn @f(%m: f32) {\n  %1: f32 = CooperativeMatrixReduceEXT %m, 0, @f\n  Return\n}\n";
+    assert_eq!(reprinted(text), text);
+}

@@ -145,6 +145,10 @@ impl<'a> Parser<'a> {
 
     /// Bits may be written in any order, but their parameters are stored from the lowest bit up.
     pub(super) fn mask(&mut self, kind: OperandKind, run: &mut Run<'a>) -> Result<(), Error> {
+        // Some kinds have no name for the empty mask.
+        if self.eat("0") {
+            return push(&mut run.operands, Operand::Literal(0));
+        }
         let (mut mask, mut bits) = (0, Vec::new());
         loop {
             let (start, entry) = (self.token, self.enumerant(kind)?);

@@ -1,6 +1,7 @@
 //! A file for each suite.
 
 mod assemble;
+mod builder;
 mod cases;
 mod corpus;
 mod differential;
@@ -25,6 +26,7 @@ pub(super) const SUITES: &[Suite] = &[
     roundtrip::SUITE,
     runner::SUITE,
     cases::SUITE,
+    builder::SUITE,
     differential::SUITE,
     programs::SUITE,
     disassemble::SUITE,

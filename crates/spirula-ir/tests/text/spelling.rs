@@ -115,6 +115,21 @@ fn a_named_constant_is_the_same_as_its_value_unless_it_is_distinct() {
 }
 
 #[test]
+fn a_pointer_keeps_its_place_before_its_struct() {
+    let text = "spir 1
+
+forward ptr<PhysicalStorageBuffer,$S>
+struct $S {}
+var @v: ptr<Private,ptr<PhysicalStorageBuffer,$S>>
+";
+    assert_eq!(reprinted(text), text);
+    let is_forward = |text: &str| reprinted(text).contains("forward");
+    assert!(is_forward("spir 1\nstruct $S { next: ptr<PhysicalStorageBuffer,$S> }"));
+    assert!(!is_forward(&text.replace("forward", "//")));
+    assert!(parse("spir 1\nstruct $S {}\nforward ptr<PhysicalStorageBuffer,$S>").is_err());
+}
+
+#[test]
 fn messages_name_types_as_the_text_does() {
     let module = parse(TOUR).unwrap();
     let names: Vec<_> = module.globals.values().map(|global| format!("{}\n", module.type_name(global.ty))).collect();

@@ -10,13 +10,14 @@ use crate::text::{VERSION, has_identity, mnemonic, operand_specs};
 use crate::typing::is_extended;
 use crate::{ConstantKind, EntryPoint, Error, Function, GlobalData, Member, Op, Operand, Struct, Symbol, Type};
 
-const KEYWORDS: [&str; 11] = [
+const KEYWORDS: [&str; 12] = [
     "spirv_version",
     "memory_model",
     "capability",
     "extension",
     "entry",
     "type",
+    "forward",
     "struct",
     "const",
     "var",
@@ -136,6 +137,12 @@ impl<'a> Parser<'a> {
                 self.expect("=")?;
                 let ty = self.ty()?;
                 self.declare(label, Operand::Type(ty))?;
+            }
+            "forward" => {
+                let (start, ty) = (self.token, self.ty()?);
+                if self.module.pointee(ty).is_none_or(|pointee| self.module.type_depth(pointee) != 0) {
+                    return Err(start.error("this is not a pointer to a struct that is declared later"));
+                }
             }
             "struct" => self.struct_declaration()?,
             "const" => self.constant_declaration()?,

@@ -52,7 +52,7 @@ struct Slot {
 }
 
 pub(super) struct Labels {
-    /// The types, constants and globals that get a declaration, in order.
+    /// The types, constants and globals that get a declaration, in order. Only a forward pointer has no label.
     pub(super) declared: Vec<Operand>,
     /// The highest number that follows an `@`.
     pub(super) last_number: usize,
@@ -128,11 +128,20 @@ impl Labels {
         }
     }
 
+    /// Whether it is a pointer to a struct that has no label yet. Such a pointer ends every walk over types, in
+    /// validators too, so it has to keep its place.
+    fn points_forward(&self, module: &Module, operand: Operand) -> bool {
+        let Operand::Type(ty) = operand else { return false };
+        module.pointee(ty).is_some_and(|to| module.as_struct(to).is_some() && self.get(Operand::Type(to)).is_none())
+    }
+
     fn assign(&mut self, module: &Module) {
         let (mut types, mut values) = (Namer::default(), Namer::default());
         for operand in module.declarations().iter().copied().chain(module.functions.keys().map(Operand::Function)) {
+            let points_forward = self.points_forward(module, operand);
             let Some(slot) = self.index(operand).map(|index| &mut self.slots[index]) else { continue };
             if !slot.is_used || slot.weight != 0 {
+                self.declared.extend((slot.is_used && points_forward).then_some(operand));
                 continue;
             }
             slot.label = Some(match operand {

@@ -63,6 +63,10 @@ impl Printer<'_> {
         self.paragraph();
         for index in 0..self.labels.declared.len() {
             match self.labels.declared[index] {
+                Operand::Type(ty) if self.labels.get(Operand::Type(ty)).is_none() => {
+                    self.write_str("forward ")?;
+                    self.ty(ty)?;
+                }
                 Operand::Type(ty) => self.type_declaration(ty)?,
                 Operand::Constant(constant) => self.constant_declaration(constant)?,
                 Operand::Global(global) => self.global(global)?,

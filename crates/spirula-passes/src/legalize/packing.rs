@@ -104,8 +104,9 @@ impl Fitter {
     }
 
     fn struct_room(&mut self, module: &Module, ty: Type, packing: Packing, row_major: bool) -> Option<Room> {
-        // An empty struct is declared with one integer in it.
-        let (mut whole, mut certain) = (Extent { size: 0, align: 1 }, !module.members(ty).is_empty());
+        // An empty struct is declared with a member, which would overlay other bytes of the buffer.
+        module.members(ty).first()?;
+        let (mut whole, mut certain) = (Extent { size: 0, align: 1 }, true);
         for member in module.members(ty) {
             let part = self.room(module, member.ty, member.matrix, packing, row_major).filter(|_| certain)?;
             let offset = whole
@@ -115,9 +116,7 @@ impl Fitter {
             whole = Extent { size: offset.saturating_add(part.extent.size), align: whole.align.max(part.extent.align) };
             certain = part.certain;
         }
-        if module.members(ty).is_empty() {
-            whole = packing.vector(32, 1);
-        }
+
         Some(Room { extent: packing.close_struct(whole), certain })
     }
 }

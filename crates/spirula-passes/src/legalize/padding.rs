@@ -2,7 +2,7 @@
 //!
 //! Gaps become padding members, an array element with room after it is wrapped in a struct, and a matrix becomes an
 //! array of its columns or rows. Pointers into such a buffer are followed as [`Place`]s, and values move leaf by leaf,
-//! so that padding is never written.
+//! so that padding is never written. Empty structs, and what is made of nothing else, are left out.
 
 use rustc_hash::FxHashMap;
 use spirula_grammar::{Code, StorageClass};
@@ -53,6 +53,9 @@ struct Padded {
     align: u64,
 }
 
+/// What a type with no data becomes.
+const HOLLOW: Padded = Padded { ty: Type::VOID, size: 0, align: 1 };
+
 #[derive(Default)]
 struct Padder {
     /// The original contents of the globals that were changed.
@@ -65,10 +68,17 @@ struct Padder {
 }
 
 impl Padder {
+    fn is_hollow(&self, module: &Module, ty: Type) -> bool {
+        self.known.get(&(module.innermost_element(ty), None)).copied().flatten().is_some_and(|it| it.ty == Type::VOID)
+    }
+
     /// Arrays of descriptors have no layout of their own.
     fn descriptors(&mut self, module: &mut Module, ty: Type) -> Option<Type> {
         let TypeKind::Array { element, length, stride } = module.kind(ty) else {
-            return Some(self.pad(module, ty, None)?.ty);
+            return match self.pad(module, ty, None)?.ty {
+                Type::VOID => Some(module.add_struct(Struct { members: Vec::new(), ..module.as_struct(ty)?.clone() })),
+                padded => Some(padded),
+            };
         };
         let element = self.descriptors(module, element)?;
         Some(module.intern_type(TypeKind::Array { element, length, stride }))
@@ -110,6 +120,9 @@ impl Padder {
         stride: u32,
     ) -> Option<Padded> {
         let mut ty = element.ty;
+        if ty == Type::VOID {
+            return Some(HOLLOW);
+        }
         if element.size != u64::from(stride) {
             let mut members = vec![Member { offset: Some(0), ..Member::new(module.add_string("value"), ty) }];
             fill(module, &mut members, element.size, stride.into(), element.align)?;
@@ -128,9 +141,10 @@ impl Padder {
         for (index, member) in original.members.iter().enumerate() {
             parts.push((u64::from(member.offset?), index, self.pad(module, member.ty, member.matrix)?));
         }
+        parts.retain(|part| part.2.ty != Type::VOID);
         parts.sort_by_key(|part| part.0);
-        let align = parts.iter().map(|part| part.2.align).max()?;
-        let (mut members, mut positions, mut size) = (Vec::new(), vec![0; parts.len()], 0);
+        let Some(align) = parts.iter().map(|part| part.2.align).max() else { return Some(HOLLOW) };
+        let (mut members, mut positions, mut size) = (Vec::new(), vec![0; original.members.len()], 0);
         for (offset, index, part) in parts {
             fill(module, &mut members, size, offset, align)?;
             positions[index] = members.len() as u32;
@@ -227,6 +241,9 @@ impl Access<'_> {
     fn step(&self, rw: &mut Rewriter<'_>, place: Place, index: Operand) -> Result<Place, Error> {
         let ty = rw.part_type(place.ty, rw.number(index)).unwrap_or(Type::VOID);
         let mut next = Place { ty, column: None, ..place };
+        if self.padder.is_hollow(rw, ty) {
+            return Ok(next);
+        }
         next.pointer = match (rw.kind(place.ty), place.column) {
             (_, Some(column)) => {
                 let row = self.element(rw, place.pointer, index)?;

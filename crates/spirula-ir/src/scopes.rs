@@ -43,6 +43,18 @@ struct Region {
     /// The position of its construct's first marker.
     construct: usize,
     parent: usize,
+    depth: usize,
+    /// An ancestor, chosen so that any other is a logarithmic number of jumps and steps away.
+    jump: usize,
+}
+
+impl Region {
+    fn new(regions: &[Self], end: usize, construct: usize, parent: usize) -> Self {
+        let above = regions[parent];
+        let far = regions[above.jump];
+        let jump = if above.depth - far.depth == far.depth - regions[far.jump].depth { far.jump } else { parent };
+        Self { end, construct, parent, depth: above.depth + 1, jump }
+    }
 }
 
 struct Scopes<'a> {
@@ -75,7 +87,7 @@ impl<'a> Scopes<'a> {
         budget: &'a mut Budget,
     ) -> Self {
         let structure = Structure::new(body);
-        let mut regions = vec![Region { end: usize::MAX, construct: 0, parent: 0 }];
+        let mut regions = vec![Region { end: usize::MAX, construct: 0, parent: 0, depth: 0, jump: 0 }];
         let mut places = vec![(0, 0); body.local_count()];
         let mut arrivals = FxHashMap::<_, Vec<_>>::default();
         let (mut current, mut parameter_region) = (0, 0);
@@ -86,9 +98,9 @@ impl<'a> Scopes<'a> {
                 let (construct, parent) =
                     if op.opens_construct() { (position, current) } else { (outer.construct, outer.parent) };
                 if op == Op::Loop {
-                    regions.push(Region { end: structure.end(position), construct, parent });
+                    regions.push(Region::new(&regions, structure.end(position), construct, parent));
                 }
-                regions.push(Region { end: structure.next_marker(position), construct, parent });
+                regions.push(Region::new(&regions, structure.next_marker(position), construct, parent));
                 current = regions.len() - 1;
                 parameter_region = current - usize::from(op == Op::Loop);
             } else if op == Op::End {
@@ -182,8 +194,8 @@ impl<'a> Scopes<'a> {
             return Ok(value);
         }
         while self.regions[region.parent].end <= position {
-            self.budget.spend(1, TASK)?;
-            region = self.regions[region.parent];
+            let far = self.regions[region.jump];
+            region = if far.end <= position { far } else { self.regions[region.parent] };
         }
         let end = self.structure.end(region.construct);
         let (marker, op) = match self.body[self.body.order[region.end]].op {

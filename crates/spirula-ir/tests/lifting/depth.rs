@@ -38,7 +38,7 @@ fn control_flow_nests_as_deep_as_the_specification_promises() {
 #[test]
 fn nesting_is_refused_just_past_its_limit() {
     on_a_small_stack(|| {
-        assert!(checked_text(&nest(MAX_NESTING, "%n")).contains("SNegate"));
+        assert!(checked_text(&nest(MAX_NESTING, "%x")).contains("SNegate"));
         assert_eq!(lifted(&assembled(&nest(MAX_NESTING + 1, "%n"))).unwrap_err().kind(), ErrorKind::Limit);
     });
 }

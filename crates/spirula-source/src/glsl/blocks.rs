@@ -8,7 +8,6 @@ use super::Printer;
 use super::declarations::Qualifier;
 use super::extensions::NON_UNIFORM;
 use super::symbols::Usage;
-use crate::names::Name;
 
 const UNIFORM_PACKINGS: [Packing; 3] = [Packing::Std140, Packing::Std430, Packing::Scalar];
 const STORAGE_PACKINGS: [Packing; 3] = [Packing::Std430, Packing::Std140, Packing::Scalar];
@@ -59,9 +58,7 @@ impl Printer<'_> {
         qualify: impl FnMut(&mut Self, usize),
     ) {
         let (ty, symbol) = (self.module.contents(global), self.state.symbols.globals[global.index()]);
-        let wanted = self.module.as_struct(block).map_or("", |definition| self.module.string(definition.name));
-        let name = self.state.symbols.names.claim(wanted, Name::Made(Some(b'B'), global.index() as u32));
-        self.name(name);
+        self.name_or(symbol.block, b'B', global.index());
         self.members(block, symbol.bare_members, may_end_open, qualify);
         if symbol.bare_members.is_none() {
             self.put(" ");

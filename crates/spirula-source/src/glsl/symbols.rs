@@ -49,6 +49,8 @@ pub(super) struct TypeSymbol {
 #[derive(Clone, Copy, Default)]
 pub(super) struct GlobalSymbol {
     pub(super) name: Name,
+    /// The name of its block, if its type is one.
+    pub(super) block: Name,
     pub(super) usage: Usage,
     /// For a block with no instance name, where its members start in `member_names`.
     pub(super) bare_members: Option<u32>,
@@ -86,6 +88,10 @@ pub(super) fn is_block(module: &Module, ty: Type) -> bool {
     module.as_struct(ty).is_some_and(|it| has(it, Decoration::Block) || has(it, Decoration::BufferBlock))
 }
 
+fn is_built_in_block(module: &Module, ty: Type) -> bool {
+    module.members(ty).first().is_some_and(|member| module.built_in(member.decorations).is_some())
+}
+
 impl Symbols {
     /// Claims every module-level name, so that no local variable hides one.
     pub(super) fn new(module: &Module, entry: &EntryPoint, functions: &[Func]) -> Self {
@@ -109,6 +115,14 @@ impl Symbols {
         };
         symbols.cover(module);
         module.globals.keys().for_each(|global| symbols.name_global(module, global));
+        for global in module.globals.keys() {
+            let ty = module.innermost_element(module.contents(global));
+            if let Some(block) = module.as_struct(ty).filter(|_| is_block(module, ty) && !is_built_in_block(module, ty))
+            {
+                symbols.globals[global.index()].block =
+                    symbols.names.claim(module.string(block.name), Name::Unassigned);
+            }
+        }
         for &function in functions.iter().filter(|&&function| function != entry.function) {
             let wanted = module.string(module.functions[function].name);
             symbols.functions[function.index()] = symbols.names.claim(wanted, made(b'f', function.index()));
@@ -132,7 +146,7 @@ impl Symbols {
         let (data, contents) = (&module.globals[global], module.contents(global));
         let (wanted, members) = (module.string(data.name), module.members(contents));
         let is_built_in = wanted.starts_with("gl_") && module.built_in(data.decorations).is_some();
-        if is_built_in || members.first().is_some_and(|member| module.built_in(member.decorations).is_some()) {
+        if is_built_in || is_built_in_block(module, contents) {
             return self.globals[global.index()].name = made(b'g', global.index());
         }
         let is_interface = !matches!(module.global_class(global), StorageClass::Private | StorageClass::Workgroup);
@@ -174,7 +188,7 @@ impl Printer<'_> {
         self.state.symbols.names.write(name, &mut self.state.out);
     }
 
-    fn name_or(&mut self, name: Name, letter: u8, number: usize) {
+    pub(super) fn name_or(&mut self, name: Name, letter: u8, number: usize) {
         self.name(if name == Name::Unassigned { made(letter, number) } else { name });
     }
 

@@ -37,17 +37,12 @@ impl Printer<'_> {
 
     fn parameter(&mut self, function: Func, index: usize, parameter: Local) {
         let mut ty = self.body[parameter].ty;
-        match self.module.kind(ty) {
-            TypeKind::Pointer {
-                class: StorageClass::Function | StorageClass::UniformConstant,
-                pointee: Some(pointee),
-                ..
-            } => {
-                let is_opaque = self.module.is_handle(pointee) || self.module.kind(pointee) == TypeKind::RayQuery;
-                self.put(if !is_opaque && self.plan.writes_parameter(function, index) { "inout " } else { "" });
-                ty = pointee;
-            }
-            _ => {}
+        if let (Some(StorageClass::Function | StorageClass::UniformConstant), Some(pointee)) =
+            (self.module.storage_class(ty), self.module.pointee(ty))
+        {
+            let is_opaque = self.module.is_handle(pointee) || self.module.kind(pointee) == TypeKind::RayQuery;
+            self.put(if !is_opaque && self.plan.writes_parameter(function, index) { "inout " } else { "" });
+            ty = pointee;
         }
         self.handle_name(ty, false);
         self.put(" ");

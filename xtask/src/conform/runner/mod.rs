@@ -8,13 +8,17 @@ mod compare;
 mod data;
 mod descriptors;
 mod formats;
+mod input_blocks;
 mod interface;
 mod layout;
 mod partner;
 mod plan;
 mod shared_memory;
 mod specialization;
+mod twin;
 mod varyings;
+
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 use spirula::binary::Binary;
@@ -34,6 +38,7 @@ const LARGEST_SPECIALIZED: usize = 16 << 10;
 /// What an original module computes.
 pub(crate) struct Reference<'a> {
     checkers: &'a Checkers,
+    original: Vec<u8>,
     /// The plans under which it shows something.
     runs: Vec<(Plan, Results)>,
 }
@@ -60,28 +65,57 @@ impl<'a> Reference<'a> {
         }
         match first_miss {
             Some(miss) if telling.is_empty() => Err(miss),
-            _ => Ok(Self { checkers, runs: telling }),
+            _ => Ok(Self { checkers, original: original.to_vec(), runs: telling }),
         }
     }
 
-    /// Runs `translation` on the same data. It misses as `differs` or `translation fails`.
+    /// Runs `translation` on the same data. It misses as `differs` or `translation fails`, or as `original undefined`
+    /// if it differs only in rounds that have no one right result, and no other round shows anything.
     pub(crate) fn compare(&self, translation: &[u8]) -> Verdict {
         let binary = Binary::from_bytes(translation).map_err(|error| miss("translation fails", error))?;
+        let (mut any_telling, mut first_dropped) = (false, None);
         for (plan, expected) in &self.runs {
             let actual = self.checkers.execute(&plan.job_for(&binary)?)?;
             let actual = actual.map_err(|message| miss("translation fails", message))?;
-            for (round, (expected, actual)) in expected.iter().zip(&actual).enumerate() {
-                let difference = match (expected, actual) {
-                    (None, _) => None,
-                    (Some(_), None) => Some("only the translation is unstable".to_owned()),
-                    (Some(expected), Some(actual)) => compare::first_difference(plan, round, expected, actual),
-                };
-                if let Some(difference) = difference {
-                    return Err(miss("differs", format_args!("{difference} ({})", plan.describe(round))));
+            let difference = |round: usize| match (&expected[round], &actual[round]) {
+                (None, _) => None,
+                (Some(_), None) => Some("only the translation is unstable".to_owned()),
+                (Some(expected), Some(actual)) => compare::first_difference(plan, round, expected, actual),
+            };
+            let differences: Vec<_> = (0..expected.len()).map(difference).collect();
+            let differs = differences.iter().any(Option::is_some);
+            let undefined = if differs { self.undefined_rounds(plan, expected)? } else { BTreeSet::new() };
+            for (round, difference) in differences.into_iter().enumerate() {
+                let difference = difference.map(|difference| format!("{difference} ({})", plan.describe(round)));
+                match difference {
+                    _ if undefined.contains(&round) => first_dropped = first_dropped.or(difference),
+                    Some(difference) => return Err(miss("differs", difference)),
+                    None => any_telling |= expected[round].as_ref().is_some_and(writes),
                 }
             }
         }
-        Ok(())
+        match first_dropped {
+            Some(difference) if !any_telling => Err(miss("original undefined", difference)),
+            _ => Ok(()),
+        }
+    }
+
+    /// The rounds in which a twin disagrees with the original. A twin that fails or is unstable excuses nothing.
+    fn undefined_rounds(&self, plan: &Plan, expected: &Results) -> Verdict<BTreeSet<usize>> {
+        let original = Binary::from_bytes(&self.original).map_err(anyhow::Error::from)?;
+        let mut rounds = BTreeSet::new();
+        for twin in twin::twins(&original)? {
+            let twin = Binary::from_words(&twin).map_err(anyhow::Error::from)?;
+            let Ok(results) = self.checkers.execute(&plan.job_for(&twin)?)? else { continue };
+            for (round, pair) in expected.iter().zip(&results).enumerate() {
+                if let (Some(expected), Some(actual)) = pair
+                    && compare::first_difference(plan, round, expected, actual).is_some()
+                {
+                    rounds.insert(round);
+                }
+            }
+        }
+        Ok(rounds)
     }
 }
 

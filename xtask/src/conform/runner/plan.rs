@@ -14,7 +14,7 @@ use super::interface::{self, Interface, unsupported};
 use super::partner::{self, Partner};
 use super::specialization::Constants;
 use super::varyings::{Varying, Varyings};
-use super::{formats, shared_memory};
+use super::{formats, input_blocks, shared_memory};
 use crate::conform::checkers::Checkers;
 use crate::conform::suite::{Verdict, miss};
 use crate::conform::worker::job::{
@@ -218,5 +218,6 @@ fn target(format: vk::Format, usage: Usage) -> Shape {
 
 fn code(binary: &Binary<'_>, zero_shared_memory: bool) -> anyhow::Result<ByteBuf> {
     let words = if zero_shared_memory { shared_memory::zeroed(binary)? } else { binary.words().to_vec() };
+    let words = input_blocks::decorated(&Binary::from_words(&words)?)?;
     Ok(words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>().into())
 }

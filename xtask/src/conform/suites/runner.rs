@@ -1,7 +1,8 @@
 //! The differential runner catches a planted wrong operator, in each stage and through each kind of input and output.
 //!
 //! A probe's `@` is `+` in the original and `-` in the faulty copy. Its right side reads the input, so the two differ
-//! only if data reaches that input and the output is observed.
+//! only if data reaches that input and the output is observed. A probe in `undefined/` has no one right result, and
+//! the runner must say so.
 
 use anyhow::{Result, anyhow};
 
@@ -13,7 +14,12 @@ use crate::conform::worker::job::Stage;
 pub(super) const SUITE: Suite = Suite {
     name: "runner",
     run,
-    groups: &[Group::new("vertex/", 1), Group::new("fragment/", 1), Group::new("compute/", 1)],
+    groups: &[
+        Group::new("vertex/", 1),
+        Group::new("fragment/", 1),
+        Group::new("compute/", 1),
+        Group::new("undefined/", 1),
+    ],
 };
 
 const HEADER: &str = "#version 460
@@ -41,6 +47,7 @@ const RESOURCES: &[(&str, &str, &str)] = &[
     ("depth", "layout(binding = 1) uniform sampler2DShadow s; float f(sampler2DShadow p) { return texture(p, vec3(0.3)); }", "f(s)"),
     ("storage-image", "layout(binding = 1, rgba8) uniform image2DArray i;", "imageLoad(i, ivec3(2)).y"),
     ("texel-buffer", "layout(binding = 1) uniform samplerBuffer s;", "texelFetch(s, 7).z"),
+    ("sine-and-division", "layout(binding = 1) uniform U { float f; ivec4 n; };", "sin(f) * dot(vec4(12 / n), cos(vec4(f)))"),
 ];
 
 /// A stage's folder, the declaration of its output, and that output.
@@ -72,6 +79,9 @@ const STAGE_PROBES: &[(Stage, &str, &str, &str)] = &[
     (Stage::Compute, "compute/shared-memory", "layout(local_size_x = 16) in; shared uint s[16]; layout(binding = 0) buffer B { uint w[]; };", "s[gl_LocalInvocationIndex] = gl_WorkGroupID.y; barrier(); w[gl_GlobalInvocationID.x] = 9 @ s[15];"),
     (Stage::Compute, "compute/image-store", "layout(binding = 0, rg16f) uniform image3D i;", "imageStore(i, ivec3(3), vec4(2, 2 @ 0.125, 0, 0));"),
     (Stage::Compute, "compute/texel-store", "layout(binding = 0, r32i) uniform iimageBuffer i;", "imageAtomicAdd(i, 5, 2 @ 1);"),
+    (Stage::Compute, "compute/only-in-a-round-without-zeros", "layout(binding = 0) buffer B { int q, n[32]; };", "int least = 9; for (int i = 0; i < 32; i++) least = min(least, n[i]); q = 12 / least @ int(least > 0);"),
+    (Stage::Compute, "undefined/zero-divisor", "layout(binding = 0) buffer B { uint q, n; };", "q = 12 / (n / 65536) @ 1;"),
+    (Stage::Fragment, "undefined/magnified-sine", "layout(location = 0) in float f; layout(location = 0) out float o;", "o = fract(sin(f) * 43758.5) @ 1;"),
 ];
 
 struct Probe {
@@ -109,8 +119,9 @@ fn check(context: &Context<'_>, probe: &Probe) -> Verdict {
     let reference = Reference::new(context.checkers, &compile("+")?, data)?;
     // Other code for the same result, so that a runner that always cries wolf fails too.
     reference.compare(&compile("- -")?)?;
+    let expected = if probe.name.starts_with("undefined/") { "original undefined" } else { "differs" };
     match reference.compare(&compile("-")?) {
-        Err(Fault::Miss(caught)) if caught.kind == "differs" => Ok(()),
+        Err(Fault::Miss(caught)) if caught.kind == expected => Ok(()),
         Ok(()) => Err(miss("not caught", "")),
         other => other,
     }

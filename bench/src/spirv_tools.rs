@@ -47,7 +47,7 @@ pub struct SpirvTools {
 
 impl SpirvTools {
     pub fn load() -> anyhow::Result<Self> {
-        let path = find_library().context("SPIRV-Tools is missing: install the checkers and source their env.sh")?;
+        let path = find_library().context("SPIRV-Tools is missing: put the folder with spirv-dis on PATH, as docs/performance.md shows")?;
         Self::open(&path, SPV_ENV_UNIVERSAL_1_6)
     }
 

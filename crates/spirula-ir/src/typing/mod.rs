@@ -24,7 +24,7 @@ impl View<'_> {
         // Over half of all instructions are these, and their rules cover what the general ones say.
         match (code, operands.len()) {
             (Code::Load, 1) => return check.accesses(0, result),
-            (Code::Store, 2) if result == Type::VOID => {
+            (Code::Store, 2) if result == Type::VOID && check.ty(1) != Type::VOID => {
                 return check.accesses(0, check.ty(1)).and_then(|()| check.writable(0));
             }
             (Code::AccessChain, _) => return check.access_chain(1),

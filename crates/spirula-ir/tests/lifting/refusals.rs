@@ -39,6 +39,10 @@ fn undefined_ids() {
 #[test]
 fn wrong_types() {
     check(
+        "OpStore %values %int\n OpReturnValue %n",
+        expect!["Invalid at OpStore: wrong type: operand 2 of OpStore is a type, but must be a value"],
+    );
+    check(
         "%x = OpIAdd %int %n %0f\n OpReturnValue %x",
         expect!["Invalid at OpIAdd: wrong type: operand 2 of OpIAdd is of type f32, but must be i32 of either sign"],
     );

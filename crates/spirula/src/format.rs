@@ -25,6 +25,7 @@ impl Format {
     /// Input in none of them counts as [`Binary`](Self::Binary), whose reader says what it is instead.
     pub fn detect(input: &[u8]) -> Self {
         match input {
+            [0x03, 0x02, 0x23, 0x07, ..] => Self::Binary,
             #[cfg(feature = "text")]
             _ if spirula_text::decode_text(input).is_ok_and(|text| is_assembly(&text)) => Self::Assembly,
             #[cfg(feature = "ir")]

@@ -31,7 +31,9 @@
 //! |---|---|---|
 //! | `glsl` | on | [`convert`], with [`Target::Glsl`] |
 //! | `ir` | on | The IR and its builder, in [`ir`], its text as input, and [`Target::Ir`] and [`Target::Spirv`]; needs `glsl` and `text` |
+//! | `reflect` | on | Bindings, layouts and resource use, in [`reflect`] |
 //! | `text` | on | The assembler and disassembler in [`text`], assembly as input, and [`Error::instruction`] |
+//! | `ash` | off | Reflection's results as the structures of `ash` 0.38 |
 //! | `views` | off | `binary::view`: a borrowed struct for each instruction |
 //! | `owned` | off | `binary::owned`: an enum of instructions, a module to edit, and a builder |
 
@@ -48,6 +50,8 @@ mod ir_text;
 #[cfg(feature = "glsl")]
 mod options;
 mod plain;
+#[cfg(feature = "reflect")]
+pub mod reflect;
 mod source_line;
 
 #[cfg(feature = "glsl")]

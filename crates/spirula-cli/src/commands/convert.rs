@@ -90,7 +90,7 @@ fn target_of(output: Option<&Path>) -> Result<Target, Failure> {
     Err(failure.with_help(format_args!("add --to with one of: {}", target_names().collect::<Vec<_>>().join(", "))))
 }
 
-fn parse_specialization(argument: &str) -> Result<(String, String), &'static str> {
+pub(super) fn parse_specialization(argument: &str) -> Result<(String, String), &'static str> {
     // A name may hold `=`, and a value cannot.
     match argument.rsplit_once('=') {
         Some((constant, value)) if !constant.is_empty() && !value.is_empty() => Ok((constant.into(), value.into())),

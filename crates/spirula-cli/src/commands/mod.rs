@@ -4,6 +4,7 @@ mod assemble;
 mod convert;
 mod disassemble;
 mod explain;
+mod reflect;
 
 use crate::failure::Failure;
 
@@ -11,6 +12,8 @@ use crate::failure::Failure;
 pub(crate) enum Command {
     /// Translate a module, or a folder of them
     Convert(convert::Arguments),
+    /// Show bindings, layouts and resource use, of a module or of a pipeline
+    Reflect(reflect::Arguments),
     /// Disassemble a module, as `spirv-dis` does
     Dis(disassemble::Arguments),
     /// Assemble a module, as `spirv-as` does
@@ -23,6 +26,7 @@ impl Command {
     pub(crate) fn run(self) -> Result<(), Failure> {
         match self {
             Self::Convert(arguments) => convert::run(&arguments),
+            Self::Reflect(arguments) => reflect::run(&arguments),
             Self::Dis(arguments) => disassemble::run(&arguments),
             Self::As(arguments) => assemble::run(&arguments),
             Self::Explain(arguments) => explain::run(&arguments),

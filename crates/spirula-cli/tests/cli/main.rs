@@ -6,6 +6,7 @@ mod explain;
 mod folders;
 mod ir_text;
 mod modules;
+mod reflect;
 #[cfg(target_os = "linux")]
 mod streams;
 mod support;

@@ -15,7 +15,7 @@ fn module(id: u32) -> Vec<u32> {
 #[test]
 fn as_writes_out_spv_unless_told_otherwise() {
     let sandbox = Sandbox::new();
-    assert_eq!(sandbox.write("a.spvasm", SOURCE).run("as a.spvasm").bytes(), []);
+    assert_eq!(sandbox.write("a.spvasm", SOURCE).run("as a.spvasm").bytes(), b"");
     assert_eq!(sandbox.read("out.spv"), bytes_of(&module(1)));
     assert_eq!(sandbox.pipe(SOURCE.as_bytes(), "as --preserve-numeric-ids - -o -").bytes(), bytes_of(&module(5)));
 }
@@ -56,7 +56,7 @@ fn the_last_colour_flag_wins_and_a_file_gets_none() {
     let is_colored = |flags: &str| sandbox.run(&format!("dis a.spv {flags}")).text().contains("\x1b[33m%nothing");
     let flags = ["", "--color", "--color --no-color", "--no-color --color", "--color --color -o -"];
     assert_eq!(flags.map(is_colored), [false, true, false, true, true]);
-    assert_eq!(sandbox.run("dis a.spv --color -o a.txt").bytes(), []);
+    assert_eq!(sandbox.run("dis a.spv --color -o a.txt").bytes(), b"");
     assert_eq!(sandbox.read("a.txt"), sandbox.run("dis a.spv").bytes());
 }
 
@@ -97,9 +97,9 @@ fn each_flag_of_dis_sets_its_own_option() {
 fn a_folder_goes_to_text_and_back() {
     let sandbox = Sandbox::new();
     sandbox.write("in/sub/a.spv", bytes_of(&module(1)));
-    assert_eq!(sandbox.run("dis in --out-dir text --color").bytes(), []);
+    assert_eq!(sandbox.run("dis in --out-dir text --color").bytes(), b"");
     assert_eq!(sandbox.read("text/sub/a.spvasm"), sandbox.run("dis in/sub/a.spv").bytes());
-    assert_eq!(sandbox.run("as text --out-dir back").bytes(), []);
+    assert_eq!(sandbox.run("as text --out-dir back").bytes(), b"");
     assert_eq!(sandbox.read("back/sub/a.spv"), sandbox.read("in/sub/a.spv"));
     sandbox.run("dis in").fails(2, &["--out-dir"]);
     sandbox.run("as in/sub/a.spv").fails(1, &["binary already", "spirula dis"]);

@@ -39,6 +39,9 @@ struct Arguments {
 }
 
 fn main() -> anyhow::Result<()> {
+    // spirq makes errors as it goes, and a backtrace for each would slow it twentyfold.
+    // SAFETY: there is no other thread yet.
+    unsafe { std::env::set_var("RUST_LIB_BACKTRACE", "0") };
     let Arguments { jobs, corpus, rounds, every, alone } = Arguments::parse();
     let folders = if corpus.is_empty() { corpus::default_folders() } else { corpus };
     let corpora = folders.iter().map(|folder| Corpus::load(folder, every)).collect::<Result<_, _>>()?;

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "translators")]
 mod glsl;
+mod reflect;
 mod text;
 mod words;
 
@@ -17,4 +18,6 @@ pub const JOBS: &[(&str, Job)] = &[
     ("glsl", glsl::run),
     ("dis", text::disassemble),
     ("as", text::assemble),
+    ("reflect", reflect::full),
+    ("bindings", reflect::bindings),
 ];

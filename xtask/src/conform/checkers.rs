@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 use std::time::Duration;
 use std::{env, iter};
 
@@ -17,6 +18,8 @@ use super::worker::job::{Job, Results, Stage};
 use super::worker::{Pool, Service, glslang};
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
+/// Where Debian puts it.
+const SPIRV_CROSS: &str = "/usr/bin/spirv-cross";
 
 /// A program of SPIRV-Tools that reads one module.
 #[derive(Clone, Copy, Debug)]
@@ -93,11 +96,14 @@ impl Checkers {
         let (program, streams) = tool.command();
         let words = [self.spirv_tools_version.as_str(), program].into_iter().chain(flags.iter().copied());
         let key = Key::new(words.map(str::as_bytes).chain(iter::once(input)));
+        self.answer(key, Command::new(self.prefix.join(program)).args(flags).args(streams), input).context(program)
+    }
+
+    fn answer(&self, key: Key, command: &mut Command, input: &[u8]) -> Result<Output> {
         if let Some(output) = self.cache.get(key) {
             return Ok(output);
         }
-        let mut command = Command::new(self.prefix.join(program));
-        let (output, exited) = capture(command.args(flags).args(streams), input).context(program)?;
+        let (output, exited) = capture(command, input)?;
         // A signal may have come from outside, so it is no answer to keep.
         if exited {
             self.cache.put(key, &output)?;
@@ -117,6 +123,16 @@ impl Checkers {
             Ok(optimized) => self.validate(&optimized)?.map(|()| optimized),
             Err(message) => Err(message),
         })
+    }
+
+    /// The JSON of `spirv-cross --reflect`.
+    pub(crate) fn reflect_with_spirv_cross(&self, module: &[u8]) -> Result<Answer<Vec<u8>>> {
+        // Debian's build does not tell its version, so the program's bytes stand for that.
+        static BUILD: OnceLock<Option<Key>> = OnceLock::new();
+        let build = BUILD.get_or_init(|| Some(Key::new([&fs::read(SPIRV_CROSS).ok()?[..]])));
+        let build = build.context("spirv-cross is missing; run .ci/install-checkers")?;
+        let key = Key::new([&build.bytes()[..], b"--reflect", module]);
+        self.answer(key, Command::new(SPIRV_CROSS).args(["-", "--reflect"]), module).map(Output::into_result)
     }
 
     /// What glslang makes of Vulkan GLSL, for Vulkan 1.3.

@@ -9,6 +9,8 @@ mod disassemble;
 mod glsl;
 mod ir_text;
 mod programs;
+mod reflect;
+mod reflect_cross;
 mod requirements;
 pub(super) mod roundtrip;
 mod runner;
@@ -22,6 +24,8 @@ pub(super) const SUITES: &[Suite] = &[
     corpus::SUITE,
     words::SUITE,
     requirements::SUITE,
+    reflect::SUITE,
+    reflect_cross::SUITE,
     glsl::SUITE,
     roundtrip::SUITE,
     runner::SUITE,

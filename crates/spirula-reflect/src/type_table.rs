@@ -145,7 +145,8 @@ impl<'a> TypeTable<'a> {
             TypeKind::Array { element, .. } => self.types[element].innermost,
             _ => self.types.len(),
         };
-        let (size, std430, locations) = (size(&kind, &self.types), std430(&kind, &self.types), locations(&kind, &self.types));
+        let (size, std430, locations) =
+            (size(&kind, &self.types), std430(&kind, &self.types), locations(&kind, &self.types));
         Ok(Type { id, name, kind, size, std430, locations, innermost })
     }
 

@@ -88,7 +88,8 @@ fn the_push_constant_range_spans_the_members_in_any_order() {
 
 #[test]
 fn a_member_in_the_last_stride_of_an_array_ends_the_struct() {
-    let globals = "OpMemberDecorate %block 0 Offset 0 OpMemberDecorate %block 1 Offset 24 OpDecorate %two ArrayStride 16
+    let globals =
+        "OpMemberDecorate %block 0 Offset 0 OpMemberDecorate %block 1 Offset 24 OpDecorate %two ArrayStride 16
         %two = OpTypeArray %vec2 %c2 %block = OpTypeStruct %two %float\n";
     let reflection = declaring(&[globals, &bound("it", 0, "Uniform", "%block")].concat());
     assert_eq!(reflection.types[reflection.resources[0].ty].size, Some(28));

@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ash::vk::{self, DescriptorType as Kind, ImageUsageFlags as Usage, ImageViewType as View};
+use anyhow::Context;
+use ash::vk::{self, ImageUsageFlags as Usage, ImageViewType as View};
 use spirula::grammar::{Code, Decoration, Dim, ImageFormat, StorageClass};
+use spirula::reflect::Pipeline;
 
 use super::data::{Content, Number, Role};
 use super::formats;
@@ -17,17 +19,16 @@ use crate::conform::worker::job::{Binding, Image, Sampler, Shape, TARGET_SIZE};
 pub(super) const PARTNER_SET: u32 = 7;
 const PUSH_CONSTANT_BYTES: usize = 256;
 /// The length of a runtime array of descriptors.
-const RUNTIME_DESCRIPTORS: usize = 64;
-const MOST_DESCRIPTORS: usize = 4096;
+const RUNTIME_DESCRIPTORS: u32 = 64;
+const MOST_DESCRIPTORS: u32 = 4096;
 /// The elements of an array of descriptors take turns among this many resources.
-const DISTINCT_ELEMENTS: usize = 5;
+const DISTINCT_ELEMENTS: u32 = 5;
 /// The components in an image's pattern: four times a prime, so that no row, layer or level repeats another.
 pub(super) const PATTERN: usize = 4 * 131;
 
 /// The variables at one binding.
 #[derive(Default)]
 struct Slot {
-    count: usize,
     blocks: Vec<u32>,
     storage: bool,
     image: Option<u32>,
@@ -37,14 +38,15 @@ struct Slot {
 
 pub(super) struct Binder<'a> {
     interface: &'a Interface<'a>,
+    pipeline: &'a Pipeline,
     plan: &'a mut Plan,
     /// The buffer that all addresses of a type point to.
     pointees: BTreeMap<u32, usize>,
 }
 
 impl<'a> Binder<'a> {
-    pub(super) fn bind_all(interface: &'a Interface<'a>, plan: &'a mut Plan) -> Verdict {
-        let mut binder = Self { interface, plan, pointees: BTreeMap::new() };
+    pub(super) fn bind_all(interface: &'a Interface<'a>, pipeline: &'a Pipeline, plan: &'a mut Plan) -> Verdict {
+        let mut binder = Self { interface, pipeline, plan, pointees: BTreeMap::new() };
         let compared = interface.depth_compared();
         let mut slots = BTreeMap::<_, Slot>::new();
         for variable in interface.variables() {
@@ -87,25 +89,28 @@ impl<'a> Binder<'a> {
     }
 
     fn bind(&mut self, set: u32, binding: u32, slot: &Slot, sampler: Option<Sampler>) -> Verdict {
-        let name = |element| match slot.count {
+        let layouts = self.pipeline.vk_set_layout_bindings(set, RUNTIME_DESCRIPTORS);
+        let layout = layouts.iter().find(|layout| layout.binding == binding).context("reflection lacks a binding")?;
+        let (descriptor_type, count) = (layout.descriptor_type.as_raw(), layout.descriptor_count);
+        if !(1..=MOST_DESCRIPTORS).contains(&count) {
+            return Err(unsupported(format_args!("{count} descriptors at one binding")));
+        }
+        let name = |element| match count {
             1 => format!("set {set} binding {binding}"),
             _ => format!("set {set} binding {binding}[{element}]"),
         };
-        let names = (0..slot.count.min(DISTINCT_ELEMENTS)).map(name);
-        let (kind, resources) = match (slot.image, slot.blocks.is_empty()) {
-            (None, true) => (Kind::SAMPLER, Vec::new()),
+        let names = (0..count.min(DISTINCT_ELEMENTS)).map(name);
+        let resources = match (slot.image, slot.blocks.is_empty()) {
+            (None, true) => Vec::new(),
             (Some(image), true) => {
-                let (kind, shape, content) = describe_image(self.interface, image, slot)?;
-                let observed = matches!(kind, Kind::STORAGE_IMAGE | Kind::STORAGE_TEXEL_BUFFER);
-                (kind, names.map(|name| self.plan.add(name, shape, content.clone(), observed)).collect())
+                let (observed, shape, content) = describe_image(self.interface, image, slot)?;
+                names.map(|name| self.plan.add(name, shape, content.clone(), observed)).collect()
             }
             (None, false) if !slot.sampler => {
-                let kind = if slot.storage { Kind::STORAGE_BUFFER } else { Kind::UNIFORM_BUFFER };
-                (kind, names.map(|name| self.buffer(name, &slot.blocks, slot.storage)).collect::<Verdict<_>>()?)
+                names.map(|name| self.buffer(name, &slot.blocks, slot.storage)).collect::<Verdict<_>>()?
             }
             _ => return Err(unsupported("a buffer and a handle at one binding")),
         };
-        let (descriptor_type, count) = (kind.as_raw(), slot.count as u32);
         self.plan.job.bindings.push(Binding { set, binding, descriptor_type, count, resources, sampler });
         Ok(())
     }
@@ -134,15 +139,10 @@ impl<'a> Binder<'a> {
 
 impl Slot {
     fn add(&mut self, interface: &Interface<'_>, variable: Variable, compared: &BTreeSet<u32>) -> Verdict {
-        let (mut ty, mut count) = (variable.ty, 1_usize);
-        while let (Code::TypeArray | Code::TypeRuntimeArray, &[element, ref length @ ..]) = interface.definition(ty) {
-            count = count.saturating_mul(length.first().map_or(Ok(RUNTIME_DESCRIPTORS), |&id| interface.length(id))?);
+        let mut ty = variable.ty;
+        while let (Code::TypeArray | Code::TypeRuntimeArray, &[element, ..]) = interface.definition(ty) {
             ty = element;
         }
-        if count > MOST_DESCRIPTORS {
-            return Err(unsupported(format_args!("more than {MOST_DESCRIPTORS} descriptors at one binding")));
-        }
-        self.count = self.count.max(count);
         self.compared |= compared.contains(&variable.id);
         match interface.definition(ty) {
             (Code::TypeStruct, _) => {
@@ -162,8 +162,8 @@ impl Slot {
     }
 }
 
-/// The sides of an image differ, so that swapped coordinates show.
-fn describe_image(interface: &Interface<'_>, ty: u32, slot: &Slot) -> Verdict<(Kind, Shape, Content)> {
+/// Also tells whether a shader can write it. The sides of an image differ, so that swapped coordinates show.
+fn describe_image(interface: &Interface<'_>, ty: u32, slot: &Slot) -> Verdict<(bool, Shape, Content)> {
     let &[sampled_type, dim, _, arrayed, multisampled, sampled, format, ..] = interface.definition(ty).1 else {
         return Err(unsupported("a malformed image type"));
     };
@@ -175,10 +175,7 @@ fn describe_image(interface: &Interface<'_>, ty: u32, slot: &Slot) -> Verdict<(K
     };
     let (format, content) = (format.as_raw(), Content { role, ..Content::uniform(number, PATTERN) });
     let (views, extent, faces) = match dim {
-        Dim::Buffer => {
-            let kind = if storage { Kind::STORAGE_TEXEL_BUFFER } else { Kind::UNIFORM_TEXEL_BUFFER };
-            return Ok((kind, Shape::TexelBuffer { size: content.size, format }, content));
-        }
+        Dim::Buffer => return Ok((storage, Shape::TexelBuffer { size: content.size, format }, content)),
         Dim::Dim1D => ([View::TYPE_1D, View::TYPE_1D_ARRAY], [16, 1, 1], 1),
         Dim::Dim2D => ([View::TYPE_2D, View::TYPE_2D_ARRAY], [16, 8, 1], 1),
         Dim::Dim3D => ([View::TYPE_3D; 2], [16, 8, 4], 1),
@@ -186,11 +183,10 @@ fn describe_image(interface: &Interface<'_>, ty: u32, slot: &Slot) -> Verdict<(K
         Dim::SubpassData => ([View::TYPE_2D_ARRAY; 2], [TARGET_SIZE, TARGET_SIZE, 1], 1),
         _ => return Err(unsupported(format_args!("an image of dimension {dim}"))),
     };
-    let (kind, usage) = match (dim, storage, slot.sampler) {
-        (Dim::SubpassData, ..) => (Kind::INPUT_ATTACHMENT, Usage::INPUT_ATTACHMENT),
-        (_, true, _) => (Kind::STORAGE_IMAGE, Usage::STORAGE),
-        (_, _, true) => (Kind::COMBINED_IMAGE_SAMPLER, Usage::SAMPLED),
-        _ => (Kind::SAMPLED_IMAGE, Usage::SAMPLED),
+    let usage = match (dim, storage) {
+        (Dim::SubpassData, _) => Usage::INPUT_ATTACHMENT,
+        (_, true) => Usage::STORAGE,
+        _ => Usage::SAMPLED,
     };
     let image = Image {
         view_type: views[arrayed as usize].as_raw(),
@@ -201,5 +197,5 @@ fn describe_image(interface: &Interface<'_>, ty: u32, slot: &Slot) -> Verdict<(K
         levels: if storage || multisampled == 1 { 1 } else { 3 },
         samples: if multisampled == 1 { 4 } else { 1 },
     };
-    Ok((kind, Shape::Image(image), content))
+    Ok((usage == Usage::STORAGE, Shape::Image(image), content))
 }

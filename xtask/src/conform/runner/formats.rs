@@ -69,6 +69,17 @@ pub(super) fn widest(number: Number) -> (Vk, Number) {
     }
 }
 
+/// The kind of number in a vertex format of 16 or 32 bits, as one of 32 bits.
+pub(super) fn component_of(format: Vk) -> Number {
+    match format {
+        Vk::R16_UINT | Vk::R16G16_UINT | Vk::R16G16B16_UINT | Vk::R16G16B16A16_UINT => Unsigned(4),
+        Vk::R32_UINT | Vk::R32G32_UINT | Vk::R32G32B32_UINT | Vk::R32G32B32A32_UINT => Unsigned(4),
+        Vk::R16_SINT | Vk::R16G16_SINT | Vk::R16G16B16_SINT | Vk::R16G16B16A16_SINT => Signed(4),
+        Vk::R32_SINT | Vk::R32G32_SINT | Vk::R32G32B32_SINT | Vk::R32G32B32A32_SINT => Signed(4),
+        _ => Float(4),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -7,13 +7,14 @@ use ash::vk::{self, ImageUsageFlags as Usage};
 use serde_bytes::ByteBuf;
 use spirula::binary::{Binary, Module, Section};
 use spirula::grammar::{BuiltIn, Capability, StorageClass};
+use spirula::reflect::{self, Pipeline, Reflection, Scalar};
 
 use super::data::{Content, Number, Role, Style};
 use super::descriptors::{Binder, PARTNER_SET, PATTERN};
-use super::interface::{self, Interface, unsupported};
+use super::interface::{self, EntryPoint, Interface, unsupported};
 use super::partner::{self, Partner};
 use super::specialization::Constants;
-use super::varyings::{Varying, Varyings};
+use super::varyings::Varyings;
 use super::{formats, input_blocks, shared_memory};
 use crate::conform::checkers::Checkers;
 use crate::conform::suite::{Verdict, miss};
@@ -62,6 +63,7 @@ impl Plan {
         let entry = interface::entry_points(binary).next().ok_or_else(|| unsupported("this stage"))?;
         let specialization = constants.values(&Interface::new(&module, &[]));
         let interface = Interface::new(&module, &specialization);
+        let reflection = reflect_entry_point(binary, &entry, &specialization)?;
         let zero_shared_memory = !shared_memory::is_initialized(binary);
         let code = code(binary, zero_shared_memory)?;
         let job = Job {
@@ -74,12 +76,12 @@ impl Plan {
             time_limits: [ROUND_TIME * 4 + COMPILE_TIME_PER_WORD * binary.words().len() as u32, ROUND_TIME],
         };
         let mut plan = Self { job, contents: Vec::new(), constants, zero_shared_memory };
-        Binder::bind_all(&interface, &mut plan)?;
+        Binder::bind_all(&interface, &Pipeline::new([&reflection]), &mut plan)?;
         let inputs = Varyings::read(&interface, &entry, StorageClass::Input)?;
         let outputs = Varyings::read(&interface, &entry, StorageClass::Output)?;
         match entry.stage {
             Stage::Vertex => {
-                plan.job.work = plan.points(&inputs);
+                plan.job.work = plan.points(&reflection)?;
                 plan.add_partner(checkers, partner::recorder(&outputs, VERTICES))?;
             }
             Stage::Fragment => {
@@ -168,16 +170,18 @@ impl Plan {
         Ok(())
     }
 
-    fn points(&mut self, inputs: &Varyings) -> Work {
-        let attribute = |varyings: &[Varying]| {
-            let (location, (format, number)) = (varyings[0].location, formats::widest(varyings[0].number));
+    /// Each attribute is widened to four components, so that a translation may declare it wider too.
+    fn points(&mut self, reflection: &Reflection) -> Verdict<Work> {
+        let reflected = reflection.vk_vertex_attributes(&reflection.entry_points[0], 0);
+        let (reflected, _) = reflected.ok_or_else(|| unsupported("an input that has no format"))?;
+        let attribute = |vk::VertexInputAttributeDescription { location, format, .. }| {
+            let (format, number) = formats::widest(formats::component_of(format));
             // Later rounds start at later vertices.
             let content = Content::uniform(number, 4 * 2 * VERTICES);
             let resource = self.add(format!("input {location}"), Shape::Buffer { size: content.size }, content, false);
             Attribute { location, format: format.as_raw(), resource }
         };
-        let attributes = inputs.located.chunk_by(|a, b| a.location == b.location).map(attribute).collect();
-        Work::Points { count: VERTICES as u32, attributes }
+        Ok(Work::Points { count: VERTICES as u32, attributes: reflected.into_iter().map(attribute).collect() })
     }
 
     fn triangles(&mut self, outputs: &Varyings, discards: bool) -> Verdict<Work> {
@@ -202,6 +206,30 @@ impl Plan {
         });
         Ok(Work::Triangles { colors, depth })
     }
+}
+
+/// The product's own account of the entry point, less the inputs that it does not use.
+fn reflect_entry_point(
+    binary: &Binary<'_>,
+    entry: &EntryPoint<'_>,
+    specialization: &[(u32, u32)],
+) -> Verdict<Reflection> {
+    let bytes: Vec<_> = binary.words().iter().flat_map(|word| word.to_le_bytes()).collect();
+    let reflect = |options: &_| reflect::module(&bytes, options).map_err(|error| miss("original fails", error));
+    let mut options = reflect::Options::default().entry_point(format!("{}:{:?}", entry.name, entry.stage));
+    for constant in reflect(&options)?.spec_constants {
+        // Only integers and Booleans can bear on a count.
+        match (constant.scalar, specialization.iter().find(|given| given.0 == constant.id)) {
+            (Scalar::Bool, Some(&(id, bits))) => options = options.specialize(id, bits != 0),
+            (Scalar::Signed(32) | Scalar::Unsigned(32), Some((id, bits))) => {
+                options = options.specialize(id, format!("{bits:#x}"));
+            }
+            _ => {}
+        }
+    }
+    let mut reflection = reflect(&options)?;
+    reflection.entry_points[0].inputs.retain(|input| input.used);
+    Ok(reflection)
 }
 
 fn target(format: vk::Format, usage: Usage) -> Shape {

@@ -19,7 +19,7 @@ use crate::conform::worker::job::{Binding, Image, Sampler, Shape, TARGET_SIZE};
 pub(super) const PARTNER_SET: u32 = 7;
 const PUSH_CONSTANT_BYTES: usize = 256;
 /// The length of a runtime array of descriptors.
-const RUNTIME_DESCRIPTORS: u32 = 64;
+pub(super) const RUNTIME_DESCRIPTORS: u32 = 64;
 const MOST_DESCRIPTORS: u32 = 4096;
 /// The elements of an array of descriptors take turns among this many resources.
 const DISTINCT_ELEMENTS: u32 = 5;

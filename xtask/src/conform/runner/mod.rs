@@ -6,6 +6,7 @@
 
 mod compare;
 mod data;
+mod descriptor_indices;
 mod descriptors;
 mod formats;
 mod input_blocks;

@@ -247,5 +247,6 @@ fn target(format: vk::Format, usage: Usage) -> Shape {
 fn code(binary: &Binary<'_>, zero_shared_memory: bool) -> anyhow::Result<ByteBuf> {
     let words = if zero_shared_memory { shared_memory::zeroed(binary)? } else { binary.words().to_vec() };
     let words = input_blocks::decorated(&Binary::from_words(&words)?)?;
+    let words = super::descriptor_indices::guarded(&Binary::from_words(&words)?)?;
     Ok(words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>().into())
 }

@@ -344,3 +344,22 @@ fn operations_keep_their_sign_and_their_nan() {
     "#]],
     );
 }
+
+#[test]
+fn the_last_case_of_a_switch_is_never_empty() {
+    let body = "%1: i32 = Load @x
+        switch %1 {
+          case 1 { fallthrough }
+          default { leave }
+        }";
+    check(
+        body,
+        &expect![[r#"
+        switch (x) {
+            case 1: {
+                break;
+            }
+        }
+    "#]],
+    );
+}

@@ -300,6 +300,14 @@ impl Writer<'_> {
         {
             statements.truncate(statements.len() - 3);
         }
+        // The last case must not be empty, so it never just runs out.
+        let leaves = |statement: &Statement| match *statement {
+            Statement::Run(local) => self.body[local].op.ends_region(),
+            _ => matches!(statement, Statement::Break | Statement::Continue),
+        };
+        if !leaves(&statements[statements.len() - 2]) {
+            statements.insert(statements.len() - 1, Statement::Break);
+        }
         self.push(Statement::End);
         if let Some(flag) = frame.leaving {
             self.push(Statement::BreakIf(Condition { value: flag.into(), holds: true }));

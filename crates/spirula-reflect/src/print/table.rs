@@ -54,6 +54,13 @@ fn access(access: Access) -> String {
     }
 }
 
+/// Every row is padded to the widest, so no cell may grow with the module.
+fn element_list(usage: &ResourceUse) -> String {
+    const MOST: usize = 16;
+    let more = if usage.elements.len() > MOST { " ..." } else { "" };
+    format!("elements {}{more}", list(usage.elements.iter().take(MOST).map(|it| it.0), " "))
+}
+
 fn count(count: Count) -> String {
     match count {
         Count::Fixed(count) => count.to_string(),
@@ -154,7 +161,7 @@ impl Printer<'_> {
             let (it, usage) = (&resource.declaration, uses.get(place));
             let elements = usage.filter(|usage| !usage.elements.is_empty() && usage.any_element.is_empty());
             let notes = [
-                elements.map(|usage| format!("elements {}", list(usage.elements.iter().map(|it| it.0), " "))),
+                elements.map(element_list),
                 resource.input_attachment_index.map(|index| format!("attachment {index}")),
                 resource.counter.map(|counter| format!("counter {}", plain(&resources[counter].declaration.name))),
                 resource.user_type.as_deref().map(plain),

@@ -77,6 +77,20 @@ fn a_use_is_found_below_a_long_chain_of_doubled_calls() {
 }
 
 #[test]
+fn many_elements_make_no_wide_table() {
+    let constants = repeated(20_000, |n, _| format!("%k{n} = OpConstant %uint {n}"));
+    let globals = format!("{constants} %images = OpTypeRuntimeArray %image {}", handle("maps", 0, "%images"));
+    let body = repeated(20_000, |n, _| {
+        format!(
+            "%p{n} = OpAccessChain %p_image %maps %k{n} %i{n} = OpLoad %image %p{n} %t{n} = OpImageFetch %vec4 %i{n} %at"
+        )
+    });
+    let reflection = Shader { globals: &globals, body: &body, ..Shader::default() }.reflect();
+    assert_eq!(reflection.entry_points[0].uses[0].elements.len(), 20_000);
+    assert!(to_table(&[("", &reflection)]).contains("15 16 ...\n"));
+}
+
+#[test]
 fn a_result_of_quadratic_size_is_refused() {
     let globals =
         repeated(2000, |n, _| format!("OpEntryPoint Vertex %main \"e{n}\" {}", handle(&format!("v{n}"), n, "%image")));

@@ -1,4 +1,5 @@
-//! Every module reflects, the cases give the interfaces that they state, and the Rust for all of them compiles.
+//! Every module reflects, none panics when damaged, the cases give the interfaces that they state,
+//! and the Rust for all of them compiles.
 
 use std::collections::BTreeMap;
 use std::process::Command;
@@ -6,8 +7,10 @@ use std::{env, fs};
 
 use anyhow::{Context as _, Result, anyhow};
 use serde_json::{Value, json};
+use spirula::binary::Binary;
 use spirula::reflect::{self, Options, Pipeline, Reflection};
 
+use super::words::bytes_of;
 use crate::conform::context::Context;
 use crate::conform::corpus::Module;
 use crate::conform::suite::{Group, Outcome, Suite, Verdict, miss};
@@ -16,8 +19,17 @@ use crate::conform::worker::job::Stage;
 pub(super) const SUITE: Suite = Suite {
     name: "reflect",
     run,
-    groups: &[Group::new("valid/", 1565), Group::new("invalid/", 68), Group::new("cases/", 8), Group::new("rust", 1)],
+    groups: &[
+        Group::new("valid/", 1565),
+        Group::new("invalid/", 68),
+        Group::new("damaged/", 1473),
+        Group::new("cases/", 8),
+        Group::new("rust", 1),
+    ],
 };
+
+const LARGEST_DAMAGED: usize = 16 << 10;
+const DAMAGED_COPIES: u32 = 20;
 
 /// Shaders in `xtask/conform/cases`, values for their constants, and what JSON pointers into the result lead to.
 struct Case {
@@ -59,6 +71,8 @@ fn run(context: &Context<'_>) -> Result<Vec<Outcome>> {
     let modules = context.corpus.modules(context.checkers, |_| true)?;
     let name = |module: &Module| format!("{}/{}", if module.valid { "valid" } else { "invalid" }, module.name);
     let mut outcomes = context.check(&modules, name, check_module)?;
+    let small: Vec<_> = modules.iter().filter(|module| module.bytes.len() <= LARGEST_DAMAGED).collect();
+    outcomes.extend(context.check(&small, |module| format!("damaged/{}", module.name), |module| damage(module))?);
     let name = |case: &Case| format!("cases/{}{}", case.files[0], if case.constants.is_empty() { "" } else { "+spec" });
     outcomes.extend(context.check(&cases(), name, |case| check_case(context, case))?);
     outcomes.extend(context.check(&[modules], |_| "rust".to_owned(), |modules| compile(context, modules))?);
@@ -86,6 +100,29 @@ fn check_module(module: &Module) -> Verdict {
     }
     let conflict = Pipeline::new([&reflection]).conflicts.pop().filter(|_| reflection.entry_points.len() == 1);
     conflict.map_or(Ok(()), |conflict| Err(miss("conflicts with itself", conflict)))
+}
+
+/// With operands changed at random, a module gives an error or a result that can be put to use. A panic is a miss.
+fn damage(module: &Module) -> Verdict {
+    let binary = Binary::from_bytes(&module.bytes).map_err(|error| miss("refused", error))?;
+    let operands = binary.instructions().flat_map(|it| it.offset() + 1..it.offset() + it.words().len());
+    let (operands, bound): (Vec<_>, _) = (operands.collect(), binary.header().bound);
+    let mut random = fastrand::Rng::with_seed(module.bytes.len() as u64);
+    let original = reflect(&module.bytes, &Options::default())?;
+    for _ in 0..DAMAGED_COPIES {
+        let mut words = binary.words().to_vec();
+        for _ in 0..random.u32(1..8) {
+            let values = [random.u32(..bound), random.u32(..bound), 1 << random.u32(..32), !random.u32(..5)];
+            words[operands[random.usize(..operands.len())]] = values[random.usize(..values.len())];
+        }
+        if let Ok(damaged) = reflect::module(&bytes_of(&words), &Options::default()) {
+            let modules = [("damaged", &damaged), ("original", &original)];
+            json_of(&modules[..1])?;
+            _ = (reflect::to_table(&modules), reflect::to_rust(&modules[..1]));
+            damaged.entry_points.iter().for_each(|entry| _ = damaged.vk_vertex_attributes(entry, 0));
+        }
+    }
+    Ok(())
 }
 
 fn check_case(context: &Context<'_>, case: &Case) -> Verdict {

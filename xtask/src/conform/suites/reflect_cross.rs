@@ -14,7 +14,7 @@ use crate::conform::context::Context;
 use crate::conform::corpus::Module;
 use crate::conform::suite::{Group, Outcome, Suite, Verdict, miss};
 
-pub(super) const SUITE: Suite = Suite { name: "reflect-cross", run, groups: &[Group::new("", 1531)] };
+pub(super) const SUITE: Suite = Suite { name: "reflect-cross", run, groups: &[Group::new("", 1546)] };
 
 /// Its lists, each with the kind of what is in it, and the kind of a texel buffer in it.
 const LISTS: [(&str, &str, &str); 8] = [
@@ -48,7 +48,7 @@ fn check(context: &Context<'_>, module: &Module) -> Verdict {
     both.constants().map_err(|detail| miss("constants differ", detail))
 }
 
-/// Debian's SPIRV-Cross is older than these types, which no interface can hold. Arrays stand in for them.
+/// Debian's SPIRV-Cross is older than these types, which no interface can hold. Older ones stand in for them.
 fn without_cooperative_matrices(module: &[u8]) -> Result<Vec<u8>> {
     let binary = Binary::from_bytes(module)?;
     let mut words = binary.words()[..HEADER_WORDS].to_vec();
@@ -56,6 +56,9 @@ fn without_cooperative_matrices(module: &[u8]) -> Result<Vec<u8>> {
         match (instruction.code(), instruction.operand_words()) {
             (Code::TypeCooperativeMatrixKHR, &[id, component, _, rows, ..]) => {
                 words.extend([4 << 16 | u32::from(Code::TypeArray.0), id, component, rows]);
+            }
+            (Code::TypeTensorLayoutNV | Code::TypeTensorViewNV, &[id, ..]) => {
+                words.extend([2 << 16 | u32::from(Code::TypeBool.0), id]);
             }
             _ => words.extend(instruction.words()),
         }

@@ -47,7 +47,8 @@ pub struct SpirvTools {
 
 impl SpirvTools {
     pub fn load() -> anyhow::Result<Self> {
-        let path = find_library().context("SPIRV-Tools is missing: put the folder with spirv-dis on PATH, as docs/performance.md shows")?;
+        let path = find_library()
+            .context("SPIRV-Tools is missing: put the folder with spirv-dis on PATH, as docs/performance.md shows")?;
         Self::open(&path, SPV_ENV_UNIVERSAL_1_6)
     }
 

@@ -92,6 +92,11 @@ impl Body {
         self.insts.len()
     }
 
+    /// How many instructions and operands a copy of it holds, as a measure for budgets.
+    pub fn size(&self) -> usize {
+        self.insts.len() + self.operands.len()
+    }
+
     /// Makes an instruction without placing it.
     #[inline(always)]
     pub fn create(&mut self, op: Op, ty: Type, operands: &[Operand], notes: Notes) -> Local {

@@ -26,6 +26,15 @@ pub const MAX_TEXT_BYTES: usize = 1 << 30;
 /// How deep types and constants may nest within one line of the text form. Deeper ones take declarations.
 pub const MAX_TEXT_NESTING: usize = 64;
 
+/// The most arguments of a call that passes a pointer or a handle. The specification promises 255.
+pub const MAX_ARGUMENTS: usize = 1024;
+
+/// Source text may take this many bytes for each instruction and declaration, plus [`BASE_TEXT`].
+pub const TEXT_PER_INSTRUCTION: usize = 512;
+
+/// The source text that any module may become.
+pub const BASE_TEXT: usize = 32 << 20;
+
 /// A step that copies code may do this much work for each word of its input, plus [`BASE_GROWTH`].
 pub const GROWTH_PER_WORD: usize = 16;
 

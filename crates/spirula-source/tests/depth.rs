@@ -50,3 +50,11 @@ fn structs_that_share_members_are_each_visited_once() {
     assert!(glsl.contains(&format!("tree{}.a = 7;", ".b".repeat(250))));
     assert!(glsl.len() < 20_000);
 }
+
+#[test]
+fn a_long_string_that_is_used_often_is_refused_at_the_limit() {
+    let string = format!("string @s = \"{}\"\n", "x".repeat(60_000));
+    let uses = "ExtInst \"NonSemantic.DebugPrintf\", DebugPrintf(@s)\n".repeat(2_000);
+    let module = spirula_ir::parse(&format!("{PRELUDE}{string}fn @main() {{\n{uses}Return\n}}")).unwrap();
+    assert_eq!(spirula_source::glsl(module).unwrap_err().kind(), spirula_ir::ErrorKind::Limit);
+}

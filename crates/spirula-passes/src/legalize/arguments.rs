@@ -7,10 +7,12 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirula_grammar::{Code, StorageClass};
-use spirula_ir::limits::Budget;
+use spirula_ir::limits::{Budget, MAX_ARGUMENTS};
 use spirula_ir::{Error, Flags, Func, Local, Module, Notes, Op, Operand, Type, View};
 
 use crate::rewrite::{Action, Operands, only, rewrite_function};
+
+const TASK: &str = "copying functions for their pointer arguments";
 
 /// What a copy of a function knows about one argument.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -42,8 +44,8 @@ enum Step {
 
 /// Runs the pass on what the entry points reach. `is_passable` says which types of handle may stay arguments.
 pub fn specialize_arguments(module: &mut Module, is_passable: impl Fn(&Module, Type) -> bool) -> Result<(), Error> {
-    let is_indirect = |&ty: &Type| module.storage_class(ty).is_some() || module.is_handle(ty);
-    if !module.functions.values().any(|function| function.parameters.iter().any(is_indirect)) {
+    let is_indirect = |module: &Module, ty: Type| module.storage_class(ty).is_some() || module.is_handle(ty);
+    if !module.functions.values().any(|function| function.parameters.iter().any(|&ty| is_indirect(module, ty))) {
         return Ok(());
     }
     let mut budget = Budget::for_size(module.size());
@@ -55,7 +57,15 @@ pub fn specialize_arguments(module: &mut Module, is_passable: impl Fn(&Module, T
             let [Operand::Function(mut callee), ref arguments @ ..] = *rw.body.operands(local) else {
                 return Ok(Action::Keep);
             };
+            if !rw.functions[callee].parameters.iter().any(|&ty| is_indirect(rw, ty)) {
+                pending.extend(seen.insert(callee).then_some(callee));
+                return Ok(Action::Keep);
+            }
+            if arguments.len() > MAX_ARGUMENTS {
+                return Err(Error::limit(format!("a call passes pointers among more than {MAX_ARGUMENTS} arguments")));
+            }
             let (bindings, mut operands) = bind(rw.view(), arguments, &is_passable);
+            budget.spend(operands.len(), TASK)?;
             if bindings.iter().any(|binding| *binding != Binding::Passed)
                 && callee != caller
                 && !rw.functions[callee].is_imported()
@@ -64,10 +74,7 @@ pub fn specialize_arguments(module: &mut Module, is_passable: impl Fn(&Module, T
                 callee = match copies.get(&key) {
                     Some(&copy) => copy,
                     None => {
-                        budget.spend(
-                            rw.functions[callee].body.local_count(),
-                            "copying functions for their pointer arguments",
-                        )?;
+                        budget.spend(rw.functions[callee].body.size(), TASK)?;
                         let copy = specialized_copy(rw, callee, &key.1)?;
                         *copies.entry(key).or_insert(copy)
                     }
@@ -75,9 +82,7 @@ pub fn specialize_arguments(module: &mut Module, is_passable: impl Fn(&Module, T
                 operands.insert(0, Operand::Function(callee));
                 rw.body.set_operands(local, &operands);
             }
-            if seen.insert(callee) {
-                pending.push(callee);
-            }
+            pending.extend(seen.insert(callee).then_some(callee));
             Ok(Action::Keep)
         })?;
     }

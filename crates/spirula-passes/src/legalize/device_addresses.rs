@@ -1,6 +1,7 @@
 //! Source languages can hold the address of a block, but can neither take that of a member nor index a pointer.
 
 use spirula_grammar::{Code, StorageClass};
+use spirula_ir::limits::Budget;
 use spirula_ir::{Error, Local, Module, Operand, Stride, Type, TypeKind};
 
 use crate::rewrite::{Action, Operands, Rewriter, all, rewrite};
@@ -11,6 +12,7 @@ pub fn compute_device_addresses(module: &mut Module) -> Result<(), Error> {
     if !module.all_types().any(|ty| is_address(module, ty)) {
         return Ok(());
     }
+    let mut budget = Budget::for_size(module.size());
     rewrite(module, all, |rw, local| {
         let inst = rw.body[local];
         let code = inst.op.code();
@@ -23,12 +25,12 @@ pub fn compute_device_addresses(module: &mut Module) -> Result<(), Error> {
                 if inst.op.separates_regions() {
                     return Err(Error::unsupported("the device address of a member as a phi of a switch's case"));
                 }
-                let (address, ty) = (address_of(rw, operand)?, rw.body[chain].ty);
+                let (address, ty) = (address_of(rw, operand, &mut budget)?, rw.body[chain].ty);
                 rw.body.operands_mut(local)[index] = rw.emit(Code::ConvertUToPtr, ty, &[address]);
             }
         }
         if matches!(code, Code::PtrAccessChain | Code::InBoundsPtrAccessChain) && is_address(rw, inst.ty) {
-            return index_pointer(rw, local);
+            return index_pointer(rw, local, &mut budget);
         }
         Ok(Action::Keep)
     })
@@ -42,13 +44,13 @@ fn chain_of(rw: &Rewriter<'_>, operand: Operand) -> Option<Local> {
     operand.local().filter(|&local| rw.body[local].op.is_access_chain() && is_address(rw, rw.body[local].ty))
 }
 
-fn index_pointer(rw: &mut Rewriter<'_>, local: Local) -> Result<Action, Error> {
+fn index_pointer(rw: &mut Rewriter<'_>, local: Local, budget: &mut Budget) -> Result<Action, Error> {
     let mut operands = rw.operands(local);
     let ty = rw.type_of(operands[0]);
     let TypeKind::Pointer { stride: Stride::Bytes(stride), .. } = rw.kind(ty) else {
         return Err(Error::invalid("the base of OpPtrAccessChain must have an ArrayStride"));
     };
-    let base = address_of(rw, operands[0])?;
+    let base = address_of(rw, operands[0], budget)?;
     let address = advance(rw, base, operands.remove(1), stride);
     operands[0] = rw.emit(Code::ConvertUToPtr, if operands.len() == 1 { rw.body[local].ty } else { ty }, &[address]);
     if let [pointer] = operands[..] {
@@ -59,9 +61,10 @@ fn index_pointer(rw: &mut Rewriter<'_>, local: Local) -> Result<Action, Error> {
 }
 
 /// A pointer as a 64-bit integer.
-fn address_of(rw: &mut Rewriter<'_>, mut pointer: Operand) -> Result<Operand, Error> {
+fn address_of(rw: &mut Rewriter<'_>, mut pointer: Operand, budget: &mut Budget) -> Result<Operand, Error> {
     let mut indices = Operands::new();
     while let Some(chain) = chain_of(rw, pointer) {
+        budget.spend(rw.body.operands(chain).len(), "computing the device addresses of members")?;
         indices.extend(rw.body.operands(chain)[1..].iter().rev().copied());
         pointer = rw.body.operands(chain)[0];
     }

@@ -93,6 +93,9 @@ impl Printer<'_> {
     fn declare_pending(&mut self, pieces: &mut Vec<Piece>, ranks: &mut Ranks) {
         let mut next = 0;
         while let Some(&needed) = self.state.symbols.pending.get(next) {
+            if self.is_too_long() {
+                break;
+            }
             next += 1;
             let rank = *ranks.of(needed.declaration());
             match needed {
@@ -192,6 +195,9 @@ impl Printer<'_> {
             self.put("    int empty;\n");
         }
         for (index, member) in members.iter().enumerate() {
+            if self.is_too_long() {
+                break;
+            }
             self.state.out.indent();
             qualify(self, index);
             self.element_name(member.ty);

@@ -164,7 +164,8 @@ impl Printer<'_> {
             }
         }
         self.put("\"");
-        values.iter().for_each(|&value| self.next_argument(value, self.shape_of(value)));
+        self.put(if values.is_empty() { "" } else { ", " });
+        self.commas(values, |this, &value| this.value(value, Precedence::Lowest));
         self.put(")");
     }
 }

@@ -30,6 +30,7 @@ mod types;
 use std::fmt::Display;
 
 use spirula_grammar::{Code, ExecutionModel};
+use spirula_ir::limits::{BASE_TEXT, TEXT_PER_INSTRUCTION};
 use spirula_ir::{Body, EntryPoint, Error, Module, Op, Operand, Packing, Type, TypeKind, View};
 use spirula_passes::legalize::{self, Fitter, Polyfills};
 
@@ -51,6 +52,7 @@ pub fn glsl(mut module: Module) -> Result<String, Error> {
         extensions: Extensions::default(),
         fitter,
         refusal: None,
+        longest: BASE_TEXT.saturating_add(module.size().saturating_mul(TEXT_PER_INSTRUCTION)),
         offset: 0,
     };
     let mut plan = Plan::default();
@@ -101,6 +103,11 @@ fn legalize(module: &mut Module, fitter: &mut Fitter) -> Result<(), Error> {
     legalize::apply_polyfills(module, Polyfills::ALL)
 }
 
+#[cold]
+fn too_long(limit: usize) -> Error {
+    Error::limit(format!("the GLSL would be longer than the limit of {limit} bytes for a module of this size"))
+}
+
 struct Glsl;
 
 impl Dialect for Glsl {
@@ -130,6 +137,8 @@ struct State {
     extensions: Extensions,
     fitter: Fitter,
     refusal: Option<Error>,
+    /// The most bytes of output.
+    longest: usize,
     /// The word offset of what is being printed.
     offset: u32,
 }
@@ -163,10 +172,24 @@ impl<'a> Printer<'a> {
     fn commas<T>(&mut self, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut Self, T)) {
         for (index, item) in items.into_iter().enumerate() {
             if index > 0 {
+                if self.is_too_long() {
+                    return;
+                }
                 self.put(", ");
             }
             write(self, item);
         }
+    }
+
+    /// Fails the translation if its text has grown past the limit, as a long string or path that is used often can make it.
+    #[inline]
+    fn is_too_long(&mut self) -> bool {
+        let State { out, longest, refusal, offset, .. } = &mut *self.state;
+        let is_too_long = out.bytes.len() > *longest;
+        if is_too_long && refusal.is_none() {
+            *refusal = Some(too_long(*longest).at(*offset));
+        }
+        is_too_long
     }
 
     /// Fails the translation, unless an earlier refusal has.

@@ -24,6 +24,9 @@ impl Printer<'_> {
         });
         self.state.out.open();
         for statement in &self.plan.statements {
+            if self.is_too_long() {
+                return;
+            }
             match *statement {
                 Statement::Nothing => {}
                 Statement::Switch(switch) => self.switch(switch),

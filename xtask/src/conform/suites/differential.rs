@@ -20,8 +20,8 @@ pub(super) const SUITE: Suite = Suite {
         Group::new("spirv-opt/", 1050),
         Group::new("glsl/", 2050),
         Group::new("glsl/opt/", 1025),
-        Group::new("spv/", 1600),
-        Group::new("spv-vulkan1.3/", 1600),
+        Group::new("spv/", 2100),
+        Group::new("spv-vulkan1.3/", 2100),
     ],
 };
 

@@ -106,6 +106,12 @@ impl Module {
         if is_numeric { self.splat(ty, 0) } else { self.intern_constant(ty, ConstantKind::Null) }
     }
 
+    /// Whether an operand is the constant that stands for any value.
+    #[inline]
+    pub fn is_undefined(&self, operand: Operand) -> bool {
+        operand.constant().is_some_and(|it| self.constants[it].kind == ConstantKind::Undefined)
+    }
+
     /// The bits of a scalar constant that specialization cannot change.
     #[inline]
     pub fn scalar_bits(&self, operand: Operand) -> Option<u64> {

@@ -1,6 +1,6 @@
 use spirula_grammar::{BuiltIn, Decoration};
 
-use crate::{Decorations, List, Module, Operand};
+use crate::{Decorations, List, Module, Operand, Type};
 
 /// A decoration with its parameters.
 ///
@@ -41,6 +41,12 @@ impl Module {
     /// The number that a decoration such as `Location` gives.
     pub fn decoration_number(&self, list: Decorations, kind: Decoration) -> Option<u32> {
         self.decoration(list, kind)?.first()?.literal()
+    }
+
+    /// Whether a type is a struct with `Block` or `BufferBlock`.
+    pub fn is_block(&self, ty: Type) -> bool {
+        let has = |kind| self.as_struct(ty).is_some_and(|it| self.has_decoration(it.decorations, kind));
+        has(Decoration::Block) || has(Decoration::BufferBlock)
     }
 
     /// The built-in that the list names.

@@ -7,15 +7,14 @@ use rustc_hash::FxHashMap;
 use spirula_grammar::Code;
 
 use super::section::Section;
-use crate::{Func, Local, Module, Operand, Type, TypeKind};
+use crate::{Func, Local, Module, Numbering, Operand, Type, TypeKind};
 
 pub(super) struct Ids<'m> {
     module: &'m Module,
     pub(super) bound: u32,
     /// By [`slot`](Self::slot); zero for what nothing refers to yet.
     ids: Vec<u32>,
-    /// Where the slots of constants, globals and functions start. Those of types come first.
-    starts: [usize; 3],
+    numbering: Numbering,
     /// Each type, constant, global and function that has an id, in the order of the ids.
     pub(super) reached: Vec<Operand>,
     /// Each global and function that code has named, as often as it has.
@@ -34,15 +33,13 @@ pub(super) struct Ids<'m> {
 
 impl<'m> Ids<'m> {
     pub(super) fn new(module: &'m Module) -> Self {
-        let constants = module.type_count();
-        let globals = constants + module.constants.len();
-        let functions = globals + module.globals.len();
-        let slots = functions + module.functions.len();
+        let numbering = Numbering::new(module);
+        let slots = numbering.count();
         Self {
             module,
             bound: 1,
             ids: vec![0; slots],
-            starts: [constants, globals, functions],
+            numbering,
             reached: Vec::with_capacity(slots),
             references: Vec::with_capacity(64),
             locals: Vec::new(),
@@ -69,13 +66,7 @@ impl<'m> Ids<'m> {
     /// One index for all types, constants, globals and functions.
     #[inline]
     pub(super) fn slot(&self, operand: Operand) -> Option<usize> {
-        match operand {
-            Operand::Type(ty) => Some(ty.index()),
-            Operand::Constant(constant) => Some(self.starts[0] + constant.index()),
-            Operand::Global(global) => Some(self.starts[1] + global.index()),
-            Operand::Function(function) => Some(self.starts[2] + function.index()),
-            _ => None,
-        }
+        self.numbering.index(operand)
     }
 
     pub(super) fn is_reached(&self, operand: Operand) -> bool {

@@ -3,7 +3,7 @@
 //! `OpCopyMemory` becomes a load and a store, `OpCopyLogical` is done part by part, and so is a load or store of a whole
 //! block, since a block is not a value there.
 
-use spirula_grammar::{BuiltIn, Code, Decoration, StorageClass};
+use spirula_grammar::{BuiltIn, Code, StorageClass};
 use spirula_ir::limits::Budget;
 use spirula_ir::{Error, Local, Module, Operand, Type, TypeKind, View};
 
@@ -63,14 +63,12 @@ fn is_block(view: View<'_>, pointer: Operand) -> bool {
         return module.as_struct(pointee).is_some()
             && !view.definition(pointer).is_some_and(|it| it.1.is_access_chain());
     }
-    match module.as_struct(module.innermost_element(pointee)) {
+    let element = module.innermost_element(pointee);
+    match module.as_struct(element) {
         Some(definition) => {
             let decorated_io = matches!(class, StorageClass::Input | StorageClass::Output)
                 && definition.members.iter().any(|member| !module.decorations(member.decorations).is_empty());
-            decorated_io
-                || [Decoration::Block, Decoration::BufferBlock]
-                    .iter()
-                    .any(|&kind| module.has_decoration(definition.decorations, kind))
+            decorated_io || module.is_block(element)
         }
         None => {
             matches!(pointer, Operand::Global(global) if module.built_in(module.globals[global].decorations) == Some(BuiltIn::SampleMask))

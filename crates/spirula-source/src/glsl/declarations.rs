@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use spirula_grammar::{Decoration, MemoryModel, StorageClass};
-use spirula_ir::{ConstantKind, Decorations, Global, Operand, Type};
+use spirula_ir::{ConstantKind, Decorations, Global, Numbering, Operand, Type};
 
 use super::Printer;
 use super::expressions::Precedence;
@@ -30,26 +30,19 @@ type Piece = (Section, u32, Range<usize>);
 /// The position of each type, constant and global among the module's declarations.
 struct Ranks {
     ranks: Vec<u32>,
-    constants: usize,
-    globals: usize,
+    numbering: Numbering,
 }
 
 impl Ranks {
     fn new(module: &spirula_ir::Module) -> Self {
-        let (constants, globals) = (module.type_count(), module.type_count() + module.constants.len());
-        let mut ranks = Self { ranks: vec![0; globals + module.globals.len()], constants, globals };
+        let numbering = Numbering::new(module);
+        let mut ranks = Self { ranks: vec![0; numbering.count()], numbering };
         (0..).zip(module.declarations()).for_each(|(rank, &declaration)| *ranks.of(declaration) = rank);
         ranks
     }
 
     fn of(&mut self, declaration: Operand) -> &mut u32 {
-        let index = match declaration {
-            Operand::Type(ty) => ty.index(),
-            Operand::Constant(constant) => self.constants + constant.index(),
-            Operand::Global(global) => self.globals + global.index(),
-            _ => 0,
-        };
-        &mut self.ranks[index]
+        &mut self.ranks[self.numbering.index(declaration).unwrap_or(0)]
     }
 }
 
@@ -232,7 +225,7 @@ impl Printer<'_> {
     fn declare_variable(&mut self, global: Global, class: StorageClass) {
         let (ty, symbol) = (self.module.contents(global), self.state.symbols.globals[global.index()]);
         let is_shared = class == StorageClass::Workgroup;
-        if is_shared && super::symbols::is_block(self.module, ty) {
+        if is_shared && self.module.is_block(ty) {
             return self.refuse("workgroup memory with an explicit layout");
         }
         self.put(if is_shared { "shared " } else { "" });
@@ -241,9 +234,7 @@ impl Printer<'_> {
         self.name(symbol.name);
         self.dimensions(ty);
         let initializer = self.module.globals[global].initializer;
-        match initializer
-            .filter(|value| value.constant().is_none_or(|it| self.module.constants[it].kind != ConstantKind::Undefined))
-        {
+        match initializer.filter(|&value| !self.module.is_undefined(value)) {
             // Workgroup memory can only start as zeros.
             Some(value)
                 if is_shared

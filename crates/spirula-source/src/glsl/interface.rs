@@ -6,7 +6,6 @@ use spirula_ir::{Decorations, Global, Type};
 use super::Printer;
 use super::declarations::Qualifier;
 use super::extensions::BARYCENTRIC;
-use super::symbols::is_block;
 
 impl Printer<'_> {
     pub(super) fn declare_interface(&mut self, global: Global, class: StorageClass) {
@@ -40,7 +39,7 @@ impl Printer<'_> {
         let is_qualified = |member: &spirula_ir::Member| {
             module.decorations(member.decorations).iter().any(|it| it.kind != D::RelaxedPrecision)
         };
-        if is_block(module, element) || members.iter().any(is_qualified) {
+        if module.is_block(element) || members.iter().any(is_qualified) {
             return self.block(global, element, false, |this, index| {
                 this.check_variable_decorations(members[index].decorations);
                 this.interface_qualifiers(

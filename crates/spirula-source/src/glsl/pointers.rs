@@ -6,7 +6,7 @@ use spirula_ir::{Flags, Global, Operand, Type, TypeKind};
 use super::Printer;
 use super::expressions::{Node, Precedence};
 use super::extensions::NON_UNIFORM;
-use super::symbols::{Usage, is_block};
+use super::symbols::Usage;
 use super::types::Shape;
 use crate::names::Name;
 use crate::plan::Home;
@@ -46,7 +46,7 @@ impl<'a> Printer<'a> {
             self.place_of_handle(base, compared);
             let selects_descriptor = || {
                 self.module.is_handle(ty)
-                    || matches!(base, Operand::Global(_)) && is_block(self.module, self.module.innermost_element(ty))
+                    || matches!(base, Operand::Global(_)) && self.module.is_block(self.module.innermost_element(ty))
             };
             let is_marked = self
                 .plan

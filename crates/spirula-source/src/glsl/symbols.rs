@@ -83,11 +83,6 @@ fn made(letter: u8, number: usize) -> Name {
     Name::Made(Some(letter), number as u32)
 }
 
-pub(super) fn is_block(module: &Module, ty: Type) -> bool {
-    let has = |definition: &spirula_ir::Struct, kind| module.has_decoration(definition.decorations, kind);
-    module.as_struct(ty).is_some_and(|it| has(it, Decoration::Block) || has(it, Decoration::BufferBlock))
-}
-
 fn is_built_in_block(module: &Module, ty: Type) -> bool {
     module.members(ty).first().is_some_and(|member| module.built_in(member.decorations).is_some())
 }
@@ -117,7 +112,7 @@ impl Symbols {
         module.globals.keys().for_each(|global| symbols.name_global(module, global));
         for global in module.globals.keys() {
             let ty = module.innermost_element(module.contents(global));
-            if let Some(block) = module.as_struct(ty).filter(|_| is_block(module, ty) && !is_built_in_block(module, ty))
+            if let Some(block) = module.as_struct(ty).filter(|_| module.is_block(ty) && !is_built_in_block(module, ty))
             {
                 symbols.globals[global.index()].block =
                     symbols.names.claim(module.string(block.name), Name::Unassigned);
@@ -152,7 +147,7 @@ impl Symbols {
         let is_interface = !matches!(module.global_class(global), StorageClass::Private | StorageClass::Workgroup);
         if wanted.is_empty()
             && is_interface
-            && is_block(module, contents)
+            && module.is_block(contents)
             && members.iter().any(|member| member.name != Symbol::EMPTY)
         {
             self.globals[global.index()].bare_members = Some(self.member_names.len() as u32);
@@ -166,7 +161,7 @@ impl Symbols {
 
     /// A block's name goes to the block, so a plain struct of the same members gets a made-up one.
     fn name_type(&mut self, module: &Module, ty: Type) {
-        if let Some(definition) = module.as_struct(ty).filter(|_| !is_block(module, ty)) {
+        if let Some(definition) = module.as_struct(ty).filter(|_| !module.is_block(ty)) {
             self.types[ty.index()].name = self.names.claim(module.string(definition.name), Name::Unassigned);
         }
         let pointee =
@@ -176,7 +171,7 @@ impl Symbols {
             && definition.name != Symbol::EMPTY
         {
             let wanted =
-                format!("{}{}", module.string(definition.name), if is_block(module, pointee) { "" } else { "Ref" });
+                format!("{}{}", module.string(definition.name), if module.is_block(pointee) { "" } else { "Ref" });
             self.types[pointee.index()].reference = self.names.claim(&wanted, Name::Unassigned);
         }
     }

@@ -159,8 +159,7 @@ struct Info {
 pub(crate) struct Plan {
     pub(crate) statements: Vec<Statement>,
     pub(crate) loops: Vec<LoopHeader>,
-    /// Whether the function has neither constructs nor calls, so that several steps have nothing to do.
-    is_straight: bool,
+
     has_loop_parameters: bool,
     infos: Vec<Info>,
     summaries: Vec<Summary>,
@@ -180,9 +179,10 @@ impl Plan {
     ) -> Result<(), Error> {
         let is_plain =
             |op| matches!(op, Op::Core(code) if code != Code::FunctionCall) || matches!(op, Op::Std(_) | Op::Param);
-        self.is_straight = body.order.iter().all(|&local| is_plain(body[local].op));
-        self.survey(module, function, body, !self.is_straight);
-        if !self.is_straight {
+        // With neither constructs nor calls, several steps have nothing to do.
+        let is_straight = body.order.iter().all(|&local| is_plain(body[local].op));
+        self.survey(module, function, body, !is_straight);
+        if !is_straight {
             self.reshape::<D>(module, body);
             self.structure.compute(body);
         }

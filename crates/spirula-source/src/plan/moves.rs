@@ -27,12 +27,10 @@ impl Writer<'_> {
         let mut moves = SmallVec::<[Move; 4]>::new();
         for (&receiver, &value) in self.body.receivers(destination).iter().zip(arguments) {
             let is_there = |home| value.local().is_some_and(|local| self.plan.home(local) == home);
-            let is_undefined = value
-                .constant()
-                .is_some_and(|it| self.module.constants[it].kind == spirula_ir::ConstantKind::Undefined);
+
             if let home @ Home::Variable(variable) = self.plan.home(receiver)
                 && !is_there(home)
-                && !is_undefined
+                && !self.module.is_undefined(value)
             {
                 moves.push(Move { variable, value, reads: SmallVec::new(), readers: 0, done: false });
             }

@@ -167,11 +167,10 @@ impl Writer<'_> {
                 && self.plan.infos[base.index()].marks.contains(Marks::SINGLE)
                 && self.plan.home(base) != Home::Inline
         });
-        let is_defined =
-            |base: &Operand| base.constant().is_none_or(|it| self.module.constants[it].kind != ConstantKind::Undefined);
+        let initial = base.filter(|&base| !self.module.is_undefined(base));
         match reusable {
             Some(base) => self.plan.info(local).home = self.plan.home(base),
-            None => self.push(Statement::Declare { variable: local, value: base.filter(is_defined) }),
+            None => self.push(Statement::Declare { variable: local, value: initial }),
         }
         self.push(Statement::Run(local));
     }

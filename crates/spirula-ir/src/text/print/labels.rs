@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::text::has_identity;
-use crate::{Constant, ConstantKind, Decorations, Module, Operand, Symbol, TypeKind};
+use crate::{Constant, ConstantKind, Decorations, Module, Numbering, Operand, Symbol, TypeKind};
 
 /// The most types and constants in something that is written in place. It also bounds the printer's recursion.
 const MAX_INLINE_WEIGHT: u32 = 12;
@@ -57,17 +57,14 @@ pub(super) struct Labels {
     /// The highest number that follows an `@`.
     pub(super) last_number: usize,
     slots: Vec<Slot>,
-    /// Where the slots of constants, globals and functions start. Those of types come first.
-    starts: [usize; 3],
+    numbering: Numbering,
 }
 
 impl Labels {
     pub(super) fn new(module: &Module) -> Self {
-        let constants = module.type_count();
-        let globals = constants + module.constants.len();
-        let functions = globals + module.globals.len();
-        let slots = vec![Slot::default(); functions + module.functions.len()];
-        let mut labels = Self { declared: Vec::new(), last_number: 0, slots, starts: [constants, globals, functions] };
+        let numbering = Numbering::new(module);
+        let slots = vec![Slot::default(); numbering.count()];
+        let mut labels = Self { declared: Vec::new(), last_number: 0, slots, numbering };
         let roots = labels.weigh(module);
         labels.mark_used(module, roots);
         labels.assign(module);
@@ -75,17 +72,7 @@ impl Labels {
     }
 
     pub(super) fn get(&self, operand: Operand) -> Option<Label> {
-        self.slots[self.index(operand)?].label
-    }
-
-    fn index(&self, operand: Operand) -> Option<usize> {
-        match operand {
-            Operand::Type(ty) => Some(ty.index()),
-            Operand::Constant(constant) => Some(self.starts[0] + constant.index()),
-            Operand::Global(global) => Some(self.starts[1] + global.index()),
-            Operand::Function(function) => Some(self.starts[2] + function.index()),
-            _ => None,
-        }
+        self.slots[self.numbering.index(operand)?].label
     }
 
     /// Weighs what could be written in place, and returns the rest, which is printed even if unused.
@@ -101,10 +88,11 @@ impl Labels {
                 Some(ConstantKind::Scalar(_)) => {}
                 Some(ConstantKind::Operation(..)) => continue,
                 _ => for_each_reference(module, declaration, |part| {
-                    weight = weight.saturating_add(self.index(part).map_or(1, |index| self.slots[index].weight.max(1)));
+                    weight = weight
+                        .saturating_add(self.numbering.index(part).map_or(1, |index| self.slots[index].weight.max(1)));
                 }),
             }
-            if let Some(index) = self.index(declaration).filter(|_| weight <= MAX_INLINE_WEIGHT) {
+            if let Some(index) = self.numbering.index(declaration).filter(|_| weight <= MAX_INLINE_WEIGHT) {
                 self.slots[index].weight = weight;
             }
         }
@@ -123,7 +111,7 @@ impl Labels {
     }
 
     fn mark(&mut self, operand: Operand, pending: &mut Vec<Operand>) {
-        if self.index(operand).is_some_and(|index| !std::mem::replace(&mut self.slots[index].is_used, true)) {
+        if self.numbering.index(operand).is_some_and(|index| !std::mem::replace(&mut self.slots[index].is_used, true)) {
             pending.push(operand);
         }
     }
@@ -139,7 +127,7 @@ impl Labels {
         let (mut types, mut values) = (Namer::default(), Namer::default());
         for operand in module.declarations().iter().copied().chain(module.functions.keys().map(Operand::Function)) {
             let points_forward = self.points_forward(module, operand);
-            let Some(slot) = self.index(operand).map(|index| &mut self.slots[index]) else { continue };
+            let Some(slot) = self.numbering.index(operand).map(|index| &mut self.slots[index]) else { continue };
             if !slot.is_used || slot.weight != 0 {
                 self.declared.extend((slot.is_used && points_forward).then_some(operand));
                 continue;

@@ -50,7 +50,7 @@ pub mod view;
 mod writer;
 
 pub use error::{Error, ErrorKind, Foreign};
-pub use evaluate::{Constant, Constants, Scalar, Unfoldable, evaluate};
+pub use evaluate::{Constant, Constants, Scalar, ScalarType, Unfoldable, evaluate};
 pub use id_map::IdMap;
 pub use index::{Definitions, LazyContext};
 pub use module::{Annotation, Function, Module};

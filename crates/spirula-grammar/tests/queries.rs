@@ -58,3 +58,19 @@ fn slips_get_suggestions() {
     assert_eq!(StorageClass::KIND.table().suggest("Unifrom"), Some("Uniform"));
     assert_eq!(opcodes.by_name_ignoring_case("OPLOAD").map(Entry::name), Some("OpLoad"));
 }
+
+#[test]
+fn an_entry_point_is_chosen_by_its_exact_name_and_any_spelling_of_its_stage() {
+    use spirula_grammar::{EntryChoice, ExecutionModel as Model};
+    let entries = [("main", Model::GLCompute), ("main", Model::Vertex), ("main:vertex", Model::Fragment)];
+    let chosen = |text| {
+        let choice = EntryChoice::new(text, entries.map(|entry| entry.0));
+        entries.map(|(name, model)| choice.matches(name, model))
+    };
+    assert_eq!(chosen("main"), [true, true, false]);
+    assert_eq!(chosen("main:Compute"), [true, false, false]);
+    assert_eq!(chosen("main:glcompute"), [true, false, false]);
+    assert_eq!(chosen("main:vertex"), [false, false, true]);
+    assert_eq!(chosen("main:vertex:fragment"), [false, false, true]);
+    assert_eq!(chosen("MAIN:compute"), [false; 3]);
+}

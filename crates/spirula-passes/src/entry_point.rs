@@ -1,6 +1,6 @@
 //! Keeps one entry point.
 
-use spirula_grammar::Decoration;
+use spirula_grammar::{Decoration, EntryChoice};
 use spirula_ir::{Body, EntryPoint, Error, Func, Module};
 
 /// Keeps the entry point with this name, or the only one, and empties the functions that it does not reach.
@@ -29,12 +29,10 @@ fn empty_unreached(module: &mut Module, entry: Func) -> Result<(), Error> {
 
 /// The entry point that [`select_entry_point`] keeps.
 pub fn find_entry_point<'m>(module: &'m Module, name: Option<&str>) -> Result<&'m EntryPoint, Error> {
-    let qualified = |entry: &EntryPoint| format!("{}:{}", module.string(entry.name), entry.stage).to_lowercase();
-    let matches = |entry: &&EntryPoint| name.is_none_or(|name| module.string(entry.name) == name);
-    let mut chosen: Vec<_> = module.entry_points.iter().filter(matches).collect();
-    if let (Some(name), []) = (name, &chosen[..]) {
-        chosen.extend(module.entry_points.iter().filter(|entry| qualified(entry) == name.to_lowercase()));
-    }
+    let name_of = |entry: &EntryPoint| module.string(entry.name);
+    let choice = name.map(|name| EntryChoice::new(name, module.entry_points.iter().map(name_of)));
+    let matches = |entry: &&EntryPoint| choice.is_none_or(|choice| choice.matches(name_of(entry), entry.stage));
+    let chosen: Vec<_> = module.entry_points.iter().filter(matches).collect();
     let [chosen] = chosen[..] else { return Err(no_single_match(module, name, chosen.len())) };
     Ok(chosen)
 }
@@ -62,7 +60,7 @@ fn no_single_match(module: &Module, name: Option<&str>, matches: usize) -> Error
             .with_help("link it into a shader first");
     }
     let describe = |entry: &EntryPoint| {
-        format!("{}:{}", module.string(entry.name).escape_debug(), entry.stage.to_string().to_lowercase())
+        format!("{}:{}", module.string(entry.name).escape_debug(), entry.stage.stage_name().unwrap_or("?"))
     };
     let choices: Vec<_> = module.entry_points.iter().take(32).map(describe).collect();
     let message = match name {

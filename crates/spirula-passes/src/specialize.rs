@@ -1,6 +1,6 @@
 //! Fixes the value of a specialization constant.
 
-use half::f16;
+use spirula_binary::ScalarType;
 use spirula_grammar::Decoration;
 use spirula_ir::{ConstantData, ConstantKind, Error, Module, Type, TypeKind};
 
@@ -35,30 +35,15 @@ pub fn specialize(module: &mut Module, key: &str, value: &str) -> Result<(), Err
 }
 
 fn parse(module: &Module, ty: Type, text: &str) -> Option<u64> {
-    match module.kind(ty) {
-        TypeKind::Bool => {
-            ["false", "0", "true", "1"].iter().position(|word| text.eq_ignore_ascii_case(word)).map(|at| at as u64 / 2)
-        }
-        TypeKind::Int { bits, signed } => {
-            let value = match text.strip_prefix("0x") {
-                Some(hex) => return u64::from_str_radix(hex, 16).ok().filter(|&value| value <= module.value_mask(ty)),
-                None => text.parse::<i128>().ok()?,
-            };
-            let range = if signed { -(1 << (bits - 1))..1 << (bits - 1) } else { 0..1 << bits };
-            range.contains(&value).then(|| value as u64 & module.value_mask(ty))
-        }
-        TypeKind::Float { bits, encoding: None } => {
-            let (double, single) = (text.parse::<f64>().ok()?, text.parse::<f32>().ok()?);
-            let (bits, is_finite) = match (bits, f16::from_f64(double)) {
-                (16, half) => (half.to_bits().into(), half.is_finite()),
-                (32, _) => (single.to_bits().into(), single.is_finite()),
-                _ => (double.to_bits(), double.is_finite()),
-            };
-            // Only a word, not a number that is too large, stands for infinity.
-            (is_finite || !text.contains(|character: char| character.is_ascii_digit())).then_some(bits)
-        }
-        _ => None,
-    }
+    let ty = match module.kind(ty) {
+        TypeKind::Bool => ScalarType::Bool,
+        TypeKind::Int { bits, signed: true } => ScalarType::Signed(bits.into()),
+        TypeKind::Int { bits, signed: false } => ScalarType::Unsigned(bits.into()),
+        TypeKind::Float { bits, encoding: None } => ScalarType::Float(bits.into()),
+        TypeKind::Float { bits, encoding: Some(_) } => ScalarType::Bits(bits.into()),
+        _ => return None,
+    };
+    Some(ty.parse(text)?.bits())
 }
 
 fn unknown(module: &Module, key: &str) -> Error {

@@ -1,7 +1,7 @@
 //! Specialization constants, and the numbers that depend on them.
 
 use rustc_hash::FxHashMap;
-use spirula_binary::{Binary, Constant, Constants, Module, RawInstruction, Scalar as Bits};
+use spirula_binary::{Binary, Constant, Constants, Module, RawInstruction, Scalar as Bits, ScalarType};
 use spirula_grammar::{Code, Decoration};
 
 use crate::error::{Error, Result};
@@ -157,22 +157,14 @@ fn join(literal: &[u32]) -> u64 {
 }
 
 fn parse(scalar: Scalar, text: &str) -> Option<u64> {
-    let width = scalar.bits();
-    let fits = |bits: &u64| Bits::new(width, *bits).bits() == *bits;
-    match (scalar, text.strip_prefix("0x")) {
-        (Scalar::Bool, _) if text == "1" || text.eq_ignore_ascii_case("true") => Some(1),
-        (Scalar::Bool, _) => (text == "0" || text.eq_ignore_ascii_case("false")).then_some(0),
-        // Going by way of 64 bits would round twice.
-        (Scalar::Float(32), _) => text.parse().ok().map(|value: f32| value.to_bits().into()),
-        (Scalar::Float(_), _) => Bits::from_float(width, text.parse().ok()?).map(Bits::bits),
-        (_, Some(digits)) => u64::from_str_radix(digits, 16).ok().filter(fits),
-        (Scalar::Unsigned(_), None) => text.parse().ok().filter(fits),
-        (Scalar::Signed(_), None) => {
-            let value: i64 = text.parse().ok()?;
-            Some(Bits::new(width, value as u64)).filter(|bits| bits.signed() == value).map(Bits::bits)
-        }
-        (Scalar::EncodedFloat(..), None) => None,
-    }
+    let ty = match scalar {
+        Scalar::Bool => ScalarType::Bool,
+        Scalar::Signed(width) => ScalarType::Signed(width),
+        Scalar::Unsigned(width) => ScalarType::Unsigned(width),
+        Scalar::Float(width) => ScalarType::Float(width),
+        Scalar::EncodedFloat(width, _) => ScalarType::Bits(width),
+    };
+    ty.parse(text).map(Bits::bits)
 }
 
 fn unknown(key: &str, constants: &[SpecConstant]) -> Error {

@@ -100,7 +100,7 @@ pub struct Variable {
 pub(crate) struct Header<'a> {
     pub(crate) name: String,
     pub(crate) stage: Stage,
-    model: ExecutionModel,
+    pub(crate) model: ExecutionModel,
     function: u32,
     interface: &'a [u32],
 }
@@ -113,13 +113,6 @@ impl<'a> Header<'a> {
             Some(Self { name: name.to_str_lossy().into_owned(), stage: Stage::of(model)?, model, function, interface })
         };
         read().ok_or_else(|| Error::invalid(Some(instruction.offset()), "an entry point has no name or no known stage"))
-    }
-
-    /// Whether `choice` is its name, alone or with its stage or execution model.
-    pub(crate) fn is_called(&self, choice: &str) -> bool {
-        let is_stage =
-            |it: &str| [self.stage.name(), &self.model.to_string()].iter().any(|s| s.eq_ignore_ascii_case(it));
-        choice == self.name || choice.rsplit_once(':').is_some_and(|(name, stage)| name == self.name && is_stage(stage))
     }
 }
 

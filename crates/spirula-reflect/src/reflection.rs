@@ -1,7 +1,7 @@
 //! A whole module.
 
 use spirula_binary::Binary;
-use spirula_grammar::{Capability, Version};
+use spirula_grammar::{Capability, EntryChoice, Version};
 
 use crate::constants::MOST_CHOICES;
 use crate::entry_point::{Header, Reflector};
@@ -68,11 +68,13 @@ pub fn bindings(binary: &Binary<'_>, options: &Options) -> Result<Vec<Declaratio
 fn choose_entry_points<'a>(index: &Index<'a>, options: &Options) -> Result<Vec<Header<'a>>> {
     let mut headers: Vec<_> = index.entry_points.iter().copied().map(Header::read).collect::<Result<_>>()?;
     let Some(choice) = &options.entry_point else { return Ok(headers) };
-    if !options.allow_missing && !headers.iter().any(|header| header.is_called(choice)) {
+    let wanted = EntryChoice::new(choice, headers.iter().map(|header| &*header.name));
+    let is_wanted = |header: &Header<'_>| wanted.matches(&header.name, header.model);
+    if !options.allow_missing && !headers.iter().any(is_wanted) {
         let known: Vec<_> = headers.iter().take(MOST_CHOICES).map(|it| format!("{}:{}", it.name, it.stage)).collect();
         let help = if known.is_empty() { "it has none".to_owned() } else { format!("it has {}", known.join(", ")) };
         return Err(Error::usage(format!("the module has no entry point called `{choice}`"), help));
     }
-    headers.retain(|header| header.is_called(choice));
+    headers.retain(is_wanted);
     Ok(headers)
 }

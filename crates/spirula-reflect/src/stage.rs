@@ -44,46 +44,37 @@ impl Stage {
         Self::Callable,
     ];
 
+    /// The execution model of each stage.
+    const MODELS: [ExecutionModel; 15] = [
+        ExecutionModel::Vertex,
+        ExecutionModel::TessellationControl,
+        ExecutionModel::TessellationEvaluation,
+        ExecutionModel::Geometry,
+        ExecutionModel::Fragment,
+        ExecutionModel::GLCompute,
+        ExecutionModel::TaskEXT,
+        ExecutionModel::MeshEXT,
+        ExecutionModel::RayGenerationKHR,
+        ExecutionModel::AnyHitKHR,
+        ExecutionModel::ClosestHitKHR,
+        ExecutionModel::MissKHR,
+        ExecutionModel::IntersectionKHR,
+        ExecutionModel::CallableKHR,
+        ExecutionModel::Kernel,
+    ];
+
     pub(crate) fn of(model: ExecutionModel) -> Option<Self> {
-        Some(match model {
-            ExecutionModel::Vertex => Self::Vertex,
-            ExecutionModel::TessellationControl => Self::TessellationControl,
-            ExecutionModel::TessellationEvaluation => Self::TessellationEvaluation,
-            ExecutionModel::Geometry => Self::Geometry,
-            ExecutionModel::Fragment => Self::Fragment,
-            ExecutionModel::GLCompute => Self::Compute,
-            ExecutionModel::TaskEXT | ExecutionModel::TaskNV => Self::Task,
-            ExecutionModel::MeshEXT | ExecutionModel::MeshNV => Self::Mesh,
-            ExecutionModel::RayGenerationKHR => Self::RayGeneration,
-            ExecutionModel::AnyHitKHR => Self::AnyHit,
-            ExecutionModel::ClosestHitKHR => Self::ClosestHit,
-            ExecutionModel::MissKHR => Self::Miss,
-            ExecutionModel::IntersectionKHR => Self::Intersection,
-            ExecutionModel::CallableKHR => Self::Callable,
-            ExecutionModel::Kernel => Self::Kernel,
-            _ => return None,
-        })
+        match model {
+            ExecutionModel::TaskNV => Some(Self::Task),
+            ExecutionModel::MeshNV => Some(Self::Mesh),
+            ExecutionModel::Kernel => Some(Self::Kernel),
+            _ => Self::VULKAN.into_iter().find(|&stage| Self::MODELS[stage as usize] == model),
+        }
     }
 
     /// Its name in snake case.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Vertex => "vertex",
-            Self::TessellationControl => "tessellation_control",
-            Self::TessellationEvaluation => "tessellation_evaluation",
-            Self::Geometry => "geometry",
-            Self::Fragment => "fragment",
-            Self::Compute => "compute",
-            Self::Task => "task",
-            Self::Mesh => "mesh",
-            Self::RayGeneration => "ray_generation",
-            Self::AnyHit => "any_hit",
-            Self::ClosestHit => "closest_hit",
-            Self::Miss => "miss",
-            Self::Intersection => "intersection",
-            Self::Callable => "callable",
-            Self::Kernel => "kernel",
-        }
+        Self::MODELS[self as usize].stage_name().unwrap_or_default()
     }
 }
 

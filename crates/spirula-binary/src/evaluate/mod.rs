@@ -2,8 +2,10 @@
 
 mod constants;
 mod float;
+mod parse;
 mod scalar;
 mod specialize;
 
 pub use constants::{Constant, Constants};
+pub use parse::ScalarType;
 pub use scalar::{Scalar, Unfoldable, evaluate};

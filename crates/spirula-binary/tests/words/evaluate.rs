@@ -1,6 +1,6 @@
 //! The constant evaluator.
 
-use spirula_binary::{Binary, Constants, Module, Scalar, Unfoldable, evaluate};
+use spirula_binary::{Binary, Constants, Module, Scalar, ScalarType, Unfoldable, evaluate};
 use spirula_grammar::Code;
 
 use crate::{assemble, disassemble};
@@ -117,4 +117,35 @@ fn a_huge_array_is_not_spelled_out() {
          %5 = OpSpecConstantOp %3 CompositeInsert %2 %4 0  %6 = OpSpecConstantOp %1 CompositeExtract %4 3999999999",
     );
     assert!(text.contains("%5 = OpSpecConstantOp") && text.contains("%6 = OpConstant %1 0"), "{text}");
+}
+
+#[test]
+fn a_written_value_must_fit_its_type() {
+    use ScalarType::{Bits, Bool, Float, Signed, Unsigned};
+    for (ty, text, bits) in [
+        (Bool, "TRUE", Some(1)),
+        (Bool, "0", Some(0)),
+        (Bool, "2", None),
+        (Signed(8), "-128", Some(0x80)),
+        (Signed(8), "128", None),
+        (Signed(8), "0xff", Some(0xff)),
+        (Signed(8), "0x100", None),
+        (Signed(64), "9223372036854775808", None),
+        (Unsigned(64), "18446744073709551615", Some(u64::MAX)),
+        (Unsigned(64), "-1", None),
+        (Unsigned(32), "1.0", None),
+        (Float(16), "65504", Some(0x7bff)),
+        (Float(16), "65520", None),
+        (Float(32), "1e39", None),
+        (Float(64), "-1e309", None),
+        (Float(32), "-inf", Some(0xff80_0000)),
+        (Float(32), "NaN", Some(0x7fc0_0000)),
+        // Just over halfway between two floats, and exactly halfway as a double.
+        (Float(32), "1.00000005960464477539062501", Some(0x3f80_0001)),
+        (Float(24), "1", None),
+        (Bits(16), "0x3f80", Some(0x3f80)),
+        (Bits(16), "1", None),
+    ] {
+        assert_eq!(ty.parse(text).map(Scalar::bits), bits, "{ty:?} {text}");
+    }
 }

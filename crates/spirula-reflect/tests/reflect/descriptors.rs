@@ -163,3 +163,11 @@ fn a_payload_has_a_location_and_a_size() {
     let payload = &reflection.entry_points[0].variables[0];
     assert_eq!((payload.location, payload.size), (Some(1), Some(32)));
 }
+
+#[test]
+fn a_float_that_is_too_large_is_refused() {
+    let module = "OpDecorate %c SpecId 0  %float = OpTypeFloat 32  %c = OpSpecConstant %float 1";
+    let value = |text| reflect(module, &Options::default().specialize(0, text)).map(|it| it.spec_constants[0].value);
+    assert!(value("1e39").unwrap_err().to_string().contains("not a value of type f32"));
+    assert_eq!(value("inf").unwrap(), u64::from(f32::INFINITY.to_bits()));
+}

@@ -16,6 +16,11 @@ pub(crate) struct Import {
 }
 
 impl Import {
+    /// Whether the set lacks this instruction. A non-semantic set may have any.
+    pub(crate) fn lacks(self, number: u32) -> bool {
+        !self.non_semantic && self.entry(number).is_none()
+    }
+
     /// `None` if the name leaves the operands of its instructions unknown.
     pub(crate) fn from_name(name: &[u8]) -> Option<Self> {
         let set = match ExtSet::from_name(&String::from_utf8_lossy(name)) {

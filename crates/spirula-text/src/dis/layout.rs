@@ -5,7 +5,7 @@ use spirula_grammar::{Class, Code, Generator, Version};
 
 use super::printer::{GREY, Printer, RESET, Strings};
 use super::survey::{Strictness, Survey};
-use super::{DisassembleError, DisassembleOptions, HANDLE_UNKNOWN, Outcome, blocks};
+use super::{DisassembleError, DisassembleOptions, Outcome, blocks};
 use crate::number::{push_hex, push_integer};
 use crate::syntax::is_type;
 
@@ -21,12 +21,26 @@ const BASE_LIMIT: usize = 256 << 20;
 const LIMIT_PER_WORD: usize = 128;
 
 pub(super) fn module(binary: &Binary<'_>, options: &DisassembleOptions, utf8: bool) -> Outcome<Vec<u8>> {
-    let (words, version) = (binary.words(), binary.header().version);
-    let known = (Version::new(1, 0)..=Version::LATEST).contains(&version) && version.to_word() == words[1];
-    if !known && !options.handle_unknown_opcodes {
-        return Err(DisassembleError::whole(format!("unknown version word {:#010x}", words[1]), HANDLE_UNKNOWN));
+    let (word, version) = (binary.words()[1], binary.header().version);
+    if !(Version::new(1, 0)..=Version::LATEST).contains(&version) || version.to_word() != word {
+        let help = "if the module is not damaged, it needs a later release of Spirula";
+        return Err(DisassembleError::whole(format!("unknown version word {word:#010x}"), help));
     }
-    let strictness = if options.handle_unknown_opcodes { Strictness::Lenient } else { Strictness::Strict };
+    if options.handle_unknown_opcodes {
+        return text(binary, options, utf8, Strictness::AllowUnknown);
+    }
+    text(binary, options, utf8, Strictness::Strict).or_else(|mut error| {
+        if error.offset.is_some() {
+            // A fault that the option would not get past is the one to report.
+            Survey::new(binary, false, Strictness::AllowUnknown)?;
+            error.help = "add --handle-unknown-opcodes, to print what the grammar lacks as numbers";
+        }
+        Err(error)
+    })
+}
+
+fn text(binary: &Binary<'_>, options: &DisassembleOptions, utf8: bool, strictness: Strictness) -> Outcome<Vec<u8>> {
+    let words = binary.words();
     let survey = Survey::new(binary, options.friendly_names, strictness)?;
     let strings = match (options.terminal_safe, utf8) {
         (true, _) => Strings::Printable,

@@ -32,7 +32,7 @@ pub struct DisassembleOptions {
     pub comments: bool,
     /// Colours the text with ANSI escapes.
     pub color: bool,
-    /// Prints an instruction that cannot be decoded as `OpUnknown` and its words, rather than failing.
+    /// Prints an instruction with an unknown opcode or enumerant as `OpUnknown` and its words, rather than failing.
     pub handle_unknown_opcodes: bool,
     /// Prints a string as `!` words if it holds a character that could control a terminal.
     pub terminal_safe: bool,
@@ -64,12 +64,12 @@ pub struct DisassembleError {
     help: &'static str,
 }
 
-const HANDLE_UNKNOWN: &str = "add --handle-unknown-opcodes, to print what cannot be decoded as numbers";
+const MALFORMED: &str = "the module is malformed: build it again, or report this to the makers of its compiler";
 
 impl DisassembleError {
     #[cold]
     fn at(offset: usize, message: impl ToString) -> Box<Self> {
-        Box::new(Self { offset: Some(offset), message: message.to_string(), help: HANDLE_UNKNOWN })
+        Box::new(Self { offset: Some(offset), message: message.to_string(), help: MALFORMED })
     }
 
     #[cold]

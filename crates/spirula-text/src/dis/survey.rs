@@ -12,6 +12,8 @@ use crate::syntax::{Import, is_extended, is_spec_constant_operation, printable};
 pub(super) enum Strictness {
     /// Fails at a fault in the ids. Faults in the operands are left for the printer to find.
     Strict,
+    /// Lists the instructions that only a later grammar could decode, and fails at any other fault.
+    AllowUnknown,
     /// Lists every instruction that has a fault of either kind.
     Lenient,
 }
@@ -51,7 +53,12 @@ impl Survey {
                     continue;
                 }
                 definitions.record(instruction)?;
-            } else if definitions.walk(instruction, |_| ()).and_then(|()| definitions.record(instruction)).is_err() {
+            } else if let Err(fault) =
+                definitions.walk(instruction, |_| ()).and_then(|()| definitions.record(instruction))
+            {
+                if strictness == Strictness::AllowUnknown {
+                    definitions.record_unknown(instruction, fault)?;
+                }
                 opaque.push(instruction.offset());
                 continue;
             }
@@ -120,6 +127,44 @@ impl Definitions {
         }
     }
 
+    /// Records the result of an instruction that holds an unknown value, and returns the `fault` of any other.
+    #[cold]
+    fn record_unknown(&mut self, instruction: RawInstruction<'_>, fault: Box<DisassembleError>) -> Outcome {
+        if !self.is_unknown(instruction) {
+            return Err(fault);
+        }
+        let definition = instruction.result_type().map_or(Definition::Other, Definition::Value);
+        instruction.result_id().map_or(Ok(()), |id| self.define(id, definition, instruction.offset()))
+    }
+
+    /// Whether the first thing wrong with it is an opcode, enumerant or mask bit that the grammar lacks.
+    fn is_unknown(&self, instruction: RawInstruction<'_>) -> bool {
+        match (instruction.code(), instruction.operand_words()) {
+            (code, _) if code.entry().is_none() => return true,
+            (Code::SpecConstantOp, _) => return false,
+            // The operands of an unknown extended instruction count as ids.
+            (code, &[type_id, id, set, number, ref ids @ ..])
+                if is_extended(code) && self.import(set).is_some_and(|import| import.lacks(number)) =>
+            {
+                return type_id != 0 && id != 0 && !ids.contains(&0);
+            }
+            _ => {}
+        }
+        let mut verdict = None;
+        // What is wrong after the unknown value does not count, since that value decides what follows.
+        _ = instruction.for_each_operand(self, |operand| {
+            let word = operand.words[0];
+            let lacks = |value| operand.kind.table().by_value(value).is_none();
+            verdict = verdict.or(match operand.kind.category() {
+                Category::Id if word == 0 => Some(false),
+                Category::ValueEnum if lacks(word) => Some(true),
+                Category::BitEnum if (0..32).any(|bit| word & 1 << bit != 0 && lacks(1 << bit)) => Some(true),
+                _ => None,
+            });
+        });
+        verdict == Some(true)
+    }
+
     #[inline(always)]
     fn define(&mut self, id: u32, definition: Definition, offset: usize) -> Outcome {
         let known = self.0.get_mut(id);
@@ -159,7 +204,7 @@ impl Definitions {
             }
             (_, &[_, _, set, number, ..]) if is_extended(code) => match self.import(set) {
                 None => return Err(format!("id {set} does not come from an earlier OpExtInstImport")),
-                Some(import) if !import.non_semantic && import.entry(number).is_none() => {
+                Some(import) if import.lacks(number) => {
                     return Err(format!("unknown extended instruction {number}"));
                 }
                 Some(_) => {}

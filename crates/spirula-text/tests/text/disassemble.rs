@@ -78,7 +78,39 @@ fn what_cannot_be_decoded_fails_or_becomes_op_unknown() {
         ("OpCapability !9999", "unknown Capability 9999"),
         ("OpStore %a %b !0x40000000", "unknown MemoryAccess 1073741824"),
         ("%e = OpExtInstImport \"GLSL.std.450\" %r = OpExtInst %t %e !999", "unknown extended instruction 999"),
-        // With the option, `spirv-dis` still refuses the following.
+        // An unknown bit or value hides what follows it.
+        ("OpStore %a %b !0x40000002", "OpStore ends before"),
+        ("OpStore %a %b !0x40000008 !0", "unknown MemoryAccess"),
+        ("OpDecorate %a BuiltIn !9999 !0", "unknown BuiltIn 9999"),
+    ] {
+        let words = module(text);
+        let error = try_text(&words, |_| ()).unwrap_err();
+        assert!(error.message().contains(message), "{text}: {error}");
+        assert!(error.help().contains("--handle-unknown-opcodes"), "{text}");
+        let unknown = try_text(&words, |options| options.handle_unknown_opcodes = true).unwrap();
+        let last = &words[error.offset().unwrap()..];
+        let operands: String = last[1..].iter().map(|word| format!(" {word}")).collect();
+        let line = format!("OpUnknown({}, {}){operands}  ; note: ID bound", last[0] as u16, last.len());
+        assert!(unknown.lines().last().unwrap().starts_with(&line), "{text}: {unknown}");
+    }
+    let typed = "%t = OpTypeInt 32 0 %a = OpLoad %t %p !0x40000000 OpSwitch %a %b !1 %c";
+    assert!(reprint(typed, |options| options.handle_unknown_opcodes = true).ends_with("OpSwitch %2 %4 1 %5\n"));
+}
+
+#[test]
+fn what_is_malformed_fails_with_or_without_the_option() {
+    let mut later = module("OpNop");
+    later[1] = 0x0001_0700;
+    let cases = [
+        ("OpUnknown(9999, 1) OpBranch !0", "0 is not an id"),
+        ("%a = OpVariable %t !9999 %a = OpLabel", "id 2 is defined twice"),
+        ("%a = OpLabel %a = OpVariable %t !9999", "id 1 is defined twice"),
+        ("OpStore %a !0 !0x40000000", "MemoryAccess"),
+        ("%e = OpExtInstImport \"GLSL.std.450\" %r = OpExtInst %t %e !999 !0", "0 is not an id"),
+        ("%r = OpExtInst %t !7 !999", "OpExtInstImport"),
+        ("%t = OpTypeFloat 32 !9999 %c = OpConstant %t !1", "not an integer or float type"),
+        ("%a = OpSpecConstantOp %t !9999 %a", "9999"),
+        ("OpName %a !0x61616161", "no terminating NUL"),
         ("%a = OpLabel %a = OpLabel", "id 1 is defined twice"),
         ("OpBranch !0", "0 is not an id"),
         ("OpUnknown(248, 2) 0", "0 is not an id"),
@@ -89,15 +121,11 @@ fn what_cannot_be_decoded_fails_or_becomes_op_unknown() {
         ("OpSwitch %a %b !1 %c", "selector"),
         ("%a = OpSpecConstantOp %t !61 %a", "cannot hold opcode 61"),
         ("%e = OpExtInstImport !0x61", "unknown extended instruction set \"a\""),
-    ] {
-        let words = module(text);
+    ];
+    for (words, message) in cases.map(|case| (module(case.0), case.1)).into_iter().chain([(later, "version")]) {
         let error = try_text(&words, |_| ()).unwrap_err();
-        assert!(error.message().contains(message), "{text}: {error}");
-        let unknown = try_text(&words, |options| options.handle_unknown_opcodes = true).unwrap();
-        let last = &words[error.offset().unwrap()..];
-        let operands: String = last[1..].iter().map(|word| format!(" {word}")).collect();
-        let line = format!("OpUnknown({}, {}){operands}  ; note: ID bound", last[0] as u16, last.len());
-        assert!(unknown.lines().last().unwrap().starts_with(&line), "{text}: {unknown}");
+        assert!(error.message().contains(message) && !error.help().contains("--handle"), "{message}: {error}");
+        assert_eq!(try_text(&words, |options| options.handle_unknown_opcodes = true), Err(error));
     }
 }
 

@@ -63,7 +63,8 @@ fn damaged_words_print_and_what_prints_reads_back() {
             (options.offsets, options.color, options.indent) = (d, e, f);
             options.handle_unknown_opcodes = true;
         });
-        assert!(lenient.is_ok());
+        let strict = try_text(&words, |_| ());
+        assert_eq!(lenient.is_ok(), strict.err().is_none_or(|error| error.help().contains("--handle-unknown")));
 
         // Padding and unused bits have no spelling, so it is the text that must come back the same.
         let Ok(text) = try_text(&words, |options| options.friendly_names = false) else { continue };

@@ -11,7 +11,7 @@ use crate::conform::corpus::Module;
 use crate::conform::library::{FRIENDLY_NAMES, INDENT};
 use crate::conform::suite::{Group, Outcome, Suite, Verdict, miss};
 
-pub(super) const SUITE: Suite = Suite { name: "dis", run, groups: &[Group::new("", 1634 * (FLAGS.len() + 2) - 1)] };
+pub(super) const SUITE: Suite = Suite { name: "dis", run, groups: &[Group::new("", 1634 * (FLAGS.len() + 2))] };
 
 /// One module in this many goes to the program under every flag. The others go to its library.
 const PROGRAM_SAMPLE: usize = 80;

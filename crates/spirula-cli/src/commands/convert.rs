@@ -70,7 +70,7 @@ fn target_parser() -> impl TypedValueParser<Value = Target> {
 }
 
 fn env_parser() -> impl TypedValueParser<Value = TargetEnv> {
-    PossibleValuesParser::new(TargetEnv::ALL.iter().map(|env| env.name()))
+    PossibleValuesParser::new(TargetEnv::ALL.iter().filter(|env| env.opencl().is_none()).map(|env| env.name()))
         .try_map(|name| TargetEnv::from_name(&name).ok_or("no such environment"))
 }
 

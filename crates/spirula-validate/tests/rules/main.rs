@@ -1,0 +1,4 @@
+//! A file per topic. Each case is a few lines put into a small module, and the code that they must be refused with.
+
+mod bitwise;
+mod support;

@@ -6,6 +6,7 @@
 mod bitwise;
 mod dispatch;
 mod operands;
+mod scopes;
 mod structure;
 
 use spirula_binary::Binary;

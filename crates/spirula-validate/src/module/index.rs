@@ -6,7 +6,7 @@ use spirula_binary::{Binary, IdMap, LiteralString, RawInstruction};
 use spirula_grammar::{AddressingModel, Capability, Code, ExecutionModel, ExtSet, MemoryModel};
 
 use super::types::Summary;
-use super::{Block, Definition, EntryPoint, Function, Import, Module, decorations, is_terminator, set_bit};
+use super::{Block, Definition, EntryPoint, Function, Import, Module, Opcodes, decorations, is_terminator, set_bit};
 use crate::fault::{Check, Mention, Place};
 use crate::{Options, limits};
 
@@ -47,7 +47,7 @@ impl<'a> Module<'a> {
             extensions: Vec::new(),
             imports: Vec::new(),
             has_non_semantic_sets: false,
-            opcodes: [0; _],
+            opcodes: Opcodes::new(),
             derived: Default::default(),
             work_left: Cell::new(limits::work(words.len())),
         };
@@ -91,7 +91,7 @@ impl<'a> Module<'a> {
     #[inline]
     fn record(&mut self, instruction: RawInstruction<'a>, scan: &mut Scan) {
         let (code, offset) = (instruction.code(), instruction.offset() as u32);
-        set_bit(&mut self.opcodes, code.0.into());
+        self.opcodes.insert(code);
         match (code, instruction.operand_words()) {
             (Code::Label, _) if scan.in_function => {
                 let function = self.functions.len() - 1;

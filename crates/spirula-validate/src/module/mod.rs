@@ -31,7 +31,7 @@ pub(crate) use decorations::Decorated;
 pub(crate) use entry_points::{EntryPoint, Models};
 pub(crate) use functions::{Block, Function};
 pub(crate) use inst::Inst;
-pub(crate) use opcodes::{is_constant, is_terminator};
+pub(crate) use opcodes::{Opcodes, is_constant, is_terminator};
 pub(crate) use types::{Holds, Type};
 pub(crate) use uses::{Use, Uses};
 
@@ -109,8 +109,8 @@ pub(crate) struct Module<'a> {
     /// Sorted by id.
     imports: Vec<Import>,
     has_non_semantic_sets: bool,
-    /// A bit for each opcode that occurs.
-    opcodes: [u64; opcodes::WORDS],
+    /// Those that occur.
+    opcodes: Opcodes,
     derived: RefCell<Vec<Rc<dyn Any>>>,
     work_left: Cell<u64>,
 }
@@ -133,7 +133,7 @@ impl<'a> Module<'a> {
     /// Whether any instruction has this opcode. A topic that few modules touch starts by asking.
     #[inline]
     pub(crate) fn has_opcode(&self, code: Code) -> bool {
-        has_bit(&self.opcodes, code.0.into())
+        self.opcodes.contains(code)
     }
 
     /// Whether the module's own version is at least `1.minor`.

@@ -2,8 +2,27 @@
 
 use spirula_grammar::Code;
 
-/// Enough 64-bit words for a bit for each opcode.
-pub(super) const WORDS: usize = 128;
+use super::{has_bit, set_bit};
+
+/// A set with room for every opcode of the grammar.
+pub(crate) struct Opcodes([u64; 128]);
+
+impl Opcodes {
+    pub(crate) fn new() -> Self {
+        Self([0; _])
+    }
+
+    /// Tells whether the set grew.
+    #[inline]
+    pub(crate) fn insert(&mut self, code: Code) -> bool {
+        set_bit(&mut self.0, code.0.into())
+    }
+
+    #[inline]
+    pub(crate) fn contains(&self, code: Code) -> bool {
+        has_bit(&self.0, code.0.into())
+    }
+}
 
 /// Whether it makes a constant or a specialization constant.
 #[inline]

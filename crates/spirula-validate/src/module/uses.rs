@@ -41,6 +41,12 @@ impl Uses {
 }
 
 impl Module<'_> {
+    /// The id and the user's offset of every use, in the module's order.
+    #[inline]
+    pub(crate) fn all_uses(&self) -> impl Iterator<Item = (u32, u32)> {
+        self.uses.links.iter().map(|link| (self.words[(link.user + link.word) as usize], link.user))
+    }
+
     /// The uses of an id, from the last to the first.
     pub(crate) fn uses_of(&self, id: u32) -> impl Iterator<Item = Use<'_>> {
         let link = |index: u32| self.uses.links.get((index as usize).wrapping_sub(1));

@@ -4,10 +4,14 @@
 //! the module as a whole, in `fn check(&Module, &mut Report)`. It joins one or both of the lists below.
 
 mod bitwise;
+mod capabilities;
+mod control_flow;
+mod debug;
 mod dispatch;
 mod operands;
 mod scopes;
 mod structure;
+mod variable_counts;
 
 use spirula_binary::Binary;
 
@@ -22,10 +26,15 @@ type InstRule = fn(Inst<'_>) -> Check;
 #[rustfmt::skip]
 dispatch::instruction_rules![
     bitwise,
+    capabilities,
+    control_flow,
+    debug,
 ];
 
 #[rustfmt::skip]
 const MODULE_RULES: &[fn(&Module<'_>, &mut Report)] = &[
+    control_flow::check,
+    variable_counts::check,
 ];
 
 pub(crate) fn apply(binary: &Binary<'_>, options: &Options, report: &mut Report) {

@@ -18,8 +18,9 @@ pub(crate) struct Inst<'a> {
     /// Never empty. The null instruction is an `OpNop` at offset 0.
     words: &'a [u32],
     offset: u32,
-    /// Where the arguments start: 1, 2 or 3.
-    first: u32,
+    code: Code,
+    /// Where the arguments start: 1, 2 or 3, and 4 for the operation in an `OpSpecConstantOp`.
+    first: u16,
 }
 
 impl<'a> Inst<'a> {
@@ -29,10 +30,10 @@ impl<'a> Inst<'a> {
         match rest.first().and_then(|first| rest.get(..(first >> 16) as usize)) {
             Some(words @ &[first, ..]) => {
                 let code = Code::from_word(first);
-                let first = 1 + u32::from(code.has_result_type()) + u32::from(code.has_result());
-                Self { module, words, offset, first }
+                let first = 1 + u16::from(code.has_result_type()) + u16::from(code.has_result());
+                Self { module, words, offset, code, first }
             }
-            _ => Self { module, words: &[1 << 16], offset: 0, first: 1 },
+            _ => Self { module, words: &[1 << 16], offset: 0, code: Code::Nop, first: 1 },
         }
     }
 
@@ -43,7 +44,12 @@ impl<'a> Inst<'a> {
 
     #[inline]
     pub(crate) fn code(self) -> Code {
-        Code::from_word(self.word(0))
+        self.code
+    }
+
+    /// The operation in an `OpSpecConstantOp`, as if it were an instruction of its own.
+    pub(crate) fn inner_operation(self) -> Self {
+        Self { code: Code::from_word(self.arg(0)), first: 4, ..self }
     }
 
     #[inline]
@@ -65,13 +71,13 @@ impl<'a> Inst<'a> {
     /// The id that it defines, or 0.
     #[inline]
     pub(crate) fn id(self) -> u32 {
-        if self.first > 1 { self.word(self.first as usize - 1) } else { 0 }
+        if self.first > 1 { self.word(self.first.min(3) as usize - 1) } else { 0 }
     }
 
     /// Its result type.
     #[inline]
     pub(crate) fn ty(self) -> Type<'a> {
-        self.module.ty(if self.first == 3 { self.word(1) } else { 0 })
+        self.module.ty(if self.first >= 3 { self.word(1) } else { 0 })
     }
 
     #[inline]
@@ -125,7 +131,7 @@ impl<'a> Inst<'a> {
     pub(crate) fn arg_name(self, index: usize) -> &'static str {
         let (entry, index) = match self.import().and_then(|import| import.set) {
             Some(set) if index >= 2 => (set.table().by_value(self.arg(1)), index - 2),
-            _ => (self.code().entry(), index + self.first as usize - 1),
+            _ => (self.code().entry(), index + self.first.min(3) as usize - 1),
         };
         let name = entry.and_then(|entry| entry.operand_names().get(index)).copied();
         name.filter(|name| !name.is_empty() && !name.contains(',')).unwrap_or("the operand")

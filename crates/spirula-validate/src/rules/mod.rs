@@ -3,14 +3,26 @@
 //! A topic may have rules for single instructions, chosen by `const fn rule(Code) -> Option<InstRule>`, and rules for
 //! the module as a whole, in `fn check(&Module, &mut Report)`. It joins one or both of the lists below.
 
+mod arithmetic;
 mod bitwise;
 mod capabilities;
+mod composites;
+mod constants;
 mod control_flow;
+mod conversion;
 mod debug;
+mod derivatives;
 mod dispatch;
+mod dot_product;
+mod functions;
+mod logical;
+mod misc;
 mod operands;
+mod restricted_types;
 mod scopes;
+mod shapes;
 mod structure;
+mod types;
 mod variable_counts;
 
 use spirula_binary::Binary;
@@ -25,15 +37,28 @@ type InstRule = fn(Inst<'_>) -> Check;
 
 #[rustfmt::skip]
 dispatch::instruction_rules![
+    arithmetic,
     bitwise,
     capabilities,
+    composites,
+    constants,
     control_flow,
+    conversion,
     debug,
+    derivatives,
+    dot_product,
+    functions,
+    logical,
+    misc,
+    types,
 ];
 
 #[rustfmt::skip]
 const MODULE_RULES: &[fn(&Module<'_>, &mut Report)] = &[
     control_flow::check,
+    functions::check,
+    restricted_types::check,
+    types::check,
     variable_counts::check,
 ];
 

@@ -1,0 +1,170 @@
+//! Arithmetic on scalars, vectors and matrices, cooperative or not.
+
+use spirula_grammar::Code;
+
+use super::InstRule;
+use super::operands::{FLOAT, INT, Kind, UINT};
+use super::shapes::Change;
+use crate::fault::Check;
+use crate::module::{Inst, Type};
+
+const RESULT: &str = "arithmetic.result-type";
+const OPERAND: &str = "arithmetic.operand-type";
+
+pub(super) const fn rule(code: Code) -> Option<InstRule> {
+    Some(match code {
+        Code::FNegate | Code::FAdd | Code::FSub | Code::FMul | Code::FDiv | Code::FRem | Code::FMod | Code::FmaKHR => {
+            |inst| of_one_type(inst, FLOAT)
+        }
+        Code::UDiv | Code::UMod => |inst| of_one_type(inst, UINT),
+        Code::SNegate | Code::IAdd | Code::ISub | Code::IMul | Code::SDiv | Code::SRem | Code::SMod => of_any_sign,
+        Code::IAddCarry | Code::ISubBorrow | Code::UMulExtended => |inst| extended(inst, UINT),
+        Code::SMulExtended => |inst| extended(inst, INT),
+        Code::VectorTimesScalar => vector_times_scalar,
+        Code::MatrixTimesScalar => matrix_times_scalar,
+        Code::VectorTimesMatrix => vector_times_matrix,
+        Code::MatrixTimesVector => matrix_times_vector,
+        Code::MatrixTimesMatrix => matrix_times_matrix,
+        Code::OuterProduct => outer_product,
+        _ => return None,
+    })
+}
+
+/// Whether the result is a cooperative matrix of this component, and the operation applies to such.
+#[inline]
+fn is_on_matrices(inst: Inst<'_>, component: Kind) -> bool {
+    let ty = inst.ty();
+    ty.is_cooperative_matrix()
+        && component.admits(ty.scalar())
+        && match inst.code() {
+            Code::FMul | Code::IMul => ty.code() == Code::TypeCooperativeMatrixKHR,
+            Code::FRem | Code::FMod | Code::UMod | Code::SRem | Code::SMod | Code::FmaKHR => false,
+            _ => true,
+        }
+}
+
+fn on_matrices(inst: Inst<'_>, component: Kind) -> Check {
+    (0..inst.args().len()).try_for_each(|index| {
+        inst.operand_shape_matches(index, Change::default(), OPERAND)?;
+        match component.admits(inst.operand_type(index).scalar()) {
+            true => Ok(()),
+            false => Err(inst.wrong_operand(index, format_args!("have {component} in each component"), OPERAND)),
+        }
+    })
+}
+
+#[inline]
+fn of_one_type(inst: Inst<'_>, component: Kind) -> Check {
+    let ty = inst.ty();
+    if !is_on_matrices(inst, component) {
+        inst.result_is(component.or_vector(), RESULT)?;
+    }
+    (0..inst.args().len()).try_for_each(|index| match ty.code() {
+        Code::TypeCooperativeMatrixKHR => on_matrices(inst, component),
+        Code::TypeVectorIdEXT if inst.operand_type(index).code() == Code::TypeVectorIdEXT => {
+            inst.operand_is(index, component.vector(), OPERAND)?;
+            inst.operand_count_matches(index, OPERAND)
+        }
+        _ => inst.operand_has(index, ty, OPERAND),
+    })
+}
+
+fn of_any_sign(inst: Inst<'_>) -> Check {
+    let (ty, is_on_matrices) = (inst.ty(), is_on_matrices(inst, INT));
+    if is_on_matrices {
+        on_matrices(inst, INT)?;
+    } else {
+        inst.result_is(INT.or_vector(), RESULT)?;
+    }
+    for index in (0..inst.args().len()).filter(|&index| inst.operand_type(index) != ty) {
+        if !is_on_matrices {
+            inst.operand_is(index, INT.or_vector(), OPERAND)?;
+            inst.operand_count_matches(index, OPERAND)?;
+        }
+        if inst.operand_type(index).width() != ty.width() {
+            return Err(inst.wrong_operand(index, format_args!("have the bit width of {ty}"), OPERAND));
+        }
+    }
+    Ok(())
+}
+
+/// The result is a pair: the low and the high bits.
+fn extended(inst: Inst<'_>, component: Kind) -> Check {
+    let (ty, half, kind) = (inst.ty(), inst.ty().member(0), component.or_vector());
+    let is_pair = ty.count() == 2 && kind.admits(half) && ty.member(1) == half;
+    let name = inst.code();
+    ensure!(is_pair, inst, RESULT, "the result type {ty} of {name} must have two members of one type, {kind}");
+    (0..2).try_for_each(|index| inst.operand_has(index, half, OPERAND))
+}
+
+fn vector_times_scalar(inst: Inst<'_>) -> Check {
+    let ty = inst.result_is(FLOAT.vector(), RESULT)?;
+    inst.operand_has(0, ty, OPERAND)?;
+    inst.operand_has(1, ty.scalar(), OPERAND)
+}
+
+fn matrix_times_scalar(inst: Inst<'_>) -> Check {
+    let ty = if inst.ty().is_cooperative_matrix() { inst.ty() } else { matrix_result(inst)? };
+    inst.operand_has(0, ty, OPERAND)?;
+    inst.operand_has(1, ty.scalar(), OPERAND)
+}
+
+fn vector_times_matrix(inst: Inst<'_>) -> Check {
+    let ty = inst.result_is(FLOAT.vector(), RESULT)?;
+    let matrix = matrix_operand(inst, 1, Some(ty.count()))?;
+    vector_operand(inst, 0, matrix.element().count())
+}
+
+fn matrix_times_vector(inst: Inst<'_>) -> Check {
+    let ty = inst.result_is(FLOAT.vector(), RESULT)?;
+    let matrix = matrix_operand(inst, 0, None)?;
+    has_column(inst, 0, ty)?;
+    vector_operand(inst, 1, matrix.count())
+}
+
+fn matrix_times_matrix(inst: Inst<'_>) -> Check {
+    let ty = matrix_result(inst)?;
+    let rows = matrix_operand(inst, 1, Some(ty.count()))?.element().count();
+    matrix_operand(inst, 0, Some(rows))?;
+    has_column(inst, 0, ty.element())
+}
+
+fn outer_product(inst: Inst<'_>) -> Check {
+    let ty = matrix_result(inst)?;
+    inst.operand_has(0, ty.element(), OPERAND)?;
+    vector_operand(inst, 1, ty.count())
+}
+
+fn matrix_result(inst: Inst<'_>) -> Check<Type<'_>> {
+    let ty = inst.ty();
+    ensure!(ty.is_matrix(), inst, RESULT, "the result type of {} must be a matrix, but is {ty}", inst.code());
+    Ok(ty)
+}
+
+/// Requires a matrix of the result's components.
+fn matrix_operand(inst: Inst<'_>, index: usize, columns: Option<u32>) -> Check<Type<'_>> {
+    let (ty, scalar) = (inst.operand_type(index), inst.ty().scalar());
+    if !ty.is_matrix() || ty.scalar() != scalar {
+        return Err(inst.wrong_operand(index, format_args!("be a matrix of {scalar}"), OPERAND));
+    }
+    match columns.filter(|&columns| columns != ty.count()) {
+        Some(columns) => Err(inst.wrong_operand(index, format_args!("have {columns} columns"), OPERAND)),
+        None => Ok(ty),
+    }
+}
+
+fn has_column(inst: Inst<'_>, index: usize, column: Type<'_>) -> Check {
+    match inst.operand_type(index).element() == column {
+        true => Ok(()),
+        false => Err(inst.wrong_operand(index, format_args!("have columns of the type {column}"), OPERAND)),
+    }
+}
+
+/// Requires a vector of the result's components.
+fn vector_operand(inst: Inst<'_>, index: usize, count: u32) -> Check {
+    let (ty, scalar) = (inst.operand_type(index), inst.ty().scalar());
+    match ty.is_vector() && ty.scalar() == scalar && ty.count() == count {
+        true => Ok(()),
+        false => Err(inst.wrong_operand(index, format_args!("be a vector of {count} {scalar}"), OPERAND)),
+    }
+}

@@ -16,7 +16,7 @@ impl Holds {
     pub(crate) const BOOL: Self = Self(1);
     pub(crate) const INT8: Self = Self(1 << 1);
     pub(crate) const INT16: Self = Self(1 << 2);
-    /// A 16-bit float in any encoding.
+    /// A 16-bit IEEE float.
     pub(crate) const FLOAT16: Self = Self(1 << 3);
     pub(crate) const RUNTIME_ARRAY: Self = Self(1 << 4);
     /// A pointer of any kind.
@@ -102,7 +102,7 @@ impl Summary {
             Code::TypePointer => summary.inner = inst.arg(1),
             _ => {}
         }
-        summary.holds = summary.holds | summary.own_holds();
+        summary.holds = summary.holds | summary.own_holds(inst);
         summary
     }
 
@@ -112,12 +112,12 @@ impl Summary {
         self.depth = self.depth.max(part.summary.depth + 1);
     }
 
-    fn own_holds(&self) -> Holds {
+    fn own_holds(&self, inst: Inst<'_>) -> Holds {
         match (self.code, self.width) {
             (Code::TypeBool, _) => Holds::BOOL,
             (Code::TypeInt, 8) => Holds::INT8,
             (Code::TypeInt, 16) => Holds::INT16,
-            (Code::TypeFloat, 16) => Holds::FLOAT16,
+            (Code::TypeFloat, 16) if inst.args().len() == 1 => Holds::FLOAT16,
             (Code::TypeRuntimeArray, _) => Holds::RUNTIME_ARRAY,
             (Code::TypePointer | Code::TypeUntypedPointerKHR, _) => Holds::POINTER,
             (Code::TypeCooperativeMatrixKHR | Code::TypeCooperativeMatrixNV, _) => Holds::COOPERATIVE_MATRIX,

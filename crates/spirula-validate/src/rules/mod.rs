@@ -10,18 +10,23 @@ mod composites;
 mod constants;
 mod control_flow;
 mod conversion;
+mod cooperative;
 mod debug;
 mod derivatives;
 mod dispatch;
 mod dot_product;
 mod functions;
+mod graphs;
 mod logical;
+mod memory;
 mod misc;
 mod operands;
 mod restricted_types;
 mod scopes;
 mod shapes;
 mod structure;
+mod tensor_layouts;
+mod tensors;
 mod types;
 mod variable_counts;
 
@@ -44,12 +49,17 @@ dispatch::instruction_rules![
     constants,
     control_flow,
     conversion,
+    cooperative,
     debug,
     derivatives,
     dot_product,
     functions,
+    graphs,
     logical,
+    memory,
     misc,
+    tensor_layouts,
+    tensors,
     types,
 ];
 
@@ -57,6 +67,8 @@ dispatch::instruction_rules![
 const MODULE_RULES: &[fn(&Module<'_>, &mut Report)] = &[
     control_flow::check,
     functions::check,
+    graphs::check,
+    memory::check,
     restricted_types::check,
     types::check,
     variable_counts::check,

@@ -1,0 +1,149 @@
+//! What Vulkan asks of the variables in each storage class.
+
+use spirula_grammar::{Capability as C, Code, Decoration, Dim, StorageClass as S};
+
+use super::contents::{Contents, without_array};
+use crate::fault::Check;
+use crate::module::{Holds, Inst, Type};
+
+#[inline]
+pub(super) fn check(inst: Inst<'_>, class: S, data: Type<'_>) -> Check {
+    if !data.exists() {
+        return Ok(());
+    }
+    if data.holds(Holds::RUNTIME_ARRAY) {
+        runtime_arrays(inst, class, data)?;
+    }
+    if class != S::Function {
+        shape(inst, class, data)?;
+    }
+    if class == S::TileAttachmentQCOM {
+        tile_attachment(inst)?;
+    }
+    if !matches!(class, S::Function | S::Private) {
+        unusual_numbers(inst, class, data)?;
+    }
+    if !matches!(class, S::Input | S::Output) && inst.module.uses_decoration(Decoration::Invariant) {
+        invariance(inst, class, data)?;
+    }
+    Ok(())
+}
+
+fn shape(inst: Inst<'_>, class: S, data: Type<'_>) -> Check {
+    let element = without_array(data);
+    let is_image = |dim: Dim| element.code() == Code::TypeImage && element.inst().arg(1) == dim.0;
+    let (holds, what, vuid) = match class {
+        S::PushConstant => (data.is_struct(), "a struct", "StandaloneSpirv-PushConstant-06808"),
+        S::Uniform | S::StorageBuffer => {
+            (element.is_struct(), "a struct or an array of them", "StandaloneSpirv-Uniform-06807")
+        }
+        S::UniformConstant => (
+            is_handle(element) || element.code() == Code::TypeTensorARM || super::heaps::is_heap(inst),
+            "an image, sampler, acceleration structure or tensor, or an array of them",
+            "StandaloneSpirv-UniformConstant-04655",
+        ),
+        S::TileImageEXT => (is_image(Dim::TileImageDataEXT), "a TileImageDataEXT image", "StandaloneSpirv-None-08724"),
+        S::TileAttachmentQCOM => (
+            data.code() != Code::TypeImage || is_image(Dim(1)),
+            "no image but a 2D one",
+            "StandaloneSpirv-OpTypeImage-10693",
+        ),
+        _ => return Ok(()),
+    };
+    ensure!(holds, inst, ("variable.resource-type", vuid), "a variable in {class} must hold {what}, unlike {data}");
+    Ok(())
+}
+
+/// Whether it stands for a descriptor that cannot be written.
+pub(super) fn is_handle(ty: Type<'_>) -> bool {
+    matches!(
+        ty.code(),
+        Code::TypeImage | Code::TypeSampler | Code::TypeSampledImage | Code::TypeAccelerationStructureKHR
+    )
+}
+
+fn runtime_arrays(inst: Inst<'_>, class: S, data: Type<'_>) -> Check {
+    const RULE: (&str, &str) = ("variable.runtime-array", "StandaloneSpirv-OpTypeRuntimeArray-04680");
+    let module = inst.module;
+    if data.code() == Code::TypeRuntimeArray {
+        let has_capability = module.has(C::RuntimeDescriptorArray);
+        ensure!(has_capability, inst, RULE, "a variable needs RuntimeDescriptorArray to hold the runtime array {data}");
+        let is_resource = matches!(class, S::StorageBuffer | S::Uniform | S::UniformConstant);
+        ensure!(is_resource, inst, RULE, "a variable in {class} cannot hold the runtime array {data}");
+    } else if data.members().next_back().is_some_and(|last| last.code() == Code::TypeRuntimeArray) {
+        let has = |decoration| module.is_decorated(data.id(), decoration);
+        match class {
+            S::StorageBuffer => {
+                ensure!(has(Decoration::Block), inst, RULE, "{data} ends in a runtime array, so it must be a Block");
+            }
+            S::Uniform => ensure!(
+                has(Decoration::BufferBlock) || has(Decoration::Block),
+                inst,
+                RULE,
+                "{data} ends in a runtime array, so it must be a Block or a BufferBlock"
+            ),
+            _ => fail!(inst, RULE, "{data} ends in a runtime array, so it must be in a buffer, not in {class}"),
+        }
+    }
+    Ok(())
+}
+
+fn tile_attachment(inst: Inst<'_>) -> Check {
+    const RULE: &str = "variable.tile-attachment";
+    for decoration in [Decoration::DescriptorSet, Decoration::Binding] {
+        let rule = (RULE, "StandaloneSpirv-TileAttachmentQCOM-10695");
+        ensure!(inst.module.is_decorated(inst.id(), decoration), inst, rule, "{inst} needs a {decoration} decoration");
+    }
+    let loads = inst.uses().filter(|it| it.user.code() == Code::Load);
+    let mut users = loads.flat_map(|load| load.user.uses()).map(|it| it.user);
+    match users.find(|user| (Code::ImageQueryFormat..=Code::ImageQuerySamples).contains(&user.code())) {
+        Some(query) => fail!(
+            query,
+            (RULE, "StandaloneSpirv-TileAttachmentQCOM-10697"),
+            "{inst} is a tile attachment, which cannot be queried"
+        ),
+        None => Ok(()),
+    }
+}
+
+fn unusual_numbers(inst: Inst<'_>, class: S, data: Type<'_>) -> Check {
+    const FLOATS: [C; 6] =
+        [C::BFloat16TypeKHR, C::Float8EXT, C::Float6EXT, C::Float4EXT, C::Float8UnsignedE8M0EXT, C::MXInt8EXT];
+    let module = inst.module;
+    let refuse = |feature, code: &'static str, vuid: &'static str, what: &str| {
+        let holds = Contents::of(data).has(feature);
+        ensure!(!holds, inst, (code, vuid), "{data} holds {what}, which this variable in {class} cannot");
+        Ok(())
+    };
+    if matches!(class, S::Input | S::Output) && module.has_any(&FLOATS) {
+        const RULE: &str = "variable.float-encoding";
+        refuse(Contents::BFLOAT, RULE, "StandaloneSpirv-OpTypeFloat-10370", "a bfloat16")?;
+        refuse(Contents::TINY_FLOAT, RULE, "StandaloneSpirv-OpTypeFloat-10823", "a float of 8 bits or fewer")?;
+    }
+    if module.has(C::LongVectorEXT) {
+        const RULE: &str = "variable.long-vector";
+        let is_laid_out = matches!(class, S::StorageBuffer | S::Uniform | S::PushConstant | S::ShaderRecordBufferKHR);
+        if !is_laid_out && class != S::Workgroup {
+            refuse(Contents::LONG_VECTOR, RULE, "StandaloneSpirv-Type-12297", "a vector of over 4 components")?;
+        } else if is_laid_out || module.is_decorated(data.id(), Decoration::Block) {
+            let what = "a vector whose length is left to specialization";
+            refuse(Contents::UNSIZED_VECTOR, RULE, "StandaloneSpirv-Function-12294", what)?;
+        }
+    }
+    Ok(())
+}
+
+fn invariance(inst: Inst<'_>, class: S, data: Type<'_>) -> Check {
+    let module = inst.module;
+    let members = if data.is_struct() { module.decorations(data.id()) } else { &[] };
+    module.spend(members.len())?;
+    match module.decorations(inst.id()).iter().chain(members).find(|it| it.decoration == Decoration::Invariant) {
+        Some(decorated) => fail!(
+            inst,
+            ("variable.invariant", "StandaloneSpirv-Invariant-04677"),
+            see decorated,
+            "Invariant is for Input and Output, but {inst} is in {class}"
+        ),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,79 @@
+//! Copies from memory to memory.
+
+use spirula_grammar::{Capability, StorageClass};
+
+use super::allocation::{capability_for, is_storage_only};
+use super::{Access, Direction};
+use crate::fault::Check;
+use crate::module::{Inst, Type};
+use crate::rules::operands::INT;
+
+const SIZE: &str = "memory.copy-size";
+
+pub(super) fn copy(inst: Inst<'_>) -> Check {
+    const RULE: &str = "memory.copy-type";
+    let pointers = pointers(inst)?;
+    let [target, source] = pointers.map(Type::pointee);
+    let ty = if target.exists() { target } else { source };
+    ensure!(ty.exists(), inst, RULE, "OpCopyMemory needs a typed pointer to tell it the size");
+    ensure!(!ty.is_void(), inst, RULE, "OpCopyMemory cannot copy {ty}, which has no size");
+    ensure!(ty == source || !source.exists(), inst, RULE, "the target points to {target}, but the source to {source}");
+    operands(inst, 2, pointers, ty)?;
+    ensure!(
+        !inst.module.has(Capability::Shader) || !is_storage_only(ty),
+        inst,
+        "memory.small-type",
+        "{ty} holds 8-bit or 16-bit numbers, which cannot be copied without their capability"
+    );
+    Ok(())
+}
+
+pub(super) fn sized_copy(inst: Inst<'_>) -> Check {
+    let (pointers, size) = (pointers(inst)?, inst.operand(2));
+    let ty = inst.operand_is(2, INT, SIZE)?;
+    if let Some(bytes) = size.int_value() {
+        ensure!(bytes != 0, inst, SIZE, "the size {size} cannot be 0");
+        let is_negative = ty.is_signed() && size.signed_value().is_some_and(i64::is_negative);
+        ensure!(!is_negative, inst, SIZE, "the size {size} cannot be negative");
+        if inst.module.has(Capability::Shader) {
+            pointers
+                .into_iter()
+                .filter_map(Type::storage_class)
+                .try_for_each(|class| whole_units(inst, bytes, class))?;
+        }
+    }
+    operands(inst, 3, pointers, inst.module.ty(0))
+}
+
+/// A shader cannot copy in smaller units than the storage class can hold.
+fn whole_units(inst: Inst<'_>, bytes: u64, class: StorageClass) -> Check {
+    let holds = |width| capability_for(class, width).is_some_and(|capability| inst.module.has(capability));
+    let unit = [8, 16].into_iter().find(|&width| holds(width)).unwrap_or(32) / 8;
+    ensure!(
+        bytes.is_multiple_of(unit.into()),
+        inst,
+        (SIZE, "RuntimeSpirv-Size-11165"),
+        "the size must be a multiple of {unit}, the least that the capabilities let {class} hold, but is {bytes}"
+    );
+    Ok(())
+}
+
+/// The types of the target and the source.
+fn pointers(inst: Inst<'_>) -> Check<[Type<'_>; 2]> {
+    match (0..2).find(|&index| !inst.operand_type(index).is_pointer()) {
+        Some(index) => Err(inst.wrong_operand(index, format_args!("be a pointer"), "memory.not-a-pointer")),
+        None => Ok([inst.operand_type(0), inst.operand_type(1)]),
+    }
+}
+
+/// One mask serves both pointers. Of two, the first is the target's.
+fn operands(inst: Inst<'_>, index: usize, [target, source]: [Type<'_>; 2], value: Type<'_>) -> Check {
+    let first = Access::at(inst, index);
+    if first.end() >= inst.args().len() {
+        return [target, source].into_iter().try_for_each(|pointer| first.check(Direction::Both, pointer, value));
+    }
+    let code = inst.code();
+    ensure!(inst.module.is_at_least(4), inst, "memory.copy-operands", "{code} takes two masks only from SPIR-V 1.4 on");
+    first.check(Direction::Write, target, value)?;
+    Access::at(inst, first.end()).check(Direction::Read, source, value)
+}

@@ -30,60 +30,64 @@ pub(super) const fn rule(code: Code) -> Option<InstRule> {
     })
 }
 
-/// Whether the result is a cooperative matrix of this component, and the operation applies to such.
-#[inline]
-fn is_on_matrices(inst: Inst<'_>, component: Kind) -> bool {
-    let ty = inst.ty();
-    ty.is_cooperative_matrix()
-        && component.admits(ty.scalar())
-        && match inst.code() {
-            Code::FMul | Code::IMul => ty.code() == Code::TypeCooperativeMatrixKHR,
-            Code::FRem | Code::FMod | Code::UMod | Code::SRem | Code::SMod | Code::FmaKHR => false,
-            _ => true,
-        }
+/// The opcode as it is written. `spirv-val` makes none of the exceptions below within `OpSpecConstantOp`.
+fn outer_code(inst: Inst<'_>) -> Code {
+    Code::from_word(inst.words()[0])
 }
 
-fn on_matrices(inst: Inst<'_>, component: Kind) -> Check {
-    (0..inst.args().len()).try_for_each(|index| {
-        inst.operand_shape_matches(index, Change::default(), OPERAND)?;
-        match component.admits(inst.operand_type(index).scalar()) {
-            true => Ok(()),
-            false => Err(inst.wrong_operand(index, format_args!("have {component} in each component"), OPERAND)),
+fn is_remainder(inst: Inst<'_>) -> bool {
+    matches!(outer_code(inst), Code::FRem | Code::FMod | Code::UMod | Code::SRem | Code::SMod)
+}
+
+fn is_product(inst: Inst<'_>) -> bool {
+    matches!(outer_code(inst), Code::FMul | Code::IMul)
+}
+
+/// Requires a scalar, a vector or, if the operation applies to one, a cooperative matrix of this component.
+#[inline]
+fn result(inst: Inst<'_>, component: Kind) -> Check<Type<'_>> {
+    let ty = inst.ty();
+    let is_matrix = match ty.code() {
+        Code::TypeCooperativeMatrixKHR => !is_remainder(inst),
+        Code::TypeCooperativeMatrixNV => !is_remainder(inst) && !is_product(inst),
+        _ => false,
+    };
+    if is_matrix && component.admits(ty.scalar()) { Ok(ty) } else { inst.result_is(component.or_vector(), RESULT) }
+}
+
+/// Checks an operand of a cooperative type by its shape, since specialization can make two such types one. Tells
+/// whether it did. Like `spirv-val`, this does not compare the components.
+fn matches_in_shape(inst: Inst<'_>, index: usize, component: Kind) -> Check<bool> {
+    match inst.ty().code() {
+        Code::TypeVectorIdEXT if !is_remainder(inst) => inst.operand_length_matches(index, OPERAND)?,
+        Code::TypeCooperativeMatrixKHR if !is_product(inst) => {
+            inst.operand_shape_matches(index, Change::default(), OPERAND)?;
+            inst.operand_components_are(index, component, OPERAND)?;
         }
-    })
+        _ => return Ok(false),
+    }
+    Ok(true)
 }
 
 #[inline]
 fn of_one_type(inst: Inst<'_>, component: Kind) -> Check {
-    let ty = inst.ty();
-    if !is_on_matrices(inst, component) {
-        inst.result_is(component.or_vector(), RESULT)?;
-    }
-    (0..inst.args().len()).try_for_each(|index| match ty.code() {
-        Code::TypeCooperativeMatrixKHR => on_matrices(inst, component),
-        Code::TypeVectorIdEXT if inst.operand_type(index).code() == Code::TypeVectorIdEXT => {
-            inst.operand_is(index, component.vector(), OPERAND)?;
-            inst.operand_count_matches(index, OPERAND)
+    let ty = result(inst, component)?;
+    for index in 0..inst.args().len() {
+        if inst.operand_type(index) != ty && !matches_in_shape(inst, index, component)? {
+            inst.operand_has(index, ty, OPERAND)?;
         }
-        _ => inst.operand_has(index, ty, OPERAND),
-    })
+    }
+    Ok(())
 }
 
 fn of_any_sign(inst: Inst<'_>) -> Check {
-    let (ty, is_on_matrices) = (inst.ty(), is_on_matrices(inst, INT));
-    if is_on_matrices {
-        on_matrices(inst, INT)?;
-    } else {
-        inst.result_is(INT.or_vector(), RESULT)?;
-    }
+    let ty = result(inst, INT)?;
     for index in (0..inst.args().len()).filter(|&index| inst.operand_type(index) != ty) {
-        if !is_on_matrices {
+        if !matches_in_shape(inst, index, INT)? && !ty.is_cooperative_matrix() {
             inst.operand_is(index, INT.or_vector(), OPERAND)?;
-            inst.operand_count_matches(index, OPERAND)?;
         }
-        if inst.operand_type(index).width() != ty.width() {
-            return Err(inst.wrong_operand(index, format_args!("have the bit width of {ty}"), OPERAND));
-        }
+        inst.operand_count_matches(index, OPERAND)?;
+        inst.operand_width_matches(index, ty, OPERAND)?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use spirula_grammar::Code;
 use super::InstRule;
 use super::operands::INT;
 use crate::fault::Check;
-use crate::module::{Inst, Type};
+use crate::module::Inst;
 
 const RESULT: &str = "bitwise.result-type";
 const OPERAND: &str = "bitwise.operand-type";
@@ -24,7 +24,7 @@ pub(super) const fn rule(code: Code) -> Option<InstRule> {
 fn shift(inst: Inst<'_>) -> Check {
     inst.result_is(INT.or_vector(), RESULT)?;
     same_width(inst, 0)?;
-    same_count(inst, 1).map(drop)
+    same_count(inst, 1)
 }
 
 fn bit_by_bit(inst: Inst<'_>) -> Check {
@@ -42,7 +42,7 @@ fn field(inst: Inst<'_>, values: usize) -> Check {
 fn count(inst: Inst<'_>) -> Check {
     inst.result_is(INT.or_vector(), RESULT)?;
     base(inst)?;
-    same_count(inst, 0).map(drop)
+    same_count(inst, 0)
 }
 
 fn base(inst: Inst<'_>) -> Check {
@@ -53,17 +53,12 @@ fn base(inst: Inst<'_>) -> Check {
     Ok(())
 }
 
-fn same_count(inst: Inst<'_>, index: usize) -> Check<Type<'_>> {
-    let ty = inst.operand_is(index, INT.or_vector(), OPERAND)?;
-    match ty.count() == inst.ty().count() {
-        true => Ok(ty),
-        false => Err(inst.wrong_operand(index, format_args!("have as many components as {}", inst.ty()), OPERAND)),
-    }
+fn same_count(inst: Inst<'_>, index: usize) -> Check {
+    inst.operand_is(index, INT.or_vector(), OPERAND)?;
+    inst.operand_count_matches(index, OPERAND)
 }
 
 fn same_width(inst: Inst<'_>, index: usize) -> Check {
-    match same_count(inst, index)?.width() == inst.ty().width() {
-        true => Ok(()),
-        false => Err(inst.wrong_operand(index, format_args!("have the bit width of {}", inst.ty()), OPERAND)),
-    }
+    same_count(inst, index)?;
+    inst.operand_width_matches(index, inst.ty(), OPERAND)
 }

@@ -81,6 +81,14 @@ fn function_pointer(inst: Inst<'_>) -> Check {
     Ok(())
 }
 
+fn measured_matrix(code: Code) -> Option<Code> {
+    match code {
+        Code::CooperativeMatrixLengthKHR => Some(Code::TypeCooperativeMatrixKHR),
+        Code::CooperativeMatrixLengthNV => Some(Code::TypeCooperativeMatrixNV),
+        _ => None,
+    }
+}
+
 fn operation(inst: Inst<'_>) -> Check {
     let (module, inner) = (inst.module, inst.inner_operation());
     let code = inner.code();
@@ -102,6 +110,10 @@ fn operation(inst: Inst<'_>) -> Check {
     };
     if let Some(needs) = needs.filter(|&needs| !module.has(needs)) {
         fail!(inst, "constant.operation", "{code} in OpSpecConstantOp needs the {needs} capability");
+    }
+    if let Some(matrix) = measured_matrix(code) {
+        let ty = inner.operand(0);
+        ensure!(ty.code() == matrix, inst, "constant.operation", "{code} needs an {matrix}, unlike {ty}");
     }
     let topics = [arithmetic::rule, bitwise::rule, composites::rule, conversion::rule, logical::rule];
     topics.iter().find_map(|rule| rule(code)).map_or(Ok(()), |rule| rule(inner))

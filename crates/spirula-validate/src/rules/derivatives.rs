@@ -1,6 +1,6 @@
 //! Derivatives, and the entry points that can take them.
 
-use spirula_grammar::{Code, ExecutionMode, ExecutionModel};
+use spirula_grammar::{Capability, Code, ExecutionMode, ExecutionModel};
 
 use super::InstRule;
 use super::operands::FLOAT;
@@ -27,7 +27,9 @@ fn derivative(inst: Inst<'_>) -> Check {
     let ty = inst.result_is(FLOAT.bits(if takes_halves { 16 } else { 32 }).or_vector(), "derivative.result-type")?;
     inst.operand_has(0, ty, "derivative.operand-type")?;
     inst.only_in(models![Fragment, GLCompute, MeshEXT, TaskEXT], "derivative.model")?;
-    if !inst.models().without(models![Fragment]).is_empty()
+    // `spirv-val` asks for a mode only of a module that could declare one.
+    let capabilities = [Capability::ComputeDerivativeGroupQuadsKHR, Capability::ComputeDerivativeGroupLinearKHR];
+    if inst.module.has_any(&capabilities)
         && let Some(entry_point) = inst.function_index().and_then(|index| inst.module.derived::<Ungrouped>().0[index])
     {
         let (name, model) = (inst.code(), entry_point.model);

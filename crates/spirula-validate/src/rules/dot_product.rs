@@ -42,7 +42,8 @@ fn of_floats(inst: Inst<'_>) -> Check {
 
 fn same_count(inst: Inst<'_>) -> Check {
     let (left, right) = (inst.operand_type(0), inst.operand_type(1));
-    match left.count() == right.count() || left.count().min(right.count()) == 0 {
+    let is_open = inst.code() != Code::Dot && left.count().min(right.count()) == 0;
+    match left.count() == right.count() || is_open {
         true => Ok(()),
         false => Err(inst.wrong_operand(1, format_args!("have as many components as {left}"), OPERAND)),
     }
@@ -64,9 +65,8 @@ fn of_integers(inst: Inst<'_>, accumulates: bool) -> Check {
         8
     } else {
         inst.operand_is(0, if is_unsigned { UINT } else { INT }.vector(), OPERAND)?;
-        if inst.operand_is(1, if is_signed { INT } else { UINT }.vector(), OPERAND)?.width() != left.width() {
-            return Err(inst.wrong_operand(1, format_args!("have the bit width of {left}"), OPERAND));
-        }
+        inst.operand_is(1, if is_signed { INT } else { UINT }.vector(), OPERAND)?;
+        inst.operand_width_matches(1, left, OPERAND)?;
         same_count(inst)?;
         if !inst.module.has(Capability::DotProductInputAll) {
             let is_four_bytes = (left.count(), left.width()) == (4, 8);
@@ -81,11 +81,19 @@ fn of_integers(inst: Inst<'_>, accumulates: bool) -> Check {
     Ok(())
 }
 
+/// Requires two vectors of floats. `spirv-val` is content if either can have the right length.
+fn narrow_vectors(inst: Inst<'_>, width: u32, count: u8) -> Check {
+    let has_length = (0..2).any(|index| [0, count.into()].contains(&inst.operand_type(index).count()));
+    let kind = if has_length { FLOAT.bits(width).vector() } else { FLOAT.bits(width).vector_of(count) };
+    (0..2).try_for_each(|index| inst.operand_is(index, kind, OPERAND).map(drop))
+}
+
 fn of_two_halves(inst: Inst<'_>) -> Check {
     let is_wide = inst.code() == Code::FDot2MixAcc32VALVE;
     let ty = inst.result_is(FLOAT.bits(if is_wide { 32 } else { 16 }), RESULT)?;
-    let encoding = inst.operand_is(0, FLOAT.bits(16).vector_of(2), OPERAND)?.encoding();
-    if inst.operand_is(1, FLOAT.bits(16).vector_of(2), OPERAND)?.encoding() != encoding {
+    narrow_vectors(inst, 16, 2)?;
+    let encoding = inst.operand_type(0).encoding();
+    if inst.operand_type(1).encoding() != encoding {
         return Err(inst.wrong_operand(1, format_args!("have the encoding of {}", inst.operand_type(0)), OPERAND));
     }
     ensure!(is_wide || ty.encoding() == encoding, inst, RESULT, "the result type {ty} must have the vectors' encoding");
@@ -99,6 +107,6 @@ fn of_two_halves(inst: Inst<'_>) -> Check {
 
 fn of_four_bytes(inst: Inst<'_>) -> Check {
     let ty = inst.result_is(FLOAT32, RESULT)?;
-    (0..2).try_for_each(|index| inst.operand_is(index, FLOAT.bits(8).vector_of(4), OPERAND).map(drop))?;
+    narrow_vectors(inst, 8, 4)?;
     inst.operand_has(2, ty, OPERAND)
 }

@@ -42,6 +42,7 @@ fn takes_a_function(user: Inst<'_>) -> bool {
             | Code::Name
             | Code::Decorate
             | Code::DecorateId
+            | Code::DecorateString
             | Code::GroupDecorate
             | Code::EntryPoint
             | Code::ConditionalEntryPointINTEL
@@ -88,7 +89,7 @@ fn pointer_argument(inst: Inst<'_>, argument: Inst<'_>, class: StorageClass) -> 
     let (module, rule) = (inst.module, "call.pointer-argument");
     let may_point_within = match class {
         S::UniformConstant | S::PhysicalStorageBuffer => true,
-        S::Function | S::Private | S::AtomicCounter | S::TileImageEXT | S::TileAttachmentQCOM => false,
+        S::Function | S::Private | S::AtomicCounter | S::TileImageEXT => false,
         S::Workgroup => module.has(Capability::VariablePointers),
         S::StorageBuffer if module.has(Capability::VariablePointersStorageBuffer) => true,
         S::StorageBuffer => fail!(inst, rule, "passing {argument}, which points into {class}, needs variable pointers"),

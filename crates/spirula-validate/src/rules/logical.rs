@@ -49,11 +49,7 @@ fn on_integers(inst: Inst<'_>) -> Check {
         inst.operand_is(index, INT.or_vector(), OPERAND)?;
         inst.operand_count_matches(index, OPERAND)?;
     }
-    let left = inst.operand_type(0);
-    match inst.operand_type(1).width() == left.width() {
-        true => Ok(()),
-        false => Err(inst.wrong_operand(1, format_args!("have the bit width of {left}"), OPERAND)),
-    }
+    inst.operand_width_matches(1, inst.operand_type(0), OPERAND)
 }
 
 fn select(inst: Inst<'_>) -> Check {

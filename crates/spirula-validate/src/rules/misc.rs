@@ -3,7 +3,7 @@
 use spirula_grammar::{Code, ExecutionMode, Scope};
 
 use super::InstRule;
-use super::operands::{BOOL, INT, INT32, UINT, UINT32};
+use super::operands::{BOOL, INT, UINT, UINT32};
 use crate::fault::Check;
 use crate::module::{Derived, EntryPoint, Inst, Module};
 
@@ -13,8 +13,7 @@ const OPERAND: &str = "misc.operand-type";
 pub(super) const fn rule(code: Code) -> Option<InstRule> {
     Some(match code {
         Code::Undef | Code::PoisonKHR => undefined,
-        Code::FreezeKHR => |inst| inst.operand_has(0, inst.ty(), OPERAND),
-        Code::SizeOf => |inst| inst.result_is(INT32, RESULT).map(drop),
+
         Code::AssumeTrueKHR => |inst| inst.operand_is(0, BOOL, OPERAND).map(drop),
         Code::ExpectKHR => expect,
         Code::ReadClockKHR => clock,

@@ -10,8 +10,12 @@ use crate::report::Report;
 pub(super) fn check(module: &Module<'_>, report: &mut Report) {
     if module.has(Capability::Shader) && module.types().any(is_storage_only) {
         let rows = storage_only_rows(module);
-        for inst in module.instructions().filter(|inst| rows[inst.ty().row()] && !inst.ty().is_pointer()) {
-            report.note(storage_only(inst));
+        for inst in module.instructions() {
+            if rows[inst.ty().row()] {
+                report.note(made(inst, inst.ty()).and_then(|()| used(inst)));
+            } else if inst.code() == Code::Bitcast && rows[inst.operand_type(0).row()] {
+                report.note(made(inst, inst.operand_type(0)));
+            }
         }
     }
     if module.types().any(|ty| ty.is_float() && ty.encoding().is_some()) {
@@ -50,22 +54,36 @@ fn storage_only_rows(module: &Module<'_>) -> Vec<bool> {
     rows
 }
 
-fn storage_only(inst: Inst<'_>) -> Check {
-    let (ty, code, rule) = (inst.ty(), inst.code(), "small-type.use");
-    let lacks = "the Int8, Int16 or Float16 capability";
-    let is_made = inst.is_constant()
-        || matches!(code, Code::Undef | Code::PoisonKHR | Code::CopyLogical | Code::Transpose)
-        || (Code::VectorExtractDynamic..=Code::CompositeInsert).contains(&code)
-        || code == Code::CompositeConstructReplicateEXT
-        || (Code::ConvertFToU..=Code::ConvertUToF).contains(&code)
-        || code == Code::Bitcast;
-    ensure!(!is_made, inst, rule, "{code} cannot make a value of the type {ty} without {lacks}");
+const SMALL: &str = "small-type.use";
+const LACKED: &str = "the Int8, Int16 or Float16 capability";
+
+/// Such a value comes from memory, from a copy or from a change of width.
+fn made(inst: Inst<'_>, ty: Type<'_>) -> Check {
+    let code = inst.code();
+    let is_refused = match code {
+        _ if inst.is_constant() || matches!(code, Code::Undef | Code::PoisonKHR) => !ty.is_pointer(),
+        Code::Bitcast | Code::CopyLogical | Code::Transpose | Code::CompositeConstructReplicateEXT => true,
+        _ => {
+            (Code::VectorExtractDynamic..=Code::CompositeInsert).contains(&code)
+                || (Code::ConvertFToU..=Code::ConvertUToF).contains(&code)
+        }
+    };
+    ensure!(!is_refused, inst, SMALL, "{code} cannot work on the type {ty} without {LACKED}");
+    Ok(())
+}
+
+/// And it goes only the same ways.
+fn used(inst: Inst<'_>) -> Check {
+    let ty = inst.ty();
+    if ty.is_pointer() {
+        return Ok(());
+    }
     let takes_it = |user: &Inst<'_>| {
         matches!(user.code(), Code::Decorate | Code::DecorateId | Code::CopyObject | Code::Store)
             || (Code::UConvert..=Code::FConvert).contains(&user.code())
     };
     match inst.uses().map(|it| it.user).find(|user| !takes_it(user)) {
-        Some(user) => fail!(user, rule, "{} cannot use {inst}, of the type {ty}, without {lacks}", user.name()),
+        Some(user) => fail!(user, SMALL, "{} cannot use {inst}, of the type {ty}, without {LACKED}", user.name()),
         None => Ok(()),
     }
 }
@@ -80,15 +98,13 @@ fn ieee_type(inst: Inst<'_>) -> Option<Type<'_>> {
         Code::AtomicFAddEXT | Code::AtomicFMinEXT | Code::AtomicFMaxEXT | Code::AtomicLoad | Code::AtomicExchange => {
             inst.ty()
         }
-        Code::AtomicStore => inst.operand_type(3),
+        // `spirv-val` lets the other encodings be stored, and lets `OpGroupNonUniformFMax` take any.
+        Code::AtomicStore if is_microscaled(inst.operand_type(3)) => inst.operand_type(3),
         Code::GroupNonUniformAllEqual => inst.operand_type(1),
         Code::GroupNonUniformRotateKHR | Code::GroupNonUniformBroadcast | Code::GroupNonUniformBroadcastFirst => {
             inst.ty()
         }
-        Code::GroupNonUniformFAdd
-        | Code::GroupNonUniformFMul
-        | Code::GroupNonUniformFMin
-        | Code::GroupNonUniformFMax => inst.ty(),
+        Code::GroupNonUniformFAdd | Code::GroupNonUniformFMul | Code::GroupNonUniformFMin => inst.ty(),
         Code::GroupNonUniformQuadBroadcast | Code::GroupNonUniformQuadSwap => inst.ty(),
         _ if is_in(Code::GroupNonUniformShuffle, Code::GroupNonUniformShuffleDown) => inst.ty(),
         _ if is_in(Code::FRem, Code::Dot) || is_in(Code::DPdx, Code::FwidthCoarse) => inst.ty(),

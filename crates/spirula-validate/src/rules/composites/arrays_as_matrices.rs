@@ -1,12 +1,12 @@
 //! The arrays that hold one invocation's share of a cooperative matrix (`SPV_QCOM_cooperative_matrix_conversion`).
 
-use spirula_grammar::{Code, CooperativeMatrixUse};
+use spirula_grammar::{Code, CooperativeMatrixUse, Scope};
 
 use super::{OPERAND, RESULT};
 use crate::fault::Check;
 use crate::module::{Inst, Type};
 use crate::rules::operands::{FLOAT, INT, INT32, UINT32};
-use crate::rules::shapes::{COLUMNS, ROWS, USE, differ, property};
+use crate::rules::shapes::{COLUMNS, ROWS, SCOPE, USE, differ, property};
 
 const SHAPE: &str = "composite.matrix-array";
 
@@ -14,7 +14,11 @@ const SHAPE: &str = "composite.matrix-array";
 const FACTOR_BITS: u64 = 256;
 
 fn is_word_or_half(ty: Type<'_>) -> bool {
-    INT32.admits(ty) || FLOAT.bits(16 | 32).admits(ty)
+    INT32.admits(ty) || is_float_or_half(ty)
+}
+
+fn is_float_or_half(ty: Type<'_>) -> bool {
+    FLOAT.bits(16 | 32).admits(ty) && ty.encoding().is_none()
 }
 
 fn arrays(inst: Inst<'_>) -> Check {
@@ -40,7 +44,8 @@ pub(super) fn slice(inst: Inst<'_>) -> Check {
     if inst.operand_type(0).element() != element {
         return Err(inst.wrong_operand(0, format_args!("be an array of {element}"), OPERAND));
     }
-    inst.operand_is(1, INT32, OPERAND).map(drop)
+    // `spirv-val` takes a vector or matrix of such integers too.
+    inst.operand_components_are(1, INT32, OPERAND)
 }
 
 /// A conversion between an array and a matrix, in either direction.
@@ -52,14 +57,17 @@ pub(super) fn convert(inst: Inst<'_>, array: Type<'_>, matrix: Type<'_>) -> Chec
     let is_packed = array.element() != component;
     let is_allowed = !is_packed || UINT32.admits(array.element());
     ensure!(is_allowed, inst, SHAPE, "{array} must be an array of {component} or of 32-bit unsigned integers");
-    let Some(usage) = property(matrix, USE).map(|usage| CooperativeMatrixUse(usage as u32)) else { return Ok(()) };
+    let is_allowed = !differ(property(matrix, SCOPE), Some(Scope::Subgroup.0.into()));
+    ensure!(is_allowed, inst, SHAPE, "the scope of {matrix} must be Subgroup");
+    let usage = property(matrix, USE).map(|usage| CooperativeMatrixUse(usage as u32));
+    let Some(usage) = usage.filter(|usage| usage.entry().is_some()) else {
+        fail!(inst, SHAPE, "the use of {matrix} must be a known one, and not left to specialization");
+    };
     let count = property(matrix, if usage == CooperativeMatrixUse::MatrixBKHR { ROWS } else { COLUMNS });
     let bits = count.map(|count| count.saturating_mul(component.width().into()));
     let is_allowed = match usage {
         CooperativeMatrixUse::MatrixAccumulatorKHR => is_word_or_half(component),
-        _ => {
-            (INT.bits(8).admits(component) || FLOAT.bits(16 | 32).admits(component)) && !differ(bits, Some(FACTOR_BITS))
-        }
+        _ => (INT.bits(8).admits(component) || is_float_or_half(component)) && !differ(bits, Some(FACTOR_BITS)),
     };
     ensure!(is_allowed, inst, SHAPE, "{name} does not take a {usage} of the size and components of {matrix}");
     let length = if is_packed { bits.map(|bits| bits / 32) } else { count };

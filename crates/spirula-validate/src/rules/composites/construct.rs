@@ -1,10 +1,11 @@
 //! That the constituents of a composite, constant or not, fill its type.
 
-use spirula_grammar::Code;
+use spirula_grammar::{Capability, Code};
 
 use super::RESULT;
 use crate::fault::Check;
 use crate::module::{Inst, Type};
+use crate::rules::shapes::{differ, has_length_id};
 
 const COUNT: &str = "composite.constituent-count";
 const TYPE: &str = "composite.constituent-type";
@@ -14,6 +15,9 @@ pub(in crate::rules) fn constituents(inst: Inst<'_>) -> Check {
     let count = match ty.code() {
         _ if ty.is_vector() && name == Code::CompositeConstruct => return vector(inst),
         Code::TypeVector | Code::TypeMatrix | Code::TypeStruct => Some(ty.count().into()),
+        // `spirv-val` checks nothing in these two cases.
+        Code::TypeArray if name == Code::CompositeConstruct && ty.array_length().is_none() => return Ok(()),
+        Code::TypeRuntimeArray if inst.is_constant() => return Ok(()),
         Code::TypeArray | Code::TypeVectorIdEXT => ty.inst().operand(1).int_value(),
         Code::TypeCooperativeMatrixKHR | Code::TypeCooperativeMatrixNV => Some(1),
         Code::TypeTensorARM if name != Code::CompositeConstruct => return tensor(inst),
@@ -52,20 +56,19 @@ fn has_type(inst: Inst<'_>, id: u32, part: Type<'_>) -> Check {
 /// A vector that is not constant can be joined from shorter ones.
 fn vector(inst: Inst<'_>) -> Check {
     let (ty, mut given) = (inst.ty(), 0);
-    let has_enough = inst.args().len() >= 2 || ty.code() == Code::TypeVectorIdEXT;
+    let has_enough = inst.args().len() >= 2 || has_length_id(ty) || inst.module.has(Capability::LongVectorEXT);
     ensure!(has_enough, inst, COUNT, "a vector is made of at least two constituents");
-    let mut count = Some(ty.count().into()).filter(|&count| count != 0);
+
     for &id in inst.args() {
         let part = inst.module.type_of(id);
-        if part.is_vector() && part.element() == ty.element() {
+        if part.code() == Code::TypeVector && part.element() == ty.element() {
             given += u64::from(part.count());
-            count = count.filter(|_| part.count() != 0);
         } else {
             has_type(inst, id, ty.element())?;
             given += 1;
         }
     }
-    has_count(inst, count, given)
+    has_count(inst, Some(ty.count().into()).filter(|&count| count != 0), given)
 }
 
 /// A tensor is made of tensors of the next lower rank, and at last of its elements.
@@ -86,7 +89,7 @@ fn tensor(inst: Inst<'_>) -> Check {
         let slice = module.type_of(id).inst();
         let inner = slice.operand(2);
         module.spend(inner.args().len())?;
-        let differs = |axis| crate::rules::shapes::differ(extent(inner, axis), extent(shape, axis + 1));
+        let differs = |axis| differ(extent(inner, axis), extent(shape, axis + 1));
         let fits = slice.code() == Code::TypeTensorARM
             && slice.type_arg(0) == element
             && slice.operand(1).int_value().is_none_or(|lower| lower == rank - 1)

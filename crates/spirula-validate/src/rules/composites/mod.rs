@@ -10,6 +10,7 @@ pub(super) use self::construct::constituents;
 pub(super) use self::likeness::are_alike;
 use super::InstRule;
 use super::operands::INT;
+use super::shapes::has_length_id;
 use crate::fault::Check;
 use crate::module::{Inst, Type};
 
@@ -72,9 +73,11 @@ fn insert_dynamic(inst: Inst<'_>) -> Check {
 fn shuffle(inst: Inst<'_>) -> Check {
     let (ty, picks) = (vector_result(inst)?, inst.args_from(2));
     let (count, given) = (ty.count(), picks.len());
-    ensure!(given == count as usize, inst, RESULT, "{ty} has {count} components, but {given} are picked");
+    ensure!(given == count as usize || count == 0, inst, RESULT, "{ty} has {count} components, but {given} are picked");
     let (first, second) = (vector_operand(inst, 0, ty.element())?, vector_operand(inst, 1, ty.element())?);
-    let total = first.count().saturating_add(second.count());
+    // `spirv-val` takes a length that is an id for at least 4.
+    let length = |ty: Type<'_>| if has_length_id(ty) { ty.count().max(4) } else { ty.count() };
+    let total = length(first).saturating_add(length(second));
     match picks.iter().find(|&&pick| pick >= total && pick != u32::MAX) {
         Some(pick) => fail!(inst, INDEX, "there is no component {pick} among the {total} of the two vectors"),
         None => Ok(()),
@@ -90,8 +93,8 @@ fn part(inst: Inst<'_>, composite: usize) -> Check<Type<'_>> {
     for &index in indices {
         let length = match ty.code() {
             Code::TypeVector | Code::TypeMatrix | Code::TypeStruct => Some(ty.count().into()),
-            Code::TypeArray | Code::TypeVectorIdEXT => ty.inst().operand(1).int_value(),
-            Code::TypeRuntimeArray | Code::TypeNodePayloadArrayAMDX => None,
+            Code::TypeArray => ty.array_length(),
+            Code::TypeVectorIdEXT | Code::TypeRuntimeArray | Code::TypeNodePayloadArrayAMDX => None,
             _ if ty.is_cooperative_matrix() => None,
             _ => fail!(inst, INDEX, "{name} has the index {index} into {ty}, which is not a composite"),
         };

@@ -1,13 +1,14 @@
 //! Conversions between numbers, and casts of their bits.
 
+mod matrices;
 mod pointers;
 
-use spirula_grammar::{Capability, Code, Decoration};
+use spirula_grammar::{Capability, Code};
 
 use super::InstRule;
-use super::operands::{FLOAT, FLOAT32, INT, Kind, UINT, UINT32};
+use super::operands::{FLOAT, FLOAT32, INT, Kind, NUMBER, UINT, UINT32};
 use super::restricted_types::is_microscaled;
-use super::shapes::{ACCUMULATOR, Change, USE, property};
+use super::shapes::{Change, has_length_id};
 use crate::fault::Check;
 use crate::module::{Inst, Type};
 
@@ -27,7 +28,8 @@ pub(super) const fn rule(code: Code) -> Option<InstRule> {
         Code::Bitcast => bitcast,
         Code::BitcastExtractEXT => extract_bits,
         Code::ConvertUToAccelerationStructureKHR => to_acceleration_structure,
-        Code::CooperativeMatrixConvertUseEXT | Code::CooperativeMatrixTransposeNV => change_use,
+        Code::CooperativeMatrixConvertUseEXT => matrices::change_use,
+        Code::CooperativeMatrixTransposeNV => matrices::transpose,
         Code::ConvertPtrToU => |inst| pointers::address(inst, inst.operand_type(0), inst.ty()),
         Code::ConvertUToPtr => |inst| pointers::address(inst, inst.ty(), inst.operand_type(0)),
         Code::PtrCastToGeneric | Code::GenericCastToPtr | Code::GenericCastToPtrExplicit => pointers::generic,
@@ -42,30 +44,13 @@ fn by_component(inst: Inst<'_>, from: Kind, to: Kind) -> Check {
     if !(ty.is_cooperative_matrix() && to.admits(ty.scalar())) {
         inst.result_is(to.or_vector(), RESULT)?;
         inst.operand_is(0, from.or_vector(), OPERAND)?;
-        return inst.operand_count_matches(0, OPERAND);
+        return match has_length_id(ty) || has_length_id(source) {
+            true => inst.operand_length_matches(0, OPERAND),
+            false => inst.operand_count_matches(0, OPERAND),
+        };
     }
-    let module = inst.module;
-    let conversions = [Capability::CooperativeMatrixConversionsEXT, Capability::CooperativeMatrixConversionsNV];
-    let of_use = module.has_any(&conversions) && may_change_use(inst);
-    inst.operand_shape_matches(0, Change { is_transposed: is_transposed(inst), of_use }, OPERAND)?;
-    match from.admits(source.scalar()) {
-        true => Ok(()),
-        false => Err(inst.wrong_operand(0, format_args!("have {from} in each component"), OPERAND)),
-    }
-}
-
-fn is_transposed(inst: Inst<'_>) -> bool {
-    inst.module.is_decorated(inst.id(), Decoration::CooperativeMatrixTransposeEXT)
-}
-
-/// Whether a matrix can be turning into an accumulator or out of one, in a way that the module allows.
-fn may_change_use(inst: Inst<'_>) -> bool {
-    let (from, to) = (property(inst.operand_type(0), USE), property(inst.ty(), USE));
-    let both_ways = inst.module.has(Capability::CooperativeMatrixConversionsEXT);
-    from.zip(to).is_none_or(|(from, to)| match from == ACCUMULATOR {
-        true => to != ACCUMULATOR,
-        false => both_ways && to == ACCUMULATOR,
-    })
+    matrices::conversion(inst)?;
+    inst.operand_components_are(0, from, OPERAND)
 }
 
 #[inline]
@@ -100,7 +85,8 @@ fn between_floats(inst: Inst<'_>) -> Check {
 
 fn saturate(inst: Inst<'_>) -> Check {
     inst.result_is(INT.or_vector(), RESULT)?;
-    by_component(inst, INT, INT)
+    inst.operand_is(0, INT.or_vector(), OPERAND)?;
+    inst.operand_count_matches(0, OPERAND)
 }
 
 fn is_numeric(ty: Type<'_>) -> bool {
@@ -116,6 +102,10 @@ fn bitcast(inst: Inst<'_>) -> Check {
     if ty.is_cooperative_matrix() || source.is_cooperative_matrix() {
         inst.operand_shape_matches(0, Change::default(), OPERAND)?;
     }
+    let is_long = inst.module.has(Capability::LongVectorEXT);
+    if !is_long && (has_length_id(ty) || has_length_id(source)) {
+        inst.operand_length_matches(0, OPERAND)?;
+    }
     if ty.is_pointer() || source.is_pointer() {
         return pointers::bitcast(inst);
     }
@@ -127,16 +117,15 @@ fn bitcast(inst: Inst<'_>) -> Check {
 }
 
 fn extract_bits(inst: Inst<'_>) -> Check {
-    let ty = inst.result_is(super::operands::NUMBER.or_vector(), RESULT)?;
-    if inst.operand_is(0, INT.or_vector(), OPERAND)?.width() <= ty.width() {
+    let (result, base) = ((RESULT, "StandaloneSpirv-Result-12468"), (OPERAND, "StandaloneSpirv-Base-12469"));
+    let (ty, is_vulkan) = (inst.result_is(NUMBER.or_vector(), result)?, inst.module.is_vulkan());
+    let is_allowed = !is_vulkan || (ty.has_float_components() && ty.width() < 8);
+    ensure!(is_allowed, inst, result, "in Vulkan, OpBitcastExtractEXT makes only 4-bit and 6-bit floats, unlike {ty}");
+    if inst.operand_is(0, if is_vulkan { INT } else { NUMBER }.or_vector(), base)?.width() <= ty.width() {
         return Err(inst.wrong_operand(0, format_args!("have wider components than {ty}"), OPERAND));
     }
     inst.operand_count_matches(0, OPERAND)?;
-    inst.operand_is(1, INT, OPERAND)?;
-    let is_allowed = !inst.module.is_vulkan() || (ty.has_float_components() && ty.width() < 8);
-    let rule = (RESULT, "StandaloneSpirv-Result-12468");
-    ensure!(is_allowed, inst, rule, "in Vulkan, OpBitcastExtractEXT makes only 4-bit and 6-bit floats, unlike {ty}");
-    Ok(())
+    inst.operand_is(1, INT, OPERAND).map(drop)
 }
 
 fn to_acceleration_structure(inst: Inst<'_>) -> Check {
@@ -147,20 +136,4 @@ fn to_acceleration_structure(inst: Inst<'_>) -> Check {
         true => Ok(()),
         false => Err(inst.wrong_operand(0, format_args!("be one 64-bit or two 32-bit unsigned integers"), OPERAND)),
     }
-}
-
-fn change_use(inst: Inst<'_>) -> Check {
-    let (ty, name) = (inst.ty(), inst.code());
-    let is_matrix = ty.code() == Code::TypeCooperativeMatrixKHR;
-    ensure!(is_matrix, inst, RESULT, "the result type of {name} must be a cooperative matrix, but is {ty}");
-    let is_transposed = name == Code::CooperativeMatrixTransposeNV || is_transposed(inst);
-    inst.operand_shape_matches(0, Change { is_transposed, of_use: true }, OPERAND)?;
-    let source = inst.operand_type(0);
-    let differs_in_sign = source.has_int_components() && ty.has_int_components() && source.width() == ty.width();
-    if source.scalar() != ty.scalar() && !differs_in_sign {
-        return Err(inst.wrong_operand(0, format_args!("have the components of {ty}"), OPERAND));
-    }
-    let is_changed = source.inst().arg(USE) != ty.inst().arg(USE) && may_change_use(inst);
-    ensure!(is_changed, inst, "conversion.matrix-use", "{name} cannot change the use of {source} to {ty}'s");
-    Ok(())
 }

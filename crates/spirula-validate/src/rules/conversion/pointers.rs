@@ -10,12 +10,14 @@ const POINTER: &str = "conversion.pointer";
 const CLASS: &str = "conversion.storage-class";
 
 /// `OpConvertPtrToU` or `OpConvertUToPtr`, with the types on its two sides.
-pub(super) fn address(inst: Inst<'_>, mut pointer: Type<'_>, mut integer: Type<'_>) -> Check {
+pub(super) fn address<'a>(inst: Inst<'a>, mut pointer: Type<'a>, mut integer: Type<'a>) -> Check {
     let (module, name) = (inst.module, inst.code());
-    if pointer.is_vector() && module.has(Capability::MaskedGatherScatterINTEL) {
-        let is_alike = integer.is_vector() && integer.count() == pointer.count();
-        ensure!(is_alike, inst, POINTER, "{name} needs as many integers in {integer} as pointers in {pointer}");
-        (pointer, integer) = (pointer.element(), integer.element());
+    let (ty, source) = (inst.ty(), inst.operand_type(0));
+    if module.has(Capability::MaskedGatherScatterINTEL) {
+        // `spirv-val` compares the two sides only if the result is a vector.
+        let is_alike = !ty.is_vector() || (source.is_vector() && source.count() == ty.count());
+        ensure!(is_alike, inst, POINTER, "{name} needs as many components in {source} as in {ty}");
+        [pointer, integer] = [pointer, integer].map(|it| if it.is_vector() { it.element() } else { it });
     }
     let kind = if name == Code::ConvertPtrToU { UINT } else { INT };
     ensure!(pointer.is_pointer(), inst, POINTER, "{name} needs a pointer where it has {pointer}");

@@ -4,7 +4,7 @@ use spirula_grammar::{Capability, Code, Decoration};
 
 use super::value_part;
 use crate::fault::Check;
-use crate::module::{Derived, Inst, Module, Type};
+use crate::module::{Derived, Holds, Inst, Module, Type};
 
 const RUNTIME_ARRAY: (&str, &str) = ("type.runtime-array", "StandaloneSpirv-OpTypeRuntimeArray-04680");
 
@@ -15,7 +15,7 @@ pub(super) fn array(inst: Inst<'_>) -> Check {
     if inst.code() == Code::TypeArray { length(inst, inst.operand(1)) } else { Ok(()) }
 }
 
-pub(super) fn length(inst: Inst<'_>, length: Inst<'_>) -> Check {
+fn length(inst: Inst<'_>, length: Inst<'_>) -> Check {
     let (ty, rule) = (length.ty(), "type.length");
     ensure!(length.is_constant() && ty.is_int(), inst, rule, "the length {length} must be an integer constant");
     let is_positive = length.signed_value().is_none_or(|value| value > 0 || (value < 0 && !ty.is_signed()));
@@ -48,14 +48,15 @@ struct Opaque(Vec<bool>);
 impl Derived for Opaque {
     fn derive(module: &Module<'_>) -> Self {
         let mut rows = vec![false; module.type_rows()];
-        let holds_descriptors = module.has_any(&[Capability::BindlessTextureNV, Capability::DescriptorHeapEXT]);
+        let is_bindless = module.has(Capability::BindlessTextureNV);
         for ty in module.types() {
             rows[ty.row()] = match ty.code() {
-                Code::TypeImage | Code::TypeSampler | Code::TypeSampledImage => !holds_descriptors,
+                Code::TypeImage | Code::TypeSampler => !is_bindless && !module.has(Capability::DescriptorHeapEXT),
+                Code::TypeSampledImage => !is_bindless,
                 Code::TypeStruct => ty.members().any(|member| rows[member.row()]),
                 _ if ty.is_array() => rows[ty.element().row()],
                 Code::TypePointer => rows[ty.pointee().row()],
-                _ => ty.holds(crate::module::Holds::OPAQUE),
+                _ => ty.holds(Holds::OPAQUE),
             };
         }
         Self(rows)

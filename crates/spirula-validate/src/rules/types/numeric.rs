@@ -26,18 +26,23 @@ fn needs(inst: Inst<'_>, capability: C) -> Check {
 }
 
 pub(super) fn integer(inst: Inst<'_>) -> Check {
-    let (module, signedness) = (inst.module, inst.arg(1));
+    let module = inst.module;
     match inst.arg(0) {
-        32 => {}
-        1.. if module.has(C::ArbitraryPrecisionIntegersALTERA) => {}
-        4 => needs(inst, C::Int4TypeINTEL)?,
-        8 if module.has_any(STORES_8_BITS) => {}
-        8 => needs(inst, C::Int8)?,
-        16 if module.has_any(STORES_16_BITS) || module.has_extension("SPV_AMD_gpu_shader_int16") => {}
-        16 => needs(inst, C::Int16)?,
-        64 => needs(inst, C::Int64)?,
+        32 => signedness(inst),
+        8 if module.has_any(STORES_8_BITS) => Ok(()),
+        8 => needs(inst, C::Int8),
+        16 if module.has_any(STORES_16_BITS) || module.has_extension("SPV_AMD_gpu_shader_int16") => Ok(()),
+        16 => needs(inst, C::Int16),
+        64 => needs(inst, C::Int64),
+        1.. if module.has(C::ArbitraryPrecisionIntegersALTERA) => Ok(()),
+        4 => needs(inst, C::Int4TypeINTEL),
         width => fail!(inst, WIDTH, "there is no integer type of {width} bits"),
     }
+}
+
+/// `spirv-val` asks this of 32-bit integers alone.
+fn signedness(inst: Inst<'_>) -> Check {
+    let (module, signedness) = (inst.module, inst.arg(1));
     ensure!(signedness <= 1, inst, "type.signedness", "signedness is 0 or 1, not {signedness}");
     ensure!(signedness == 0 || !module.has(C::Kernel), inst, "type.signedness", "a kernel's integers have no sign");
     Ok(())
@@ -83,7 +88,9 @@ pub(super) fn vector_by_id(inst: Inst<'_>) -> Check {
     let is_allowed = NUMBER.admits(component) || (component.is_bool() && inst.module.has(C::LongVectorEXT));
     ensure!(is_allowed, inst, PART, "this vector is made of numbers, but {} is not a number type", inst.operand(0));
     inst.operand_is(1, INT32, COUNT)?;
-    super::aggregates::length(inst, count)
+    let is_allowed = count.is_constant() && count.int_value() != Some(0);
+    ensure!(is_allowed, inst, COUNT, "the component count {count} must be a constant other than 0");
+    Ok(())
 }
 
 pub(super) fn matrix(inst: Inst<'_>) -> Check {
@@ -110,13 +117,11 @@ pub(super) fn cooperative_matrix(inst: Inst<'_>) -> Check {
     let scope = property(module.ty(inst.id()), SCOPE).map(|scope| Scope(scope as u32));
     match scope {
         Some(Scope::Workgroup) => follows_workgroup_size(inst),
-        Some(scope)
-            if scope != Scope::Subgroup && module.is_vulkan() && inst.code() == Code::TypeCooperativeMatrixKHR =>
-        {
+        Some(Scope::Subgroup) | None => Ok(()),
+        Some(scope) => {
             let rule = ("type.matrix-scope", "StandaloneSpirv-Scope-12243");
-            fail!(inst, rule, "in Vulkan a cooperative matrix belongs to a Subgroup or Workgroup, not a {scope}")
+            fail!(inst, rule, "the scope of a cooperative matrix is Subgroup or Workgroup, not {scope}")
         }
-        _ => Ok(()),
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod bitwise;
+mod built_ins;
 mod capabilities;
 mod composites;
 mod constants;
@@ -15,6 +16,8 @@ mod debug;
 mod derivatives;
 mod dispatch;
 mod dot_product;
+mod extended;
+mod extensions;
 mod functions;
 mod graphs;
 mod logical;
@@ -53,6 +56,8 @@ dispatch::instruction_rules![
     debug,
     derivatives,
     dot_product,
+    extended,
+    extensions,
     functions,
     graphs,
     logical,
@@ -65,6 +70,7 @@ dispatch::instruction_rules![
 
 #[rustfmt::skip]
 const MODULE_RULES: &[fn(&Module<'_>, &mut Report)] = &[
+    built_ins::check,
     control_flow::check,
     functions::check,
     graphs::check,

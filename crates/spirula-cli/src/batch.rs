@@ -17,6 +17,12 @@ pub(crate) struct Batch {
     /// Write a file below DIR for each module below IN
     #[arg(long, value_name = "DIR")]
     pub(crate) out_dir: Option<PathBuf>,
+    #[command(flatten)]
+    cores: Cores,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Cores {
     /// How many modules to work on at once [default: one for each core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
@@ -50,24 +56,27 @@ impl Batch {
         create_folder(out_dir)?;
 
         let count = tasks.len();
-        let threads = self.jobs.map_or_else(|| available_parallelism().map_or(1, usize::from), usize::from);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(count)).build();
-        let pool = pool.map_err(|error| Failure::usage(error).with_help("ask for fewer threads with -j"))?;
-        // It shows only on a terminal.
-        let progress = ProgressBar::new(count as u64).with_finish(ProgressFinish::AndClear);
-        let attempt = |task: Result<Task, Failure>| {
-            let failure = task.and_then(|task| task.run(&job)).err();
-            progress.inc(1);
-            failure
-        };
-        // Modules differ a thousandfold in size, so each is handed out on its own.
-        let failures: Vec<_> = pool.install(|| tasks.into_par_iter().with_max_len(1).filter_map(attempt).collect());
-        drop(progress);
-
+        let results = self.cores.map(tasks, |task| task.and_then(|task| task.run(&job)))?;
+        let failures: Vec<_> = results.into_iter().filter_map(Result::err).collect();
         match failures.iter().map(Failure::report).min() {
             Some(status) => Err(Failure::new(status, format_args!("{} of {count} inputs failed", failures.len()))),
             None => Ok(()),
         }
+    }
+}
+
+impl Cores {
+    /// The result of each task, in order. A progress bar shows on a terminal.
+    pub(crate) fn map<T: Send, R: Send>(&self, tasks: Vec<T>, job: impl Fn(T) -> R + Sync) -> Result<Vec<R>, Failure> {
+        if tasks.len() <= 1 {
+            return Ok(tasks.into_iter().map(job).collect());
+        }
+        let threads = self.jobs.map_or_else(|| available_parallelism().map_or(1, usize::from), usize::from);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(tasks.len())).build();
+        let pool = pool.map_err(|error| Failure::usage(error).with_help("ask for fewer threads with -j"))?;
+        let progress = ProgressBar::new(tasks.len() as u64).with_finish(ProgressFinish::AndClear);
+        // Modules differ a thousandfold in size, so each is handed out on its own.
+        Ok(pool.install(|| tasks.into_par_iter().with_max_len(1).map(&job).inspect(|_| progress.inc(1)).collect()))
     }
 }
 

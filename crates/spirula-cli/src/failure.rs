@@ -65,6 +65,19 @@ impl Failure {
         self
     }
 
+    pub(crate) fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    pub(crate) fn file(&self) -> Option<&str> {
+        self.0.file.as_deref()
+    }
+
+    /// The library's error, if this was made from one.
+    pub(crate) fn cause(&self) -> Option<&spirula::Error> {
+        self.0.cause.as_ref()
+    }
+
     /// Writes the message to standard error.
     pub(crate) fn report(&self) -> Status {
         let Details { status, message, file, help, cause } = &*self.0;
@@ -72,7 +85,9 @@ impl Failure {
             Some(file) => format!("{}: {}", Plain(file), quote(message)),
             None => quote(message),
         };
-        let mut group = Group::with_title(Level::ERROR.primary_title(title));
+        let code = cause.as_ref().and_then(spirula::Error::code);
+        let title = code.into_iter().fold(Level::ERROR.primary_title(title), |title, code| title.id(code));
+        let mut group = Group::with_title(title);
         if let Some(cause) = cause {
             group = with_place(group, cause, file.as_deref());
         }
@@ -95,7 +110,7 @@ impl<E: Into<spirula::Error>> From<E> for Failure {
     }
 }
 
-/// Adds the source line and the instruction.
+/// Adds the source line, the instructions and Vulkan's rule.
 fn with_place<'a>(mut group: Group<'a>, cause: &spirula::Error, input: Option<&str>) -> Group<'a> {
     if let Some(source) = cause.source_line() {
         let path = quote(source.file.as_deref().or(input).unwrap_or("source"));
@@ -108,10 +123,14 @@ fn with_place<'a>(mut group: Group<'a>, cause: &spirula::Error, input: Option<&s
             None => group.element(Origin::path(path).line(source.line)),
         };
     }
-    group.elements(cause.offset().map(|offset| match cause.instruction() {
-        Some(instruction) => Level::NOTE.with_name(format!("word {offset}")).message(quote(instruction)),
-        None => Level::NOTE.message(format!("at word {offset}")),
-    }))
+    let note = |name: String, text: &str| Level::NOTE.with_name(name).message(quote(text));
+    group
+        .elements(cause.offset().map(|offset| match cause.instruction() {
+            Some(instruction) => note(format!("word {offset}"), instruction),
+            None => Level::NOTE.message(format!("at word {offset}")),
+        }))
+        .elements(cause.related().map(|related| note(format!("see word {}", related.offset), &related.instruction)))
+        .elements(cause.vuid().map(|vuid| note("rule".into(), vuid)))
 }
 
 /// Escapes a line of source, and finds in the result the word at `column`, or else the whole statement.

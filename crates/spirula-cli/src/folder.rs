@@ -9,7 +9,7 @@ use spirula::binary::MAGIC;
 use walkdir::WalkDir;
 
 use crate::failure::{self, Failure};
-use crate::input::unreadable;
+use crate::input::{is_standard_stream, unreadable};
 
 /// A file with one of these is taken for a module whatever it holds, so that a damaged one is not passed over.
 const EXTENSIONS: [&str; 3] = ["spv", "spvasm", "spir"];
@@ -32,6 +32,18 @@ pub(crate) fn modules(folder: &Path, skipped: Option<&Path>) -> Vec<Result<PathB
             }
         })
         .collect()
+}
+
+/// The files among `inputs`, and the modules below the folders among them.
+pub(crate) fn expand(inputs: &[PathBuf]) -> Vec<Result<PathBuf, Failure>> {
+    let expand = |input: &PathBuf| match (!is_standard_stream(input) && input.is_dir()).then(|| modules(input, None)) {
+        None => vec![Ok(input.clone())],
+        Some(found) if found.is_empty() => {
+            vec![Err(Failure::invalid("the folder holds no modules").in_file(input.display()))]
+        }
+        Some(found) => found,
+    };
+    inputs.iter().flat_map(expand).collect()
 }
 
 fn examine(path: PathBuf) -> Option<Result<PathBuf, Failure>> {

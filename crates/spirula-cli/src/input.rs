@@ -31,6 +31,14 @@ impl Input {
         }
     }
 
+    /// Fails with the first rule that the module breaks, for a command that needs a valid one.
+    pub(crate) fn validate(&self, options: &spirula::validate::Options) -> Result<(), Failure> {
+        spirula::validate::module(&self.bytes, options).map_err(|errors| match errors.len() {
+            1 => self.blame(errors),
+            _ => self.blame(errors).with_help("`spirula val` shows the module's other errors too"),
+        })
+    }
+
     /// A failure that names this input.
     pub(crate) fn blame(&self, error: impl Into<Failure>) -> Failure {
         error.into().in_file(&self.name)

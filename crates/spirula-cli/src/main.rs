@@ -8,6 +8,7 @@ mod failure;
 mod folder;
 mod input;
 mod output;
+mod rules;
 
 use std::process::ExitCode;
 

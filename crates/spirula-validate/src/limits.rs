@@ -12,3 +12,6 @@ pub(crate) fn work(words: usize) -> u64 {
 pub(crate) fn decorations(words: usize) -> usize {
     (1 << 20) + 4 * words
 }
+
+/// The most faults in one report. Finding the source line of each takes a pass over the module.
+pub(crate) const ERRORS: usize = 100;

@@ -38,7 +38,7 @@ pub struct Options {
     pub sampler_descriptor_layout: Option<DescriptorLayout>,
     /// The layout of tensors in a descriptor heap.
     pub tensor_descriptor_layout: Option<DescriptorLayout>,
-    /// How many faults to report at most. The default is 20, and 0 counts as 1.
+    /// How many faults to report at most. The default is 20, and the number is brought between 1 and 100.
     pub max_errors: usize,
 }
 

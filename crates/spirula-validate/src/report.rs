@@ -10,7 +10,11 @@ pub(crate) struct Report {
 
 impl Report {
     pub(crate) fn new(options: &Options) -> Self {
-        Self { faults: Vec::new(), most: options.max_errors.max(1), is_vulkan: options.target_env.vulkan().is_some() }
+        Self {
+            faults: Vec::new(),
+            most: options.max_errors.clamp(1, crate::limits::ERRORS),
+            is_vulkan: options.target_env.vulkan().is_some(),
+        }
     }
 
     /// Keeps the fault, if there is one, and tells whether the rule held.

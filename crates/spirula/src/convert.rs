@@ -59,7 +59,7 @@ pub(crate) fn public_error(error: &spirula_ir::Error) -> Error {
     use spirula_ir::ErrorKind as Cause;
     let (kind, usual_help) = match error.kind() {
         Cause::Invalid => {
-            (ErrorKind::Invalid, Some("the module is damaged or was made wrongly; `spirv-val` may say more"))
+            (ErrorKind::Invalid, Some("the module is damaged or was made wrongly; `spirula val` may say more"))
         }
         Cause::Limit => (ErrorKind::Invalid, Some("simplify the shader, or split it")),
         Cause::Usage => (ErrorKind::Usage, None),

@@ -16,6 +16,19 @@ struct Details {
     offset: Option<usize>,
     instruction: Option<String>,
     source_line: Option<SourceLine>,
+    code: Option<&'static str>,
+    vuid: Option<String>,
+    related: Option<Related>,
+}
+
+/// A definition, decoration or entry point that helps to understand an [`Error`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Related {
+    /// Where it starts, in words from the start of the module.
+    pub offset: usize,
+    /// The instruction, as assembly.
+    pub instruction: String,
 }
 
 /// What has to change for the job to succeed.
@@ -48,7 +61,29 @@ impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display, offset: Option<usize>, help: Option<&str>) -> Self {
         let (message, help) = (message.to_string(), help.map(str::to_owned));
-        Self(Box::new(Details { kind, message, help, offset, instruction: None, source_line: None }))
+        let (instruction, source_line, code, vuid, related) = Default::default();
+        Self(Box::new(Details { kind, message, help, offset, instruction, source_line, code, vuid, related }))
+    }
+
+    #[cfg(feature = "validate")]
+    pub(crate) fn of_fault(
+        fault: &spirula_validate::Fault,
+        binary: &Binary<'_>,
+        names: &spirula_text::Describer<'_>,
+    ) -> Self {
+        let mut error = Self::new(ErrorKind::Invalid, fault.message(|id| names.id(id)), fault.offset(), None);
+        error.0.instruction = fault.offset().map(|offset| names.instruction(offset));
+        error.0.source_line = fault.offset().and_then(|offset| crate::source_line::find(binary, offset));
+        error.0.vuid = fault.vuid().map(str::to_owned);
+        error.0.related =
+            fault.related_offset().map(|offset| Related { offset, instruction: names.instruction(offset) });
+        error.with_code(fault.code())
+    }
+
+    #[cfg(feature = "validate")]
+    pub(crate) fn with_code(mut self, code: &'static str) -> Self {
+        self.0.code = Some(code);
+        self
     }
 
     /// Adds the instruction at the error's offset in `binary`, and its source line.
@@ -109,6 +144,21 @@ impl Error {
     /// The line that the instruction at fault was made from.
     pub fn source_line(&self) -> Option<&SourceLine> {
         self.0.source_line.as_ref()
+    }
+
+    /// The stable code of the rule that validation found broken, such as `id.undefined`.
+    pub fn code(&self) -> Option<&'static str> {
+        self.0.code
+    }
+
+    /// Vulkan's id for that rule, such as `VUID-StandaloneSpirv-None-04633`.
+    pub fn vuid(&self) -> Option<&str> {
+        self.0.vuid.as_deref()
+    }
+
+    /// Another instruction that has a part in the fault.
+    pub fn related(&self) -> Option<&Related> {
+        self.0.related.as_ref()
     }
 }
 

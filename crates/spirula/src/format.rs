@@ -1,4 +1,5 @@
 use spirula_binary::Binary;
+use spirula_grammar::Version;
 
 use crate::Error;
 
@@ -52,6 +53,12 @@ fn is_assembly(text: &[u8]) -> bool {
 ///
 /// In assembly `%7` stays id 7, so that a later message can be matched with the text. The IR is lowered.
 pub fn read(input: &[u8]) -> Result<Binary<'_>, Error> {
+    read_for(input, Version::LATEST)
+}
+
+/// Assembly that states no version gets this one.
+#[cfg_attr(not(feature = "text"), expect(unused_variables))]
+pub(crate) fn read_for(input: &[u8], version: Version) -> Result<Binary<'_>, Error> {
     match Format::detect(input) {
         Format::Binary => Ok(Binary::from_bytes(input)?),
         #[cfg(feature = "text")]
@@ -59,6 +66,7 @@ pub fn read(input: &[u8]) -> Result<Binary<'_>, Error> {
             let mut options = spirula_text::AssembleOptions::default().with_numeric_ids();
             // The `; Version:` comment of a file that was edited by hand is often stale.
             options.allow_newer_opcodes = true;
+            options.default_version = Some(version);
             let words =
                 spirula_text::assemble_bytes(input, &options).map_err(|error| Error::in_assembly(&error, input))?;
             Ok(Binary::from_words(&words)?.into_owned())

@@ -33,6 +33,7 @@
 //! | `ir` | on | The IR and its builder, in [`ir`], its text as input, and [`Target::Ir`] and [`Target::Spirv`]; needs `glsl` and `text` |
 //! | `reflect` | on | Bindings, layouts and resource use, in [`reflect`] |
 //! | `text` | on | The assembler and disassembler in [`text`], assembly as input, and [`Error::instruction`] |
+//! | `validate` | on | The validator, in [`validate`]; needs `text` |
 //! | `ash` | off | Reflection's results as the structures of `ash` 0.38 |
 //! | `views` | off | `binary::view`: a borrowed struct for each instruction |
 //! | `owned` | off | `binary::owned`: an enum of instructions, a module to edit, and a builder |
@@ -53,10 +54,12 @@ mod plain;
 #[cfg(feature = "reflect")]
 pub mod reflect;
 mod source_line;
+#[cfg(feature = "validate")]
+pub mod validate;
 
 #[cfg(feature = "glsl")]
 pub use convert::{Output, convert};
-pub use error::{Error, ErrorKind, SourceLine};
+pub use error::{Error, ErrorKind, Related, SourceLine};
 pub use format::{Format, read};
 #[cfg(feature = "glsl")]
 pub use options::{Options, Target};

@@ -10,6 +10,7 @@ use crate::batch::{self, Batch};
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::output;
+use crate::rules::Rules;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -19,7 +20,7 @@ pub(crate) struct Arguments {
     /// What to convert it to [default: what OUT's extension stands for]
     #[arg(long, value_name = "TARGET", value_parser = target_parser())]
     to: Option<Target>,
-    /// The version of SPIR-V or Vulkan, for --to spv [default: the module's version of SPIR-V]
+    /// The version of SPIR-V or Vulkan, for --to spv and --validate [default: the module's version of SPIR-V]
     #[arg(long, value_name = "ENV", value_parser = env_parser())]
     target_env: Option<TargetEnv>,
     /// The file to write [default: standard output]
@@ -31,14 +32,20 @@ pub(crate) struct Arguments {
     /// Give a specialization constant its value; repeat it for more
     #[arg(long, value_name = "ID|NAME=VALUE", value_parser = parse_specialization)]
     spec: Vec<(String, String)>,
+    /// Validate the input first, for --target-env or else spv1.6, with the flags of `val`
+    #[arg(long)]
+    validate: bool,
     #[command(flatten)]
     batch: Batch,
+    #[command(flatten)]
+    rules: Rules,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let target = arguments.to.map_or_else(|| target_of(arguments.output.as_deref()), Ok)?;
     let mut options = Options::new(target);
-    if let Some(env) = arguments.target_env {
+    // With other targets, the environment is only what the input is validated for.
+    if let Some(env) = arguments.target_env.filter(|_| target == Target::Spirv || !arguments.validate) {
         options = options.target_env(env);
     }
     if let Some(name) = &arguments.entry {
@@ -47,9 +54,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     for (constant, value) in &arguments.spec {
         options = options.specialize(constant, value);
     }
-    let convert = |input: &Input| match spirula::convert(&input.bytes, &options) {
-        Ok(output) => Ok(output.into_bytes()),
-        Err(error) => Err(input.blame(error)),
+    let rules = arguments.validate.then(|| arguments.rules.options(arguments.target_env));
+    let convert = |input: &Input| {
+        rules.iter().try_for_each(|rules| input.validate(rules))?;
+        Ok(spirula::convert(&input.bytes, &options).map_err(|error| input.blame(error))?.into_bytes())
     };
     match &arguments.batch.out_dir {
         Some(out_dir) => arguments.batch.run(&arguments.input, out_dir, target.extensions()[0], convert),

@@ -5,6 +5,7 @@ mod convert;
 mod disassemble;
 mod explain;
 mod reflect;
+mod validate;
 
 use crate::failure::Failure;
 
@@ -14,6 +15,8 @@ pub(crate) enum Command {
     Convert(convert::Arguments),
     /// Show bindings, layouts and resource use, of a module or of a pipeline
     Reflect(reflect::Arguments),
+    /// Check modules against the rules of SPIR-V and of an environment, as `spirv-val` does
+    Val(validate::Arguments),
     /// Disassemble a module, as `spirv-dis` does
     Dis(disassemble::Arguments),
     /// Assemble a module, as `spirv-as` does
@@ -27,6 +30,7 @@ impl Command {
         match self {
             Self::Convert(arguments) => convert::run(&arguments),
             Self::Reflect(arguments) => reflect::run(&arguments),
+            Self::Val(arguments) => validate::run(&arguments),
             Self::Dis(arguments) => disassemble::run(&arguments),
             Self::As(arguments) => assemble::run(&arguments),
             Self::Explain(arguments) => explain::run(&arguments),

@@ -7,7 +7,7 @@ use spirula::reflect::{self, Options, Pipeline, Reflection};
 use super::convert::parse_specialization;
 use crate::batch::Batch;
 use crate::failure::Failure;
-use crate::input::{Input, is_standard_stream};
+use crate::input::Input;
 use crate::{folder, output};
 
 #[derive(clap::Args)]
@@ -77,7 +77,7 @@ fn reflect_input(input: &Input, options: &Options) -> Result<Reflection, Failure
 
 /// Writes one result for all the modules.
 fn merge(arguments: &Arguments, options: Options) -> Result<(), Failure> {
-    let paths = module_paths(&arguments.inputs)?;
+    let paths = folder::expand(&arguments.inputs).into_iter().collect::<Result<Vec<_>, _>>()?;
     let is_pipeline = paths.len() > 1;
     let options = if is_pipeline { options.allow_missing() } else { options };
     let read = |path: &PathBuf| {
@@ -90,22 +90,6 @@ fn merge(arguments: &Arguments, options: Options) -> Result<(), Failure> {
     output::write(arguments.output.as_deref(), &arguments.format.print(&modules))?;
     // The entry points of one module need not be meant for one pipeline.
     if is_pipeline { report_conflicts(&modules) } else { Ok(()) }
-}
-
-fn module_paths(inputs: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
-    let mut paths = Vec::new();
-    for input in inputs {
-        if is_standard_stream(input) || !input.is_dir() {
-            paths.push(Ok(input.clone()));
-            continue;
-        }
-        let mut found = folder::modules(input, None);
-        if found.is_empty() {
-            return Err(Failure::invalid("the folder holds no modules").in_file(input.display()));
-        }
-        paths.append(&mut found);
-    }
-    paths.into_iter().collect()
 }
 
 fn refuse_unmatched_options(arguments: &Arguments, modules: &[(&str, &Reflection)]) -> Result<(), Failure> {

@@ -10,7 +10,7 @@ mod scan;
 mod symbols;
 
 use spirula_binary::MAGIC;
-use spirula_grammar::Version;
+use spirula_grammar::{TargetEnv, Version};
 
 pub use encoding::decode_text;
 pub use error::AssembleError;
@@ -25,6 +25,8 @@ use symbols::Symbols;
 pub struct AssembleOptions {
     /// The version for the header. Without one, a leading `; Version: 1.3` comment decides, or else it is the latest.
     pub version: Option<Version>,
+    /// The version in place of the latest, for text that has no such comment.
+    pub default_version: Option<Version>,
     /// Whether `%7` is id 7, and named ids fill the gaps. Otherwise ids count up from 1 as they appear.
     pub preserve_numeric_ids: bool,
     /// Whether to take an opcode that only a later version has, such as `OpCopyLogical` before 1.4.
@@ -47,19 +49,7 @@ impl AssembleOptions {
 
 /// The newest version that an environment such as `vulkan1.2` takes; `None` if `--target-env` has no such value.
 pub fn target_env_version(name: &str) -> Option<Version> {
-    let minor = match name {
-        "spv1.0" | "vulkan1.0" | "opengl4.0" | "opengl4.1" | "opengl4.2" | "opengl4.3" | "opengl4.5" => 0,
-        "opencl1.2" | "opencl2.0" | "opencl2.1" => 0,
-        "opencl1.2embedded" | "opencl2.0embedded" | "opencl2.1embedded" => 0,
-        "spv1.1" => 1,
-        "spv1.2" | "opencl2.2" | "opencl2.2embedded" => 2,
-        "spv1.3" | "vulkan1.1" => 3,
-        "spv1.4" | "vulkan1.1spv1.4" => 4,
-        "spv1.5" | "vulkan1.2" => 5,
-        "spv1.6" | "vulkan1.3" | "vulkan1.4" => 6,
-        _ => return None,
-    };
-    Some(Version::new(1, minor))
+    TargetEnv::from_name(name).map(TargetEnv::version)
 }
 
 /// Assembles a module. Only the syntax is checked, so it may be invalid.
@@ -97,7 +87,8 @@ impl<'a> Assembler<'a> {
         if i32::try_from(text.len()).is_err() {
             return Err(Fault::new(0..0, "the input is larger than the limit of 2 GiB".into()));
         }
-        let version = options.version.or_else(|| version_comment(text)).unwrap_or(Version::LATEST);
+        let version =
+            options.version.or_else(|| version_comment(text)).or(options.default_version).unwrap_or(Version::LATEST);
         let mut words = Vec::with_capacity(text.len() / 8 + 16);
         words.extend([MAGIC, version.to_word(), GENERATOR, 0, 0]);
         let symbols = Symbols::new(text, options.preserve_numeric_ids);

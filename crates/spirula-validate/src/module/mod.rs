@@ -270,7 +270,7 @@ impl OperandContext for Module<'_> {
     }
 
     fn ext_set(&self, import: u32) -> Option<ExtSet> {
-        self.import(import).filter(|import| !import.is_non_semantic)?.set
+        self.import(import)?.set
     }
 }
 

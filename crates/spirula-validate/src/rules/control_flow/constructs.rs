@@ -82,6 +82,16 @@ pub(super) fn check(body: &Body<'_>, structure: &mut Structure) -> Check {
     for block in 0..graph.len() {
         if structure.dominators.is_reachable(block) {
             structure.check_exits(body, block)?;
+        } else {
+            let target = graph.roles[block as usize].continue_target;
+            let (is_entered, header) = (structure.dominators.is_reachable(target), body.label(block));
+            ensure!(
+                !is_entered,
+                header,
+                "cfg.header-dominance",
+                "every path to the continue target {} must first pass its header, {header}",
+                body.label(target)
+            );
         }
     }
     switches::check(body, &mut structure.fallthroughs, |case| structure.dominators.immediate(case).unwrap_or(0))
@@ -239,7 +249,8 @@ impl Structure {
             is_own || from.nearest_switch == roles.merge_of || from.nearest_loop == roles.merge_of
         } else if goal.is_case {
             let switch = self.constructs[goal.within as usize].header;
-            if block != switch {
+            // As in `spirv-val`, a branch that only a merge edge leads to is no fallthrough.
+            if block != switch && (body.dominators.is_reachable(block) || !body.dominators.is_reachable(from.start)) {
                 self.fallthroughs.push((from.start, target));
             }
             block == switch || (from.kind == Kind::Case && from.header == switch)

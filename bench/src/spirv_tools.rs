@@ -15,6 +15,7 @@ pub const INDENT: u32 = 1 << 3;
 pub const FRIENDLY_NAMES: u32 = 1 << 6;
 
 const SPV_ENV_UNIVERSAL_1_6: c_int = 24;
+pub const SPV_ENV_VULKAN_1_3: c_int = 25;
 const SPV_SUCCESS: c_int = 0;
 
 type Context = *mut c_void;
@@ -27,6 +28,8 @@ type Translate<From, To> =
 type OnInstruction = extern "C" fn(&mut usize, *const c_void) -> c_int;
 type Parse =
     unsafe extern "C" fn(Context, &mut usize, *const u32, usize, *const c_void, OnInstruction, Diagnostic) -> c_int;
+type SetRule = unsafe extern "C" fn(*mut c_void, bool);
+type Validate = unsafe extern "C" fn(Context, *const c_void, *const Span<u32>, Diagnostic) -> c_int;
 
 /// `spv_text_t` and `spv_binary_t`.
 #[repr(C)]
@@ -41,15 +44,22 @@ pub struct SpirvTools {
     disassemble: (Translate<u32, u8>, Destroy<Span<u8>>),
     assemble: (Translate<u8, u32>, Destroy<Span<u32>>),
     parse: Parse,
+    validate: Validate,
+    /// `spv_validator_options`, with the scalar block layout and without friendly names.
+    rules: (*mut c_void, Destroy<c_void>),
     /// Keeps the functions above loaded.
     _library: Library,
 }
 
 impl SpirvTools {
     pub fn load() -> anyhow::Result<Self> {
+        Self::load_for(SPV_ENV_UNIVERSAL_1_6)
+    }
+
+    pub fn load_for(environment: c_int) -> anyhow::Result<Self> {
         let path = find_library()
             .context("SPIRV-Tools is missing: put the folder with spirv-dis on PATH, as docs/performance.md shows")?;
-        Self::open(&path, SPV_ENV_UNIVERSAL_1_6)
+        Self::open(&path, environment)
     }
 
     /// Opens the library at `path`, for a value of `spv_target_env`.
@@ -60,12 +70,17 @@ impl SpirvTools {
             let create = *library.get::<unsafe extern "C" fn(c_int) -> Context>(b"spvContextCreate")?;
             let context = create(environment);
             anyhow::ensure!(!context.is_null(), "this SPIRV-Tools does not know environment {environment}");
+            let rules = library.get::<unsafe extern "C" fn() -> *mut c_void>(b"spvValidatorOptionsCreate")?();
+            library.get::<SetRule>(b"spvValidatorOptionsSetScalarBlockLayout")?(rules, true);
+            library.get::<SetRule>(b"spvValidatorOptionsSetFriendlyNames")?(rules, false);
             Ok(Self {
                 context,
                 destroy_context: *library.get(b"spvContextDestroy")?,
                 disassemble: (*library.get(b"spvBinaryToText")?, *library.get(b"spvTextDestroy")?),
                 assemble: (*library.get(b"spvTextToBinaryWithOptions")?, *library.get(b"spvBinaryDestroy")?),
                 parse: *library.get(b"spvBinaryParse")?,
+                validate: *library.get(b"spvValidateWithOptions")?,
+                rules: (rules, *library.get(b"spvValidatorOptionsDestroy")?),
                 _library: library,
             })
         }
@@ -95,6 +110,13 @@ impl SpirvTools {
         (status == SPV_SUCCESS).then_some(count)
     }
 
+    /// What `spirv-val --scalar-block-layout` does, less naming the ids for a message that may never come.
+    pub fn is_valid(&self, words: &[u32]) -> bool {
+        let binary = Span { start: words.as_ptr(), length: words.len() };
+        // SAFETY: the context and the options are live, and the words are a slice.
+        unsafe { (self.validate)(self.context, self.rules.0, &binary, ptr::null_mut()) == SPV_SUCCESS }
+    }
+
     fn translate<From, To>(
         &self,
         (translate, destroy): (Translate<From, To>, Destroy<Span<To>>),
@@ -111,8 +133,11 @@ impl SpirvTools {
 
 impl Drop for SpirvTools {
     fn drop(&mut self) {
-        // SAFETY: the context is live, and is not used again.
-        unsafe { (self.destroy_context)(self.context) }
+        // SAFETY: the options and the context are live, and are not used again.
+        unsafe {
+            (self.rules.1)(self.rules.0);
+            (self.destroy_context)(self.context);
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 mod glsl;
 mod reflect;
 mod text;
+mod validate;
 mod words;
 
 use crate::measure::Bench;
@@ -18,6 +19,7 @@ pub const JOBS: &[(&str, Job)] = &[
     ("glsl", glsl::run),
     ("dis", text::disassemble),
     ("as", text::assemble),
+    ("val", validate::run),
     ("reflect", reflect::full),
     ("bindings", reflect::bindings),
 ];

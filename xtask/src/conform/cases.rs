@@ -10,11 +10,18 @@ use super::corpus::Corpus;
 /// A line of `validation/cases.jsonl.xz`.
 #[derive(Deserialize)]
 pub(crate) struct Case {
+    pub(crate) area: String,
     /// Many cases can come from one test.
     pub(crate) test: String,
     pub(crate) text: String,
     /// The `--target-env` to assemble it with.
     pub(crate) as_env: String,
+    /// The `--target-env` and the other flags to validate it with.
+    pub(crate) env: String,
+    pub(crate) flags: Vec<String>,
+    /// The verdict of `spirv-val`, and the first of Vulkan's rule ids in its message.
+    pub(crate) valid: bool,
+    pub(crate) vuid: Option<String>,
 }
 
 impl Corpus {

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result};
 use rayon::prelude::*;
 
+use super::changes::Changes;
 use super::checkers::Checkers;
 use super::corpus::{Corpus, Module};
 use super::programs::Programs;
@@ -17,6 +18,7 @@ pub(crate) struct Context<'a> {
     pub(crate) corpus: &'a Corpus,
     pub(crate) checkers: &'a Checkers,
     pub(crate) programs: &'a Programs,
+    pub(crate) changes: &'a Changes,
     filter: Option<&'a str>,
     kept: PathBuf,
 }
@@ -26,14 +28,14 @@ impl<'a> Context<'a> {
         suite: &Suite,
         corpus: &'a Corpus,
         checkers: &'a Checkers,
-        programs: &'a Programs,
-        filter: Option<&'a str>,
+        arguments: &'a super::Arguments,
     ) -> Result<Self> {
+        let (programs, changes, filter) = (&arguments.programs, &arguments.changes, arguments.filter.as_deref());
         let kept = crate::workspace().join("target/conform").join(suite.name);
         if filter.is_none() && kept.exists() {
             fs::remove_dir_all(&kept).with_context(|| format!("cannot empty {}", kept.display()))?;
         }
-        Ok(Self { corpus, checkers, programs, filter, kept })
+        Ok(Self { corpus, checkers, programs, changes, filter, kept })
     }
 
     /// Whether `--filter` lets this item through.

@@ -5,6 +5,7 @@
 
 mod cache;
 mod cases;
+mod changes;
 mod checkers;
 mod context;
 mod corpus;
@@ -24,6 +25,7 @@ use std::time::Instant;
 use anyhow::{Context as _, Result};
 use clap::builder::PossibleValuesParser;
 
+use changes::Changes;
 use checkers::Checkers;
 use context::Context;
 use corpus::Corpus;
@@ -48,6 +50,8 @@ pub(crate) struct Arguments {
     bless: bool,
     #[command(flatten)]
     programs: Programs,
+    #[command(flatten)]
+    changes: Changes,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
@@ -57,7 +61,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let usual = SUITES.iter().filter(|suite| arguments.suites.is_empty() || named(suite));
     let mut total = Tally::default();
     for suite in usual.chain(ON_REQUEST.iter().filter(named)) {
-        let context = Context::new(suite, &corpus, &checkers, &arguments.programs, arguments.filter.as_deref())?;
+        let context = Context::new(suite, &corpus, &checkers, arguments)?;
         run_suite(suite, &context, arguments, &mut total).with_context(|| format!("suite {} broke", suite.name))?;
     }
     anyhow::ensure!(total.passed + total.listed + total.failed > 0, "no item matches the filter");

@@ -14,6 +14,7 @@ mod reflect_cross;
 mod requirements;
 pub(super) mod roundtrip;
 mod runner;
+mod validate;
 mod words;
 
 use super::suite::Suite;
@@ -24,6 +25,8 @@ pub(super) const SUITES: &[Suite] = &[
     corpus::SUITE,
     words::SUITE,
     requirements::SUITE,
+    validate::SUITE,
+    validate::CHANGES,
     reflect::SUITE,
     reflect_cross::SUITE,
     glsl::SUITE,

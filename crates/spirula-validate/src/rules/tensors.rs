@@ -79,8 +79,10 @@ fn operands(inst: Inst<'_>, mask: Operands, barred: Operands) -> Check {
 
 fn read(inst: Inst<'_>) -> Check {
     let (element, mask) = (access(inst, inst.ty())?, Operands(inst.arg(2)));
-    if mask.contains(Operands::OutOfBoundsValueARM) {
-        inst.operand_has(3, element, OPERANDS)?;
+    // spirv-val looks only at the components of the value.
+    let fallback = inst.operand_type(3);
+    if mask.contains(Operands::OutOfBoundsValueARM) && fallback != element && fallback.element() != element {
+        fail!(inst, OPERANDS, "the value for out of bounds, {}, must have the type {element}", inst.operand(3));
     }
     operands(inst, mask, Operands::MakeElementAvailableARM)
 }

@@ -19,7 +19,7 @@ fn parts(inst: Inst<'_>, sort: Code) -> Check<(Direction, Type<'_>, usize)> {
 }
 
 fn points_to_numbers(inst: Inst<'_>, pointer: Type<'_>) -> Check {
-    match pointer.is_untyped_pointer() || NUMBER.or_vector().admits(pointer.pointee()) {
+    match NUMBER.or_vector().admits(pointer.pointee()) {
         true => Ok(()),
         false => Err(inst.wrong_operand(0, format_args!("point to {}", NUMBER.or_vector()), POINTER)),
     }
@@ -38,7 +38,9 @@ pub(super) fn khr(inst: Inst<'_>) -> Check {
     let (direction, _, next) = parts(inst, Code::TypeCooperativeMatrixKHR)?;
     let pointer =
         if inst.module.is_vulkan() { shared_pointer(inst, 0, IN_VULKAN)? } else { readable_pointer(inst, 0)? };
-    points_to_numbers(inst, pointer)?;
+    if !pointer.is_untyped_pointer() {
+        points_to_numbers(inst, pointer)?;
+    }
     inst.operand_is(next, INT32, OPERAND)?;
     constant(inst, next)?;
     let layout = inst.operand(next).int_value().map(|value| Layout(value as u32)).filter(|it| it.entry().is_some());

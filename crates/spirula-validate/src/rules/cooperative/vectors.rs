@@ -76,7 +76,9 @@ pub(super) fn multiply(inst: Inst<'_>) -> Check {
 }
 
 fn accumulator(inst: Inst<'_>) -> Check<Type<'_>> {
-    address(inst, 0)?;
+    if address(inst, 0)?.is_untyped_pointer() {
+        return Err(inst.wrong_operand(0, format_args!("be a typed pointer"), POINTER));
+    }
     of_sort(inst, inst.operand_type(2), VECTOR)
 }
 

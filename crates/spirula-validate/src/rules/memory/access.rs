@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 use spirula_grammar::{Capability, Code, Decoration, ExecutionModel, MemoryAccess, StorageClass as S};
 
-use super::allocation::is_storage_only;
 use super::contents::without_array;
+use super::narrow::is_storage_only;
 use super::origins::origin;
 use super::{Access, Direction, heaps, readable_pointer, resources};
 use crate::fault::Check;
@@ -137,7 +137,7 @@ fn have_one_layout(one: Type<'_>, other: Type<'_>, seen: &mut FxHashSet<(u32, u3
 fn small_numbers(inst: Inst<'_>, ty: Type<'_>) -> Check {
     let is_numeric = matches!(ty.code(), Code::TypeInt | Code::TypeFloat | Code::TypeVector | Code::TypeMatrix);
     ensure!(
-        is_numeric || !is_storage_only(ty) || !inst.module.has(Capability::Shader),
+        is_numeric || ty.is_pointer() || !is_storage_only(ty),
         inst,
         "memory.small-type",
         "{ty} holds 8-bit or 16-bit numbers, which without their capability move only as scalars, vectors or matrices"

@@ -83,7 +83,10 @@ fn step<'a>(inst: Inst<'a>, ty: Type<'a>, index: Inst<'a>) -> Check<Type<'a>> {
     let is_composite = element.exists() && ty.code() != Code::TypeSampledImage;
     ensure!(is_composite, inst, "chain.too-deep", "the index {index} goes into {ty}, which has no parts");
     ensure!(
-        !(index_type.is_signed() && value.is_some_and(i64::is_negative) && logical::is_logical(inst.ty())),
+        !(index_type.is_signed()
+            && value.is_some_and(i64::is_negative)
+            && logical::is_logical(inst.ty())
+            && logical::applies(inst.module)),
         inst,
         INDEX,
         "the index {index} cannot be negative for a logical pointer"
@@ -114,7 +117,8 @@ pub(super) fn chain(inst: Inst<'_>) -> Check {
         RESULT,
         "the indices reach {reached}, but {ty} points to {pointee}"
     );
-    if chain.has_element { element(inst, chain) } else { Ok(()) }
+    // spirv-val asks nothing more of the InBounds form of a typed chain.
+    if chain.has_element && inst.code() != Code::InBoundsPtrAccessChain { element(inst, chain) } else { Ok(()) }
 }
 
 /// An array of blocks is an array of descriptors rather than memory, so it cannot be read as anything else.

@@ -14,7 +14,7 @@ pub(super) struct Contents {
 
 impl Contents {
     pub(super) const MATRIX: u16 = 1;
-    /// A vector of more than four components, or of an unknown number.
+    /// A vector of more than four components.
     pub(super) const LONG_VECTOR: u16 = 1 << 1;
     pub(super) const UNSIZED_VECTOR: u16 = 1 << 2;
     pub(super) const BFLOAT: u16 = 1 << 3;
@@ -40,7 +40,7 @@ impl Contents {
         let features = match ty.code() {
             Code::TypeBool => Self::USER_BOOL,
             Code::TypeMatrix => Self::MATRIX,
-            Code::TypeVectorIdEXT if ty.count() == 0 => Self::LONG_VECTOR | Self::UNSIZED_VECTOR,
+            Code::TypeVectorIdEXT if ty.count() == 0 => Self::UNSIZED_VECTOR,
             Code::TypeVector | Code::TypeVectorIdEXT if ty.count() > 4 => Self::LONG_VECTOR,
             Code::TypeFloat => match ty.encoding() {
                 Some(FPEncoding::BFloat16KHR) => Self::BFLOAT,
@@ -55,7 +55,8 @@ impl Contents {
                 Some(_) => Self::OTHER_POINTER,
             },
         };
-        Self { features, widest: if ty.is_pointer() { 8 } else { ty.width() / 8 } }
+        let is_physical = ty.storage_class() == Some(StorageClass::PhysicalStorageBuffer);
+        Self { features, widest: if is_physical { 8 } else { ty.width() / 8 } }
     }
 }
 

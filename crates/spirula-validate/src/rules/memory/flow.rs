@@ -8,7 +8,7 @@ use super::contents::{Contents, is_block_array};
 use super::logical;
 use super::origins::{base, origin};
 use crate::fault::Check;
-use crate::module::{Inst, Module, Type};
+use crate::module::{Inst, Module};
 use crate::report::Report;
 
 /// Where a pointer can be.
@@ -34,17 +34,12 @@ enum Targets {
 struct Facts {
     is_variable: bool,
     is_inside_matrix: bool,
-    has_matrix: bool,
+
     has_block_array: bool,
     targets: Targets,
 }
 
 impl Facts {
-    fn pointing_to(ty: Type<'_>) -> Self {
-        let has_matrix = Contents::of(ty).has(Contents::MATRIX);
-        Self { has_matrix, has_block_array: is_block_array(ty), ..Self::default() }
-    }
-
     /// What an instruction itself says of the pointer that it makes.
     fn own(inst: Inst<'_>) -> Self {
         let (code, mut is_inside_matrix) = (inst.code(), false);
@@ -56,14 +51,14 @@ impl Facts {
         let is_variable = chain.is_some_and(|chain| chain.has_element)
             || matches!(code, Code::Select | Code::Phi | Code::FunctionCall | Code::Load | Code::ConstantNull);
         let targets = if inst.is_variable() { Targets::One(inst.id()) } else { Targets::None };
-        Self { is_variable, is_inside_matrix, targets, ..Self::pointing_to(pointee) }
+        Self { is_variable, is_inside_matrix, targets, has_block_array: is_block_array(pointee) }
     }
 
     fn or(self, other: Self) -> Self {
         Self {
             is_variable: self.is_variable | other.is_variable,
             is_inside_matrix: self.is_inside_matrix | other.is_inside_matrix,
-            has_matrix: self.has_matrix | other.has_matrix,
+
             has_block_array: self.has_block_array | other.has_block_array,
             targets: match (self.targets, other.targets) {
                 (Targets::None, targets) | (targets, Targets::None) => targets,
@@ -131,7 +126,7 @@ fn spread(module: &Module<'_>, pointers: &[Inst<'_>], facts: &mut FxHashMap<Node
         for &(_, to) in edges[edges.partition_point(|edge| edge.0 < from)..].iter().take_while(|edge| edge.0 == from) {
             // An access chain says for itself what type it reaches.
             let is_chain = matches!(to, Node::Value(id) if descends(module.def(id)));
-            let passed = if is_chain { Facts { has_matrix: false, has_block_array: false, ..known } } else { known };
+            let passed = if is_chain { Facts { has_block_array: false, ..known } } else { known };
             let facts = facts.entry(to).or_default();
             if std::mem::replace(facts, facts.or(passed)) != *facts {
                 pending.push(to);
@@ -143,7 +138,8 @@ fn spread(module: &Module<'_>, pointers: &[Inst<'_>], facts: &mut FxHashMap<Node
 fn variable_pointer(inst: Inst<'_>, facts: Facts) -> Check {
     const RULE: &str = "pointer.variable-target";
     ensure!(!facts.has_block_array, inst, RULE, "the variable pointer {inst} cannot point to an array of blocks");
-    ensure!(!facts.has_matrix, inst, RULE, "the variable pointer {inst} cannot point to what is or holds a matrix");
+    let has_matrix = Contents::of(inst.ty().pointee()).has(Contents::MATRIX);
+    ensure!(!has_matrix, inst, RULE, "the variable pointer {inst} cannot point to what is or holds a matrix");
     ensure!(!facts.is_inside_matrix, inst, RULE, "the variable pointer {inst} cannot point into a matrix");
     ensure!(
         facts.targets != Targets::Several

@@ -54,6 +54,8 @@ fn to_take(code: Code) -> Leave {
         Code::ReturnValue | Code::Select | Code::Phi | Code::Variable | Code::UntypedVariableKHR => Leave::IfVariable,
         Code::PtrAccessChain | Code::UntypedPtrAccessChainKHR => Leave::IfVariable,
         Code::PtrEqual | Code::PtrNotEqual | Code::PtrDiff => Leave::IfVariable,
+        // These two name their data by a number.
+        Code::TraceNV | Code::ExecuteCallableNV => Leave::Never,
         code if takes_pointers(code) => Leave::Always,
         _ => Leave::Never,
     }

@@ -7,6 +7,7 @@ mod contents;
 mod flow;
 mod heaps;
 mod logical;
+mod narrow;
 mod operands;
 mod origins;
 mod pointers;
@@ -35,7 +36,7 @@ pub(super) const fn rule(code: Code) -> Option<InstRule> {
         Code::RawAccessChainNV => chains::raw_chain,
         Code::ArrayLength | Code::UntypedArrayLengthKHR => pointers::array_length,
         Code::PtrEqual | Code::PtrNotEqual | Code::PtrDiff => pointers::comparison,
-        Code::LifetimeStart | Code::LifetimeStop => pointers::lifetime,
+        Code::TypePointer | Code::TypeUntypedPointerKHR => pointers::pointer_type,
         Code::TypeBufferEXT => heaps::buffer_type,
         Code::BufferPointerEXT => heaps::buffer_pointer,
         _ if chains::Chain::of(code).is_some() => chains::chain,

@@ -53,7 +53,7 @@ impl<'a> Access<'a> {
             return Ok(());
         }
         self.coherence(direction, class)?;
-        self.alignment(class, value)
+        self.alignment(class, if pointer.is_untyped_pointer() { value } else { pointer.pointee() })
     }
 
     fn coherence(self, direction: Direction, class: Option<S>) -> Check {
@@ -89,7 +89,7 @@ impl<'a> Access<'a> {
             return Ok(());
         };
         ensure!(alignment.is_power_of_two(), inst, RULE, "the alignment must be a power of two, but is {alignment}");
-        if is_physical && inst.module.is_vulkan() {
+        if is_physical {
             let least = if value.width() == 0 { Contents::of(value).widest } else { value.width() / 8 };
             ensure!(
                 alignment >= least,

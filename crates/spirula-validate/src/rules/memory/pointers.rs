@@ -1,7 +1,8 @@
-//! Instructions that ask about a pointer without reading through it.
+//! Pointer types, and the instructions that ask about a pointer without reading through it.
 
-use spirula_grammar::{AddressingModel, Capability, Code, Decoration, StorageClass as S};
+use spirula_grammar::{Capability, Code, Decoration, StorageClass as S};
 
+use super::logical;
 use crate::fault::Check;
 use crate::module::Inst;
 use crate::rules::operands::{BOOL, INT, UINT};
@@ -49,7 +50,7 @@ pub(super) fn comparison(inst: Inst<'_>) -> Check {
     }
     let capability = match class {
         S::PhysicalStorageBuffer => fail!(inst, CLASS, "pointers into {class} cannot be compared"),
-        _ if module.addressing_model != AddressingModel::Logical => return Ok(()),
+        _ if !logical::is_logical(left) => return Ok(()),
         S::StorageBuffer => Capability::VariablePointersStorageBuffer,
         S::Workgroup => Capability::VariablePointers,
         _ => fail!(inst, CLASS, "logical pointers into {class} cannot be compared"),
@@ -58,13 +59,37 @@ pub(super) fn comparison(inst: Inst<'_>) -> Check {
     Ok(())
 }
 
-pub(super) fn lifetime(inst: Inst<'_>) -> Check {
-    const RULE: &str = "pointer.lifetime";
-    let pointer = inst.operand_type(0);
-    if pointer.storage_class() != Some(S::Function) {
-        return Err(inst.wrong_operand(0, format_args!("be a pointer into Function"), RULE));
+pub(super) fn pointer_type(inst: Inst<'_>) -> Check {
+    let (module, class) = (inst.module, S(inst.arg(0)));
+    if !module.is_vulkan() {
+        return Ok(());
     }
-    let may_be_sized = inst.module.has(Capability::Addresses);
-    ensure!(inst.arg(1) == 0 || may_be_sized, inst, RULE, "a size other than 0 needs the Addresses capability");
+    if inst.code() == Code::TypeUntypedPointerKHR {
+        untyped_in_vulkan(inst, class)?;
+    }
+    let is_foreign = matches!(class, S::CrossWorkgroup | S::Generic | S::AtomicCounter)
+        || matches!(class, S::CodeSectionINTEL | S::DeviceOnlyALTERA | S::HostOnlyALTERA);
+    ensure!(
+        !is_foreign,
+        inst,
+        ("storage.environment", "StandaloneSpirv-None-04643"),
+        "Vulkan has no {class} storage class"
+    );
+    Ok(())
+}
+
+fn untyped_in_vulkan(inst: Inst<'_>, class: S) -> Check {
+    const RULE: &str = "storage.untyped";
+    let capability = match class {
+        S::Uniform | S::StorageBuffer | S::PhysicalStorageBuffer | S::PushConstant => return Ok(()),
+        S::Workgroup => Capability::WorkgroupMemoryExplicitLayoutKHR,
+        S::UniformConstant | S::Image => Capability::DescriptorHeapEXT,
+        _ => fail!(
+            inst,
+            (RULE, "StandaloneSpirv-OpTypeUntypedPointerKHR-11417"),
+            "an untyped pointer needs memory with an explicit layout, which {class} lacks"
+        ),
+    };
+    ensure!(inst.module.has(capability), inst, RULE, "an untyped pointer into {class} needs {capability}");
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! What Vulkan asks of the variables in each storage class.
+//! What Vulkan, and the extensions for its tile memory, ask of the variables in each storage class.
 
 use spirula_grammar::{Capability as C, Code, Decoration, Dim, StorageClass as S};
 
@@ -17,9 +17,7 @@ pub(super) fn check(inst: Inst<'_>, class: S, data: Type<'_>) -> Check {
     if class != S::Function {
         shape(inst, class, data)?;
     }
-    if class == S::TileAttachmentQCOM {
-        tile_attachment(inst)?;
-    }
+
     if !matches!(class, S::Function | S::Private) {
         unusual_numbers(inst, class, data)?;
     }
@@ -31,7 +29,6 @@ pub(super) fn check(inst: Inst<'_>, class: S, data: Type<'_>) -> Check {
 
 fn shape(inst: Inst<'_>, class: S, data: Type<'_>) -> Check {
     let element = without_array(data);
-    let is_image = |dim: Dim| element.code() == Code::TypeImage && element.inst().arg(1) == dim.0;
     let (holds, what, vuid) = match class {
         S::PushConstant => (data.is_struct(), "a struct", "StandaloneSpirv-PushConstant-06808"),
         S::Uniform | S::StorageBuffer => {
@@ -41,12 +38,6 @@ fn shape(inst: Inst<'_>, class: S, data: Type<'_>) -> Check {
             is_handle(element) || element.code() == Code::TypeTensorARM || super::heaps::is_heap(inst),
             "an image, sampler, acceleration structure or tensor, or an array of them",
             "StandaloneSpirv-UniformConstant-04655",
-        ),
-        S::TileImageEXT => (is_image(Dim::TileImageDataEXT), "a TileImageDataEXT image", "StandaloneSpirv-None-08724"),
-        S::TileAttachmentQCOM => (
-            data.code() != Code::TypeImage || is_image(Dim(1)),
-            "no image but a 2D one",
-            "StandaloneSpirv-OpTypeImage-10693",
         ),
         _ => return Ok(()),
     };
@@ -88,6 +79,27 @@ fn runtime_arrays(inst: Inst<'_>, class: S, data: Type<'_>) -> Check {
     Ok(())
 }
 
+/// These rules come from the extensions, so most hold in any environment.
+pub(super) fn tile(inst: Inst<'_>, class: S, data: Type<'_>) -> Check {
+    const RULE: &str = "variable.tile-image";
+    let dim = |ty: Type<'_>| (ty.code() == Code::TypeImage).then(|| Dim(ty.inst().arg(1)));
+    if class == S::TileAttachmentQCOM {
+        let rule = ("variable.tile-attachment", "StandaloneSpirv-OpTypeImage-10693");
+        ensure!(dim(data).is_none_or(|dim| dim == Dim(1)), inst, rule, "an image in {class} must be 2D, unlike {data}");
+        return tile_attachment(inst);
+    }
+    ensure!(
+        dim(without_array(data)) == Some(Dim::TileImageDataEXT),
+        inst,
+        (RULE, "StandaloneSpirv-None-08724"),
+        "a variable in {class} must hold a TileImageDataEXT image or an array of them, unlike {data}"
+    );
+    let has_location = inst.module.is_decorated(inst.id(), Decoration::Location);
+    let rule = (RULE, "StandaloneSpirv-TileImageEXT-08723");
+    ensure!(has_location || !inst.module.is_vulkan(), inst, rule, "the tile image {inst} needs a Location");
+    Ok(())
+}
+
 fn tile_attachment(inst: Inst<'_>) -> Check {
     const RULE: &str = "variable.tile-attachment";
     for decoration in [Decoration::DescriptorSet, Decoration::Binding] {
@@ -115,7 +127,8 @@ fn unusual_numbers(inst: Inst<'_>, class: S, data: Type<'_>) -> Check {
         ensure!(!holds, inst, (code, vuid), "{data} holds {what}, which this variable in {class} cannot");
         Ok(())
     };
-    if matches!(class, S::Input | S::Output) && module.has_any(&FLOATS) {
+    let is_listed = || inst.uses().any(|it| it.user.code() == Code::EntryPoint);
+    if matches!(class, S::Input | S::Output) && module.has_any(&FLOATS) && is_listed() {
         const RULE: &str = "variable.float-encoding";
         refuse(Contents::BFLOAT, RULE, "StandaloneSpirv-OpTypeFloat-10370", "a bfloat16")?;
         refuse(Contents::TINY_FLOAT, RULE, "StandaloneSpirv-OpTypeFloat-10823", "a float of 8 bits or fewer")?;

@@ -1,6 +1,6 @@
 //! Which storage classes each execution model may use.
 
-use spirula_grammar::StorageClass as S;
+use spirula_grammar::{Code, StorageClass as S};
 
 use crate::fault::Check;
 use crate::module::{Models, Module};
@@ -33,11 +33,13 @@ fn users(class: S, is_vulkan: bool) -> Option<(Models, &'static str)> {
     })
 }
 
-/// An instruction uses a class if it names a pointer type or a variable of that class.
+/// An instruction uses a class if it names a pointer type or a variable of that class. spirv-val counts no untyped ones.
 pub(super) fn check(module: &Module<'_>, report: &mut Report) {
     let present = module.entry_points.iter().fold(Models::default(), |all, it| all.or(Models::of(&[it.model])));
-    let types = module.types().filter_map(|ty| Some((ty.id(), ty.storage_class()?)));
-    let variables = module.globals().filter_map(|variable| Some((variable.id(), variable.storage_class()?)));
+    let types =
+        module.types().filter(|ty| !ty.is_untyped_pointer()).filter_map(|ty| Some((ty.id(), ty.storage_class()?)));
+    let variables = module.globals().filter(|variable| variable.code() == Code::Variable);
+    let variables = variables.filter_map(|variable| Some((variable.id(), variable.storage_class()?)));
     for (id, class) in types.chain(variables) {
         if let Some((allowed, vuid)) = users(class, module.is_vulkan())
             && !present.without(allowed).is_empty()
@@ -54,7 +56,7 @@ fn uses(module: &Module<'_>, id: u32, class: S, allowed: Models, vuid: &'static 
             user,
             ("storage.execution-model", vuid),
             see module.def(id),
-            "a {} entry point uses the {class} storage class, which is only for {allowed}",
+            "the {class} storage class is only for {allowed}, but is used in {}",
             user.models().without(allowed)
         ),
         None => Ok(()),

@@ -2,7 +2,7 @@
 
 use spirula_grammar::{Capability, StorageClass};
 
-use super::allocation::{capability_for, is_storage_only};
+use super::narrow::{capability_for, is_storage_only};
 use super::{Access, Direction};
 use crate::fault::Check;
 use crate::module::{Inst, Type};
@@ -20,7 +20,7 @@ pub(super) fn copy(inst: Inst<'_>) -> Check {
     ensure!(ty == source || !source.exists(), inst, RULE, "the target points to {target}, but the source to {source}");
     operands(inst, 2, pointers, ty)?;
     ensure!(
-        !inst.module.has(Capability::Shader) || !is_storage_only(ty),
+        !is_storage_only(ty),
         inst,
         "memory.small-type",
         "{ty} holds 8-bit or 16-bit numbers, which cannot be copied without their capability"
@@ -47,8 +47,11 @@ pub(super) fn sized_copy(inst: Inst<'_>) -> Check {
 
 /// A shader cannot copy in smaller units than the storage class can hold.
 fn whole_units(inst: Inst<'_>, bytes: u64, class: StorageClass) -> Check {
-    let holds = |width| capability_for(class, width).is_some_and(|capability| inst.module.has(capability));
-    let unit = [8, 16].into_iter().find(|&width| holds(width)).unwrap_or(32) / 8;
+    let holds = |&(width, anywhere): &(u32, Capability)| {
+        inst.module.has(anywhere) || capability_for(class, width).is_some_and(|capability| inst.module.has(capability))
+    };
+    let unit =
+        [(8, Capability::Int8), (16, Capability::Int16)].into_iter().find(holds).map_or(4, |(width, _)| width / 8);
     ensure!(
         bytes.is_multiple_of(unit.into()),
         inst,
@@ -66,14 +69,15 @@ fn pointers(inst: Inst<'_>) -> Check<[Type<'_>; 2]> {
     }
 }
 
-/// One mask serves both pointers. Of two, the first is the target's.
-fn operands(inst: Inst<'_>, index: usize, [target, source]: [Type<'_>; 2], value: Type<'_>) -> Check {
+/// Of two masks, the first is for the write and the second for the read. spirv-val holds each to both pointers.
+fn operands(inst: Inst<'_>, index: usize, pointers: [Type<'_>; 2], value: Type<'_>) -> Check {
+    let check = |access: Access<'_>, direction| pointers.iter().try_for_each(|&it| access.check(direction, it, value));
     let first = Access::at(inst, index);
     if first.end() >= inst.args().len() {
-        return [target, source].into_iter().try_for_each(|pointer| first.check(Direction::Both, pointer, value));
+        return check(first, Direction::Both);
     }
     let code = inst.code();
     ensure!(inst.module.is_at_least(4), inst, "memory.copy-operands", "{code} takes two masks only from SPIR-V 1.4 on");
-    first.check(Direction::Write, target, value)?;
-    Access::at(inst, first.end()).check(Direction::Read, source, value)
+    check(first, Direction::Write)?;
+    check(Access::at(inst, first.end()), Direction::Read)
 }

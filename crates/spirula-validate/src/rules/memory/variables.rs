@@ -20,6 +20,9 @@ pub(super) fn variable(inst: Inst<'_>) -> Check {
         initializer(inst, class, data, inst.operand(index))?;
     }
     allocation::check(inst, class, data)?;
+    if matches!(class, S::TileImageEXT | S::TileAttachmentQCOM) {
+        resources::tile(inst, class, data)?;
+    }
     if inst.module.is_vulkan() {
         resources::check(inst, class, data)?;
     }
@@ -68,7 +71,7 @@ fn initializer(inst: Inst<'_>, class: S, data: Type<'_>, value: Inst<'_>) -> Che
     let is_vulkan = inst.module.is_vulkan();
     let is_allowed = match class {
         S::Output | S::Private | S::Function | S::Workgroup => true,
-        S::Input | S::PushConstant | S::TaskPayloadWorkgroupEXT => false,
+        S::Input | S::TaskPayloadWorkgroupEXT | S::HitObjectAttributeNV | S::HitObjectAttributeEXT => false,
         _ => !is_vulkan,
     };
     let rule = (CLASS, "StandaloneSpirv-OpVariable-04651");

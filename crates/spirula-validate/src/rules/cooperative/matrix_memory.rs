@@ -74,6 +74,7 @@ pub(super) fn nv(inst: Inst<'_>) -> Check {
 pub(super) fn tensor(inst: Inst<'_>) -> Check {
     let (direction, matrix, _) = parts(inst, Code::TypeCooperativeMatrixKHR)?;
     let pointer = shared_pointer(inst, 0, IN_VULKAN)?;
+    ensure!(!pointer.is_untyped_pointer(), inst, POINTER, "{} needs a typed pointer", inst.name());
     inst.operand_has(1, matrix, OPERAND)?;
     let layout = of_sort(inst, inst.operand_type(2), Code::TypeTensorLayoutNV)?;
     access(inst, 3, direction, pointer)?;

@@ -14,7 +14,7 @@ const VECTOR: Code = Code::TypeVectorIdEXT;
 fn address(inst: Inst<'_>, index: usize) -> Check<Type<'_>> {
     let pointer = shared_pointer(inst, index, POINTER)?;
     let array = pointer.pointee();
-    if !(pointer.is_untyped_pointer() || (array.is_array() && NUMBER.or_vector().admits(array.element()))) {
+    if !array.is_array() || !NUMBER.or_vector().admits(array.element()) {
         return Err(inst.wrong_operand(index, format_args!("point to an array of numbers or vectors"), POINTER));
     }
     inst.operand_is(index + 1, INT.bits(32 | 64), OPERAND)?;
@@ -76,9 +76,7 @@ pub(super) fn multiply(inst: Inst<'_>) -> Check {
 }
 
 fn accumulator(inst: Inst<'_>) -> Check<Type<'_>> {
-    if address(inst, 0)?.is_untyped_pointer() {
-        return Err(inst.wrong_operand(0, format_args!("be a typed pointer"), POINTER));
-    }
+    address(inst, 0)?;
     of_sort(inst, inst.operand_type(2), VECTOR)
 }
 

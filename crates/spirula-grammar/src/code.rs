@@ -63,6 +63,30 @@ impl Code {
             && self.name().is_some_and(|name| name.starts_with("OpConstant") || name.starts_with("OpSpecConstant"))
     }
 
+    /// Whether `OpSpecConstantOp` may hold this operation.
+    #[rustfmt::skip]
+    pub fn is_spec_constant_operation(self) -> bool {
+        use Code as C;
+        matches!(
+            self,
+            C::AccessChain | C::InBoundsAccessChain | C::PtrAccessChain | C::InBoundsPtrAccessChain
+                | C::UntypedAccessChainKHR | C::UntypedInBoundsAccessChainKHR
+                | C::UntypedPtrAccessChainKHR | C::UntypedInBoundsPtrAccessChainKHR
+                | C::VectorShuffle | C::CompositeExtract | C::CompositeInsert | C::Select
+                | C::ConvertFToU | C::ConvertFToS | C::ConvertSToF | C::ConvertUToF | C::UConvert | C::SConvert
+                | C::FConvert | C::QuantizeToF16 | C::ConvertPtrToU | C::ConvertUToPtr
+                | C::PtrCastToGeneric | C::GenericCastToPtr | C::Bitcast
+                | C::SNegate | C::FNegate | C::IAdd | C::FAdd | C::ISub | C::FSub | C::IMul | C::FMul
+                | C::UDiv | C::SDiv | C::FDiv | C::UMod | C::SRem | C::SMod | C::FRem | C::FMod
+                | C::LogicalEqual | C::LogicalNotEqual | C::LogicalOr | C::LogicalAnd | C::LogicalNot
+                | C::IEqual | C::INotEqual | C::UGreaterThan | C::SGreaterThan | C::UGreaterThanEqual
+                | C::SGreaterThanEqual | C::ULessThan | C::SLessThan | C::ULessThanEqual | C::SLessThanEqual
+                | C::ShiftRightLogical | C::ShiftRightArithmetic | C::ShiftLeftLogical
+                | C::BitwiseOr | C::BitwiseXor | C::BitwiseAnd | C::Not
+                | C::CooperativeMatrixLengthKHR | C::CooperativeMatrixLengthNV
+        )
+    }
+
     #[inline]
     fn slot(self) -> u16 {
         OPCODES.get(usize::from(self.0)).copied().unwrap_or(0)

@@ -48,30 +48,6 @@ pub(crate) fn is_type(code: Code) -> bool {
     code.is_type() && !is_media && code != Code::TypeBufferSurfaceINTEL
 }
 
-/// Whether `OpSpecConstantOp` may hold this operation.
-#[rustfmt::skip]
-pub(crate) fn is_spec_constant_operation(code: Code) -> bool {
-    use Code as C;
-    matches!(
-        code,
-        C::AccessChain | C::InBoundsAccessChain | C::PtrAccessChain | C::InBoundsPtrAccessChain
-            | C::UntypedAccessChainKHR | C::UntypedInBoundsAccessChainKHR
-            | C::UntypedPtrAccessChainKHR | C::UntypedInBoundsPtrAccessChainKHR
-            | C::VectorShuffle | C::CompositeExtract | C::CompositeInsert | C::Select
-            | C::ConvertFToU | C::ConvertFToS | C::ConvertSToF | C::ConvertUToF | C::UConvert | C::SConvert
-            | C::FConvert | C::QuantizeToF16 | C::ConvertPtrToU | C::ConvertUToPtr
-            | C::PtrCastToGeneric | C::GenericCastToPtr | C::Bitcast
-            | C::SNegate | C::FNegate | C::IAdd | C::FAdd | C::ISub | C::FSub | C::IMul | C::FMul
-            | C::UDiv | C::SDiv | C::FDiv | C::UMod | C::SRem | C::SMod | C::FRem | C::FMod
-            | C::LogicalEqual | C::LogicalNotEqual | C::LogicalOr | C::LogicalAnd | C::LogicalNot
-            | C::IEqual | C::INotEqual | C::UGreaterThan | C::SGreaterThan | C::UGreaterThanEqual
-            | C::SGreaterThanEqual | C::ULessThan | C::SLessThan | C::ULessThanEqual | C::SLessThanEqual
-            | C::ShiftRightLogical | C::ShiftRightArithmetic | C::ShiftLeftLogical
-            | C::BitwiseOr | C::BitwiseXor | C::BitwiseAnd | C::Not
-            | C::CooperativeMatrixLengthKHR | C::CooperativeMatrixLengthNV
-    )
-}
-
 /// Quicker than hashing the slice, which hashes its length first. The seed is random, and no result depends on it.
 #[inline(always)]
 pub(crate) fn hash_name(seed: &DefaultHashBuilder, name: &[u8]) -> u64 {

@@ -7,7 +7,7 @@ use super::lexer::{IdToken, Token};
 use super::symbols::{Meaning, Slot, not_an_id};
 use super::{Assembler, Fault};
 use crate::number::{NumberType, parse_u32};
-use crate::syntax::{ANY_IDS, Import, is_spec_constant_operation};
+use crate::syntax::{ANY_IDS, Import};
 
 const fn one(kind: OperandKind) -> [OperandSpec; 1] {
     [OperandSpec { kind, quantifier: Quantifier::One }]
@@ -192,7 +192,7 @@ impl<'a> Assembler<'a> {
                 .fault(format!("unknown operation {}", token.quoted()))
                 .suggest(suggestion.map(|n| &n[2..])));
         };
-        if !is_spec_constant_operation(Code(entry.value() as u16)) {
+        if !Code(entry.value() as u16).is_spec_constant_operation() {
             return Err(token.fault(format!("OpSpecConstantOp cannot hold {}", entry.name())));
         }
         self.words.push(entry.value());

@@ -6,7 +6,7 @@ use spirula_grammar::{Category, Code, ExtSet, OperandKind};
 use super::names::{Namer, Names};
 use super::{DisassembleError, Outcome};
 use crate::number::NumberType;
-use crate::syntax::{Import, is_extended, is_spec_constant_operation, printable};
+use crate::syntax::{Import, is_extended, printable};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Strictness {
@@ -198,7 +198,7 @@ impl Definitions {
                 return Err("the selector of OpSwitch is not an integer defined before it".into());
             }
             (Code::SpecConstantOp, &[_, _, number, ..])
-                if !u16::try_from(number).map(Code).is_ok_and(is_spec_constant_operation) =>
+                if !u16::try_from(number).map(Code).is_ok_and(Code::is_spec_constant_operation) =>
             {
                 return Err(format!("OpSpecConstantOp cannot hold opcode {number}"));
             }

@@ -1,10 +1,10 @@
 //! Arithmetic on scalars, vectors and matrices, cooperative or not.
 
-use spirula_grammar::Code;
+use spirula_grammar::{Code, CooperativeMatrixUse};
 
 use super::InstRule;
 use super::operands::{FLOAT, INT, Kind, UINT};
-use super::shapes::Change;
+use super::shapes::{COLUMNS, Change, ROWS, SCOPE, USE, property};
 use crate::fault::Check;
 use crate::module::{Inst, Type};
 
@@ -26,6 +26,8 @@ pub(super) const fn rule(code: Code) -> Option<InstRule> {
         Code::MatrixTimesVector => matrix_times_vector,
         Code::MatrixTimesMatrix => matrix_times_matrix,
         Code::OuterProduct => outer_product,
+        Code::CooperativeMatrixMulAddKHR => |inst| multiply_add(inst, Code::TypeCooperativeMatrixKHR),
+        Code::CooperativeMatrixMulAddNV => |inst| multiply_add(inst, Code::TypeCooperativeMatrixNV),
         _ => return None,
     })
 }
@@ -137,6 +139,43 @@ fn outer_product(inst: Inst<'_>) -> Check {
     let ty = matrix_result(inst)?;
     inst.operand_has(0, ty.element(), OPERAND)?;
     vector_operand(inst, 1, ty.count())
+}
+
+/// `A * B + C`, on cooperative matrices that this opcode declares.
+fn multiply_add(inst: Inst<'_>, sort: Code) -> Check {
+    let (result, [a, b, c]) = (inst.ty(), [0, 1, 2].map(|index| inst.operand_type(index)));
+    ensure!(
+        result.code() == sort,
+        inst,
+        RESULT,
+        "the result type of {} must be an {sort}, but is {result}",
+        inst.code()
+    );
+    for (index, ty) in [a, b, c].into_iter().enumerate() {
+        if ty.code() != sort {
+            return Err(inst.wrong_operand(index, format_args!("be of an {sort}"), OPERAND));
+        }
+        // The uses are numbered in the order of the operands.
+        if sort == Code::TypeCooperativeMatrixKHR && property(ty, USE) != Some(index as u64) {
+            let usage = CooperativeMatrixUse(index as u32);
+            return Err(inst.wrong_operand(index, format_args!("have the use {usage}"), OPERAND));
+        }
+    }
+    let groups: [(_, &[_]); 4] = [
+        ("scope", &[(a, SCOPE), (b, SCOPE), (c, SCOPE), (result, SCOPE)]),
+        ("number of rows", &[(a, ROWS), (c, ROWS), (result, ROWS)]),
+        ("number of columns", &[(b, COLUMNS), (c, COLUMNS), (result, COLUMNS)]),
+        ("inner dimension", &[(a, COLUMNS), (b, ROWS)]),
+    ];
+    for (what, group) in groups {
+        let mut known = group.iter().filter_map(|&(ty, index)| Some((ty, property(ty, index)?)));
+        if let Some((first, value)) = known.next()
+            && let Some((other, _)) = known.find(|it| it.1 != value)
+        {
+            fail!(inst, "arithmetic.matrix-shape", "{first} and {other} must agree in the product's {what}");
+        }
+    }
+    Ok(())
 }
 
 fn matrix_result(inst: Inst<'_>) -> Check<Type<'_>> {

@@ -1,8 +1,10 @@
 //! Constants and specialization constants.
 
+use std::ops::RangeInclusive;
+
 use spirula_grammar::{Capability, Code, StorageClass};
 
-use super::operands::BOOL;
+use super::operands::{BOOL, INT};
 use super::{InstRule, arithmetic, bitwise, composites, conversion, logical};
 use crate::fault::Check;
 use crate::module::{Derived, Inst, Module, Type};
@@ -19,6 +21,8 @@ pub(super) const fn rule(code: Code) -> Option<InstRule> {
         Code::ConstantSampler => sampler,
         Code::ConstantNull => null,
         Code::ConstantFunctionPointerINTEL => function_pointer,
+        Code::ConstantDataKHR | Code::SpecConstantDataKHR => data,
+        Code::ConstantSizeOfEXT => descriptor_size,
         Code::SpecConstantOp => operation,
         _ => return None,
     })
@@ -81,6 +85,31 @@ fn function_pointer(inst: Inst<'_>) -> Check {
     Ok(())
 }
 
+fn data(inst: Inst<'_>) -> Check {
+    let (ty, given) = (inst.ty(), inst.args().len() as u64);
+    let is_array = ty.code() == Code::TypeArray && ty.element().is_int();
+    ensure!(is_array, inst, RESULT, "the result type of {} must be an array of integers, but is {ty}", inst.code());
+    let bits = ty.array_length().map(|length| length.saturating_mul(ty.element().width().into()));
+    let words = bits.map_or(given.max(1), |bits| bits.div_ceil(32));
+    ensure!(given == words, inst, "constant.data-size", "{ty} takes {words} words, but {given} are given");
+    Ok(())
+}
+
+fn descriptor_size(inst: Inst<'_>) -> Check {
+    inst.result_is(INT.bits(32 | 64), RESULT)?;
+    let ty = inst.operand(0);
+    let is_descriptor = matches!(
+        ty.code(),
+        Code::TypeSampler
+            | Code::TypeImage
+            | Code::TypeBufferEXT
+            | Code::TypeAccelerationStructureKHR
+            | Code::TypeTensorARM
+    );
+    ensure!(is_descriptor, inst, "constant.descriptor", "{ty} is not the type of a descriptor");
+    Ok(())
+}
+
 fn measured_matrix(code: Code) -> Option<Code> {
     match code {
         Code::CooperativeMatrixLengthKHR => Some(Code::TypeCooperativeMatrixKHR),
@@ -89,23 +118,25 @@ fn measured_matrix(code: Code) -> Option<Code> {
     }
 }
 
+/// Conversions and access chains.
+const KERNEL_OPERATIONS: [RangeInclusive<Code>; 3] = [
+    Code::ConvertFToU..=Code::Bitcast,
+    Code::AccessChain..=Code::InBoundsPtrAccessChain,
+    Code::UntypedAccessChainKHR..=Code::UntypedInBoundsPtrAccessChainKHR,
+];
+
 fn operation(inst: Inst<'_>) -> Check {
     let (module, inner) = (inst.module, inst.inner_operation());
     let code = inner.code();
+    ensure!(code.is_spec_constant_operation(), inst, "constant.operation", "OpSpecConstantOp cannot hold {code}");
     let needs = match code {
         Code::QuantizeToF16 => Some(Capability::Shader),
         Code::UConvert if module.is_at_least(4) || module.has_extension("SPV_AMD_gpu_shader_int16") => None,
-        Code::UConvert | Code::Bitcast | Code::ConvertPtrToU | Code::ConvertUToPtr => Some(Capability::Kernel),
-        Code::ConvertFToS | Code::ConvertSToF | Code::ConvertFToU | Code::ConvertUToF => Some(Capability::Kernel),
-        Code::GenericCastToPtr | Code::PtrCastToGeneric => Some(Capability::Kernel),
+        Code::SConvert | Code::FConvert => None,
         Code::FNegate | Code::FAdd | Code::FSub | Code::FMul | Code::FDiv | Code::FRem | Code::FMod => {
             Some(Capability::Kernel)
         }
-        Code::AccessChain | Code::InBoundsAccessChain | Code::PtrAccessChain | Code::InBoundsPtrAccessChain => {
-            Some(Capability::Kernel)
-        }
-        Code::UntypedAccessChainKHR | Code::UntypedInBoundsAccessChainKHR => Some(Capability::Kernel),
-        Code::UntypedPtrAccessChainKHR | Code::UntypedInBoundsPtrAccessChainKHR => Some(Capability::Kernel),
+        _ if KERNEL_OPERATIONS.iter().any(|range| range.contains(&code)) => Some(Capability::Kernel),
         _ => None,
     };
     if let Some(needs) = needs.filter(|&needs| !module.has(needs)) {

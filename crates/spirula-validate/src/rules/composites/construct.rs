@@ -18,6 +18,8 @@ pub(in crate::rules) fn constituents(inst: Inst<'_>) -> Check {
         // `spirv-val` checks nothing in these two cases.
         Code::TypeArray if name == Code::CompositeConstruct && ty.array_length().is_none() => return Ok(()),
         Code::TypeRuntimeArray if inst.is_constant() => return Ok(()),
+        // Nor does it count the constants in an array whose length has another width.
+        Code::TypeArray if inst.is_constant() && ty.inst().operand_type(1).width() != 32 => None,
         Code::TypeArray | Code::TypeVectorIdEXT => ty.inst().operand(1).int_value(),
         Code::TypeCooperativeMatrixKHR | Code::TypeCooperativeMatrixNV => Some(1),
         Code::TypeTensorARM if name != Code::CompositeConstruct => return tensor(inst),
@@ -100,5 +102,8 @@ fn tensor(inst: Inst<'_>) -> Check {
 }
 
 fn extent(shape: Inst<'_>, axis: usize) -> Option<u64> {
-    shape.operand(axis).int_value()
+    shape
+        .operand(axis)
+        .int_value()
+        .filter(|_| matches!(shape.code(), Code::ConstantComposite | Code::SpecConstantComposite))
 }

@@ -35,7 +35,10 @@ pub(super) fn structure(inst: Inst<'_>) -> Check {
                 [Decoration::Block, Decoration::BufferBlock].iter().any(|&it| module.is_decorated(inst.id(), it));
             ensure!(is_block, inst, RUNTIME_ARRAY, "a struct that ends in the runtime array {member} must be a block");
         }
-        if module.is_vulkan() && !module.options.before_hlsl_legalization && !member.scalar().exists() {
+        if module.is_vulkan()
+            && !module.options.before_hlsl_legalization
+            && member.holds(Holds::OPAQUE | Holds::POINTER)
+        {
             not_opaque(inst, member)?;
         }
     }

@@ -3,7 +3,7 @@
 mod aggregates;
 mod numeric;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirula_grammar::{Capability, Class, Code, StorageClass};
 
 use super::InstRule;
@@ -91,6 +91,12 @@ fn unique(module: &Module<'_>) -> Check {
     for ty in module.types().filter(|&ty| !may_repeat(ty)) {
         if let Some(first) = firsts.insert((ty.code(), ty.inst().args()), ty) {
             fail!(ty, "type.duplicate", "{ty} is the same type as {first}, and may be declared only once");
+        }
+    }
+    if module.has_opcode(Code::TypeForwardPointer) {
+        let mut announced = FxHashSet::default();
+        for inst in module.declarations().filter(|inst| inst.code() == Code::TypeForwardPointer) {
+            ensure!(announced.insert(inst.arg(0)), inst, "type.duplicate", "{} is already announced", inst.operand(0));
         }
     }
     Ok(())

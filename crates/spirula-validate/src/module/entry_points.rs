@@ -146,3 +146,10 @@ impl fmt::Display for Models {
         crate::fault::any_of(self.iter()).fmt(f)
     }
 }
+
+impl Module<'_> {
+    /// Every `OpExecutionMode` and `OpExecutionModeId`, whatever it names.
+    pub(crate) fn all_modes(&self) -> impl Iterator<Item = Inst<'_>> {
+        self.modes.iter().map(|&(_, offset)| self.at(offset))
+    }
+}

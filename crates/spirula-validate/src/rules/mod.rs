@@ -3,6 +3,7 @@
 //! A topic may have rules for single instructions, chosen by `const fn rule(Code) -> Option<InstRule>`, and rules for
 //! the module as a whole, in `fn check(&Module, &mut Report)`. It joins one or both of the lists below.
 
+mod annotations;
 mod arithmetic;
 mod bitwise;
 mod built_ins;
@@ -13,20 +14,26 @@ mod control_flow;
 mod conversion;
 mod cooperative;
 mod debug;
+mod decorations;
 mod derivatives;
 mod dispatch;
 mod dot_product;
+mod entry_points;
 mod extended;
 mod extensions;
 mod functions;
 mod graphs;
+mod interfaces;
+mod layouts;
 mod logical;
 mod memory;
 mod misc;
+mod modes;
 mod operands;
 mod restricted_types;
 mod scopes;
 mod shapes;
+mod stages;
 mod structure;
 mod tensor_layouts;
 mod tensors;
@@ -45,6 +52,7 @@ type InstRule = fn(Inst<'_>) -> Check;
 
 #[rustfmt::skip]
 dispatch::instruction_rules![
+    annotations,
     arithmetic,
     bitwise,
     capabilities,
@@ -56,6 +64,7 @@ dispatch::instruction_rules![
     debug,
     derivatives,
     dot_product,
+    entry_points,
     extended,
     extensions,
     functions,
@@ -63,6 +72,7 @@ dispatch::instruction_rules![
     logical,
     memory,
     misc,
+    stages,
     tensor_layouts,
     tensors,
     types,
@@ -72,9 +82,14 @@ dispatch::instruction_rules![
 const MODULE_RULES: &[fn(&Module<'_>, &mut Report)] = &[
     built_ins::check,
     control_flow::check,
+    decorations::check,
+    entry_points::check,
     functions::check,
     graphs::check,
+    interfaces::check,
+    layouts::check,
     memory::check,
+    modes::check,
     restricted_types::check,
     types::check,
     variable_counts::check,

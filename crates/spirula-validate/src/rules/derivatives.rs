@@ -5,7 +5,10 @@ use spirula_grammar::{Capability, Code, ExecutionMode, ExecutionModel};
 use super::InstRule;
 use super::operands::FLOAT;
 use crate::fault::Check;
-use crate::module::{Derived, EntryPoint, Inst, Module};
+use crate::module::{Derived, EntryPoint, Inst, Models, Module};
+
+const MODEL: &str = "derivative.model";
+const MODELS: Models = models![Fragment, GLCompute, MeshEXT, TaskEXT];
 
 pub(super) const fn rule(code: Code) -> Option<InstRule> {
     if Code::DPdx.0 <= code.0 && code.0 <= Code::FwidthCoarse.0 { Some(derivative) } else { None }
@@ -26,15 +29,23 @@ fn derivative(inst: Inst<'_>) -> Check {
     let takes_halves = inst.ty().width() == 16 && inst.module.has_extension("SPV_AMD_gpu_shader_half_float");
     let ty = inst.result_is(FLOAT.bits(if takes_halves { 16 } else { 32 }).or_vector(), "derivative.result-type")?;
     inst.operand_has(0, ty, "derivative.operand-type")?;
-    inst.only_in(models![Fragment, GLCompute, MeshEXT, TaskEXT], "derivative.model")?;
     // `spirv-val` asks for a mode only of a module that could declare one.
     let capabilities = [Capability::ComputeDerivativeGroupQuadsKHR, Capability::ComputeDerivativeGroupLinearKHR];
-    if inst.module.has_any(&capabilities)
-        && let Some(entry_point) = inst.function_index().and_then(|index| inst.module.derived::<Ungrouped>().0[index])
-    {
-        let (name, model) = (inst.code(), entry_point.model);
-        let modes = "DerivativeGroupQuadsKHR or DerivativeGroupLinearKHR";
-        fail!(inst, "derivative.group", see entry_point, "a {model} entry point that reaches {name} needs {modes}");
+    if inst.module.has_any(&capabilities) { inst.needs_derivatives() } else { inst.only_in(MODELS, MODEL) }
+}
+
+impl Inst<'_> {
+    /// Requires each entry point that reaches it to have neighbouring invocations.
+    pub(super) fn needs_derivatives(self) -> Check {
+        if self.models().without(models![Fragment]).is_empty() {
+            return Ok(());
+        }
+        self.only_in(MODELS, MODEL)?;
+        if let Some(entry_point) = self.function_index().and_then(|index| self.module.derived::<Ungrouped>().0[index]) {
+            let (name, model) = (self.code(), entry_point.model);
+            let modes = "DerivativeGroupQuadsKHR or DerivativeGroupLinearKHR";
+            fail!(self, "derivative.group", see entry_point, "a {model} entry point that reaches {name} needs {modes}");
+        }
+        Ok(())
     }
-    Ok(())
 }

@@ -5,6 +5,8 @@
 
 mod annotations;
 mod arithmetic;
+mod atomics;
+mod barriers;
 mod bitwise;
 mod built_ins;
 mod capabilities;
@@ -23,16 +25,24 @@ mod extended;
 mod extensions;
 mod functions;
 mod graphs;
+mod groups;
+mod image;
 mod interfaces;
 mod layouts;
 mod logical;
 mod memory;
 mod misc;
 mod modes;
+mod non_uniform;
 mod operands;
+mod pipes;
+mod primitives;
+mod rays;
 mod restricted_types;
 mod scopes;
+mod semantics;
 mod shapes;
+mod signature;
 mod stages;
 mod structure;
 mod tensor_layouts;
@@ -54,6 +64,8 @@ type InstRule = fn(Inst<'_>) -> Check;
 dispatch::instruction_rules![
     annotations,
     arithmetic,
+    atomics,
+    barriers,
     bitwise,
     capabilities,
     composites,
@@ -69,9 +81,15 @@ dispatch::instruction_rules![
     extensions,
     functions,
     graphs,
+    groups,
+    image,
     logical,
     memory,
     misc,
+    non_uniform,
+    pipes,
+    primitives,
+    rays,
     stages,
     tensor_layouts,
     tensors,
@@ -86,6 +104,7 @@ const MODULE_RULES: &[fn(&Module<'_>, &mut Report)] = &[
     entry_points::check,
     functions::check,
     graphs::check,
+    image::check,
     interfaces::check,
     layouts::check,
     memory::check,

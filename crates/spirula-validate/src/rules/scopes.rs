@@ -18,8 +18,8 @@ impl<'a> Inst<'a> {
         if matches!(operand.code(), Code::Constant | Code::ConstantNull) {
             return Ok(Some(operand.arg(0)));
         }
-        // The scope of a cooperative matrix can be left to specialization, and so can what goes with it.
-        let may_specialize = module.has_any(&[Capability::CooperativeMatrixNV, Capability::CooperativeMatrixKHR]);
+        // The scope of NVIDIA's cooperative matrices can be left to specialization, and so can what goes with it.
+        let may_specialize = module.has(Capability::CooperativeMatrixNV);
         let is_allowed = !module.has(Capability::Shader) || (may_specialize && operand.is_constant());
         ensure!(is_allowed, self, constant, "in a shader, the {what} {operand} must be an OpConstant");
         Ok(None)

@@ -55,7 +55,10 @@ pub(super) fn convert(inst: Inst<'_>, array: Type<'_>, matrix: Type<'_>) -> Chec
     let is_matrix = matrix.code() == Code::TypeCooperativeMatrixKHR;
     ensure!(is_matrix, inst, SHAPE, "{name} needs a cooperative matrix where it has {matrix}");
     let is_packed = array.element() != component;
-    let is_allowed = !is_packed || UINT32.admits(array.element());
+    // `spirv-val` takes any element in an extracted array if a size is left to specialization.
+    let is_made = name == Code::CompositeConstructCoopMatQCOM;
+    let is_open = array.array_length().is_none() || property(matrix, COLUMNS).is_none();
+    let is_allowed = !is_packed || UINT32.admits(array.element()) || (is_open && !is_made);
     ensure!(is_allowed, inst, SHAPE, "{array} must be an array of {component} or of 32-bit unsigned integers");
     let is_allowed = !differ(property(matrix, SCOPE), Some(Scope::Subgroup.0.into()));
     ensure!(is_allowed, inst, SHAPE, "the scope of {matrix} must be Subgroup");
@@ -71,7 +74,9 @@ pub(super) fn convert(inst: Inst<'_>, array: Type<'_>, matrix: Type<'_>) -> Chec
     };
     ensure!(is_allowed, inst, SHAPE, "{name} does not take a {usage} of the size and components of {matrix}");
     let length = if is_packed { bits.map(|bits| bits / 32) } else { count };
-    let fits = !differ(length, array.array_length());
+    // It also makes an accumulator of a word for each column, whatever the component.
+    let has_word_each = is_made && usage == CooperativeMatrixUse::MatrixAccumulatorKHR && count == array.array_length();
+    let fits = has_word_each || !differ(length, array.array_length());
     ensure!(fits, inst, SHAPE, "{array} must have {} elements to match {matrix}", length.unwrap_or(0));
     Ok(())
 }

@@ -1,7 +1,5 @@
 //! Graphs of tensor operations: their types, constants, entry points, inputs and outputs.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::FxHashSet;
 use spirula_grammar::{Capability, Code, StorageClass};
 
@@ -87,7 +85,7 @@ struct Seen {
     constants: FxHashSet<u32>,
     names: FxHashSet<String>,
     /// The graph, the opcode, the index and any element of each input and output.
-    ports: BTreeSet<(u32, Code, u64, Option<u64>)>,
+    ports: FxHashSet<(u32, Code, u64, Option<u64>)>,
 }
 
 impl Seen {
@@ -104,9 +102,8 @@ impl Seen {
             code @ (Code::GraphInputARM | Code::GraphSetOutputARM) => {
                 let Some((index, element)) = port(inst, graph)? else { return Ok(()) };
                 let key = |element| (graph.id(), code, index, element);
-                let first = self.ports.range(key(None)..=key(Some(u64::MAX))).next();
-                let overlaps = first.is_some_and(|first| first.3.is_none() || element.is_none());
-                let is_new = !overlaps && self.ports.insert(key(element));
+                // spirv-val lets the whole follow an element, but not the reverse.
+                let is_new = !self.ports.contains(&key(None)) && self.ports.insert(key(element));
                 ensure!(is_new, inst, RULE, "an earlier {code} in {graph} covers the same part of number {index}");
             }
             _ => {}
@@ -124,7 +121,7 @@ fn port(inst: Inst<'_>, graph: Inst<'_>) -> Check<Option<(u64, Option<u64>)>> {
         Code::GraphInputARM => (0, inputs, inst.ty(), "StandaloneSpirv-OpGraphInputARM-09931"),
         _ => (1, outputs, inst.operand_type(0), "StandaloneSpirv-OpGraphSetOutputARM-09932"),
     };
-    for index in first..inst.args().len() {
+    for index in (first..inst.args().len()).take(2) {
         inst.operand_is(index, INT32, INDEX)?;
         let operand = inst.operand(index);
         ensure!(operand.is_constant() || !inst.module.is_vulkan(), inst, (INDEX, vuid), "{operand} must be a constant");

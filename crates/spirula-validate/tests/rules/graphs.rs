@@ -43,7 +43,8 @@ fn each_part_of_an_input_is_taken_once() {
     };
     second("%tensor %uint_0 %uint_1").valid();
     second("%tensor %uint_0 %uint_0").refused("graph.duplicate");
-    second("%pair %uint_0").refused("graph.duplicate");
+    let whole_first = "%a = OpGraphInputARM %pair %uint_0  %b = OpGraphInputARM %tensor %uint_0 %uint_1";
+    graph("%in %out", whole_first).refused("graph.duplicate");
     second("%pair %uint_0 %uint_1").refused("graph.type");
     second("%tensor %uint_0 %uint_2").refused("graph.index");
     second("%tensor %uint_1").refused("graph.index");

@@ -60,8 +60,9 @@ pub(super) fn store(inst: Inst<'_>) -> Check {
     Access::at(inst, 2).check(Direction::Write, pointer, ty)?;
     small_numbers(inst, ty)?;
     let module = inst.module;
+
     ensure!(
-        !resources::is_handle(without_array(ty)) || !module.is_vulkan() || module.options.before_hlsl_legalization,
+        !resources::is_handle(ty.without_arrays()) || !module.is_vulkan() || module.options.before_hlsl_legalization,
         inst,
         ("memory.store-handle", "StandaloneSpirv-OpTypeImage-06924"),
         "{ty} is an image, sampler or acceleration structure, which cannot be stored"

@@ -4,6 +4,7 @@ use spirula_grammar::{AddressingModel, Capability as C, Code, Decoration, RawAcc
 
 use super::contents::{is_block, is_block_array};
 use super::logical;
+use super::origins::without_copies;
 use crate::fault::Check;
 use crate::module::{Inst, Type};
 use crate::rules::operands::{INT, INT32};
@@ -126,10 +127,10 @@ fn base_type(inst: Inst<'_>) -> Check {
     const RULE: &str = "chain.base-type";
     let (ty, base) = (inst.type_arg(0), inst.operand(1));
     ensure!(ty.exists() && !ty.is_pointer(), inst, RULE, "{} must be a type, and no pointer", inst.operand(0));
-    let source = super::origins::original(base);
+    let source = without_copies(base);
     let actual = if source.is_variable() { source.data_type() } else { source.ty().pointee() };
     ensure!(
-        ty == actual || !(is_block_array(ty) || is_block_array(actual)),
+        ty == actual || !actual.exists() || !(is_block_array(ty) || is_block_array(actual)),
         inst,
         RULE,
         "{base} points to {actual}, which cannot be read as {ty}, since one of them is an array of blocks"

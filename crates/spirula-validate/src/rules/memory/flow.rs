@@ -8,7 +8,7 @@ use super::contents::{Contents, is_block_array};
 use super::logical;
 use super::origins::{base, origin};
 use crate::fault::Check;
-use crate::module::{Inst, Module};
+use crate::module::{Inst, Module, Use};
 use crate::report::Report;
 
 /// Where a pointer can be.
@@ -43,11 +43,15 @@ impl Facts {
     /// What an instruction itself says of the pointer that it makes.
     fn own(inst: Inst<'_>) -> Self {
         let (code, mut is_inside_matrix) = (inst.code(), false);
-        let chain = Chain::of(code);
-        let pointee = match chain.filter(|chain| chain.has_indices(inst)) {
-            Some(chain) => chain.walk(inst, |ty| is_inside_matrix |= ty.is_matrix()).unwrap_or(inst.ty().pointee()),
-            None => inst.data_type(),
-        };
+        let (chain, mut pointee) = (Chain::of(code), inst.data_type());
+        if let Some(chain) = chain
+            && let Ok(reached) = chain.walk(inst, |ty| is_inside_matrix |= ty.is_matrix())
+        {
+            is_inside_matrix |= reached.is_matrix();
+            if chain.has_indices(inst) {
+                pointee = reached;
+            }
+        }
         let is_variable = chain.is_some_and(|chain| chain.has_element)
             || matches!(code, Code::Select | Code::Phi | Code::FunctionCall | Code::Load | Code::ConstantNull);
         let targets = if inst.is_variable() { Targets::One(inst.id()) } else { Targets::None };
@@ -88,10 +92,6 @@ fn is_pointer(inst: Inst<'_>) -> bool {
     logical::is_logical(inst.ty()) && inst.code() != Code::Function
 }
 
-fn descends(inst: Inst<'_>) -> bool {
-    Chain::of(inst.code()).is_some_and(|chain| chain.has_indices(inst))
-}
-
 /// Each step that a pointer can take, sorted by where it starts.
 fn edges(module: &Module<'_>) -> Vec<(Node, Node)> {
     let mut edges = Vec::new();
@@ -125,7 +125,7 @@ fn spread(module: &Module<'_>, pointers: &[Inst<'_>], facts: &mut FxHashMap<Node
         let known = facts[&from];
         for &(_, to) in edges[edges.partition_point(|edge| edge.0 < from)..].iter().take_while(|edge| edge.0 == from) {
             // An access chain says for itself what type it reaches.
-            let is_chain = matches!(to, Node::Value(id) if descends(module.def(id)));
+            let is_chain = matches!(to, Node::Value(id) if Chain::of(module.def(id).code()).is_some());
             let passed = if is_chain { Facts { has_block_array: false, ..known } } else { known };
             let facts = facts.entry(to).or_default();
             if std::mem::replace(facts, facts.or(passed)) != *facts {
@@ -138,8 +138,13 @@ fn spread(module: &Module<'_>, pointers: &[Inst<'_>], facts: &mut FxHashMap<Node
 fn variable_pointer(inst: Inst<'_>, facts: Facts) -> Check {
     const RULE: &str = "pointer.variable-target";
     ensure!(!facts.has_block_array, inst, RULE, "the variable pointer {inst} cannot point to an array of blocks");
-    let has_matrix = Contents::of(inst.ty().pointee()).has(Contents::MATRIX);
-    ensure!(!has_matrix, inst, RULE, "the variable pointer {inst} cannot point to what is or holds a matrix");
+    let has_matrix = |ty| Contents::of(ty).has(Contents::MATRIX);
+    ensure!(
+        !has_matrix(inst.ty().pointee()),
+        inst,
+        RULE,
+        "the variable pointer {inst} cannot point to what is or holds a matrix"
+    );
     ensure!(!facts.is_inside_matrix, inst, RULE, "the variable pointer {inst} cannot point into a matrix");
     ensure!(
         facts.targets != Targets::Several
@@ -149,10 +154,16 @@ fn variable_pointer(inst: Inst<'_>, facts: Facts) -> Check {
         "pointer.variable-buffers",
         "{inst} chooses between different variables, which needs the VariablePointers capability"
     );
-    match inst.uses().find(|it| matches!(it.user.code(), Code::ArrayLength | Code::UntypedArrayLengthKHR)) {
-        Some(it) => {
-            fail!(it.user, "pointer.array-length", "{} cannot take the variable pointer {inst}", it.user.name())
-        }
-        None => Ok(()),
-    }
+    inst.uses().try_for_each(|Use { user, arg }| {
+        let accessed = match (user.code(), arg) {
+            (Code::ArrayLength | Code::UntypedArrayLengthKHR, _) => {
+                fail!(user, "pointer.array-length", "{} cannot take the variable pointer {inst}", user.name())
+            }
+            (Code::Load, _) => user.ty(),
+            (Code::Store, Some(0)) => user.operand_type(1),
+            _ => return Ok(()),
+        };
+        ensure!(!has_matrix(accessed), user, RULE, "no matrix can be accessed through the variable pointer {inst}");
+        Ok(())
+    })
 }

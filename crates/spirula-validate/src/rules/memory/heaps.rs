@@ -2,7 +2,7 @@
 
 use spirula_grammar::{BuiltIn, Code, Decoration, StorageClass};
 
-use super::origins::origin;
+use super::origins::{origin, without_chains};
 use crate::fault::Check;
 use crate::module::Inst;
 
@@ -49,11 +49,12 @@ pub(super) fn descriptor_load(inst: Inst<'_>) -> Check {
         Code::TypeAccelerationStructureKHR => (BuiltIn::ResourceHeapEXT, "StandaloneSpirv-Result-11339"),
         _ => return Ok(()),
     };
-    let variable = origin(inst.operand(0));
+    // spirv-val does not follow copies here.
+    let variable = without_chains(inst.operand(0));
     let is_bound =
         [Decoration::DescriptorSet, Decoration::Binding].iter().any(|&it| inst.module.is_decorated(variable.id(), it));
     ensure!(
-        !variable.is_variable() || is_bound || is_built_in(variable, heap),
+        variable.storage_class() != Some(StorageClass::UniformConstant) || is_bound || is_built_in(variable, heap),
         inst,
         ("heap.origin", vuid),
         "{variable} has no binding, so it must be the {heap} built-in for {} to be loaded from it",

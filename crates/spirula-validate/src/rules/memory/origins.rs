@@ -9,54 +9,55 @@ use crate::module::{Derived, Inst, Module};
 /// Longer trails than this are looked up in a table, so that many uses of one trail stay linear.
 const SHORT_TRAIL: usize = 8;
 
-/// The pointer that this one is derived from.
-#[inline]
-pub(super) fn base(pointer: Inst<'_>) -> Option<Inst<'_>> {
-    match pointer.code() {
-        Code::CopyObject | Code::RawAccessChainNV => Some(pointer.operand(0)),
-        code => Chain::of(code).map(|chain| pointer.operand(chain.base())),
-    }
+/// The steps that a trail may take.
+const COPIES: u8 = 1;
+const CHAINS: u8 = 2;
+
+fn step<const STEPS: u8>(pointer: Inst<'_>) -> Option<Inst<'_>> {
+    let (sort, index) = match pointer.code() {
+        Code::CopyObject => (COPIES, 0),
+        Code::RawAccessChainNV => (CHAINS, 0),
+        code => (CHAINS, Chain::of(code)?.base()),
+    };
+    (STEPS & sort != 0).then(|| pointer.operand(index))
 }
 
-/// The pointer that this one is a copy of.
-fn copied(pointer: Inst<'_>) -> Option<Inst<'_>> {
-    (pointer.code() == Code::CopyObject).then(|| pointer.operand(0))
+/// The pointer that this one is derived from.
+pub(super) fn base(pointer: Inst<'_>) -> Option<Inst<'_>> {
+    step::<{ COPIES | CHAINS }>(pointer)
 }
 
 /// The variable, parameter or other instruction that starts a pointer's trail.
 pub(super) fn origin(pointer: Inst<'_>) -> Inst<'_> {
-    follow::<true>(pointer)
+    follow::<{ COPIES | CHAINS }>(pointer)
 }
 
-/// The same, but by way of copies alone.
-pub(super) fn original(pointer: Inst<'_>) -> Inst<'_> {
-    follow::<false>(pointer)
+pub(super) fn without_copies(pointer: Inst<'_>) -> Inst<'_> {
+    follow::<COPIES>(pointer)
 }
 
-fn follow<const CHAINS: bool>(mut pointer: Inst<'_>) -> Inst<'_> {
+pub(super) fn without_chains(pointer: Inst<'_>) -> Inst<'_> {
+    follow::<CHAINS>(pointer)
+}
+
+fn follow<const STEPS: u8>(mut pointer: Inst<'_>) -> Inst<'_> {
     for _ in 0..SHORT_TRAIL {
-        match Starts::<CHAINS>::step(pointer) {
+        match step::<STEPS>(pointer) {
             Some(previous) => pointer = previous,
             None => return pointer,
         }
     }
     let module = pointer.module;
-    module.derived::<Starts<CHAINS>>().0.get(&pointer.id()).map_or(pointer, |&id| module.def(id))
+    module.derived::<Starts<STEPS>>().0.get(&pointer.id()).map_or(pointer, |&id| module.def(id))
 }
 
 /// The start of each id's trail.
-struct Starts<const CHAINS: bool>(FxHashMap<u32, u32>);
+struct Starts<const STEPS: u8>(FxHashMap<u32, u32>);
 
-impl<const CHAINS: bool> Starts<CHAINS> {
-    fn step(pointer: Inst<'_>) -> Option<Inst<'_>> {
-        if CHAINS { base(pointer) } else { copied(pointer) }
-    }
-}
-
-impl<const CHAINS: bool> Derived for Starts<CHAINS> {
+impl<const STEPS: u8> Derived for Starts<STEPS> {
     fn derive(module: &Module<'_>) -> Self {
         let mut starts = FxHashMap::default();
-        for (inst, previous) in module.instructions().filter_map(|inst| Some((inst, Self::step(inst)?.id()))) {
+        for (inst, previous) in module.instructions().filter_map(|inst| Some((inst, step::<STEPS>(inst)?.id()))) {
             starts.insert(inst.id(), starts.get(&previous).copied().unwrap_or(previous));
         }
         Self(starts)

@@ -35,7 +35,7 @@ fn shape(inst: Inst<'_>, class: S, data: Type<'_>) -> Check {
             (element.is_struct(), "a struct or an array of them", "StandaloneSpirv-Uniform-06807")
         }
         S::UniformConstant => (
-            is_handle(element) || element.code() == Code::TypeTensorARM || super::heaps::is_heap(inst),
+            is_handle(element) || element.code() == Code::TypeTensorARM,
             "an image, sampler, acceleration structure or tensor, or an array of them",
             "StandaloneSpirv-UniformConstant-04655",
         ),

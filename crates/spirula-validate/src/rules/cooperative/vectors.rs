@@ -63,7 +63,9 @@ pub(super) fn multiply(inst: Inst<'_>) -> Check {
     }
     let next = if has_bias { 8 } else { 5 };
     let (rows, columns) = (constant_word(inst, next)?, constant_word(inst, next + 1)?);
-    let fits = |ty: Type<'_>, size: Option<u64>| ty.count() == 0 || size.is_none_or(|size| size == ty.count().into());
+    let fits = |ty: Type<'_>, size: Option<u64>| {
+        ty.code() != VECTOR || ty.count() == 0 || size.is_none_or(|size| size == ty.count().into())
+    };
     ensure!(fits(result, rows), inst, SIZE, "{result} must have as many components as M, {}", inst.operand(next));
     let is_packed =
         matches!(interpretation, None | Some(ComponentType::SignedInt8PackedNV | ComponentType::UnsignedInt8PackedNV));

@@ -25,17 +25,15 @@ pub(super) fn load(inst: Inst<'_>) -> Check {
     );
     Access::at(inst, 1).check(Direction::Read, pointer, ty)?;
     small_numbers(inst, ty)?;
-    if module.is_vulkan() {
-        ensure!(
-            pointer.storage_class() != Some(S::Output) || !inst.models().contains(ExecutionModel::MeshEXT),
-            inst,
-            ("storage.mesh-output-read", "StandaloneSpirv-MeshEXT-07107"),
-            "a MeshEXT entry point cannot read its output {}",
-            inst.operand(0)
-        );
-        if module.has(Capability::DescriptorHeapEXT) {
-            heaps::descriptor_load(inst)?;
-        }
+    ensure!(
+        pointer.storage_class() != Some(S::Output) || !inst.models().contains(ExecutionModel::MeshEXT),
+        inst,
+        ("storage.mesh-output-read", "StandaloneSpirv-MeshEXT-07107"),
+        "a MeshEXT entry point cannot read its output {}",
+        inst.operand(0)
+    );
+    if module.has(Capability::DescriptorHeapEXT) && module.is_vulkan() {
+        heaps::descriptor_load(inst)?;
     }
     Ok(())
 }
@@ -102,7 +100,7 @@ fn writable(inst: Inst<'_>, class: S) -> Check {
         }
         S::Uniform if module.is_vulkan() => {
             let variable = origin(pointer);
-            let block = without_array(variable.data_type());
+            let block = without_array(variable.ty().pointee());
             ensure!(
                 !variable.is_variable() || !module.is_decorated(block.id(), Decoration::Block),
                 inst,

@@ -2,7 +2,7 @@
 
 use spirula_grammar::{BuiltIn, Code, Decoration, StorageClass};
 
-use super::origins::{origin, without_chains};
+use super::origins::without_chains;
 use crate::fault::Check;
 use crate::module::Inst;
 
@@ -33,7 +33,7 @@ pub(super) fn buffer_pointer(inst: Inst<'_>) -> Check {
         "the result type {ty} must be a pointer into Uniform or StorageBuffer"
     );
     ensure!(
-        buffer.ty().is_untyped_pointer() && is_built_in(origin(buffer), BuiltIn::ResourceHeapEXT),
+        buffer.ty().is_untyped_pointer() && is_built_in(without_chains(buffer), BuiltIn::ResourceHeapEXT),
         inst,
         "heap.origin",
         "{buffer} must be an untyped pointer into the ResourceHeapEXT built-in"

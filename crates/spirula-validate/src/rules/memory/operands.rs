@@ -53,7 +53,9 @@ impl<'a> Access<'a> {
             return Ok(());
         }
         self.coherence(direction, class)?;
-        self.alignment(class, if pointer.is_untyped_pointer() { value } else { pointer.pointee() })
+        // Through an untyped pointer the value tells the type, and spirv-val takes a pointer value for its pointee.
+        let typed = if pointer.is_untyped_pointer() { value } else { pointer };
+        self.alignment(class, if typed.is_pointer() { typed.pointee() } else { typed })
     }
 
     fn coherence(self, direction: Direction, class: Option<S>) -> Check {

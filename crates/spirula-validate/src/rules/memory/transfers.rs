@@ -33,7 +33,7 @@ pub(super) fn sized_copy(inst: Inst<'_>) -> Check {
     let ty = inst.operand_is(2, INT, SIZE)?;
     if let Some(bytes) = size.int_value() {
         ensure!(bytes != 0, inst, SIZE, "the size {size} cannot be 0");
-        let is_negative = ty.is_signed() && size.signed_value().is_some_and(i64::is_negative);
+        let is_negative = ty.inst().arg(1) == 1 && size.signed_value().is_some_and(i64::is_negative);
         ensure!(!is_negative, inst, SIZE, "the size {size} cannot be negative");
         if inst.module.has(Capability::Shader) {
             pointers

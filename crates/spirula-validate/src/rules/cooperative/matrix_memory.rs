@@ -6,7 +6,7 @@ use super::{CALLBACK, OPERAND, POINTER, Signature, constant, of_sort, shared_poi
 use crate::fault::Check;
 use crate::module::{Inst, Type};
 use crate::rules::memory::{Access, Direction, readable_pointer};
-use crate::rules::operands::{BOOL, INT, INT32, NUMBER};
+use crate::rules::operands::{BOOL, INT, NUMBER};
 
 const IN_VULKAN: (&str, &str) = (POINTER, "StandaloneSpirv-Pointer-08973");
 
@@ -28,7 +28,7 @@ fn points_to_numbers(inst: Inst<'_>, pointer: Type<'_>) -> Check {
 /// spirv-val asks nothing of an access that has no mask.
 fn access(inst: Inst<'_>, index: usize, direction: Direction, pointer: Type<'_>) -> Check {
     match index < inst.args().len() {
-        true => Access::at(inst, index).check(direction, pointer, inst.module.ty(0)),
+        true => Access::at(inst, index).check(direction, pointer),
         false => Ok(()),
     }
 }
@@ -41,7 +41,7 @@ pub(super) fn khr(inst: Inst<'_>) -> Check {
     if !pointer.is_untyped_pointer() {
         points_to_numbers(inst, pointer)?;
     }
-    inst.operand_is(next, INT32, OPERAND)?;
+    inst.operand_is(next, INT, OPERAND)?;
     constant(inst, next)?;
     let layout = inst.operand(next).int_value().map(|value| Layout(value as u32)).filter(|it| it.entry().is_some());
     let stride = inst.operand(next + 1);

@@ -38,11 +38,7 @@ pub(super) fn load_or_store(inst: Inst<'_>) -> Check {
     };
     of_sort(inst, ty, VECTOR)?;
     let pointer = address(inst, 0)?;
-    if index < inst.args().len() {
-        Access::at(inst, index).check(direction, pointer, inst.module.ty(0))
-    } else {
-        Ok(())
-    }
+    if index < inst.args().len() { Access::at(inst, index).check(direction, pointer) } else { Ok(()) }
 }
 
 pub(super) fn multiply(inst: Inst<'_>) -> Check {

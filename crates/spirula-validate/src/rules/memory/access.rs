@@ -23,7 +23,7 @@ pub(super) fn load(inst: Inst<'_>) -> Check {
         "memory.load-unsized",
         "{ty} holds a runtime array, so it cannot be loaded whole"
     );
-    Access::at(inst, 1).check(Direction::Read, pointer, ty)?;
+    Access::at(inst, 1).check(Direction::Read, pointer)?;
     small_numbers(inst, ty)?;
     ensure!(
         pointer.storage_class() != Some(S::Output) || !inst.models().contains(ExecutionModel::MeshEXT),
@@ -55,7 +55,7 @@ fn source(inst: Inst<'_>) -> Check<Type<'_>> {
 
 pub(super) fn store(inst: Inst<'_>) -> Check {
     let (pointer, ty) = (target(inst)?, inst.operand_type(1));
-    Access::at(inst, 2).check(Direction::Write, pointer, ty)?;
+    Access::at(inst, 2).check(Direction::Write, pointer)?;
     small_numbers(inst, ty)?;
     let module = inst.module;
 
@@ -151,14 +151,14 @@ pub(super) fn predicated_load(inst: Inst<'_>) -> Check {
     let pointer = source(inst)?;
     inst.operand_is(1, BOOL, PREDICATED)?;
     inst.operand_has(2, ty, PREDICATED)?;
-    predicated_access(inst)?.check(Direction::Read, pointer, ty)
+    predicated_access(inst)?.check(Direction::Read, pointer)
 }
 
 pub(super) fn predicated_store(inst: Inst<'_>) -> Check {
-    let ty = inst.operand_is(1, NUMBER.or_vector(), PREDICATED)?;
+    inst.operand_is(1, NUMBER.or_vector(), PREDICATED)?;
     let pointer = target(inst)?;
     inst.operand_is(2, BOOL, PREDICATED)?;
-    predicated_access(inst)?.check(Direction::Write, pointer, ty)
+    predicated_access(inst)?.check(Direction::Write, pointer)
 }
 
 fn predicated_access(inst: Inst<'_>) -> Check<Access<'_>> {

@@ -1,6 +1,6 @@
 //! Memory operands: the mask that may end a load, a store or a copy, and its parameters.
 
-use spirula_grammar::{MemoryAccess as M, StorageClass as S};
+use spirula_grammar::{Code, MemoryAccess as M, StorageClass as S};
 
 use super::contents::Contents;
 use crate::fault::Check;
@@ -45,17 +45,17 @@ impl<'a> Access<'a> {
         self.mask.contains(bit).then(|| self.inst.arg(self.index + 1 + before))
     }
 
-    /// Checks it as the operands of an access to a `value` through a pointer of this type.
+    /// Checks it as the operands of an access through a pointer of this type.
     #[inline]
-    pub(crate) fn check(self, direction: Direction, pointer: Type<'_>, value: Type<'_>) -> Check {
+    pub(crate) fn check(self, direction: Direction, pointer: Type<'_>) -> Check {
         let class = pointer.storage_class();
         if self.mask == M::None && class != Some(S::PhysicalStorageBuffer) {
             return Ok(());
         }
         self.coherence(direction, class)?;
-        // Through an untyped pointer the value tells the type, and spirv-val takes a pointer value for its pointee.
-        let typed = if pointer.is_untyped_pointer() { value } else { pointer };
-        self.alignment(class, if typed.is_pointer() { typed.pointee() } else { typed })
+        // Of the accesses through an untyped pointer, spirv-val measures only loads.
+        let is_measured = pointer.is_untyped_pointer() && self.inst.code() == Code::Load;
+        self.alignment(class, if is_measured { self.inst.ty() } else { pointer.pointee() })
     }
 
     fn coherence(self, direction: Direction, class: Option<S>) -> Check {

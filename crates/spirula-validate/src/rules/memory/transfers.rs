@@ -18,7 +18,7 @@ pub(super) fn copy(inst: Inst<'_>) -> Check {
     ensure!(ty.exists(), inst, RULE, "OpCopyMemory needs a typed pointer to tell it the size");
     ensure!(!ty.is_void(), inst, RULE, "OpCopyMemory cannot copy {ty}, which has no size");
     ensure!(ty == source || !source.exists(), inst, RULE, "the target points to {target}, but the source to {source}");
-    operands(inst, 2, pointers, ty)?;
+    operands(inst, 2, pointers)?;
     ensure!(
         !is_storage_only(ty),
         inst,
@@ -42,7 +42,7 @@ pub(super) fn sized_copy(inst: Inst<'_>) -> Check {
                 .try_for_each(|class| whole_units(inst, bytes, class))?;
         }
     }
-    operands(inst, 3, pointers, inst.module.ty(0))
+    operands(inst, 3, pointers)
 }
 
 /// A shader cannot copy in smaller units than the storage class can hold.
@@ -70,8 +70,8 @@ fn pointers(inst: Inst<'_>) -> Check<[Type<'_>; 2]> {
 }
 
 /// Of two masks, the first is for the write and the second for the read. spirv-val holds each to both pointers.
-fn operands(inst: Inst<'_>, index: usize, pointers: [Type<'_>; 2], value: Type<'_>) -> Check {
-    let check = |access: Access<'_>, direction| pointers.iter().try_for_each(|&it| access.check(direction, it, value));
+fn operands(inst: Inst<'_>, index: usize, pointers: [Type<'_>; 2]) -> Check {
+    let check = |access: Access<'_>, direction| pointers.iter().try_for_each(|&it| access.check(direction, it));
     let first = Access::at(inst, index);
     if first.end() >= inst.args().len() {
         return check(first, Direction::Both);

@@ -70,8 +70,8 @@ impl Ids {
             let is_allowed = declares_type || is_about_ids(inst) || takes_a_type(inst);
             ensure!(is_allowed, inst, "id.not-a-value", "{code} needs a value, but {operand} is a type");
         } else {
-            let names_scopes =
-                operand.code() == Code::AliasScopeListDeclINTEL && (Code::Load..=Code::CopyMemorySized).contains(&code);
+            let names_scopes = (Code::AliasDomainDeclINTEL..=Code::AliasScopeListDeclINTEL).contains(&operand.code())
+                && (Code::Load..=Code::CopyMemorySized).contains(&code);
             let is_allowed =
                 names_scopes || takes_untyped_ids(code) || declares_type || is_about_ids(inst) || takes_a_type(inst);
             ensure!(is_allowed, inst, "id.not-a-value", "{code} needs a value, but {operand} has no type");

@@ -32,3 +32,10 @@ fn buffers_are_uniform_or_storage() {
     pointer("SamplerHeapEXT", "%p").refused("heap.origin");
     heap("ResourceHeapEXT").declare("%t = OpTypeBufferEXT Private").refused("heap.buffer-class");
 }
+
+#[test]
+fn heaps_are_uniform_constants() {
+    let case = heap("SamplerHeapEXT").annotate("OpDecorate %other BuiltIn ResourceHeapEXT");
+    let case = case.declare("%p = OpTypePointer Private %uint  %other = OpVariable %p Private");
+    case.refused("heap.storage-class");
+}

@@ -140,6 +140,8 @@ fn tile_memory_holds_its_own_images() {
     bound(&attachment).valid();
     attachment.refused("variable.tile-attachment");
     bound(&attachment).body("%a = OpLoad %t %v  %b = OpImageQuerySize %uvec2 %a").refused("10697");
+    let unknown_use = bound(&tiles).declare("%t = OpTypeImage %float 2D 0 0 0 0 Unknown");
+    global(&unknown_use, "TileAttachmentQCOM", "%t").refused("variable.tile-attachment");
     global(&image(&bound(&tiles), "3D"), "TileAttachmentQCOM", "%t").refused("10693");
 }
 

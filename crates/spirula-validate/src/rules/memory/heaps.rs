@@ -14,6 +14,22 @@ pub(super) fn is_heap(variable: Inst<'_>) -> bool {
     is_built_in(variable, BuiltIn::ResourceHeapEXT) || is_built_in(variable, BuiltIn::SamplerHeapEXT)
 }
 
+/// Checks a variable that is not in `UniformConstant`.
+pub(super) fn is_no_heap(inst: Inst<'_>) -> Check {
+    for (heap, vuid) in [
+        (BuiltIn::SamplerHeapEXT, "SamplerHeapEXT-SamplerHeapEXT-11239"),
+        (BuiltIn::ResourceHeapEXT, "ResourceHeapEXT-ResourceHeapEXT-11241"),
+    ] {
+        ensure!(
+            !is_built_in(inst, heap),
+            inst,
+            ("heap.storage-class", vuid),
+            "the {heap} built-in must be in UniformConstant"
+        );
+    }
+    Ok(())
+}
+
 fn is_buffer(class: StorageClass) -> bool {
     matches!(class, StorageClass::Uniform | StorageClass::StorageBuffer)
 }

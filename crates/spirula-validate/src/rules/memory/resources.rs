@@ -8,6 +8,9 @@ use crate::module::{Holds, Inst, Type};
 
 #[inline]
 pub(super) fn check(inst: Inst<'_>, class: S, data: Type<'_>) -> Check {
+    if class != S::UniformConstant && inst.module.has(C::DescriptorHeapEXT) {
+        super::heaps::is_no_heap(inst)?;
+    }
     if !data.exists() {
         return Ok(());
     }
@@ -86,6 +89,8 @@ pub(super) fn tile(inst: Inst<'_>, class: S, data: Type<'_>) -> Check {
     if class == S::TileAttachmentQCOM {
         let rule = ("variable.tile-attachment", "StandaloneSpirv-OpTypeImage-10693");
         ensure!(dim(data).is_none_or(|dim| dim == Dim(1)), inst, rule, "an image in {class} must be 2D, unlike {data}");
+        let is_usable = dim(data).is_none() || matches!(data.inst().arg(5), 1 | 2);
+        ensure!(is_usable, inst, rule.0, "an image in {class} must have a Sampled operand of 1 or 2, unlike {data}");
         return tile_attachment(inst);
     }
     ensure!(

@@ -33,7 +33,7 @@ fn users(class: S, is_vulkan: bool) -> Option<(Models, &'static str)> {
     })
 }
 
-/// An instruction uses a class if it names a pointer type or a variable of that class. spirv-val counts no untyped ones.
+/// An instruction uses a class if it names a pointer type or a variable of it. spirv-val counts no untyped ones.
 pub(super) fn check(module: &Module<'_>, report: &mut Report) {
     let present = module.entry_points.iter().fold(Models::default(), |all, it| all.or(Models::of(&[it.model])));
     let types =

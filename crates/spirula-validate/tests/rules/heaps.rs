@@ -36,6 +36,6 @@ fn buffers_are_uniform_or_storage() {
 #[test]
 fn heaps_are_uniform_constants() {
     let case = heap("SamplerHeapEXT").annotate("OpDecorate %other BuiltIn ResourceHeapEXT");
-    let case = case.declare("%p = OpTypePointer Private %uint  %other = OpVariable %p Private");
+    let case = case.declare("%p = OpTypeUntypedPointerKHR Uniform  %other = OpUntypedVariableKHR %p Uniform %uint");
     case.refused("heap.storage-class");
 }

@@ -14,7 +14,7 @@ pub(super) fn is_heap(variable: Inst<'_>) -> bool {
     is_built_in(variable, BuiltIn::ResourceHeapEXT) || is_built_in(variable, BuiltIn::SamplerHeapEXT)
 }
 
-/// Checks a variable that is not in `UniformConstant`.
+/// Checks an untyped variable that is not in `UniformConstant`. spirv-val leaves typed ones alone.
 pub(super) fn is_no_heap(inst: Inst<'_>) -> Check {
     for (heap, vuid) in [
         (BuiltIn::SamplerHeapEXT, "SamplerHeapEXT-SamplerHeapEXT-11239"),

@@ -8,7 +8,7 @@ use crate::module::{Holds, Inst, Type};
 
 #[inline]
 pub(super) fn check(inst: Inst<'_>, class: S, data: Type<'_>) -> Check {
-    if class != S::UniformConstant && inst.module.has(C::DescriptorHeapEXT) {
+    if class != S::UniformConstant && inst.code() == Code::UntypedVariableKHR {
         super::heaps::is_no_heap(inst)?;
     }
     if !data.exists() {

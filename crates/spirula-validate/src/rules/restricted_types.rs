@@ -1,7 +1,7 @@
 //! Types that a module can store and convert but not compute with: narrow ones whose capability is not declared, and
 //! floats in encodings other than IEEE's.
 
-use spirula_grammar::{Capability, Code, FPEncoding};
+use spirula_grammar::{Capability, Code, ExtSet, FPEncoding, OperandKind};
 
 use crate::fault::Check;
 use crate::module::{Inst, Module, Type};
@@ -93,6 +93,7 @@ fn ieee_type(inst: Inst<'_>) -> Option<Type<'_>> {
     let code = inst.code();
     let is_in = |first, last| (first..=last).contains(&code);
     Some(match code {
+        Code::ExtInst => return in_math_function(inst),
         Code::Dot if inst.ty().width() == 16 => return None,
         Code::FNegate | Code::FAdd | Code::FSub | Code::FMul | Code::FDiv | Code::FmaKHR => inst.ty(),
         Code::AtomicFAddEXT | Code::AtomicFMinEXT | Code::AtomicFMaxEXT | Code::AtomicLoad | Code::AtomicExchange => {
@@ -112,6 +113,19 @@ fn ieee_type(inst: Inst<'_>) -> Option<Type<'_>> {
         _ if is_in(Code::FOrdEqual, Code::FUnordGreaterThanEqual) => inst.operand_type(0),
         _ => return None,
     })
+}
+
+/// A scalar or vector in another encoding that an extended instruction takes or makes. Like `spirv-val`, this passes
+/// over the microscaled ones.
+fn in_math_function(inst: Inst<'_>) -> Option<Type<'_>> {
+    inst.import()?.set.filter(|set| matches!(set, ExtSet::GlslStd450 | ExtSet::OpenClStd))?;
+    let mut types = Vec::from([inst.ty()]);
+    inst.for_each_operand(|operand| {
+        if operand.kind == OperandKind::IdRef {
+            types.push(inst.module.type_of(operand.words[0]));
+        }
+    });
+    types.into_iter().find(|&ty| ty.is_float_or_vector() && ty.encoding().is_some() && !is_microscaled(ty))
 }
 
 fn encoded(inst: Inst<'_>) -> Check {

@@ -20,6 +20,7 @@ fn other_encodings_are_converted_but_not_computed_with() {
     let case = shader("spv1.6", "GLCompute").capability("BFloat16TypeKHR").extension("SPV_KHR_bfloat16");
     let case = case.declare("%brain = OpTypeFloat 16 BFloat16KHR").body("%h = OpFConvert %brain %float_1");
     case.body("%a = OpConvertFToS %int %h").valid();
+    case.import("%glsl", "GLSL.std.450").body("%a = OpExtInst %brain %glsl FAbs %h").refused("float-encoding.use");
     case.body("%a = OpFMul %brain %h %h").refused("float-encoding.use");
     case.body("%a = OpFOrdLessThan %bool %h %h").refused("float-encoding.use");
 }

@@ -36,7 +36,9 @@ pub(super) fn reduce(inst: Inst<'_>) -> Check {
     let component = matrix.element();
     ensure!(result.element() == component, inst, TYPE, "{result} and {matrix} must have one component type");
     let is_scaled = |index, factor: u64| {
-        parameter(result, index).zip(parameter(matrix, index)).is_none_or(|(to, from)| to == from / factor)
+        parameter(result, index)
+            .zip(parameter(matrix, index))
+            .is_none_or(|(to, from)| to.checked_mul(factor) == Some(from))
     };
     ensure!(is_scaled(SCOPE, 1), inst, TYPE, "{result} and {matrix} must have one scope");
     for ty in [result, matrix] {
@@ -80,7 +82,7 @@ pub(super) fn per_element(inst: Inst<'_>) -> Check {
     );
     for index in 2..inst.args().len() {
         let mut ty = inst.operand_type(index);
-        if ty.code() == MATRIX {
+        if ty.is_cooperative_matrix() {
             inst.operand_has(index, matrix, OPERAND)?;
             ty = component;
         }

@@ -1,4 +1,4 @@
-//! Decorations by target, with groups resolved.
+//! Decorations by target, with groups resolved and without those of `OpDecorateString` and its like.
 
 use spirula_grammar::{Code, Decoration};
 
@@ -37,7 +37,7 @@ impl From<&Decorated> for Place {
 }
 
 fn is_on_member(code: Code) -> bool {
-    matches!(code, Code::MemberDecorate | Code::MemberDecorateString | Code::MemberDecorateIdEXT)
+    matches!(code, Code::MemberDecorate | Code::MemberDecorateIdEXT)
 }
 
 pub(super) struct Table {

@@ -148,15 +148,10 @@ impl<'a> Module<'a> {
                 self.entry_points.push(EntryPoint { model: ExecutionModel(model), function, offset });
             }
             (Code::ExecutionMode | Code::ExecutionModeId, &[function, _, ..]) => self.modes.push((function, offset)),
-            (
-                Code::Decorate
-                | Code::DecorateId
-                | Code::DecorateString
-                | Code::MemberDecorate
-                | Code::MemberDecorateString
-                | Code::MemberDecorateIdEXT,
-                _,
-            ) => self.decorations.add(code, operands, offset),
+            // No rule is about strings, and `spirv-val` ignores any other decoration in the instructions for them.
+            (Code::Decorate | Code::DecorateId | Code::MemberDecorate | Code::MemberDecorateIdEXT, _) => {
+                self.decorations.add(code, operands, offset)
+            }
             (Code::GroupDecorate | Code::GroupMemberDecorate, _) => scan.groups.push(offset),
             (Code::Variable | Code::UntypedVariableKHR, _) => self.globals.push(offset),
             _ => {}

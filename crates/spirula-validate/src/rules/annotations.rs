@@ -1,6 +1,6 @@
 //! The instructions that decorate, and what each decoration may stand on.
 //!
-//! As in `spirv-val`, a decoration that comes by way of a group or of `OpDecorateString` may stand on anything.
+//! As in `spirv-val`, most decorations may stand on anything if they come by way of a group.
 
 use rustc_hash::FxHashSet;
 use spirula_grammar::{

@@ -45,7 +45,7 @@ pub(super) fn check(module: &Module<'_>, report: &mut Report) {
             "a module needs an entry point or the capability Linkage"
         ));
     }
-    for &entry_point in &module.entry_points {
+    for entry_point in unconditional(module) {
         report.note(function(module, entry_point));
     }
     if module.has_opcode(Code::FunctionCall) {
@@ -55,6 +55,11 @@ pub(super) fn check(module: &Module<'_>, report: &mut Report) {
         report.note(distinct_names(module));
         report.note(one_kind_of_mesh(module));
     }
+}
+
+/// Like `spirv-val`, most rules pass over the entry points of function variants.
+fn unconditional<'a>(module: &'a Module<'a>) -> impl Iterator<Item = EntryPoint> {
+    module.entry_points.iter().copied().filter(|it| it.inst(module).code() == Code::EntryPoint)
 }
 
 fn function(module: &Module<'_>, entry_point: EntryPoint) -> Check {
@@ -67,6 +72,12 @@ fn function(module: &Module<'_>, entry_point: EntryPoint) -> Check {
         entry_point,
         rule,
         "{function} is a {model} entry point, so it cannot have parameters"
+    );
+    ensure!(
+        !module.is_vulkan() || !module.has(Capability::TileShadingQCOM) || models![GLCompute, Fragment].contains(model),
+        entry_point,
+        ("entry-point.tile-shading", "StandaloneSpirv-TileShadingQCOM-10686"),
+        "the capability TileShadingQCOM is for GLCompute and Fragment entry points, not for {model}"
     );
     match module.decoration(function.id(), Decoration::LinkageAttributes) {
         Some(linkage) => {
@@ -91,8 +102,7 @@ fn never_called(module: &Module<'_>) -> Check {
 }
 
 fn distinct_names(module: &Module<'_>) -> Check {
-    let unconditional = module.entry_points.iter().filter(|it| it.inst(module).code() == Code::EntryPoint);
-    let mut names = Vec::from_iter(unconditional.map(|&it| ((it.model, it.name(module)), it)));
+    let mut names = Vec::from_iter(unconditional(module).map(|it| ((it.model, it.name(module)), it)));
     names.sort_by(|a, b| a.0.cmp(&b.0));
     match names.windows(2).find(|pair| pair[0].0 == pair[1].0) {
         Some([(_, first), ((model, name), second)]) => {

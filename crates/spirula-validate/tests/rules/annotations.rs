@@ -76,3 +76,18 @@ fn vulkan_ties_decorations_to_storage_classes() {
     }
     case("vulkan1.1").annotate("OpDecorate %pair GLSLPacked").refused("annotation.vulkan");
 }
+
+#[test]
+fn a_group_makes_blocks_only_of_structs() {
+    let case = case("spv1.3").annotate("OpDecorate %group Block  %group = OpDecorationGroup");
+    case.annotate("OpGroupDecorate %group %pair").valid();
+    case.annotate("OpGroupDecorate %group %variable").refused("annotation.target");
+}
+
+#[test]
+fn a_string_instruction_gives_no_other_decoration() {
+    let case = case("vulkan1.2").annotate("OpMemberDecorate %pair 0 Offset 0  OpMemberDecorate %pair 1 Offset 4");
+    let case = case.declare("%p = OpTypePointer PushConstant %pair  %constants = OpVariable %p PushConstant");
+    case.annotate("OpDecorate %pair Block").valid();
+    case.annotate("OpDecorateString %pair Block").refused("resource.block");
+}

@@ -59,3 +59,10 @@ fn the_memory_model_suits_the_capabilities_and_the_environment() {
     kernel("opencl2.0").memory_model("Logical OpenCL").refused("memory-model.environment");
     bare("vulkan1.2", "Vertex").capability("Shader Addresses").memory_model("Physical32 GLSL450").refused("04635");
 }
+
+#[test]
+fn tiles_are_shaded_by_two_stages() {
+    let case = |model| shader("vulkan1.4", model).capability("TileShadingQCOM").extension("SPV_QCOM_tile_shading");
+    case("Fragment").valid();
+    case("Vertex").refused("entry-point.tile-shading");
+}

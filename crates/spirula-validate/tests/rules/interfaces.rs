@@ -151,3 +151,12 @@ fn a_location_is_on_the_variable_or_on_every_member() {
     with(&first, "a", "Output", "%s", &["Location 0"]).refused("location.nested");
     with(&first.annotate("OpMemberDecorate %s 1 Location 1"), "a", "Output", "%s", &[]).valid();
 }
+
+#[test]
+fn offsets_are_for_transform_feedback() {
+    let case = vertex().declare("%s = OpTypeStruct %float").annotate("OpMemberDecorate %s 0 Offset 0").interface("%a");
+    let captured = case.capability("TransformFeedback");
+    with(&captured, "a", "Output", "%s", &["Location 0"]).valid();
+    with(&captured, "a", "Input", "%s", &["Location 0"]).refused("12509");
+    with(&case, "a", "Output", "%s", &["Location 0"]).refused("interface.offset");
+}

@@ -121,3 +121,13 @@ fn other_variables_have_no_layout() {
     case("vulkan1.2", "Private").refused("layout.not-allowed");
     case("vulkan1.1", "Workgroup").refused("10684");
 }
+
+#[test]
+fn a_pointer_has_its_size_before_it_is_declared() {
+    let types = "OpTypeForwardPointer %next PhysicalStorageBuffer  %a = OpTypeArray %next %uint_2
+        %s = OpTypeStruct %float  %next = OpTypePointer PhysicalStorageBuffer %s";
+    let case = block("vulkan1.2", "StorageBuffer", types, &[("%a", 0)]).capability("PhysicalStorageBufferAddresses");
+    let case = case.memory_model("PhysicalStorageBuffer64 GLSL450");
+    case.annotate("OpDecorate %a ArrayStride 8").valid();
+    case.annotate("OpDecorate %a ArrayStride 4").refused("layout.array-stride");
+}

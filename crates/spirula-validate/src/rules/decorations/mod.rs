@@ -55,11 +55,10 @@ fn opposite(decoration: D) -> Option<D> {
 
 /// Checks the decorations of one id or member, which are sorted.
 fn compatible(module: &Module<'_>, together: &[Decorated]) -> Check {
-    // As in `spirv-val`, what comes by way of a group, `OpDecorateId` or `OpDecorateString` is not compared.
+    // As in `spirv-val`, what comes by way of a group or `OpDecorateId` is not compared.
     let is_compared = |it: &&Decorated| {
         let inst = it.inst(module);
-        matches!(inst.code(), Code::Decorate | Code::MemberDecorate | Code::MemberDecorateIdEXT)
-            && inst.arg(0) == it.target
+        inst.code() != Code::DecorateId && inst.arg(0) == it.target
     };
     for run in together.chunk_by(|a, b| a.decoration == b.decoration) {
         let (decoration, target) = (run[0].decoration, Target(module, &run[0]));

@@ -1,10 +1,10 @@
 //! The decorations that Vulkan needs to bind a variable.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirula_grammar::{BuiltIn, Decoration as D, StorageClass as S};
 
-use crate::fault::Check;
-use crate::module::{Inst, Module};
+use crate::fault::{Check, any_of};
+use crate::module::{Inst, Module, Type};
 use crate::report::Report;
 
 pub(super) fn check(module: &Module<'_>, report: &mut Report) {
@@ -22,18 +22,32 @@ fn block(variable: Inst<'_>, class: S) -> Check {
     }
     let ty = variable.data_type();
     let ty = if ty.is_array() { ty.element() } else { ty };
-    let has = |decoration| variable.module.is_decorated(ty.id(), decoration);
-    let (is_block, needed, vuid) = match class {
-        S::Uniform => (has(D::Block) || has(D::BufferBlock), "Block or BufferBlock", "StandaloneSpirv-Uniform-06676"),
-        _ => (has(D::Block), "Block", "StandaloneSpirv-PushConstant-06675"),
+    let (kinds, vuid): (&[D], _) = match class {
+        S::Uniform => (&[D::Block, D::BufferBlock], "StandaloneSpirv-Uniform-06676"),
+        _ => (&[D::Block], "StandaloneSpirv-PushConstant-06675"),
     };
     ensure!(
-        is_block || !ty.is_struct(),
+        !ty.is_struct() || has_at_any_depth(ty, kinds)?,
         variable,
         ("resource.block", vuid),
-        "{ty} must be decorated {needed}, since the {class} variable {variable} holds it"
+        "{ty} must be decorated {}, since the {class} variable {variable} holds it",
+        any_of(kinds)
     );
     Ok(())
+}
+
+/// `spirv-val` is content with a block among the members.
+fn has_at_any_depth(ty: Type<'_>, kinds: &[D]) -> Check<bool> {
+    let (mut next, mut pending, mut seen) = (Some(ty), Vec::new(), FxHashSet::default());
+    while let Some(ty) = next {
+        if kinds.iter().any(|&kind| ty.module.is_decorated(ty.id(), kind)) {
+            return Ok(true);
+        }
+        ty.module.spend(ty.count() as usize)?;
+        pending.extend(ty.members().filter(|member| member.is_struct() && seen.insert(member.id())));
+        next = pending.pop();
+    }
+    Ok(false)
 }
 
 fn binding(variable: Inst<'_>, class: S) -> Check {

@@ -10,6 +10,7 @@ use crate::module::{Decorated, Inst, Module, Type};
 
 pub(super) fn check(module: &Module<'_>, decorated: &Decorated) -> Check {
     let rule: fn(Inst<'_>, &Decorated) -> Check = match decorated.decoration {
+        D::Block | D::BufferBlock | D::Location if decorated.member.is_none() => grouped,
         D::Component => component,
         D::FPRoundingMode => rounding_mode,
         D::NonWritable | D::NonReadable if decorated.member.is_none() => access,
@@ -21,6 +22,20 @@ pub(super) fn check(module: &Module<'_>, decorated: &Decorated) -> Check {
     };
     let target = module.def(decorated.target);
     if target.code() == Code::DecorationGroup { Ok(()) } else { rule(target, decorated) }
+}
+
+/// The target of a decoration that comes by way of a group has not been checked yet.
+fn grouped(target: Inst<'_>, decorated: &Decorated) -> Check {
+    let decoration = decorated.decoration;
+    let fits = if decoration == D::Location { target.is_variable() } else { target.code() == Code::TypeStruct };
+    ensure!(
+        fits || decorated.inst(target.module).arg(0) == decorated.target,
+        decorated,
+        "annotation.target",
+        "a group gives {decoration} to {target}, but an {} cannot have it",
+        target.code()
+    );
+    Ok(())
 }
 
 fn precision(target: Inst<'_>, decorated: &Decorated) -> Check {

@@ -21,7 +21,11 @@ pub(super) fn check(entry_point: EntryPoint, variable: Inst<'_>) -> Check {
         "interface.workgroup-block",
         "the untyped Workgroup variable {variable} must hold a Block"
     );
-    if !module.is_vulkan() || !matches!(class, S::Input | S::Output) {
+    if !matches!(class, S::Input | S::Output) {
+        return Ok(());
+    }
+    offsets(variable, class)?;
+    if !module.is_vulkan() {
         return Ok(());
     }
     let ty = variable.data_type();
@@ -42,6 +46,26 @@ pub(super) fn check(entry_point: EntryPoint, variable: Inst<'_>) -> Check {
         "the Fragment input {variable} must be Flat, since {ty} cannot be interpolated"
     );
     Ok(())
+}
+
+/// In an interface, an offset says where transform feedback captures a member, or where it lies in a task's output.
+fn offsets(variable: Inst<'_>, class: S) -> Check {
+    let (module, ty) = (variable.module, variable.data_type());
+    let is_captured = class == S::Output && module.has(Capability::TransformFeedback);
+    if !ty.is_struct() || is_captured || module.has(Capability::MeshShadingNV) {
+        return Ok(());
+    }
+    let decorations = module.decorations(ty.id());
+    module.spend(decorations.len())?;
+    let Some(offset) = decorations.iter().find(|it| it.decoration == D::Offset) else {
+        return Ok(());
+    };
+    let vuid = if class == S::Input { "StandaloneSpirv-Offset-12509" } else { "StandaloneSpirv-Offset-04716" };
+    fail!(
+        offset,
+        ("interface.offset", vuid),
+        "the members of the {class} variable {variable} cannot have an Offset, which is for TransformFeedback outputs"
+    )
 }
 
 fn decoration(entry_point: EntryPoint, variable: Inst<'_>, decorated: &Decorated) -> Check {

@@ -14,6 +14,8 @@ use crate::module::{Decorated, Module, Type};
 use crate::report::Report;
 
 const MISSING: &str = "layout.missing";
+/// The offset or stride that `spirv-val` takes for an unknown one.
+const UNKNOWN: u32 = u32::MAX;
 
 /// Which of Vulkan's alignments applies.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -109,6 +111,11 @@ impl<'a> Layouts<'a> {
         }
     }
 
+    /// Only a pointer can be declared after what holds it.
+    fn part(&self, ty: Type<'_>) -> Shape {
+        if ty.is_pointer() { Shape::new(8, 8) } else { self.shapes[ty.row()] }
+    }
+
     fn measure(&self, ty: Type<'a>) -> Check<Shape> {
         let options = self.module.options;
         let descriptor = |layout: Option<DescriptorLayout>| match (self.handle_bytes(ty), layout) {
@@ -119,9 +126,8 @@ impl<'a> Layouts<'a> {
         Ok(match ty.code() {
             Code::TypeInt | Code::TypeFloat | Code::TypeVector | Code::TypeVectorIdEXT => self.vector(ty, ty.count()),
             Code::TypeMatrix => Shape { is_matrix: true, ..Shape::UNKNOWN },
-            Code::TypeArray | Code::TypeRuntimeArray => self.array(ty, self.shapes[ty.element().row()])?,
+            Code::TypeArray | Code::TypeRuntimeArray => self.array(ty, self.part(ty.element()))?,
             Code::TypeStruct => self.structure(ty)?,
-            Code::TypePointer | Code::TypeUntypedPointerKHR => Shape::new(8, 8),
             Code::TypeSampler => descriptor(options.sampler_descriptor_layout),
             Code::TypeImage | Code::TypeSampledImage => descriptor(options.image_descriptor_layout),
             Code::TypeBufferEXT | Code::TypeAccelerationStructureKHR => descriptor(options.buffer_descriptor_layout),
@@ -151,7 +157,7 @@ impl<'a> Layouts<'a> {
     /// The value of a decoration that gives a literal or an id; `None` if it is left to specialization.
     fn value(&self, decorated: &Decorated) -> Option<u32> {
         if matches!(decorated.decoration, D::Offset | D::ArrayStride) {
-            return Some(decorated.value).filter(|&value| value != u32::MAX);
+            return Some(decorated.value);
         }
         let id = self.module.def(decorated.value);
         match id.code() {
@@ -173,7 +179,7 @@ impl<'a> Layouts<'a> {
         };
         let (alignment, rules, rule) = (self.aggregate_alignment(element.alignment), self.rules, "layout.array-stride");
         let mut shape = Shape { alignment, size: 0, ..element };
-        let Some(stride) = self.value(decorated) else { return Ok(shape) };
+        let Some(stride) = self.value(decorated).filter(|&stride| stride != UNKNOWN) else { return Ok(shape) };
         ensure!(stride != 0, decorated, rule, "the stride of {ty} must not be 0");
         ensure!(
             stride % alignment == 0,
@@ -245,11 +251,8 @@ impl<'a> Layouts<'a> {
             let Some(decorated) = decorated.filter(|it| it.member == Some(index)) else {
                 fail!(ty, MISSING, "{ty} is laid out explicitly, so its member {index} needs an Offset")
             };
-            let mut shape = self.shapes[member.row()];
-            if member.is_pointer() {
-                // It can be declared after the struct.
-                shape = self.measure(member)?;
-            } else if shape.is_matrix {
+            let mut shape = self.part(member);
+            if shape.is_matrix {
                 shape = self.matrices(ty, index)?;
             }
             if self.is_relaxed && member.is_vector() {
@@ -274,7 +277,7 @@ impl<'a> Layouts<'a> {
             fail!(ty, rule, "member {} of {ty} is a runtime array, so it must have the highest offset", array.index);
         }
         let (mut end, mut previous) = (0, 0);
-        for &Member { ty: member, index, offset, shape } in &members {
+        for &Member { ty: member, index, offset, shape } in members.iter().filter(|it| it.offset != UNKNOWN) {
             let alignment = shape.alignment;
             ensure!(
                 offset % alignment == 0,

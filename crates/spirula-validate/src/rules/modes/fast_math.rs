@@ -1,7 +1,7 @@
 //! `FPFastMathDefault`, and the older ways to control floats that it replaces.
 
 use rustc_hash::FxHashSet;
-use spirula_grammar::{Decoration as D, ExecutionMode as E, FPFastMathMode as F};
+use spirula_grammar::{Code, Decoration as D, ExecutionMode as E, FPFastMathMode as F};
 
 use super::OPERAND;
 use crate::fault::Check;
@@ -47,7 +47,9 @@ pub(super) fn decorations(module: &Module<'_>) -> Check {
                     see entry_point,
                     "{target} cannot have {name}, since an entry point with FPFastMathDefault reaches it"
                 ),
-                None if seen.insert(inst.id()) => pending.extend(inst.uses().map(|it| it.user)),
+                None if seen.insert(inst.id()) => {
+                    pending.extend(inst.uses().map(|it| it.user).filter(|it| it.code() != Code::Function))
+                }
                 _ => {}
             }
         }

@@ -87,14 +87,20 @@ pub(super) fn check(module: &Module<'_>, report: &mut Report) {
         }
         report.note(operands(inst));
     }
-    let fixed_size = workgroup::built_in(module);
+    let mut fixed_size = None;
+    for built_in in workgroup::built_ins(module) {
+        report.note(workgroup::size(built_in).map(drop));
+        fixed_size = Some(built_in);
+    }
     for &entry_point in &entry_points {
         for inst in entry_point.modes(module) {
             report.note(suits_model(inst, entry_point));
         }
         report.note(stated_once(module, entry_point));
-        report.note(choices(module, entry_point));
-        report.note(workgroup::check(module, entry_point, fixed_size));
+        if entry_point.inst(module).code() == Code::EntryPoint {
+            report.note(choices(module, entry_point));
+            report.note(workgroup::check(module, entry_point, fixed_size));
+        }
         report.note(fast_math::conflicts(module, entry_point));
     }
     if module.has(Capability::FloatControls2) {

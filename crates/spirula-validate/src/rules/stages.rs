@@ -71,7 +71,8 @@ fn set_mesh_outputs(inst: Inst<'_>) -> Check {
         if let Some(count) =
             inst.operand(index).int_value().filter(|&count| mode.exists() && count > mode.arg(2).into())
         {
-            fail!(inst, "stage.mesh-count", see mode, "{} is {count}, but {name} is {}", inst.arg_name(index), mode.arg(2));
+            let (operand, most) = (inst.arg_name(index), mode.arg(2));
+            fail!(inst, "stage.mesh-count", see mode, "{operand} is {count}, but {name} is {most}");
         }
     }
     Ok(())

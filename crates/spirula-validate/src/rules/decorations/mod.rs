@@ -73,7 +73,8 @@ fn compatible(module: &Module<'_>, together: &[Decorated]) -> Check {
                 fail!(second, "decoration.repeated", see first, "{target} has {decoration} more than once")
             }
             (Some(first), _, Some(other)) => {
-                fail!(other, "decoration.conflict", see first, "{target} has both {decoration} and {}", other.decoration)
+                let opposite = other.decoration;
+                fail!(other, "decoration.conflict", see first, "{target} has both {decoration} and {opposite}")
             }
             _ => {}
         }

@@ -86,8 +86,12 @@ fn decoration(entry_point: EntryPoint, variable: Inst<'_>, decorated: &Decorated
         (D::PerVertexKHR, ..) => "StandaloneSpirv-PerVertexKHR-06777",
         (D::Location | D::Component, ..) => {
             let rule = ("interface.built-in-location", "StandaloneSpirv-Location-04915");
-            let is_built_in = is_built_in(variable);
-            ensure!(!is_built_in, decorated, rule, "{variable} is a built-in, so it cannot have a {decoration}");
+            ensure!(
+                !is_built_in(variable),
+                decorated,
+                rule,
+                "{variable} is a built-in, so it cannot have a {decoration}"
+            );
             return Ok(());
         }
         _ => return Ok(()),
@@ -122,8 +126,9 @@ fn mesh(entry_point: EntryPoint, variable: Inst<'_>, class: S) -> Check {
             "in a {model} entry point PerPrimitiveEXT is for {needed} variables, but {variable} is in {class}"
         );
     }
+    let is_built_in = variable.module.is_decorated(variable.id(), D::BuiltIn);
     ensure!(
-        (model, class) != (M::MeshEXT, S::Output) || variable.data_type().code() == Code::TypeArray || variable.module.is_decorated(variable.id(), D::BuiltIn),
+        (model, class) != (M::MeshEXT, S::Output) || variable.data_type().code() == Code::TypeArray || is_built_in,
         variable,
         "interface.mesh-output",
         see entry_point,

@@ -198,5 +198,6 @@ fn choices(module: &Module<'_>, entry_point: EntryPoint) -> Check {
 }
 
 fn conflict(first: Inst<'_>, second: Inst<'_>) -> Check {
-    fail!(second, "mode.conflict", see first, "an entry point cannot have both {} and {}", E(first.arg(1)), E(second.arg(1)))
+    let (one, other) = (E(first.arg(1)), E(second.arg(1)));
+    fail!(second, "mode.conflict", see first, "an entry point cannot have both {one} and {other}")
 }

@@ -81,7 +81,8 @@ fn read(inst: Inst<'_>) -> Check {
     let (element, mask) = (access(inst, inst.ty())?, Operands(inst.arg(2)));
     // spirv-val looks only at the components of the value.
     let fallback = inst.operand_type(3);
-    if mask.contains(Operands::OutOfBoundsValueARM) && fallback != element && fallback.element() != element {
+    let component = if fallback.is_scalar() { fallback } else { fallback.inst().type_arg(0) };
+    if mask.contains(Operands::OutOfBoundsValueARM) && component != element {
         fail!(inst, OPERANDS, "the value for out of bounds, {}, must have the type {element}", inst.operand(3));
     }
     operands(inst, mask, Operands::MakeElementAvailableARM)

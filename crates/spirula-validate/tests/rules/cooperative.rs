@@ -40,6 +40,17 @@ fn matrices_are_loaded_from_shared_numbers() {
 }
 
 #[test]
+fn blocked_layouts_hold_whole_blocks() {
+    let case = matrices().declare("%blocked = OpConstant %uint 4202");
+    let store = |case: &Case, stride| case.body(&format!("OpCooperativeMatrixStoreKHR %scalar %m %blocked {stride}"));
+    store(&case, "%uint_1").refused("cooperative.blocked-layout");
+    let case = case.capability("CooperativeMatrixLayoutsARM").extension("SPV_ARM_cooperative_matrix_layouts");
+    store(&case, "%uint_1").valid();
+    store(&case, "%uint_2").refused("cooperative.blocked-layout");
+    store(&case, "%uint_3").refused("cooperative.stride");
+}
+
+#[test]
 fn the_older_matrices_take_a_constant_flag() {
     let case = matrices().capability("CooperativeMatrixNV").extension("SPV_NV_cooperative_matrix");
     let case = case.declare("%old = OpTypeCooperativeMatrixNV %float %uint_3 %uint_4 %uint_4");

@@ -11,11 +11,11 @@ const MATRIX: Code = Code::TypeCooperativeMatrixKHR;
 
 /// The arguments of a matrix's type.
 const SCOPE: usize = 1;
-const ROWS: usize = 2;
-const COLUMNS: usize = 3;
+pub(super) const ROWS: usize = 2;
+pub(super) const COLUMNS: usize = 3;
 const USE: usize = 4;
 
-fn parameter(matrix: Type<'_>, index: usize) -> Option<u64> {
+pub(super) fn parameter(matrix: Type<'_>, index: usize) -> Option<u64> {
     matrix.inst().operand(index).int_value()
 }
 

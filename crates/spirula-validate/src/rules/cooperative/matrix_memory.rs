@@ -1,13 +1,17 @@
 //! Loads and stores of cooperative matrices.
 
-use spirula_grammar::{Code, CooperativeMatrixLayout as Layout, StorageClass, TensorAddressingOperands as Addressing};
+use spirula_grammar::{
+    Capability, Code, CooperativeMatrixLayout as Layout, StorageClass, TensorAddressingOperands as Addressing,
+};
 
+use super::elements::{COLUMNS, ROWS, parameter};
 use super::{CALLBACK, OPERAND, POINTER, Signature, constant, of_sort, shared_pointer};
 use crate::fault::Check;
 use crate::module::{Inst, Type};
 use crate::rules::memory::{Access, Direction, readable_pointer};
 use crate::rules::operands::{BOOL, INT, NUMBER};
 
+const STRIDE: &str = "cooperative.stride";
 const IN_VULKAN: (&str, &str) = (POINTER, "StandaloneSpirv-Pointer-08973");
 
 /// The direction, the matrix's type, and the index of the argument after the pointer and any object.
@@ -34,8 +38,7 @@ fn access(inst: Inst<'_>, index: usize, direction: Direction, pointer: Type<'_>)
 }
 
 pub(super) fn khr(inst: Inst<'_>) -> Check {
-    const STRIDE: &str = "cooperative.stride";
-    let (direction, _, next) = parts(inst, Code::TypeCooperativeMatrixKHR)?;
+    let (direction, matrix, next) = parts(inst, Code::TypeCooperativeMatrixKHR)?;
     let pointer =
         if inst.module.is_vulkan() { shared_pointer(inst, 0, IN_VULKAN)? } else { readable_pointer(inst, 0)? };
     if !pointer.is_untyped_pointer() {
@@ -50,15 +53,33 @@ pub(super) fn khr(inst: Inst<'_>) -> Check {
     }
     if let Some(layout) = layout {
         ensure!(stride.exists(), inst, STRIDE, "the {layout} layout needs a stride");
-        let is_blocked = matches!(layout, Layout::RowBlockedInterleavedARM | Layout::ColumnBlockedInterleavedARM);
-        ensure!(
-            !is_blocked || (stride.is_constant() && matches!(stride.int_value(), None | Some(1 | 2 | 4))),
-            inst,
-            STRIDE,
-            "the {layout} layout needs a constant stride of 1, 2 or 4, unlike {stride}"
-        );
+        if matches!(layout, Layout::RowBlockedInterleavedARM | Layout::ColumnBlockedInterleavedARM) {
+            blocked(inst, layout, matrix, stride)?;
+        }
     }
     access(inst, next + 2, direction, pointer)
+}
+
+/// These layouts hold blocks of 4 rows of 16 bytes, and the stride says how many are interleaved.
+fn blocked(inst: Inst<'_>, layout: Layout, matrix: Type<'_>, stride: Inst<'_>) -> Check {
+    const RULE: &str = "cooperative.blocked-layout";
+    let capability = Capability::CooperativeMatrixLayoutsARM;
+    ensure!(inst.module.has(capability), inst, RULE, "the {layout} layout needs the {capability} capability");
+    let blocks = stride.int_value().unwrap_or(1);
+    let is_allowed = stride.is_constant() && matches!(blocks, 1 | 2 | 4);
+    ensure!(is_allowed, inst, STRIDE, "the {layout} layout needs a constant stride of 1, 2 or 4, unlike {stride}");
+    let (down, across) = if layout == Layout::RowBlockedInterleavedARM { (1, blocks) } else { (blocks, 1) };
+    let block_columns = u64::from(128 / matrix.width().clamp(1, 128));
+    for (index, what, unit) in [(ROWS, "rows", 4 * down), (COLUMNS, "columns", block_columns * across)] {
+        let is_whole = parameter(matrix, index).is_none_or(|count| count.is_multiple_of(unit));
+        ensure!(
+            is_whole,
+            inst,
+            RULE,
+            "with this layout and stride, the {what} of {matrix} must be a multiple of {unit}"
+        );
+    }
+    Ok(())
 }
 
 pub(super) fn nv(inst: Inst<'_>) -> Check {

@@ -70,7 +70,7 @@ impl Ids {
             let is_allowed = declares_type || is_about_ids(inst) || takes_a_type(inst);
             ensure!(is_allowed, inst, "id.not-a-value", "{code} needs a value, but {operand} is a type");
         } else {
-            let names_scopes = (Code::AliasDomainDeclINTEL..=Code::AliasScopeListDeclINTEL).contains(&operand.code())
+            let names_scopes = matches!(operand.code(), Code::AliasScopeDeclINTEL | Code::AliasScopeListDeclINTEL)
                 && (Code::Load..=Code::CopyMemorySized).contains(&code);
             let is_allowed =
                 names_scopes || takes_untyped_ids(code) || declares_type || is_about_ids(inst) || takes_a_type(inst);

@@ -175,8 +175,27 @@ fn use_is_visible(capability: C) -> bool {
         C::Shader | C::Kernel | C::Addresses | C::VariablePointers | C::VariablePointersStorageBuffer
     );
     let in_core = availability(capability).is_some_and(|entry| entry.min_version.is_some());
-    in_core && !only_allows && !capability.implied().contains(C::Kernel)
+    (in_core || ONLY_ENABLE_OPERATIONS.contains(&capability))
+        && !only_allows
+        && !capability.implied().contains(C::Kernel)
 }
+
+/// Capabilities of extensions that enable instructions or enumerants, and change no other rule.
+const ONLY_ENABLE_OPERATIONS: &[C] = &[
+    C::AtomicFloat16AddEXT,
+    C::AtomicFloat16MinMaxEXT,
+    C::AtomicFloat32AddEXT,
+    C::AtomicFloat32MinMaxEXT,
+    C::AtomicFloat64AddEXT,
+    C::AtomicFloat64MinMaxEXT,
+    C::ExpectAssumeKHR,
+    C::FragmentBarycentricKHR,
+    C::GroupNonUniformRotateKHR,
+    C::QuadControlKHR,
+    C::RayQueryKHR,
+    C::RayQueryPositionFetchKHR,
+    C::ShaderClockKHR,
+];
 
 /// Vendors' extensions, and those that the grammar never names, change rules in ways that no operand shows.
 fn extension_use_is_visible(name: &str) -> bool {

@@ -20,7 +20,7 @@ use crate::{Binary, Error, HEADER_WORDS, LiteralString};
 /// What a module must declare, worked out from what it uses.
 ///
 /// Where several capabilities or extensions would do, one that the module declares wins. A declaration is also kept
-/// where use cannot be told from the instructions: OpenCL's capabilities, variable pointers, and the capabilities
+/// where use cannot be told from the instructions: OpenCL's capabilities, variable pointers, and most capabilities
 /// that no version has taken into the core.
 ///
 /// ```

@@ -14,7 +14,7 @@ use libloading::Library;
 pub const INDENT: u32 = 1 << 3;
 pub const FRIENDLY_NAMES: u32 = 1 << 6;
 
-const SPV_ENV_UNIVERSAL_1_6: c_int = 24;
+pub const SPV_ENV_UNIVERSAL_1_6: c_int = 24;
 pub const SPV_ENV_VULKAN_1_3: c_int = 25;
 const SPV_SUCCESS: c_int = 0;
 
@@ -141,7 +141,7 @@ impl Drop for SpirvTools {
     }
 }
 
-fn find_library() -> Option<PathBuf> {
+pub fn find_library() -> Option<PathBuf> {
     let name = libloading::library_filename("SPIRV-Tools-shared");
     env::split_paths(&env::var_os("PATH")?)
         .filter(|folder| folder.join("spirv-dis").exists())

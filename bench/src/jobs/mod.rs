@@ -2,6 +2,7 @@
 
 #[cfg(feature = "translators")]
 mod glsl;
+mod link;
 mod reflect;
 mod text;
 mod validate;
@@ -22,4 +23,5 @@ pub const JOBS: &[(&str, Job)] = &[
     ("val", validate::run),
     ("reflect", reflect::full),
     ("bindings", reflect::bindings),
+    ("link", link::run),
 ];

@@ -28,10 +28,15 @@ pub(crate) struct Arguments {
     preserve_numeric_ids: bool,
     /// Write the version that this environment takes, as in vulkan1.2 or spv1.5 [default: the `; Version:` comment's,
     /// or else the latest]
-    #[arg(long, value_name = "ENV", value_parser = |name: &str| target_env_version(name).ok_or(ENVIRONMENTS))]
+    #[arg(long, value_name = "ENV", value_parser = environment_version)]
     target_env: Option<Version>,
     #[command(flatten)]
     batch: Batch,
+}
+
+/// Reads `--target-env` for a command to which only the version matters.
+pub(super) fn environment_version(name: &str) -> Result<Version, &'static str> {
+    target_env_version(name).ok_or(ENVIRONMENTS)
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {

@@ -4,6 +4,7 @@ mod assemble;
 mod convert;
 mod disassemble;
 mod explain;
+mod link;
 mod reflect;
 mod validate;
 
@@ -21,6 +22,8 @@ pub(crate) enum Command {
     Dis(disassemble::Arguments),
     /// Assemble a module, as `spirv-as` does
     As(assemble::Arguments),
+    /// Link shaders or kernels with their libraries, as `spirv-link` does
+    Link(link::Arguments),
     /// Show what the grammar says of an opcode, enumerant, extension or number
     Explain(explain::Arguments),
 }
@@ -33,6 +36,7 @@ impl Command {
             Self::Val(arguments) => validate::run(&arguments),
             Self::Dis(arguments) => disassemble::run(&arguments),
             Self::As(arguments) => assemble::run(&arguments),
+            Self::Link(arguments) => link::run(&arguments),
             Self::Explain(arguments) => explain::run(&arguments),
         }
     }

@@ -5,6 +5,7 @@ mod convert;
 mod explain;
 mod folders;
 mod ir_text;
+mod link;
 mod modules;
 mod reflect;
 #[cfg(target_os = "linux")]

@@ -1,6 +1,8 @@
 //! The IR's builder, through the public interface.
 
 mod flow;
+#[cfg(feature = "link")]
+mod libraries;
 mod manual;
 mod misuse;
 mod operations;

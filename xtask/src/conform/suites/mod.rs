@@ -8,6 +8,7 @@ mod differential;
 mod disassemble;
 mod glsl;
 mod ir_text;
+mod link;
 mod programs;
 mod reflect;
 mod reflect_cross;
@@ -39,6 +40,7 @@ pub(super) const SUITES: &[Suite] = &[
     disassemble::SUITE,
     assemble::SUITE,
     ir_text::SUITE,
+    link::SUITE,
 ];
 
 /// Too slow for every run.

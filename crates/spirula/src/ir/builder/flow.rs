@@ -91,6 +91,7 @@ impl Builder {
     pub fn begin(&mut self, function: Function) -> Result<Vec<Value>> {
         let declared = &self.module.functions[self.own_function(function)?];
         require(self.frames.is_empty(), "another function is still open")?;
+        require(!self.is_import(declared), "an imported function has its code in another module")?;
         require(declared.body.order.is_empty(), "the function has its code already")?;
         let parameters = declared.parameters.clone();
         (self.regions, self.open) = (Vec::new(), vec![true]);

@@ -2,6 +2,7 @@
 
 mod flow;
 mod globals;
+mod linkage;
 mod operations;
 mod operators;
 mod place;

@@ -90,7 +90,10 @@ fn errors(count: usize, most: usize) -> String {
 }
 
 fn to_json(verdicts: &[Verdict], options: &Options) -> String {
-    let module = |Verdict { file, failures }: &Verdict| json!({"file": file, "valid": failures.is_empty(), "errors": Value::from_iter(failures.iter().map(error_json))});
+    let module = |Verdict { file, failures }: &Verdict| {
+        let errors = Value::from_iter(failures.iter().map(error_json));
+        json!({"file": file, "valid": failures.is_empty(), "errors": errors})
+    };
     let modules = Value::from_iter(verdicts.iter().map(module));
     let text = format!(
         "{:#}\n",
@@ -110,13 +113,14 @@ fn error_json(failure: &Failure) -> Value {
     let cause = failure.cause();
     let source =
         |it: &spirula::SourceLine| json!({"file": it.file, "line": it.line, "column": it.column, "text": it.text});
+    let related = |it: &spirula::Related| json!({"offset": it.offset, "instruction": it.instruction});
     json!({
         "code": cause.and_then(|it| it.code()).unwrap_or("input.unreadable"),
         "vuid": cause.and_then(|it| it.vuid()),
         "message": failure.message(),
         "offset": cause.and_then(|it| it.offset()),
         "instruction": cause.and_then(|it| it.instruction()),
-        "related": cause.and_then(|it| it.related()).map(|it| json!({"offset": it.offset, "instruction": it.instruction})),
+        "related": cause.and_then(|it| it.related()).map(related),
         "source": cause.and_then(|it| it.source_line()).map(source),
     })
 }

@@ -178,7 +178,13 @@ impl Structure {
                         );
                         let other = std::mem::replace(&mut placements[target as usize].back_edge, block);
                         let is_only = other == NONE || other == block || !self.dominators.is_reachable(target);
-                        ensure!(is_only, branch, "cfg.back-edge", see body.terminator(other), "only one block may branch back to the loop at {header}");
+                        ensure!(
+                            is_only,
+                            branch,
+                            "cfg.back-edge",
+                            "{} already branches back to {header}",
+                            body.label(other)
+                        );
                     }
                     Some(_) => {}
                     None => _ = stack.pop(),
@@ -199,7 +205,7 @@ impl Structure {
             fail!(
                 inst,
                 "cfg.continue-construct",
-                "every path through the continue construct of {header} must reach its back edge, but this one ends in {inst}"
+                "every path through the continue construct of {header} must reach its back edge, not an {inst}"
             );
         }
         for &target in targets {
@@ -321,7 +327,7 @@ fn exits(kind: Kind) -> &'static str {
             "it can be left only to its merge block, or by a break or continue of the nearest loop or switch"
         }
         Kind::Switch | Kind::Case => {
-            "it can be left only to the next case, the switch's merge block, or by a break or continue of the nearest loop"
+            "it can be left only to the next case or the merge block, or by a break or continue of the nearest loop"
         }
         Kind::Loop => "it can be left only to its own merge block or continue target",
         Kind::Continue => "only its last block can leave it, to the loop's header or merge block",

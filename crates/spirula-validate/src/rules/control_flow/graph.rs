@@ -115,7 +115,8 @@ impl Graph {
         let other = std::mem::replace(&mut self.roles[merge as usize].merge_of, header);
         if other != NONE {
             let other = inst.module.at(inst.module.blocks[function.blocks.start + other as usize].merge);
-            fail!(inst, "cfg.shared-merge", see other, "{} is already the merge block of another header", inst.operand(0));
+            let merge = inst.operand(0);
+            fail!(inst, "cfg.shared-merge", see other, "{merge} is already the merge block of another header");
         }
         self.roles[header as usize].merge = merge;
         if inst.code() == Code::LoopMerge {

@@ -28,7 +28,7 @@ pub(super) fn check(body: &Body<'_>) -> Check {
             may_join,
             label,
             RULE,
-            "with maximal reconvergence, paths can join only at a merge block, a continue target, a loop header or a case, unlike {label}"
+            "with maximal reconvergence, paths cannot join at {label}: it is no merge block, continue target, loop or case"
         );
     }
     Ok(())

@@ -55,7 +55,7 @@ impl<'a> Outputs<'a> {
             let rest = format_args!("must be {kind} in a Block, or a fixed array of them, but is {}", it.ty);
             return Err(it.fault(it.target, "built-in.type", shape, rest));
         }
-        if !it.has(Decoration::PerPrimitiveEXT) {
+        if !it.has(Decoration::PerPrimitiveEXT)? {
             let rest = format_args!("must be decorated with PerPrimitiveEXT in a mesh shader");
             return Err(it.fault(it.target, "built-in.per-primitive", decoration, rest));
         }

@@ -78,13 +78,11 @@ impl<'a> Marked<'a> {
         self.decorated.member.is_some()
     }
 
-    /// Whether the same variable or member has another decoration.
-    fn has(self, decoration: Decoration) -> bool {
-        let (module, id) = (self.target.module, self.decorated.target);
-        match self.decorated.member {
-            Some(member) => module.member_decoration(id, member, decoration).is_some(),
-            None => module.is_decorated(id, decoration),
-        }
+    /// Whether it has another decoration. For spirv-val it is enough that any member of its struct has it.
+    fn has(self, decoration: Decoration) -> Check<bool> {
+        let all = self.target.module.decorations(self.decorated.target);
+        self.target.module.spend(all.len())?;
+        Ok(all.iter().any(|it| it.decoration == decoration))
     }
 
     /// The fault "the built-in Position (%x) ...", with Vulkan's id.
@@ -106,7 +104,7 @@ impl<'a> Marked<'a> {
             BuiltIn::WorkgroupSize if !self.target.is_constant() => {
                 refuse("built-in.target", 4426, "must be a constant")
             }
-            BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner if !self.has(Decoration::Patch) => {
+            BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner if !self.has(Decoration::Patch)? => {
                 let fault = self.fault(self.target, "built-in.patch", 0, format_args!("must be decorated with Patch"));
                 Err(fault.with_vuid("StandaloneSpirv-TessLevelInner-10880"))
             }

@@ -14,6 +14,8 @@ pub(super) fn check(inst: Inst<'_>) -> Check {
         G::DebugOperation => {
             let is_ours = subject.import().is_some_and(|import| import.set == Some(ExtSet::GraphDebugInfo));
             refers_to(inst, X, is_ours && G(subject.arg(1)) == G::DebugGraph, "a DebugGraph")?;
+            let rule = "extended.operand-count";
+            ensure!(inst.args().len() > Z, inst, rule, "DebugOperation must name at least one instruction");
             for index in Z..inst.args().len() {
                 refers_to(inst, index, is_in_graph(inst.operand(index)), "an instruction of a graph")?;
             }

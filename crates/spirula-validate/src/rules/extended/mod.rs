@@ -8,7 +8,7 @@ mod opencl;
 
 use std::ops::Range;
 
-use spirula_grammar::{Code, DebugPrintf, Entry, ExtSet, Quantifier};
+use spirula_grammar::{Code, DebugPrintf, ExtSet};
 
 use super::InstRule;
 use super::operands::{Kind, UINT32};
@@ -44,14 +44,11 @@ pub(super) const fn rule(code: Code) -> Option<InstRule> {
 }
 
 fn extended(inst: Inst<'_>) -> Check {
-    let Some(import) = inst.import() else { return Ok(()) };
-    let Some(set) = import.set else { return Ok(()) };
-    if import.is_non_semantic {
-        set.table().by_value(inst.arg(1)).map_or(Ok(()), |entry| is_complete(inst, entry))?;
-    }
+    let Some(set) = inst.import().and_then(|import| import.set) else { return Ok(()) };
     match set {
-        ExtSet::GlslStd450 => glsl::check(inst),
-        ExtSet::OpenClStd => opencl::check(inst),
+        ExtSet::GlslStd450 => is_ieee(inst, operands(inst)).and_then(|()| glsl::check(inst)),
+        // A third operand can be a literal, and is otherwise tied to one of these types.
+        ExtSet::OpenClStd => is_ieee(inst, X..Z).and_then(|()| opencl::check(inst)),
         ExtSet::OpenClDebugInfo100 => debug_info::check(inst, debug_info::Dialect::OpenCl),
         ExtSet::ShaderDebugInfo100 | ExtSet::ShaderDebugInfo => debug_info::check(inst, debug_info::Dialect::Shader),
         ExtSet::GraphDebugInfo => graph_debug_info::check(inst),
@@ -64,11 +61,13 @@ fn extended(inst: Inst<'_>) -> Check {
     }
 }
 
-/// The first stage reads a non-semantic instruction as a list of ids. It may have more than its grammar, but not fewer.
-fn is_complete(inst: Inst<'_>, entry: &Entry) -> Check {
-    let least = entry.operands().iter().filter(|it| it.quantifier == Quantifier::One).count();
-    let (count, name) = (inst.args_from(X).len(), || entry.name());
-    ensure!(count >= least, inst, "extended.operand-count", "{} needs {least} operands, but has {count}", name());
+/// Requires that neither the result nor these operands be floats in an encoding other than IEEE's.
+fn is_ieee(inst: Inst<'_>, indices: Range<usize>) -> Check {
+    for ty in indices.map(|index| inst.operand_type(index)).chain([inst.ty()]).filter(|ty| ty.width() <= 16) {
+        if let Some(encoding) = ty.encoding() {
+            fail!(inst, "float-encoding.use", "{} is not defined for {ty}, which is in {encoding}", inst.name());
+        }
+    }
     Ok(())
 }
 

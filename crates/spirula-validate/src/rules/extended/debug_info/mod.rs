@@ -5,7 +5,7 @@ mod signatures;
 
 use std::fmt;
 
-use spirula_grammar::{Code, ExtSet, ShaderDebugInfo as D};
+use spirula_grammar::{Code, ExtSet, Quantifier, ShaderDebugInfo as D};
 
 use self::signatures::{Want, signature, source_operand};
 use super::{NUMBER_WORDING, X, Y, Z, as_number, refers_to, returns_void};
@@ -40,16 +40,26 @@ pub(super) fn check(inst: Inst<'_>, dialect: Dialect) -> Check {
         ensure!(is_known, inst, "extended.version", "{operation:?} needs version 101 of its set");
     }
     let (first, repeated) = signature(operation, dialect);
-    for (index, &want) in (X..inst.args().len()).zip(first.iter().chain(repeated.iter().cycle())) {
+    let count = inst.args_from(X).len();
+    let count = if count > first.len() && repeated.is_empty() { required_count(operation, count) } else { count };
+    for (index, &want) in (X..X + count).zip(first.iter().chain(repeated.iter().cycle())) {
         if want != Want::Any && (want != Want::Number || dialect == Dialect::Shader) {
             refers_to(inst, index, want.admits(inst.operand(index), dialect), want)?;
         }
     }
-    match source_operand(operation) {
-        Some(index) if dialect == Dialect::Shader => positions::point(inst, X + index)?,
-        _ => {}
+    if let Some(index) = source_operand(operation) {
+        let [line, column] = [1, 2].map(|step| dialect.number(inst, X + index + step).unwrap_or(0));
+        positions::within(inst, inst.operand(X + index), &[(line, column)])?;
     }
     values(inst, operation, dialect)
+}
+
+/// A later version of the shader set may add operands. Where it does, spirv-val leaves the optional one unchecked.
+fn required_count(operation: D, count: usize) -> usize {
+    match ExtSet::ShaderDebugInfo.table().by_value(operation.0).map(|entry| entry.operands()) {
+        Some([required @ .., last]) if last.quantifier == Quantifier::Optional => required.len(),
+        _ => count,
+    }
 }
 
 /// The rules that go beyond the kinds of the operands.

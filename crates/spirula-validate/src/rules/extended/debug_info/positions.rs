@@ -35,13 +35,13 @@ impl Sources {
     fn add(&mut self, source: Inst<'_>) -> Check {
         let continued = std::iter::successors(Some(source.next()), |inst| Some(inst.next()));
         let continued = continued.take_while(|&inst| is(inst, &[D::DebugSourceContinued])).map(|inst| inst.operand(X));
-        let (start, mut length) = (self.lengths.len(), 0u32);
+        let (start, mut length, mut previous) = (self.lengths.len(), 0u32, 0);
         for text in std::iter::once(source.operand(Y)).chain(continued) {
             let known = self.lengths.len();
             for byte in text.args().iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0) {
-                match byte {
-                    b'\n' => self.lengths.push(std::mem::take(&mut length)),
-                    b'\r' => {}
+                match (std::mem::replace(&mut previous, byte), byte) {
+                    (b'\r', b'\n') => {}
+                    (_, b'\n' | b'\r') => self.lengths.push(std::mem::take(&mut length)),
                     _ => length = length.saturating_add(1),
                 }
             }
@@ -57,7 +57,7 @@ impl Sources {
 }
 
 /// Lines and columns count from 1, and a column may lie just past its line's end. Line 0 is no place.
-fn within(inst: Inst<'_>, source: Inst<'_>, points: &[(u32, u32)]) -> Check {
+pub(super) fn within(inst: Inst<'_>, source: Inst<'_>, points: &[(u32, u32)]) -> Check {
     let sources = inst.module.derived::<Sources>();
     inst.module.spend(0)?;
     let Ok(index) = sources.lines.binary_search_by_key(&source.offset(), |it| it.0) else { return Ok(()) };
@@ -70,11 +70,6 @@ fn within(inst: Inst<'_>, source: Inst<'_>, points: &[(u32, u32)]) -> Check {
         ensure!(is_inside, inst, OUTSIDE, "there is no column {column} in line {line} of {source}, which has {length}");
     }
     Ok(())
-}
-
-/// Checks the source in this argument, and the line and the column after it.
-pub(super) fn point(inst: Inst<'_>, index: usize) -> Check {
-    within(inst, inst.operand(index), &[(inst.operand(index + 1).arg(0), inst.operand(index + 2).arg(0))])
 }
 
 /// Checks a `DebugLine`.

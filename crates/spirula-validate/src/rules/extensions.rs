@@ -77,7 +77,7 @@ pub(super) fn known_version(import: Inst<'_>, least: u32, most: u32) -> Check<u3
             _ if most == least => format!("the version {least}"),
             _ => format!("a version from {least} to {most}"),
         };
-        fault!(import, "extension.import-version", "the name \"{}\" must end in {range}", import.string(0).0)
+        fault!(import, "extension.import-version", "the name of the set {import} must end in {range}")
     })
 }
 

@@ -100,7 +100,8 @@ impl<'a> Marked<'a> {
         let may_be_member = table::needs(self.built_in).is_none_or(|needs| needs.may_be_member)
             && !matches!(self.built_in, BuiltIn::SamplerHeapEXT | BuiltIn::ResourceHeapEXT);
         match self.built_in {
-            BuiltIn::VertexId => refuse("built-in.environment", 0, "does not exist in Vulkan, which has VertexIndex"),
+            BuiltIn::VertexId => refuse("built-in.environment", 0, "does not exist in Vulkan, which has VertexIndex")
+                .map_err(|fault| fault.with_vuid("StandaloneSpirv-BuiltIn-04668")),
             BuiltIn::WorkgroupSize if !self.target.is_constant() => {
                 refuse("built-in.target", 4426, "must be a constant")
             }

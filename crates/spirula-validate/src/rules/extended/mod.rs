@@ -28,19 +28,18 @@ const Z: usize = 4;
 pub(super) const fn rule(code: Code) -> Option<InstRule> {
     Some(match code {
         Code::ExtInst => extended,
-        Code::ExtInstWithForwardRefsKHR => |inst| {
-            let (rule, code) = ("extended.forward-references", inst.code());
-            ensure!(
-                inst.is_non_semantic(),
-                inst,
-                rule,
-                "{code} is only for non-semantic sets, unlike {}",
-                inst.operand(0)
-            );
-            extended(inst)
-        },
+        Code::ExtInstWithForwardRefsKHR => with_forward_references,
         _ => return None,
     })
+}
+
+fn with_forward_references(inst: Inst<'_>) -> Check {
+    const RULE: &str = "extended.forward-references";
+    let (code, set) = (inst.code(), inst.operand(0));
+    ensure!(inst.is_non_semantic(), inst, RULE, "{code} is only for non-semantic sets, unlike {set}");
+    let has_one = inst.operands_from(X).any(|operand| operand.offset() >= inst.offset());
+    ensure!(has_one, inst, RULE, "{code} must name an id that is defined later; otherwise use OpExtInst");
+    extended(inst)
 }
 
 fn extended(inst: Inst<'_>) -> Check {

@@ -1,7 +1,7 @@
 //! That each instruction's words are the operands that the grammar gives it.
 
 use spirula_binary::{RawInstruction, RawOperand};
-use spirula_grammar::Code;
+use spirula_grammar::{Code, ShaderDebugInfo};
 
 use crate::fault::Check;
 use crate::module::{Inst, Type};
@@ -16,7 +16,19 @@ pub(super) fn operands<'a>(inst: Inst<'_>, raw: RawInstruction<'a>, visit: impl 
         Code::ExtInst | Code::ExtInstWithForwardRefsKHR => extended(inst)?,
         _ => {}
     }
-    raw.for_each_operand(inst.module, visit).map_err(|error| fault!(inst, "binary.operands", "{}", error.kind()))
+    match raw.for_each_operand(inst.module, visit) {
+        Err(error) if !lacks_only_a_name(inst) => fail!(inst, "binary.operands", "{}", error.kind()),
+        _ => Ok(()),
+    }
+}
+
+/// spirv-val lets the last enumerator of a `DebugTypeEnum` go without its name.
+#[cold]
+fn lacks_only_a_name(inst: Inst<'_>) -> bool {
+    inst.is_debug_info()
+        && inst.is_non_semantic()
+        && inst.arg(1) == ShaderDebugInfo::DebugTypeEnum.0
+        && inst.args().len() > 10
 }
 
 fn constant(inst: Inst<'_>) -> Check {

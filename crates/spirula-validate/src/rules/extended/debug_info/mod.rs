@@ -14,6 +14,8 @@ use crate::module::Inst;
 use crate::rules::extensions::set_version;
 use crate::rules::operands::{INT, UINT32};
 
+/// The latest version of the shader set.
+const LATEST: u32 = 101;
 /// Encodings of a basic type.
 const SIGNED: u32 = 4;
 const UNSIGNED: u32 = 6;
@@ -41,7 +43,7 @@ pub(super) fn check(inst: Inst<'_>, dialect: Dialect) -> Check {
     }
     let (first, repeated) = signature(operation, dialect);
     let count = inst.args_from(X).len();
-    let count = if count > first.len() && repeated.is_empty() { required_count(operation, count) } else { count };
+    let count = if count > first.len() && repeated.is_empty() { checked_count(inst) } else { count };
     for (index, &want) in (X..X + count).zip(first.iter().chain(repeated.iter().cycle())) {
         if want != Want::Any && (want != Want::Number || dialect == Dialect::Shader) {
             refers_to(inst, index, want.admits(inst.operand(index), dialect), want)?;
@@ -54,11 +56,16 @@ pub(super) fn check(inst: Inst<'_>, dialect: Dialect) -> Check {
     values(inst, operation, dialect)
 }
 
-/// A later version of the shader set may add operands. Where it does, spirv-val leaves the optional one unchecked.
-fn required_count(operation: D, count: usize) -> usize {
-    match ExtSet::ShaderDebugInfo.table().by_value(operation.0).map(|entry| entry.operands()) {
-        Some([required @ .., last]) if last.quantifier == Quantifier::Optional => required.len(),
-        _ => count,
+/// How many operands to check where there are more than the signature has. In a version of the set that it knows,
+/// spirv-val then passes over the optional one.
+fn checked_count(inst: Inst<'_>) -> usize {
+    match ExtSet::ShaderDebugInfo.table().by_value(inst.arg(1)).map(|entry| entry.operands()) {
+        Some([required @ .., last])
+            if last.quantifier == Quantifier::Optional && set_version(inst.operand(0)) <= Some(LATEST) =>
+        {
+            required.len()
+        }
+        _ => inst.args_from(X).len(),
     }
 }
 

@@ -3,7 +3,7 @@
 use spirula_grammar::{AddressingModel, Code, StorageClass};
 
 use super::InstRule;
-use super::operands::{BOOL, FLOAT, INT, INT32};
+use super::operands::{BOOL, FLOAT, INT, INT32, NUMBER};
 use super::signature::Want::{self, Any, Of, Opaque, PointerTo, SameAsResult, ScalarOrVector};
 use crate::fault::Check;
 use crate::module::Inst;
@@ -39,8 +39,8 @@ fn copy(inst: Inst<'_>) -> Check {
 
     let (destination, source) = (inst.operand_type(1), inst.operand_type(2));
     let element = destination.pointee();
-    if !(element.is_scalar() || element.is_vector()) {
-        return Err(inst.wrong_operand(1, format_args!("point to a scalar or a vector"), RULE));
+    if !NUMBER.or_vector().admits(element) {
+        return Err(inst.wrong_operand(1, format_args!("point to a number or a vector of them"), RULE));
     }
     let other = match destination.storage_class() {
         Some(StorageClass::Workgroup) => StorageClass::CrossWorkgroup,

@@ -194,7 +194,9 @@ fn read(inst: Inst<'_>, access: Access, image: Image<'_>, texel: Type<'_>) -> Ch
 
 fn is_origin(place: Inst<'_>) -> bool {
     match place.code() {
-        Code::ConstantComposite => (0..2).all(|axis| place.operand(axis).int_value() == Some(0)),
+        Code::ConstantComposite => {
+            place.args().len() == 2 && place.operands_from(0).all(|axis| axis.int_value() == Some(0))
+        }
         code => code == Code::ConstantNull,
     }
 }

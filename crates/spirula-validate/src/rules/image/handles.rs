@@ -57,9 +57,9 @@ fn consumers(inst: Inst<'_>) -> Check {
 
 fn takes_sampled_image(user: Inst<'_>) -> bool {
     match user.code() {
-        Code::Image | Code::ImageQueryLod | Code::SampledImage | Code::CopyObject => true,
-        Code::ImageSampleFootprintNV | Code::ConvertSampledImageToUNV => true,
-        Code::Phi | Code::Select => user.module.options.before_hlsl_legalization,
+        Code::Image | Code::ImageQueryLod | Code::ImageSampleFootprintNV | Code::CopyObject => true,
+
+        Code::Phi => user.module.options.before_hlsl_legalization,
         Code::Store => user.module.has(Capability::BindlessTextureNV),
         code => Access::of(code).is_some_and(Access::has_sampler) || super::processing::is_processing(code),
     }
@@ -74,7 +74,7 @@ pub(super) fn extract(inst: Inst<'_>) -> Check {
 pub(super) fn texel_pointer(inst: Inst<'_>) -> Check {
     let is_typed = inst.code() == Code::ImageTexelPointer;
     let (result, first) = (inst.ty(), usize::from(!is_typed));
-    let is_pointer = result.storage_class() == Some(StorageClass::Image) && (is_typed || result.is_untyped_pointer());
+    let is_pointer = result.storage_class() == Some(StorageClass::Image);
     ensure!(
         is_pointer,
         inst,

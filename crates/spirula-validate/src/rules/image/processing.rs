@@ -49,7 +49,7 @@ fn is_ordinary_use(code: Code) -> bool {
     Access::of(code).is_some() || (Code::Image..=Code::ImageQuerySamples).contains(&code)
 }
 
-/// Checks the decorations of an operation's variables, and adds those to `reserved`.
+/// Checks the decorations of an operation's variables, and adds its textures to `reserved`.
 fn textures(inst: Inst<'_>, reserved: &mut FxHashSet<u32>) -> Check {
     let mut require = |load: Inst<'_>, decoration: Decoration| -> Check {
         const RULE: &str = "image.processing";
@@ -57,7 +57,9 @@ fn textures(inst: Inst<'_>, reserved: &mut FxHashSet<u32>) -> Check {
         let variable = load.operand(0);
         let is_decorated = inst.module.is_decorated(variable.id(), decoration);
         ensure!(is_decorated, inst, RULE, "{} needs {variable} to be decorated with {decoration}", inst.name());
-        reserved.insert(variable.id());
+        if decoration != Decoration::BlockMatchSamplerQCOM {
+            reserved.insert(variable.id());
+        }
         Ok(())
     };
     match inst.code() {

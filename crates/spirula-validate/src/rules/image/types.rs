@@ -94,7 +94,7 @@ fn vulkan(inst: Inst<'_>, image: Image<'_>) -> Check {
     let Image { dim, format, sampled_type: ty, .. } = image;
     ensure!(image.sampled != 0, inst, SAMPLED, "in Vulkan, Sampled must be 1 or 2");
     ensure!(dim != Dim::SubpassData || image.arrayed == 0, inst, SUBPASS, "in Vulkan, a {dim} image cannot be arrayed");
-    ensure!(dim != Dim::Rect, inst, (PARAMETER, "StandaloneSpirv-OpTypeImage-09638"), "Vulkan has no Rect images");
+
     if format != ImageFormat::Unknown {
         let width = if matches!(format, ImageFormat::R64i | ImageFormat::R64ui) { 64 } else { 32 };
         let (has_kind, kind) =

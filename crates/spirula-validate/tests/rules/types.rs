@@ -102,3 +102,9 @@ fn a_cooperative_matrix_has_a_constant_shape() {
     matrix("%uint_1 %uint_4 %uint_4").refused("type.matrix-scope");
     matrix("%uint_3 %float_1 %uint_4").refused("type.matrix-shape");
 }
+
+#[test]
+fn vulkan_has_an_id_for_long_vectors() {
+    shader("vulkan1.1", "GLCompute").declare("%long = OpTypeVector %float 5").refused("12295");
+    shader("vulkan1.1", "GLCompute").declare("%long = OpTypeVector %float 8").refused("12295");
+}

@@ -72,14 +72,15 @@ pub(super) fn float(inst: Inst<'_>) -> Check {
 }
 
 pub(super) fn vector(inst: Inst<'_>) -> Check {
+    const VUID: &str = "StandaloneSpirv-None-12295";
     let (module, component) = (inst.module, inst.type_arg(0));
     let is_allowed = component.is_scalar() || (component.is_pointer() && module.has(C::MaskedGatherScatterINTEL));
     ensure!(is_allowed, inst, PART, "a vector is made of scalars, but {} is not a scalar type", inst.operand(0));
     match inst.arg(1) {
         2..=4 => Ok(()),
         1.. if module.has(C::LongVectorEXT) => Ok(()),
-        8 | 16 => needs(inst, C::Vector16),
-        count => fail!(inst, COUNT, "a vector cannot have {count} components"),
+        8 | 16 => needs(inst, C::Vector16).map_err(|fault| fault.with_vuid(VUID)),
+        count => fail!(inst, (COUNT, VUID), "a vector cannot have {count} components"),
     }
 }
 

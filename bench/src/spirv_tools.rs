@@ -57,9 +57,7 @@ impl SpirvTools {
     }
 
     pub fn load_for(environment: c_int) -> anyhow::Result<Self> {
-        let path = find_library()
-            .context("SPIRV-Tools is missing: put the folder with spirv-dis on PATH, as docs/performance.md shows")?;
-        Self::open(&path, environment)
+        Self::open(&find_library()?, environment)
     }
 
     /// Opens the library at `path`, for a value of `spv_target_env`.
@@ -141,12 +139,13 @@ impl Drop for SpirvTools {
     }
 }
 
-pub fn find_library() -> Option<PathBuf> {
+pub fn find_library() -> anyhow::Result<PathBuf> {
     let name = libloading::library_filename("SPIRV-Tools-shared");
-    env::split_paths(&env::var_os("PATH")?)
+    env::split_paths(&env::var_os("PATH").unwrap_or_default())
         .filter(|folder| folder.join("spirv-dis").exists())
         .map(|folder| folder.join("../lib").join(&name))
         .find(|library| library.exists())
+        .context("SPIRV-Tools is missing: put the folder with spirv-dis on PATH, as docs/performance.md shows")
 }
 
 /// A result that the library allocated. It is not copied, which would count against the peer.

@@ -79,7 +79,7 @@ struct Peer {
 
 impl Peer {
     fn load() -> anyhow::Result<Self> {
-        let path = find_library().context("SPIRV-Tools is missing: put the folder with spirv-dis on PATH")?;
+        let path = find_library()?;
         // SAFETY: the library is SPIRV-Tools' linker, and the types are those in its linker.hpp and libspirv.h.
         unsafe {
             let library = Library::new(path.with_file_name(libloading::library_filename("SPIRV-Tools-link")))?;

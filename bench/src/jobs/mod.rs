@@ -3,6 +3,7 @@
 #[cfg(feature = "translators")]
 mod glsl;
 mod link;
+mod optimize;
 mod reflect;
 mod text;
 mod validate;
@@ -24,4 +25,5 @@ pub const JOBS: &[(&str, Job)] = &[
     ("reflect", reflect::full),
     ("bindings", reflect::bindings),
     ("link", link::run),
+    ("opt", optimize::run),
 ];

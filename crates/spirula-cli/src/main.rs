@@ -9,6 +9,7 @@ mod folder;
 mod input;
 mod output;
 mod rules;
+mod spirv_opt;
 
 use std::process::ExitCode;
 
@@ -28,7 +29,11 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    let result = match Arguments::try_parse() {
+    let arguments = match spirv_opt::prepare(std::env::args_os()) {
+        Ok(arguments) => arguments,
+        Err(failure) => return failure.report().into(),
+    };
+    let result = match Arguments::try_parse_from(arguments) {
         Ok(arguments) => arguments.command.run(),
         Err(mut error) if error.use_stderr() => {
             // Its advice on an unknown flag is how to pass it as a file's name, which is hardly ever what was meant.

@@ -39,6 +39,25 @@ impl Module {
         Ok(order)
     }
 
+    /// Removes the functions that fail the test, which nothing else may refer to. The others get new handles.
+    pub fn retain_functions(&mut self, is_kept: impl Fn(Func) -> bool) {
+        let functions = std::mem::take(&mut self.functions).into_iter();
+        let handles: Vec<_> = functions.map(|(old, data)| is_kept(old).then(|| self.functions.push(data))).collect();
+        // A list that nothing uses any longer may still name one that is gone.
+        let rename = |operand: &mut Operand| {
+            if let Operand::Function(old) = *operand {
+                *operand = handles[old.index()].map_or(Operand::Literal(0), Operand::Function);
+            }
+        };
+        self.lists.items_mut().iter_mut().for_each(rename);
+        for body in self.functions.values_mut().map(|function| &mut function.body) {
+            (0..body.order.len()).for_each(|at| body.operands_mut(body.order[at]).iter_mut().for_each(rename));
+        }
+        for entry in &mut self.entry_points {
+            entry.function = handles[entry.function.index()].expect("an entry point's function is kept");
+        }
+    }
+
     /// Each function that `function` calls or passes on, with the word offset of the instruction that does so.
     fn callees(&self, function: Func) -> impl Iterator<Item = (Func, u32)> {
         let body = &self.functions[function].body;

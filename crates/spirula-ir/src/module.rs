@@ -184,6 +184,36 @@ impl Module {
         &self.declarations
     }
 
+    /// Calls `visit` with each operand of a declaration and of its decorations.
+    #[inline]
+    pub fn for_each_need(&self, declaration: Operand, mut visit: impl FnMut(Operand)) {
+        let mut decorations = |list: Decorations| {
+            self.decorations(list).iter().flat_map(|it| self.list(it.operands)).for_each(|&it| visit(it));
+        };
+        match declaration {
+            Operand::Type(ty) => {
+                if let Some(definition) = self.as_struct(ty) {
+                    decorations(definition.decorations);
+                    definition.members.iter().for_each(|member| decorations(member.decorations));
+                }
+                self.for_each_part(self.kind(ty), visit);
+            }
+            Operand::Constant(constant) => {
+                let data = &self.constants[constant];
+                decorations(data.decorations);
+                visit(Operand::Type(data.ty));
+                self.list(data.kind.operands()).iter().copied().for_each(visit);
+            }
+            Operand::Global(global) => {
+                let data = &self.globals[global];
+                decorations(data.decorations);
+                visit(Operand::Type(data.ty));
+                data.untyped_contents.map(Operand::Type).into_iter().chain(data.initializer).for_each(visit);
+            }
+            _ => {}
+        }
+    }
+
     /// Adds a global.
     pub fn add_global(&mut self, data: GlobalData) -> Global {
         let global = self.globals.push(data);

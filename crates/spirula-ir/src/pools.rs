@@ -51,6 +51,10 @@ impl<T: Copy> Slices<T> {
         &self.items
     }
 
+    pub(crate) fn items_mut(&mut self) -> &mut [T] {
+        &mut self.items
+    }
+
     pub(crate) fn get_mut(&mut self, index: u32) -> &mut [T] {
         &mut self.items[span(&self.ends, index)]
     }

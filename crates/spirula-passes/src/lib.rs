@@ -7,10 +7,15 @@
 
 mod entry_point;
 pub mod legalize;
+pub mod optimize;
+mod renumber;
 mod rewrite;
 mod simplify;
 mod specialize;
+mod strip;
 
 pub use entry_point::{find_entry_point, select_entry_point};
+pub use renumber::{Slot, renumber_bindings};
 pub use simplify::simplify;
-pub use specialize::specialize;
+pub use specialize::{freeze, specialize};
+pub use strip::{strip_debug, strip_non_semantic};

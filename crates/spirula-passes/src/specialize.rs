@@ -4,6 +4,8 @@ use spirula_binary::ScalarType;
 use spirula_grammar::Decoration;
 use spirula_ir::{ConstantData, ConstantKind, Error, Module, Type, TypeKind};
 
+use crate::strip::without;
+
 /// Sets the constant whose id or name is `key` to `value`, and takes its id away so that no pipeline can change it.
 pub fn specialize(module: &mut Module, key: &str, value: &str) -> Result<(), Error> {
     let id_of = |data: &ConstantData| module.decoration_number(data.decorations, Decoration::SpecId);
@@ -26,12 +28,18 @@ pub fn specialize(module: &mut Module, key: &str, value: &str) -> Result<(), Err
                 module.type_name(data.ty)
             ))
         })?;
-        let kept: Vec<_> =
-            module.decorations(data.decorations).iter().filter(|it| it.kind != Decoration::SpecId).copied().collect();
-        let decorations = module.add_decorations(&kept);
+        let decorations = without(module, data.decorations, &[Decoration::SpecId]);
         module.constants[constant] = ConstantData { kind: ConstantKind::Specializable(bits), decorations, ..data };
     }
     Ok(())
+}
+
+/// Fixes every specialization constant at its default.
+pub fn freeze(module: &mut Module) {
+    for constant in module.constants.keys() {
+        let decorations = without(module, module.constants[constant].decorations, &[Decoration::SpecId]);
+        module.constants[constant].decorations = decorations;
+    }
 }
 
 fn parse(module: &Module, ty: Type, text: &str) -> Option<u64> {

@@ -9,11 +9,21 @@ use std::path::{Path, PathBuf};
 use expect_test::expect_file;
 use spirula_ir::{Error, LowerOptions, Module, Packing, ParseError, TypeKind, lower, parse, print, verify};
 use spirula_passes::legalize::{self, Fitter, Polyfills};
+use spirula_passes::optimize::{Pass, Settings, run_passes};
+use spirula_passes::{strip_debug, strip_non_semantic};
 
 fn run(module: &mut Module, command: &[&str]) -> Result<(), Error> {
     match *command {
         ["select_entry_point"] => spirula_passes::select_entry_point(module, None),
         ["select_entry_point", name] => spirula_passes::select_entry_point(module, Some(name)),
+        ["passes", ref names @ ..] => {
+            let passes: Vec<_> = names.iter().map(|name| Pass::from_name(name).unwrap()).collect();
+            run_passes(module, &passes, &Settings::default(), &mut |_| {})
+        }
+        ["strip_debug" | "strip_non_semantic"] => {
+            (if command == ["strip_debug"] { strip_debug } else { strip_non_semantic })(module);
+            Ok(())
+        }
         ["simplify"] => spirula_passes::simplify(module),
         ["specialize", key, value] => spirula_passes::specialize(module, key, value),
         ["specialize_arguments"] => {

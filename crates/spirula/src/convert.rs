@@ -1,6 +1,7 @@
 use spirula_ir::{LiftOptions, Module};
 
-use crate::{Error, ErrorKind, Options, Target};
+use crate::error::public_error;
+use crate::{Error, Options, Target};
 
 /// Converts a module, in any [`Format`](crate::Format), to the target that `options` names.
 ///
@@ -35,6 +36,13 @@ pub(crate) fn translate_ir(mut module: Module, options: &Options) -> Result<Outp
     for (constant, value) in &options.specializations {
         spirula_passes::specialize(&mut module, constant, value)?;
     }
+    #[cfg(feature = "opt")]
+    if let Some(goal) = options.goal {
+        use spirula_passes::optimize::{Settings, optimize};
+        // A translation fits the pipeline that its original fits.
+        let settings = Settings { goal, keep_interface: true, keep_bindings: true, ..Settings::default() };
+        optimize(&mut module, &settings, &mut |_| {})?;
+    }
     let content = match options.target {
         Target::Glsl => Content::Text(spirula_source::glsl(module)?),
         #[cfg(feature = "ir")]
@@ -52,20 +60,6 @@ fn spirv(module: &Module, options: &Options) -> Result<Vec<u8>, spirula_ir::Erro
     let mut lower_options = spirula_ir::LowerOptions::default();
     lower_options.target_env = options.target_env;
     Ok(spirula_ir::lower(module, &lower_options)?.into_iter().flat_map(u32::to_le_bytes).collect())
-}
-
-/// Not a `From`, which would make the IR's error part of this crate's interface.
-pub(crate) fn public_error(error: &spirula_ir::Error) -> Error {
-    use spirula_ir::ErrorKind as Cause;
-    let (kind, usual_help) = match error.kind() {
-        Cause::Invalid => {
-            (ErrorKind::Invalid, Some("the module is damaged or was made wrongly; `spirula val` may say more"))
-        }
-        Cause::Limit => (ErrorKind::Invalid, Some("simplify the shader, or split it")),
-        Cause::Usage => (ErrorKind::Usage, None),
-        Cause::Unsupported => (ErrorKind::Unsupported, Some("change the shader so that it does without this")),
-    };
-    Error::new(kind, error.message(), error.offset(), error.help().or(usual_help))
 }
 
 /// A converted module.

@@ -162,6 +162,21 @@ impl Error {
     }
 }
 
+/// Not a `From`, which would make the IR's error part of this crate's interface.
+#[cfg(any(feature = "glsl", feature = "opt"))]
+pub(crate) fn public_error(error: &spirula_ir::Error) -> Error {
+    use spirula_ir::ErrorKind as Cause;
+    let (kind, usual_help) = match error.kind() {
+        Cause::Invalid => {
+            (ErrorKind::Invalid, Some("the module is damaged or was made wrongly; `spirula val` may say more"))
+        }
+        Cause::Limit => (ErrorKind::Invalid, Some("simplify the shader, or split it")),
+        Cause::Usage => (ErrorKind::Usage, None),
+        Cause::Unsupported => (ErrorKind::Unsupported, Some("change the shader so that it does without this")),
+    };
+    Error::new(kind, error.message(), error.offset(), error.help().or(usual_help))
+}
+
 impl From<spirula_binary::Error> for Error {
     fn from(error: spirula_binary::Error) -> Self {
         use spirula_binary::ErrorKind as Cause;

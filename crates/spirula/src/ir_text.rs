@@ -4,7 +4,7 @@ use spirula_ir::{Module, ParseError};
 use spirula_text::AssembleError;
 
 use crate::Error;
-use crate::convert::public_error;
+use crate::error::public_error;
 
 /// Parses a file and hands its module to `step`, whose error is shown at its line too.
 pub(crate) fn with_module<T>(

@@ -32,6 +32,7 @@
 //! | `glsl` | on | [`convert`], with [`Target::Glsl`] |
 //! | `ir` | on | The IR and its builder, in [`ir`], its text as input, and [`Target::Ir`] and [`Target::Spirv`]; needs `glsl` and `text` |
 //! | `link` | on | The linker, in [`link`] |
+//! | `opt` | on | The optimizer and permutations, in [`opt`], and [`Options::optimize`] |
 //! | `reflect` | on | Bindings, layouts and resource use, in [`reflect`] |
 //! | `text` | on | The assembler and disassembler in [`text`], assembly as input, and [`Error::instruction`] |
 //! | `validate` | on | The validator, in [`validate`]; needs `text` |
@@ -51,6 +52,8 @@ pub mod ir;
 mod ir_text;
 #[cfg(feature = "link")]
 pub mod link;
+#[cfg(feature = "opt")]
+pub mod opt;
 #[cfg(feature = "glsl")]
 mod options;
 mod plain;

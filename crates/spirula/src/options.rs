@@ -71,6 +71,8 @@ pub struct Options {
     pub(crate) target: Target,
     pub(crate) target_env: Option<TargetEnv>,
     pub(crate) entry_point: Option<String>,
+    #[cfg(feature = "opt")]
+    pub(crate) goal: Option<crate::opt::Goal>,
     /// Each constant and its value, in the order given.
     pub(crate) specializations: Vec<(String, String)>,
 }
@@ -78,7 +80,14 @@ pub struct Options {
 impl Options {
     /// The defaults: the module's only entry point, with its specialization constants left open.
     pub fn new(target: Target) -> Self {
-        Self { target, target_env: None, entry_point: None, specializations: Vec::new() }
+        Self {
+            target,
+            target_env: None,
+            entry_point: None,
+            #[cfg(feature = "opt")]
+            goal: None,
+            specializations: Vec::new(),
+        }
     }
 
     /// Chooses an entry point by name. A module that has several needs this.
@@ -96,6 +105,14 @@ impl Options {
     #[must_use]
     pub fn target_env(mut self, env: TargetEnv) -> Self {
         self.target_env = Some(env);
+        self
+    }
+
+    /// Optimizes the module first. Unused resources, inputs and specialization constants stay.
+    #[cfg(feature = "opt")]
+    #[must_use]
+    pub fn optimize(mut self, goal: crate::opt::Goal) -> Self {
+        self.goal = Some(goal);
         self
     }
 

@@ -7,6 +7,7 @@ use super::context::Context;
 use super::corpus::Module;
 use super::runner::{self, Reference};
 use super::suite::{Fault, Verdict, miss};
+use super::suites::optimize::optimize;
 use super::suites::roundtrip::round_trip;
 
 pub(crate) struct Route {
@@ -21,6 +22,8 @@ pub(crate) const ROUTES: &[Route] = &[
     Route { name: "glsl", translate: through_glsl },
     Route { name: "spv", translate: |_, module| through_ir(module, None) },
     Route { name: "spv-vulkan1.3", translate: |_, module| through_ir(module, TargetEnv::from_name("vulkan1.3")) },
+    Route { name: "O", translate: |_, module| through_optimizer(module, "O") },
+    Route { name: "Os", translate: |_, module| through_optimizer(module, "Os") },
 ];
 
 pub(crate) struct Translation {
@@ -88,4 +91,8 @@ fn through_spirv_opt(context: &Context<'_>, module: &Module) -> Verdict<Translat
 
 fn through_ir(module: &Module, env: Option<TargetEnv>) -> Verdict<Translation> {
     Ok(Translation { module: round_trip(&module.bytes, env)?, source: None })
+}
+
+fn through_optimizer(module: &Module, options: &str) -> Verdict<Translation> {
+    Ok(Translation { module: optimize(module, options)?, source: None })
 }

@@ -36,6 +36,8 @@ pub(crate) struct Arguments {
     #[arg(long)]
     validate: bool,
     #[command(flatten)]
+    level: super::optimize::Level,
+    #[command(flatten)]
     batch: Batch,
     #[command(flatten)]
     rules: Rules,
@@ -50,6 +52,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     }
     if let Some(name) = &arguments.entry {
         options = options.entry_point(name);
+    }
+    if let Some(goal) = arguments.level.goal {
+        options = options.optimize(goal);
     }
     for (constant, value) in &arguments.spec {
         options = options.specialize(constant, value);
@@ -77,7 +82,7 @@ fn target_parser() -> impl TypedValueParser<Value = Target> {
         .try_map(|name| Target::ALL.iter().copied().find(|target| target.name() == name).ok_or("no such target"))
 }
 
-fn env_parser() -> impl TypedValueParser<Value = TargetEnv> {
+pub(super) fn env_parser() -> impl TypedValueParser<Value = TargetEnv> {
     PossibleValuesParser::new(TargetEnv::ALL.iter().filter(|env| env.opencl().is_none()).map(|env| env.name()))
         .try_map(|name| TargetEnv::from_name(&name).ok_or("no such environment"))
 }

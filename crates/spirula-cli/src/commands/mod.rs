@@ -5,6 +5,7 @@ mod convert;
 mod disassemble;
 mod explain;
 mod link;
+mod optimize;
 mod reflect;
 mod validate;
 
@@ -18,6 +19,8 @@ pub(crate) enum Command {
     Reflect(reflect::Arguments),
     /// Check modules against the rules of SPIR-V and of an environment, as `spirv-val` does
     Val(validate::Arguments),
+    /// Optimize, specialize or strip a module, or a folder of them
+    Opt(Box<optimize::Arguments>),
     /// Disassemble a module, as `spirv-dis` does
     Dis(disassemble::Arguments),
     /// Assemble a module, as `spirv-as` does
@@ -34,6 +37,7 @@ impl Command {
             Self::Convert(arguments) => convert::run(&arguments),
             Self::Reflect(arguments) => reflect::run(&arguments),
             Self::Val(arguments) => validate::run(&arguments),
+            Self::Opt(arguments) => optimize::run(&arguments),
             Self::Dis(arguments) => disassemble::run(&arguments),
             Self::As(arguments) => assemble::run(&arguments),
             Self::Link(arguments) => link::run(&arguments),

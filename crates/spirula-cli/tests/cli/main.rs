@@ -7,6 +7,7 @@ mod folders;
 mod ir_text;
 mod link;
 mod modules;
+mod optimize;
 mod reflect;
 #[cfg(target_os = "linux")]
 mod streams;

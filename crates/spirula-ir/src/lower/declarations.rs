@@ -5,7 +5,7 @@ use spirula_grammar::{Code, ExtSet, StorageClass};
 
 use super::Writer;
 use super::section::Section;
-use crate::{Constant, ConstantKind, Decorations, Error, Global, Module, Operand, Type, TypeKind};
+use crate::{Constant, ConstantKind, Error, Global, Module, Operand, Type, TypeKind};
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -26,36 +26,6 @@ struct Order<'m> {
     forward_pointers: FxHashMap<Type, Vec<Type>>,
     /// The extended sets that have a trailing instruction. Their later ones trail too, to stay in order.
     trailing_sets: FxHashSet<&'m str>,
-}
-
-/// Calls `visit` with each operand of a declaration and of its decorations.
-#[inline]
-pub(super) fn for_each_need(module: &Module, declaration: Operand, mut visit: impl FnMut(Operand)) {
-    let mut decorations = |list: Decorations| {
-        module.decorations(list).iter().flat_map(|it| module.list(it.operands)).for_each(|&it| visit(it));
-    };
-    match declaration {
-        Operand::Type(ty) => {
-            if let Some(definition) = module.as_struct(ty) {
-                decorations(definition.decorations);
-                definition.members.iter().for_each(|member| decorations(member.decorations));
-            }
-            module.for_each_part(module.kind(ty), visit);
-        }
-        Operand::Constant(constant) => {
-            let data = &module.constants[constant];
-            decorations(data.decorations);
-            visit(Operand::Type(data.ty));
-            module.list(data.kind.operands()).iter().copied().for_each(visit);
-        }
-        Operand::Global(global) => {
-            let data = &module.globals[global];
-            decorations(data.decorations);
-            visit(Operand::Type(data.ty));
-            data.untyped_contents.map(Operand::Type).into_iter().chain(data.initializer).for_each(visit);
-        }
-        _ => {}
-    }
 }
 
 /// The name of the set, if the operand is an extended instruction outside any function.
@@ -109,7 +79,7 @@ impl<'m> Writer<'m> {
         order.states[slot] = State::Waiting;
         let (module, height, set) = (self.module, order.stack.len(), extended_set(self.module, top));
         let (mut is_circular, mut trails) = (false, set.is_some_and(|set| order.trailing_sets.contains(set)));
-        for_each_need(module, top, |need| match self.ids.slot(need).map(|slot| order.states[slot]) {
+        module.for_each_need(top, |need| match self.ids.slot(need).map(|slot| order.states[slot]) {
             None | Some(State::Written) => {}
             Some(State::Trailing) => trails = true,
             _ if matches!(need, Operand::Function(_)) => trails |= set.is_some_and(|set| !names_later_functions(set)),

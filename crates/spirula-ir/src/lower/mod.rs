@@ -28,6 +28,10 @@ use section::Section;
 pub struct LowerOptions {
     /// What to write for. With none, it is the module's own version of SPIR-V, or the first later one that works.
     pub target_env: Option<TargetEnv>,
+    /// Whether to leave out the resources that no code uses and no entry point lists.
+    pub drop_unused_resources: bool,
+    /// Whether to leave out the specialization constants that nothing uses.
+    pub drop_unused_constants: bool,
 }
 
 /// Writes a module as SPIR-V. The module must [`verify`](crate::verify).
@@ -41,14 +45,14 @@ pub fn lower(module: &Module, options: &LowerOptions) -> Result<Vec<u32>, Error>
     let env = options.target_env;
     let version = match env {
         Some(env) => env.version(),
-        None => match write(module)? {
+        None => match write(module, options)? {
             (words, requirements) if target::check_version(&requirements, module.version).is_ok() => return Ok(words),
             (_, requirements) => requirements.version,
         },
     };
     let mut module = module.clone();
     adapt::adapt(&mut module, version, env.and_then(TargetEnv::vulkan))?;
-    let (words, requirements) = write(&module)?;
+    let (words, requirements) = write(&module, options)?;
     target::check_version(&requirements, version)?;
     if let Some(env) = env.filter(|env| env.vulkan().is_some()) {
         target::check_vulkan(&module, &requirements, env)?;
@@ -57,8 +61,8 @@ pub fn lower(module: &Module, options: &LowerOptions) -> Result<Vec<u32>, Error>
 }
 
 /// The module as it stands, and what it requires.
-fn write(module: &Module) -> Result<(Vec<u32>, Requirements), Error> {
-    let words = Writer::new(module).module()?;
+fn write(module: &Module, options: &LowerOptions) -> Result<(Vec<u32>, Requirements), Error> {
+    let words = Writer::new(module).module(options)?;
     // An offset into these words would mean nothing to the caller.
     let unreadable = |error: spirula_binary::Error| Error::invalid(error.kind().to_string());
     let binary = Binary::from_words(&words).map_err(unreadable)?;
@@ -99,8 +103,8 @@ impl<'m> Writer<'m> {
     }
 
     /// The words of the module, with the capabilities and extensions that its producer declared.
-    fn module(mut self) -> Result<Vec<u32>, Error> {
-        self.reach_roots();
+    fn module(mut self, options: &LowerOptions) -> Result<Vec<u32>, Error> {
+        self.reach_roots(options);
         let modes = self.execution_modes();
         let sources = self.preamble(&[Code::Source, Code::SourceContinued, Code::SourceExtension]);
         let processes = self.preamble(&[Code::ModuleProcessed]);
@@ -144,7 +148,7 @@ impl<'m> Writer<'m> {
         ])
     }
 
-    fn reach_roots(&mut self) {
+    fn reach_roots(&mut self, options: &LowerOptions) {
         let module = self.module;
         for entry_point in &module.entry_points {
             self.ids.reach(Operand::Function(entry_point.function));
@@ -152,7 +156,7 @@ impl<'m> Writer<'m> {
         for (function, _) in module.functions.iter().filter(|(_, data)| is_exported(module, data.decorations)) {
             self.ids.reach(Operand::Function(function));
         }
-        for &declaration in module.declarations().iter().filter(|&&it| survives_unused(module, it)) {
+        for &declaration in module.declarations().iter().filter(|&&it| survives_unused(module, it, options)) {
             self.ids.reach(declaration);
         }
     }
@@ -170,7 +174,7 @@ impl<'m> Writer<'m> {
                 self.record_uses(function);
             } else {
                 self.annotate_declaration(reached);
-                declarations::for_each_need(self.module, reached, |need| _ = self.ids.reach(need));
+                self.module.for_each_need(reached, |need| _ = self.ids.reach(need));
             }
         }
         Ok(next)
@@ -192,17 +196,21 @@ fn is_exported(module: &Module, decorations: Decorations) -> bool {
 }
 
 /// Whether a host, a linker or a debugger may look for a declaration that no code uses.
-fn survives_unused(module: &Module, declaration: Operand) -> bool {
+fn survives_unused(module: &Module, declaration: Operand, options: &LowerOptions) -> bool {
     match declaration {
         Operand::Global(global) => {
             use StorageClass as S;
-            !matches!(module.global_class(global), S::Private | S::Workgroup | S::Input | S::Output)
-                || is_exported(module, module.globals[global].decorations)
+            let is_sought = match module.global_class(global) {
+                S::Private | S::Workgroup | S::Input | S::Output => false,
+                S::UniformConstant | S::Uniform | S::StorageBuffer | S::PushConstant => !options.drop_unused_resources,
+                _ => true,
+            };
+            is_sought || is_exported(module, module.globals[global].decorations)
         }
         Operand::Constant(constant) => {
             let data = &module.constants[constant];
             module.has_decoration(data.decorations, Decoration::BuiltIn)
-                || module.has_decoration(data.decorations, Decoration::SpecId)
+                || module.has_decoration(data.decorations, Decoration::SpecId) && !options.drop_unused_constants
                 || declarations::extended_set(module, declaration).is_some()
         }
         _ => false,

@@ -32,7 +32,8 @@ use spirula_binary::Binary;
 use spirula_grammar::{ExecutionModel, StorageClass};
 use spirula_ir as inner;
 
-use crate::convert::{public_error, translate_ir};
+use crate::convert::translate_ir;
+use crate::error::public_error;
 use crate::{Error, Options, Output};
 pub use builder::{Builder, Exit, Image, Layout, Operator, Place};
 pub use handles::{Function, Operand, Operation, Type, Value};

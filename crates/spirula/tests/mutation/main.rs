@@ -6,6 +6,7 @@ mod shaders;
 
 use spirula::binary::Binary;
 use spirula::grammar::TargetEnv;
+use spirula::opt::{self, Goal};
 use spirula::{Options, Target};
 use spirula_ir::{LiftOptions, LowerOptions};
 
@@ -33,6 +34,11 @@ fn run_every_stage(words: &[u32]) -> bool {
     let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
     for &target in Target::ALL {
         _ = spirula::convert(&bytes, &Options::new(target));
+    }
+    for goal in [Goal::Speed, Goal::Size] {
+        let mut options = opt::Options::new(goal);
+        (options.monomorphize, options.freeze_spec_constants) = (goal == Goal::Speed, goal == Goal::Speed);
+        _ = opt::optimize(&bytes, &options);
     }
     true
 }

@@ -36,6 +36,11 @@ use specialization::Constants;
 /// Larger modules are run only with the defaults of their specialization constants: each pipeline takes seconds.
 const LARGEST_SPECIALIZED: usize = 16 << 10;
 
+/// Whether the module also runs with each of its specialization constants changed.
+pub(crate) fn runs_with_changed_constants(binary: &Binary<'_>) -> bool {
+    size_of_val(binary.words()) <= LARGEST_SPECIALIZED && interface::has_specialization(binary)
+}
+
 /// What an original module computes.
 pub(crate) struct Reference<'a> {
     checkers: &'a Checkers,
@@ -53,7 +58,7 @@ impl<'a> Reference<'a> {
         let binary = Binary::from_bytes(original).map_err(|error| miss("original fails", error))?;
         let plan = |constants| Plan::new(checkers, &binary, constants);
         let mut runs = vec![first_telling_run(checkers, plan(Constants::Default)?, data)];
-        if original.len() <= LARGEST_SPECIALIZED && interface::has_specialization(&binary) {
+        if runs_with_changed_constants(&binary) {
             runs.push(plan(Constants::Changed).and_then(|plan| first_telling_run(checkers, plan, data)));
         }
         let (mut telling, mut first_miss) = (Vec::new(), None);
@@ -73,9 +78,15 @@ impl<'a> Reference<'a> {
     /// Runs `translation` on the same data. It misses as `differs` or `translation fails`, or as `original undefined`
     /// if it differs only in rounds that have no one right result, and no other round shows anything.
     pub(crate) fn compare(&self, translation: &[u8]) -> Verdict {
-        let binary = Binary::from_bytes(translation).map_err(|error| miss("translation fails", error))?;
+        self.compare_each(|_| Ok(translation.to_vec()))
+    }
+
+    /// As [`compare`](Self::compare), with a translation for each set of `SpecId`s and bits that the pipeline is given.
+    pub(crate) fn compare_each(&self, translate: impl Fn(&[(u32, u32)]) -> Verdict<Vec<u8>>) -> Verdict {
         let (mut any_telling, mut first_dropped) = (false, None);
         for (plan, expected) in &self.runs {
+            let translation = translate(&plan.job.shaders[0].specialization)?;
+            let binary = Binary::from_bytes(&translation).map_err(|error| miss("translation fails", error))?;
             let actual = self.checkers.execute(&plan.job_for(&binary)?)?;
             let actual = actual.map_err(|message| miss("translation fails", message))?;
             let difference = |round: usize| match (&expected[round], &actual[round]) {

@@ -22,6 +22,8 @@ pub(super) const SUITE: Suite = Suite {
         Group::new("glsl/opt/", 1025),
         Group::new("spv/", 2100),
         Group::new("spv-vulkan1.3/", 2100),
+        Group::new("O/", 2100),
+        Group::new("Os/", 2100),
     ],
 };
 

@@ -9,6 +9,8 @@ mod disassemble;
 mod glsl;
 mod ir_text;
 mod link;
+pub(super) mod optimize;
+mod permutations;
 mod programs;
 mod reflect;
 mod reflect_cross;
@@ -32,10 +34,12 @@ pub(super) const SUITES: &[Suite] = &[
     reflect_cross::SUITE,
     glsl::SUITE,
     roundtrip::SUITE,
+    optimize::SUITE,
     runner::SUITE,
     cases::SUITE,
     builder::SUITE,
     differential::SUITE,
+    permutations::SUITE,
     programs::SUITE,
     disassemble::SUITE,
     assemble::SUITE,

@@ -1,0 +1,196 @@
+//! `spirula opt`
+
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use spirula::grammar::TargetEnv;
+use spirula::opt::{self, Goal, Options, Pass};
+
+use super::convert::parse_specialization;
+use crate::batch::{self, Batch};
+use crate::failure::{self, Failure};
+use crate::input::Input;
+use crate::output;
+use crate::rules::Rules;
+
+#[derive(clap::Args)]
+#[command(version, args_override_self = true)]
+pub(crate) struct Arguments {
+    /// A SPIR-V binary, assembly or IR text, `-` for standard input, or a folder
+    #[arg(value_name = "IN", default_value = "-")]
+    input: PathBuf,
+    /// The file to write, or `-` for standard output
+    #[arg(short, long, value_name = "OUT", conflicts_with = "out_dir", required_unless_present = "out_dir")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    level: Level,
+    /// Run these passes, once each and in this order
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',', value_parser = pass_parser())]
+    passes: Vec<Pass>,
+    /// Copy each function for each distinct constant, pointer or handle that it is passed
+    #[arg(long)]
+    monomorphize: bool,
+    /// Fix a specialization constant, and fold what that decides; repeat it for more
+    #[arg(long, value_name = "ID|NAME=VALUE", value_parser = parse_specialization)]
+    spec: Vec<(String, String)>,
+    /// Fix the other specialization constants at their defaults
+    #[arg(long)]
+    freeze_spec_const: bool,
+    /// Keep only this entry point
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    /// Remove names, source text, lines and other debug information
+    #[arg(long)]
+    strip_debug: bool,
+    /// Remove non-semantic instructions and HLSL's reflection decorations
+    #[arg(long, alias = "strip-reflect")]
+    strip_nonsemantic: bool,
+    /// Keep unused resources and push constants
+    #[arg(long)]
+    preserve_bindings: bool,
+    /// Keep unused inputs
+    #[arg(long)]
+    preserve_interface: bool,
+    /// Keep unused specialization constants
+    #[arg(long)]
+    preserve_spec_constants: bool,
+    /// Number the ids from 1 with no gaps, as is always done
+    #[arg(long)]
+    compact_ids: bool,
+    /// Drop the capabilities and extensions that are not needed, as is always done
+    #[arg(long)]
+    trim_capabilities: bool,
+    /// Give a descriptor set another number; repeat it for more
+    #[arg(long, value_name = "FROM:TO", value_parser = |text: &str| pair(text, ':', number).ok_or("write two sets, as in 0:2"))]
+    switch_descriptorset: Vec<(u32, u32)>,
+    /// Give one resource another set and binding; repeat it for more
+    #[arg(long, value_name = "SET.BINDING:SET.BINDING", value_parser = parse_move)]
+    move_binding: Vec<((u32, u32), (u32, u32))>,
+    /// Show the time that each pass takes, on standard error
+    #[arg(long)]
+    time_report: bool,
+    /// Do not validate the input first
+    #[arg(long)]
+    skip_validation: bool,
+    /// The environment to validate for; a module of a later version is converted to it [default: spv1.6]
+    #[arg(long, value_name = "ENV", value_parser = super::convert::env_parser())]
+    target_env: Option<TargetEnv>,
+    #[command(flatten)]
+    batch: Batch,
+    #[command(flatten)]
+    rules: Rules,
+}
+
+/// `-O` and `-Os`, as `convert` takes them too.
+#[derive(clap::Args)]
+pub(crate) struct Level {
+    /// Optimize for speed; as `-Os`, for size
+    #[arg(short = 'O', value_name = "s", num_args = 0..=1, require_equals = true, default_missing_value = "", value_parser = parse_goal)]
+    pub(super) goal: Option<Goal>,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let (options, report) = (arguments.options(), Mutex::new(TimeReport::default()));
+    let optimize = |input: &Input| {
+        let mut last = Instant::now();
+        let mut finished = |step| {
+            if arguments.time_report {
+                let time = std::mem::replace(&mut last, Instant::now()).elapsed();
+                report.lock().unwrap_or_else(PoisonError::into_inner).add(step, time);
+            }
+        };
+        if !arguments.skip_validation {
+            let is_later =
+                |env: &TargetEnv| spirula::read(&input.bytes).is_ok_and(|it| it.header().version > env.version());
+            input.validate(&arguments.rules.options(arguments.target_env.filter(|env| !is_later(env))))?;
+            finished("validate");
+        }
+        opt::optimize_with_progress(&input.bytes, &options, finished).map_err(|error| input.blame(error))
+    };
+    let result = match &arguments.batch.out_dir {
+        Some(out_dir) => arguments.batch.run(&arguments.input, out_dir, "spv", optimize),
+        None => {
+            batch::refuse_folder(&arguments.input)?;
+            output::write(arguments.output.as_deref(), &optimize(&Input::read(&arguments.input)?)?)
+        }
+    };
+    report.into_inner().unwrap_or_else(PoisonError::into_inner).show();
+    result
+}
+
+impl Arguments {
+    fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.goal = self.level.goal;
+        options.passes.clone_from(&self.passes);
+        options.monomorphize = self.monomorphize;
+        for (constant, value) in &self.spec {
+            options.specializations.retain(|earlier| earlier.0 != *constant);
+            options.specializations.push((constant.clone(), value.clone()));
+        }
+        options.freeze_spec_constants = self.freeze_spec_const;
+        options.entry_point.clone_from(&self.entry);
+        options.target_env = self.target_env;
+        options.strip_debug = self.strip_debug;
+        options.strip_non_semantic = self.strip_nonsemantic;
+        options.preserve_bindings = self.preserve_bindings;
+        options.preserve_interface = self.preserve_interface;
+        options.preserve_spec_constants = self.preserve_spec_constants;
+        options.set_moves.clone_from(&self.switch_descriptorset);
+        options.binding_moves.clone_from(&self.move_binding);
+        options
+    }
+}
+
+/// Each step in the order of its first run, with its number of runs and their time.
+#[derive(Default)]
+struct TimeReport(Vec<(&'static str, usize, Duration)>);
+
+impl TimeReport {
+    fn add(&mut self, step: &'static str, time: Duration) {
+        match self.0.iter_mut().find(|row| row.0 == step) {
+            Some(row) => *row = (step, row.1 + 1, row.2 + time),
+            None => self.0.push((step, 1, time)),
+        }
+    }
+
+    fn show(mut self) {
+        if self.0.is_empty() {
+            return;
+        }
+        let total: Duration = self.0.iter().map(|row| row.2).sum();
+        self.0.push(("total", self.0.iter().map(|row| row.1).sum(), total));
+        failure::say(format_args!("{:<14}{:>8}{:>12}{:>8}", "step", "runs", "ms", "share"));
+        for (step, runs, time) in self.0 {
+            let share = 100.0 * time.div_duration_f64(total.max(Duration::from_nanos(1)));
+            failure::say(format_args!("{step:<14}{runs:>8}{:>12.3}{share:>7.1}%", 1e3 * time.as_secs_f64()));
+        }
+    }
+}
+
+fn parse_goal(text: &str) -> Result<Goal, &'static str> {
+    match text {
+        "" => Ok(Goal::Speed),
+        "s" => Ok(Goal::Size),
+        _ => Err("the levels are -O and -Os"),
+    }
+}
+
+fn pass_parser() -> impl TypedValueParser<Value = Pass> {
+    PossibleValuesParser::new(Pass::ALL.iter().map(|pass| PossibleValue::new(pass.name()).help(pass.summary())))
+        .try_map(|name| Pass::from_name(&name).ok_or("no such pass"))
+}
+
+fn number(text: &str) -> Option<u32> {
+    text.parse().ok()
+}
+
+fn pair<T>(text: &str, separator: char, parse: impl Fn(&str) -> Option<T>) -> Option<(T, T)> {
+    text.split_once(separator).and_then(|(first, second)| parse(first).zip(parse(second)))
+}
+
+fn parse_move(text: &str) -> Result<((u32, u32), (u32, u32)), &'static str> {
+    pair(text, ':', |slot| pair(slot, '.', number)).ok_or("write the old and the new set and binding, as in 0.3:1.0")
+}

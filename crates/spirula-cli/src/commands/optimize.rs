@@ -15,6 +15,9 @@ use crate::input::Input;
 use crate::output;
 use crate::rules::Rules;
 
+/// A descriptor set and a binding.
+type Slot = (u32, u32);
+
 #[derive(clap::Args)]
 #[command(version, args_override_self = true)]
 pub(crate) struct Arguments {
@@ -67,7 +70,7 @@ pub(crate) struct Arguments {
     switch_descriptorset: Vec<(u32, u32)>,
     /// Give one resource another set and binding; repeat it for more
     #[arg(long, value_name = "SET.BINDING:SET.BINDING", value_parser = parse_move)]
-    move_binding: Vec<((u32, u32), (u32, u32))>,
+    move_binding: Vec<(Slot, Slot)>,
     /// Show the time that each pass takes, on standard error
     #[arg(long)]
     time_report: bool,
@@ -191,6 +194,6 @@ fn pair<T>(text: &str, separator: char, parse: impl Fn(&str) -> Option<T>) -> Op
     text.split_once(separator).and_then(|(first, second)| parse(first).zip(parse(second)))
 }
 
-fn parse_move(text: &str) -> Result<((u32, u32), (u32, u32)), &'static str> {
+fn parse_move(text: &str) -> Result<(Slot, Slot), &'static str> {
     pair(text, ':', |slot| pair(slot, '.', number)).ok_or("write the old and the new set and binding, as in 0.3:1.0")
 }

@@ -33,7 +33,7 @@ fn options(name: &str) -> Options {
         "strip" => options.strip_debug = true,
         _ => {
             (options.goal, options.monomorphize) = (Some(Goal::Speed), true);
-            (options.freeze_spec_constants, options.strip_non_semantic) = (name == "frozen", true);
+            (options.freeze_spec_constants, options.strip_non_semantic) = (true, true);
         }
     }
     options
@@ -76,11 +76,12 @@ fn check(context: &Context<'_>, module: &Module, items: &mut Items<'_>, figures:
                 context.keep(&item, "spv", &ours)?;
                 return Err(miss("invalid", message));
             }
-            let (flags, measure): (&[&str], fn(&[u8]) -> Result<usize>) = match name {
-                "O" if is_plain => (&["-O", "--skip-validation"], instructions_in_functions),
-                "Os" if is_plain => (&["-Os", "--strip-debug", "--skip-validation"], |bytes| Ok(bytes.len())),
+            let flags: &[&str] = match name {
+                "O" if is_plain => &["-O", "--skip-validation"],
+                "Os" if is_plain => &["-Os", "--strip-debug", "--skip-validation"],
                 _ => return Ok(()),
             };
+            let measure = |bytes: &[u8]| if name == "O" { instructions_in_functions(bytes) } else { Ok(bytes.len()) };
             if let Ok(theirs) = context.checkers.run(Tool::Opt, flags, &module.bytes)?.into_result() {
                 let pair = (measure(&ours)?, measure(&theirs)?);
                 let mut figures = figures.lock().map_err(|_| anyhow!("a check panicked"))?;

@@ -78,6 +78,15 @@ fn a_model_counts_only_where_it_reaches_a_use() {
 }
 
 #[test]
+fn an_attribute_of_primitives_needs_its_type_in_any_function() {
+    let layer = |ty| declared(&stage("Vertex").capability("Geometry"), "Layer", "Output", ty);
+    let unreached = "%f = OpFunction %void None %main_type  %l = OpLabel  %x = OpCopyObject %it_type %it";
+    layer("%float").valid();
+    layer("%int").function(unreached).function("OpReturn OpFunctionEnd").valid();
+    layer("%float").function(unreached).function("OpReturn OpFunctionEnd").refused("04276");
+}
+
+#[test]
 fn a_member_is_used_through_its_arrays_and_variables() {
     let through =
         |model, ty| touch(&variable(&block(&stage(model), "Position", ty, 3), "in", "Input", "%blocks"), "in");

@@ -151,8 +151,14 @@ impl<'a> Marked<'a> {
         if let Some(arrayed) = needs.arrayed {
             let is_array = !self.is_member() && self.ty.code() == Code::TypeArray && shape.admits(self.ty.element());
             let excused = if is_array { arrayed } else { models![] };
-            let checked_elsewhere = if mesh::is_per_primitive(self.built_in) { models![MeshEXT] } else { models![] };
-            if usage.site_in(Models::ALL.without(excused).without(checked_elsewhere)).is_none() {
+            let is_checked = if mesh::is_per_primitive(self.built_in) {
+                // Mesh shaders have their own rule. For these, a function that no entry point reaches counts too.
+                self.target.module.spend(usage.users.len())?;
+                excused.is_empty() && usage.users.iter().any(|user| !user.models().contains(ExecutionModel::MeshEXT))
+            } else {
+                usage.site_in(Models::ALL.without(excused)).is_some()
+            };
+            if !is_checked {
                 return Ok(());
             }
         }

@@ -175,4 +175,14 @@ fn mesh_attributes_are_per_primitive() {
     in_block(&stage("MeshEXT"), 2).valid();
     in_block(&stage("MeshEXT"), 3).refused("10590");
     in_block(&alone, 2).refused("built-in.repeated");
+    let lone = variable(&block(&stage("MeshEXT"), "CullPrimitiveEXT", "%bool", 2), "out", "Output", "%block");
+    touch(&lone, "out").refused("10590");
+}
+
+#[test]
+fn a_mesh_output_needs_no_array_beside_an_entry_point_of_another_model() {
+    let case = variable(&block(&stage("MeshEXT"), "Position", "%vec4", 3), "out", "Output", "%block");
+    case.refused("interface.mesh-output");
+    let vertex = "%other = OpFunction %void None %main_type  %label = OpLabel  OpReturn OpFunctionEnd";
+    case.interface("OpEntryPoint Vertex %other \"other\"").function(vertex).valid();
 }

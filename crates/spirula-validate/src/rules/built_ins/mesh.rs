@@ -101,6 +101,10 @@ fn fits(it: Marked<'_>, variable: Inst<'_>, entry_point: EntryPoint) -> Check {
         (_, Some((_, [.., number]))) => (variable.data_type(), number + Number::from(it.ty.code() != Code::TypeArray)),
         _ => return Ok(()),
     };
+    if !array.is_array() {
+        let rest = format_args!("needs an element for each primitive, but {variable} is not an array");
+        return Err(it.fault(variable, "built-in.primitive-count", number, rest));
+    }
     match (array.array_length(), entry_point.mode(module, ExecutionMode::OutputPrimitivesEXT)) {
         (Some(length), Some(mode)) if length != mode.arg(2).into() => {
             let rest = format_args!("has room for {length} primitives, but OutputPrimitivesEXT is {}", mode.arg(2));

@@ -9,7 +9,8 @@ pub(super) fn check(entry_point: EntryPoint, variable: Inst<'_>) -> Check {
     let (module, class) = (variable.module, S(variable.arg(0)));
     let decorations = module.decorations(variable.id());
     module.spend(decorations.len())?;
-    if module.has(Capability::MeshShadingEXT) {
+    // spirv-val applies these only where all entry points have one model.
+    if module.has(Capability::MeshShadingEXT) && module.derived::<HasOneModel>().0 {
         mesh(entry_point, variable, class)?;
     }
     ensure!(
@@ -109,6 +110,14 @@ fn is_built_in(variable: Inst<'_>) -> bool {
     let module = variable.module;
     module.is_decorated(variable.id(), D::BuiltIn)
         || module.member_decoration(variable.data_type().id(), 0, D::BuiltIn).is_some()
+}
+
+struct HasOneModel(bool);
+
+impl Derived for HasOneModel {
+    fn derive(module: &Module<'_>) -> Self {
+        Self(module.entry_points.is_sorted_by(|a, b| a.model == b.model))
+    }
 }
 
 fn mesh(entry_point: EntryPoint, variable: Inst<'_>, class: S) -> Check {

@@ -33,10 +33,6 @@ impl Report {
         }
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.faults.is_empty()
-    }
-
     /// Whether further faults would be dropped, so that looking for them is wasted.
     pub(crate) fn is_full(&self) -> bool {
         self.faults.len() >= self.most

@@ -28,22 +28,6 @@ impl Module<'_> {
         reached
     }
 
-    /// The indices of an entry point's function and of all that it calls, directly or not.
-    pub(crate) fn call_tree(&self, entry_point: EntryPoint) -> Check<Vec<usize>> {
-        let mut tree = Vec::from_iter(self.function_index(entry_point.function));
-        if self.calls.is_empty() {
-            return Ok(tree);
-        }
-        let mut seen = rustc_hash::FxHashSet::from_iter(tree.iter().copied());
-        let mut done = 0;
-        while let Some(&function) = tree.get(done) {
-            self.spend(1 + self.functions[function].calls.len())?;
-            tree.extend(self.calls(function).map(|(_, callee)| callee).filter(|&callee| seen.insert(callee)));
-            done += 1;
-        }
-        Ok(tree)
-    }
-
     /// Gives each function its models. A function is visited at most once for each model.
     pub(super) fn spread_models(&mut self) {
         let root = |it: &EntryPoint| Some((self.function_index(it.function)?, Models::of(&[it.model])));

@@ -156,10 +156,6 @@ impl<'a> Module<'a> {
         self.options.target_env.opencl().is_some()
     }
 
-    pub(crate) fn is_opengl(&self) -> bool {
-        self.options.target_env.opengl().is_some()
-    }
-
     #[inline]
     pub(crate) fn definition(&self, id: u32) -> Definition {
         *self.definitions.get(id)

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::BitOr;
 
-use spirula_grammar::{Code, FPEncoding, StorageClass};
+use spirula_grammar::{Code, Decoration, FPEncoding, StorageClass};
 
 use super::{Inst, Module};
 use crate::fault::{Mention, Place};
@@ -274,9 +274,7 @@ predicates! {
     is_float(Code::TypeFloat);
     is_scalar(Code::TypeBool | Code::TypeInt | Code::TypeFloat);
     is_vector(Code::TypeVector | Code::TypeVectorIdEXT);
-    is_bool_vector(Code::TypeVector | Code::TypeVectorIdEXT, Code::TypeBool);
     is_int_vector(Code::TypeVector | Code::TypeVectorIdEXT, Code::TypeInt);
-    is_float_vector(Code::TypeVector | Code::TypeVectorIdEXT, Code::TypeFloat);
     is_bool_or_vector(Code::TypeBool | Code::TypeVector | Code::TypeVectorIdEXT, Code::TypeBool);
     is_int_or_vector(Code::TypeInt | Code::TypeVector | Code::TypeVectorIdEXT, Code::TypeInt);
     is_float_or_vector(Code::TypeFloat | Code::TypeVector | Code::TypeVectorIdEXT, Code::TypeFloat);
@@ -291,6 +289,12 @@ predicates! {
 }
 
 impl Type<'_> {
+    /// Whether it is a struct that is decorated `Block` or `BufferBlock`.
+    pub(crate) fn is_block(self) -> bool {
+        self.is_struct()
+            && [Decoration::Block, Decoration::BufferBlock].iter().any(|&it| self.module.is_decorated(self.id(), it))
+    }
+
     /// Whether it is a scalar integer of this width, with either signedness.
     #[inline]
     pub(crate) fn is_int_of(self, width: u32) -> bool {

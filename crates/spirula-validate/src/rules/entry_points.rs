@@ -4,7 +4,7 @@ use spirula_grammar::{AddressingModel as A, Capability, Code, Decoration, Memory
 
 use super::InstRule;
 use crate::fault::{Check, Place};
-use crate::module::{EntryPoint, Inst, Module};
+use crate::module::{EntryPoint, Inst, Models, Module};
 use crate::report::Report;
 
 pub(super) const fn rule(code: Code) -> Option<InstRule> {
@@ -106,16 +106,16 @@ fn distinct_names(module: &Module<'_>) -> Check {
     names.sort_by(|a, b| a.0.cmp(&b.0));
     match names.windows(2).find(|pair| pair[0].0 == pair[1].0) {
         Some([(_, first), ((model, name), second)]) => {
-            fail!(*second, "entry-point.name", see * first, "there is already a {model} entry point called {name:?}")
+            fail!(*second, "entry-point.name", see first.inst(module), "there is already a {model} entry point called {name:?}")
         }
         _ => Ok(()),
     }
 }
 
 fn one_kind_of_mesh(module: &Module<'_>) -> Check {
-    let find = |models: crate::module::Models| module.entry_points.iter().find(|it| models.contains(it.model));
+    let find = |models: Models| module.entry_points.iter().find(|it| models.contains(it.model));
     match (find(models![TaskEXT, MeshEXT]), find(models![TaskNV, MeshNV])) {
-        (Some(&ext), Some(&nv)) if module.is_vulkan() => fail!(
+        (Some(&ext), Some(&nv)) => fail!(
             nv,
             ("entry-point.mesh-kinds", "StandaloneSpirv-MeshEXT-07102"),
             see ext,

@@ -55,18 +55,18 @@ fn ids_are_defined_once_and_in_time() {
 
 #[test]
 fn sections_and_functions_stand_in_order() {
-    assert_eq!(codes("OpCapability Shader  OpCapability Linkage"), ["layout.memory-model"]);
-    assert_eq!(codes(&format!("{LIBRARY} OpCapability Int8")), ["layout.order"]);
-    assert_eq!(codes(&format!("{LIBRARY} OpMemoryModel Logical GLSL450")), ["layout.memory-model"]);
-    assert_eq!(codes(&format!("{LIBRARY} OpSourceContinued \"x\"")), ["layout.order"]);
+    assert_eq!(codes("OpCapability Shader  OpCapability Linkage"), ["order.memory-model"]);
+    assert_eq!(codes(&format!("{LIBRARY} OpCapability Int8")), ["order.section"]);
+    assert_eq!(codes(&format!("{LIBRARY} OpMemoryModel Logical GLSL450")), ["order.memory-model"]);
+    assert_eq!(codes(&format!("{LIBRARY} OpSourceContinued \"x\"")), ["order.section"]);
     let case = shader("spv1.3", "Vertex");
-    case.body("%late = OpTypeSampler").refused("layout.order");
-    case.body("%next = OpLabel").refused("layout.function");
-    case.body("OpReturn").refused("layout.function");
-    case.declare("%a = OpNot %uint %uint_0").refused("layout.function");
-    case.function("%f = OpFunction %void None %main_type").refused("layout.function");
-    case.function("%f = OpFunction %void None %main_type  OpFunctionEnd").refused("layout.order");
-    case.body("OpGraphEndARM").refused("layout.graph");
+    case.body("%late = OpTypeSampler").refused("order.section");
+    case.body("%next = OpLabel").refused("order.function");
+    case.body("OpReturn").refused("order.function");
+    case.declare("%a = OpNot %uint %uint_0").refused("order.function");
+    case.function("%f = OpFunction %void None %main_type").refused("order.function");
+    case.function("%f = OpFunction %void None %main_type  OpFunctionEnd").refused("order.section");
+    case.body("OpGraphEndARM").refused("order.graph");
 }
 
 #[test]

@@ -22,7 +22,11 @@ fn assembled(text: &str) -> Vec<u32> {
 
 /// Returns whether the module lifts.
 fn run_every_stage(words: &[u32]) -> bool {
-    let Ok(module) = spirula_ir::lift(&Binary::from_words(words).unwrap(), &LiftOptions::default()) else {
+    let binary = Binary::from_words(words).unwrap();
+    for env in ["spv1.6", "vulkan1.4"] {
+        _ = spirula::validate::binary(&binary, &spirula::validate::Options::new(TargetEnv::from_name(env).unwrap()));
+    }
+    let Ok(module) = spirula_ir::lift(&binary, &LiftOptions::default()) else {
         return false;
     };
     assert_eq!(spirula_ir::verify_form(&module), []);

@@ -39,16 +39,12 @@ pub(super) fn check(module: &Module<'_>, report: &mut Report) {
     }
 }
 
-fn is_block(ty: Type<'_>) -> bool {
-    ty.module.is_decorated(ty.id(), D::Block) || ty.module.is_decorated(ty.id(), D::BufferBlock)
-}
-
 fn root<'a>(user: Inst<'a>, mut ty: Type<'a>, class: S) -> Option<Root<'a>> {
     let (module, options) = (user.module, user.module.options);
     // An array of blocks is an array of descriptors, and so not in the buffer.
     if matches!(class, S::Uniform | S::StorageBuffer | S::UniformConstant | S::PushConstant)
         && ty.is_array()
-        && is_block(ty.element())
+        && ty.element().is_block()
     {
         ty = ty.element();
     }
@@ -127,7 +123,7 @@ fn report_needless_layouts(module: &Module<'_>, report: &mut Report) {
 
 fn needless_layout(variable: Inst<'_>, layout: Option<&Decorated>) -> Check {
     ensure!(
-        variable.code() == Code::Variable || variable.arg(0) != S::Workgroup.0 || is_block(variable.data_type()),
+        variable.code() == Code::Variable || variable.arg(0) != S::Workgroup.0 || variable.data_type().is_block(),
         variable,
         NOT_ALLOWED,
         "the untyped Workgroup variable {variable} must hold a Block"

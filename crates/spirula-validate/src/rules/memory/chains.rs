@@ -2,7 +2,7 @@
 
 use spirula_grammar::{AddressingModel, Capability as C, Code, Decoration, RawAccessChainOperands, StorageClass as S};
 
-use super::contents::{is_block, is_block_array};
+use super::contents::is_block_array;
 use super::logical;
 use super::origins::without_copies;
 use crate::fault::Check;
@@ -144,7 +144,7 @@ fn element(inst: Inst<'_>, chain: Chain) -> Check {
     inst.operand_is(chain.base() + 1, INT, RULE)?;
     let is_moved = inst.operand(chain.base() + 1).int_value().is_some_and(|element| element != 0);
     let class = base.storage_class().unwrap_or(S::Generic);
-    ensure!(!is_moved || !is_block(start), inst, RULE, "{start} is a block, so the element must be 0");
+    ensure!(!is_moved || !start.is_block(), inst, RULE, "{start} is a block, so the element must be 0");
     let is_laid_out = match class {
         S::Uniform | S::StorageBuffer | S::PhysicalStorageBuffer | S::PushConstant => true,
         S::Workgroup => module.has(C::WorkgroupMemoryExplicitLayoutKHR),

@@ -87,12 +87,8 @@ pub(super) fn is_built_in(module: &Module<'_>, id: u32) -> bool {
     module.decorations(id).iter().any(|it| it.decoration == Decoration::BuiltIn)
 }
 
-pub(super) fn is_block(ty: Type<'_>) -> bool {
-    ty.is_struct() && [Decoration::Block, Decoration::BufferBlock].iter().any(|&it| ty.module.is_decorated(ty.id(), it))
-}
-
 pub(super) fn is_block_array(ty: Type<'_>) -> bool {
-    ty.is_array() && is_block(ty.element())
+    ty.is_array() && ty.element().is_block()
 }
 
 /// The element of an array, or else the type itself.

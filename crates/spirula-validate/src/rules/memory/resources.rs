@@ -90,7 +90,12 @@ pub(super) fn tile(inst: Inst<'_>, class: S, data: Type<'_>) -> Check {
         let rule = ("variable.tile-attachment", "StandaloneSpirv-OpTypeImage-10693");
         ensure!(dim(data).is_none_or(|dim| dim == Dim(1)), inst, rule, "an image in {class} must be 2D, unlike {data}");
         let is_usable = dim(data).is_none() || matches!(data.inst().arg(5), 1 | 2);
-        ensure!(is_usable, inst, rule.0, "an image in {class} must have a Sampled operand of 1 or 2, unlike {data}");
+        ensure!(
+            is_usable,
+            inst,
+            (rule.0, "StandaloneSpirv-OpTypeImage-10694"),
+            "an image in {class} must have a Sampled operand of 1 or 2, unlike {data}"
+        );
         return tile_attachment(inst);
     }
     ensure!(

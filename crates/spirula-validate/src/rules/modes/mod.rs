@@ -151,6 +151,7 @@ fn suits_model(inst: Inst<'_>, entry_point: EntryPoint) -> Check {
         E::NonCoherentTileAttachmentReadQCOM if inst.module.is_vulkan() => {
             (models![Fragment], "StandaloneSpirv-Execution-10687")
         }
+        E::TileShadingRateQCOM if inst.module.is_vulkan() => (models![GLCompute], "StandaloneSpirv-Execution-10688"),
         _ => (models_of(mode), ""),
     };
     ensure!(allowed.contains(model), inst, (MODEL, vuid), see entry_point, "{mode} is for {allowed}, not for {model}");

@@ -91,5 +91,10 @@ fn extended(inst: Inst<'_>) -> Check {
     };
     let is_known = import.is_non_semantic || import.set.is_some_and(|set| set.table().by_value(number).is_some());
     ensure!(is_known, inst, "binary.extended-instruction", "the set {set} has no instruction {number}");
+    if inst.code() == Code::ExtInstWithForwardRefsKHR {
+        let refers_forward =
+            inst.operands_from(2).any(|operand| operand.offset() >= inst.offset() || !operand.exists());
+        ensure!(refers_forward, inst, "id.forward", "{} must refer forward; without that, use OpExtInst", inst.code());
+    }
     Ok(())
 }

@@ -33,9 +33,9 @@ pub(super) struct Layout {
     has_function_body: bool,
 }
 
-const ORDER: &str = "layout.order";
-const FUNCTION: &str = "layout.function";
-const GRAPH: &str = "layout.graph";
+const ORDER: &str = "order.section";
+const FUNCTION: &str = "order.function";
+const GRAPH: &str = "order.graph";
 
 impl Layout {
     pub(super) fn new() -> Self {
@@ -60,7 +60,7 @@ impl Layout {
     }
 
     pub(super) fn finish(&self) -> Check {
-        ensure!(self.has_memory_model, Place::MODULE, "layout.memory-model", "a module needs an OpMemoryModel");
+        ensure!(self.has_memory_model, Place::MODULE, "order.memory-model", "a module needs an OpMemoryModel");
         match self.state {
             State::Declarations(_) | State::BetweenFunctions | State::BetweenGraphs => Ok(()),
             State::Graph(_) => fail!(Place::MODULE, GRAPH, "the module ends before the last graph's OpGraphEndARM"),
@@ -73,11 +73,11 @@ impl Layout {
         let section = section_of(inst).unwrap_or(Section::Functions);
         ensure!(section >= current, inst, ORDER, "{code} must come before {}", contents(current));
         if code == Code::MemoryModel {
-            ensure!(!self.has_memory_model, inst, "layout.memory-model", "a module can have only one OpMemoryModel");
+            ensure!(!self.has_memory_model, inst, "order.memory-model", "a module can have only one OpMemoryModel");
             self.has_memory_model = true;
         }
         let is_early = section >= Section::MemoryModel && !self.has_memory_model;
-        ensure!(!is_early, inst, "layout.memory-model", "an OpMemoryModel must come before {code}");
+        ensure!(!is_early, inst, "order.memory-model", "an OpMemoryModel must come before {code}");
         match code {
             Code::SamplerImageAddressingModeNV => {
                 ensure!(self.previous != code, inst, ORDER, "a module can have only one {code}");

@@ -128,6 +128,6 @@ fn the_opencl_set_spells_numbers_as_literals() {
 #[test]
 fn the_last_enumerator_may_lack_its_name() {
     // No assembler writes it, so its first word and its number are given raw, after an instruction that ends.
-    let raw = "!0x000E000C %void %it %set !9 %name %basic %source %uint_1 %uint_1 %unit %uint_32 %uint_0 %uint_1";
+    let raw = "!0x000E000C %void %it %set !9 %name %basic %source %uint_1 %uint_1 %unit %uint_32 %uint_0 %late";
     shader_set(100).declare("%before = OpUndef %uint").declare(raw).valid();
 }

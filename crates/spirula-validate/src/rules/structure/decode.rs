@@ -1,6 +1,6 @@
 //! That each instruction's words are the operands that the grammar gives it.
 
-use spirula_binary::{RawInstruction, RawOperand};
+use spirula_binary::{ErrorKind, RawInstruction, RawOperand};
 use spirula_grammar::{Code, ShaderDebugInfo};
 
 use crate::fault::Check;
@@ -17,7 +17,9 @@ pub(super) fn operands<'a>(inst: Inst<'_>, raw: RawInstruction<'a>, visit: impl 
         _ => {}
     }
     match raw.for_each_operand(inst.module, visit) {
-        Err(error) if !lacks_only_a_name(inst) => fail!(inst, "binary.operands", "{}", error.kind()),
+        Err(error) if !(matches!(error.kind(), ErrorKind::MissingOperand(..)) && lacks_only_a_name(inst)) => {
+            fail!(inst, "binary.operands", "{}", error.kind())
+        }
         _ => Ok(()),
     }
 }
@@ -25,10 +27,7 @@ pub(super) fn operands<'a>(inst: Inst<'_>, raw: RawInstruction<'a>, visit: impl 
 /// spirv-val lets the last enumerator of a `DebugTypeEnum` go without its name.
 #[cold]
 fn lacks_only_a_name(inst: Inst<'_>) -> bool {
-    inst.is_debug_info()
-        && inst.is_non_semantic()
-        && inst.arg(1) == ShaderDebugInfo::DebugTypeEnum.0
-        && inst.args().len() > 10
+    inst.is_debug_info() && inst.arg(1) == ShaderDebugInfo::DebugTypeEnum.0 && inst.args().len() > 10
 }
 
 fn constant(inst: Inst<'_>) -> Check {

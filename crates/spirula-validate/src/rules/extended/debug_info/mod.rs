@@ -43,7 +43,12 @@ pub(super) fn check(inst: Inst<'_>, dialect: Dialect) -> Check {
     }
     let (first, repeated) = signature(operation, dialect);
     let count = inst.args_from(X).len();
-    let count = if count > first.len() && repeated.is_empty() { checked_count(inst) } else { count };
+    let count = match (count.saturating_sub(first.len()), repeated.len()) {
+        (0, _) => count,
+        (_, 0) => checked_count(inst),
+        // Half a pair at the end goes unchecked.
+        (rest, period) => count - rest % period,
+    };
     for (index, &want) in (X..X + count).zip(first.iter().chain(repeated.iter().cycle())) {
         if want != Want::Any && (want != Want::Number || dialect == Dialect::Shader) {
             refers_to(inst, index, want.admits(inst.operand(index), dialect), want)?;

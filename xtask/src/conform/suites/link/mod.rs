@@ -26,7 +26,7 @@ pub(super) const SUITE: Suite = Suite {
         Group::new("alone/", 1565),
         Group::new("pair/", 1555),
         Group::new("split/", 1565),
-        Group::new("run/", 0),
+        Group::new("run/", 1079),
         Group::new("case/", 7777),
     ],
 };

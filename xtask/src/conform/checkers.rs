@@ -11,6 +11,7 @@ use std::{env, iter};
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
+use spirula::grammar::ExecutionModel;
 use wait_timeout::ChildExt;
 
 use super::cache::{self, Cache, Key};
@@ -136,14 +137,26 @@ impl Checkers {
     }
 
     /// What glslang makes of Vulkan GLSL, for Vulkan 1.3.
-    pub(crate) fn compile_glsl(&self, stage: Stage, source: &str) -> Result<Answer<Vec<u8>>> {
-        let module = self.glslang.ask(&self.cache, &glslang::Request { stage, source: source.to_owned() })?;
+    pub(crate) fn compile_glsl(&self, stage: impl Into<ExecutionModel>, source: &str) -> Result<Answer<Vec<u8>>> {
+        let module =
+            self.glslang.ask(&self.cache, &glslang::Request { stage: stage.into().0, source: source.to_owned() })?;
         Ok(module.map(ByteBuf::into_vec))
     }
 
     /// What a job does on lavapipe.
     pub(crate) fn execute(&self, job: &Job) -> Result<Answer<Results>> {
         self.lavapipe.ask(&self.cache, job)
+    }
+}
+
+impl From<Stage> for ExecutionModel {
+    fn from(stage: Stage) -> Self {
+        match stage {
+            Stage::Vertex => Self::Vertex,
+            Stage::Geometry => Self::Geometry,
+            Stage::Fragment => Self::Fragment,
+            Stage::Compute => Self::GLCompute,
+        }
     }
 }
 

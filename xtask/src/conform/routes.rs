@@ -1,6 +1,7 @@
 //! The ways from a module, through the product, to a module that must compute the same.
 
-use spirula::grammar::TargetEnv;
+use spirula::binary::{Binary, LiteralString};
+use spirula::grammar::{Code, ExecutionModel, TargetEnv};
 use spirula::{ErrorKind, Options, Target};
 
 use super::context::Context;
@@ -59,11 +60,26 @@ impl Route {
     }
 }
 
+/// The entry point that the runner takes, or else the first: its stage, and its name as `--entry` takes it.
+pub(crate) fn entry_point(module: &Module) -> Option<(ExecutionModel, String)> {
+    runner::entry_point(&module.bytes).map(|(stage, name)| (stage.into(), name)).or_else(|| {
+        let binary = Binary::from_bytes(&module.bytes).ok()?;
+        let instruction = binary.instructions().find(|it| it.code() == Code::EntryPoint)?;
+        let [model, _, rest @ ..] = instruction.operand_words() else { return None };
+        let stage = ExecutionModel(*model);
+        Some((stage, format!("{}:{stage}", LiteralString::split(rest)?.0)))
+    })
+}
+
+/// Converts that entry point.
+pub(crate) fn convert(module: &Module, options: Options) -> Verdict<(ExecutionModel, spirula::Output)> {
+    let (stage, name) = entry_point(module).ok_or_else(|| miss("unsupported", "no entry point"))?;
+    Ok((stage, spirula::convert(&module.bytes, &options.entry_point(name)).map_err(refusal)?))
+}
+
 /// Our GLSL, compiled by glslang. Text that does not compile is kept as the item `item`.
 pub(crate) fn compile_our_glsl(context: &Context<'_>, module: &Module, item: &str) -> Verdict<Translation> {
-    let (stage, entry_point) = runner::entry_point(&module.bytes).ok_or_else(|| miss("unsupported", "this stage"))?;
-    let output =
-        spirula::convert(&module.bytes, &Options::new(Target::Glsl).entry_point(entry_point)).map_err(refusal)?;
+    let (stage, output) = convert(module, Options::new(Target::Glsl))?;
     let text = output.into_text().unwrap_or_default();
     match context.checkers.compile_glsl(stage, &text)? {
         Ok(module) => Ok(Translation { module, source: Some(("glsl", text)) }),

@@ -51,7 +51,15 @@ pub fn specialize_arguments(module: &mut Module, is_passable: impl Fn(&Module, T
     let mut budget = Budget::for_size(module.size());
     let mut copies = FxHashMap::default();
     let mut pending: Vec<Func> = module.entry_points.iter().map(|entry| entry.function).collect();
-    let mut seen: rustc_hash::FxHashSet<Func> = pending.iter().copied().collect();
+    // A function that is passed to an instruction is called with values alone.
+    for body in module.functions.values().map(|function| &function.body) {
+        let passed =
+            body.order.iter().filter(|&&it| body[it].op.code() > Code::FunctionCall).flat_map(|&it| body.operands(it));
+        pending
+            .extend(passed.filter_map(|&it| if let Operand::Function(callback) = it { Some(callback) } else { None }));
+    }
+    let mut seen: rustc_hash::FxHashSet<Func> = rustc_hash::FxHashSet::default();
+    pending.retain(|&function| seen.insert(function));
     while let Some(caller) = pending.pop() {
         rewrite_function(module, caller, only([Code::FunctionCall]), |rw, local| {
             let [Operand::Function(mut callee), ref arguments @ ..] = *rw.body.operands(local) else {

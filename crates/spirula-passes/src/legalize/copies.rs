@@ -50,7 +50,7 @@ fn memory_operands(operands: &[Operand]) -> (Operands, Operands) {
     (first.into(), if second.is_empty() { first } else { second }.into())
 }
 
-/// Whether a pointer leads to a block, an array of them, or a built-in array whose elements may need a cast.
+/// Whether a pointer leads to a block, an array of blocks or of vertices, or a built-in array whose elements may need a cast.
 fn is_block(view: View<'_>, pointer: Operand) -> bool {
     let module = view.module;
     let TypeKind::Pointer { class, pointee: Some(pointee), .. } = module.kind(view.type_of(pointer)) else {
@@ -62,6 +62,11 @@ fn is_block(view: View<'_>, pointer: Operand) -> bool {
     if class == StorageClass::PhysicalStorageBuffer {
         return module.as_struct(pointee).is_some()
             && !view.definition(pointer).is_some_and(|it| it.1.is_access_chain());
+    }
+    if let Operand::Global(global) = pointer
+        && module.entry_points.iter().any(|entry| super::is_per_vertex(module, entry.stage, global))
+    {
+        return true;
     }
     let element = module.innermost_element(pointee);
     match module.as_struct(element) {

@@ -22,8 +22,13 @@ pub fn pad_buffers(module: &mut Module, fitter: &mut Fitter, packings: &[Packing
     for global in module.globals.keys() {
         let (class, contents) = (module.global_class(global), module.contents(global));
         let block = module.innermost_element(contents);
-        let is_buffer =
-            matches!(class, StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PushConstant);
+        let is_buffer = matches!(
+            class,
+            StorageClass::Uniform
+                | StorageClass::StorageBuffer
+                | StorageClass::PushConstant
+                | StorageClass::ShaderRecordBufferKHR
+        );
         // A layout that cannot be padded either is left for the back end to refuse, if it is used.
         if is_buffer
             && module.as_struct(block).is_some()

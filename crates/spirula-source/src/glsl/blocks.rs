@@ -6,7 +6,7 @@ use spirula_passes::legalize::BlockFit;
 
 use super::Printer;
 use super::declarations::Qualifier;
-use super::extensions::NON_UNIFORM;
+use super::features as f;
 use super::symbols::Usage;
 
 const UNIFORM_PACKINGS: [Packing; 3] = [Packing::Std140, Packing::Std430, Packing::Scalar];
@@ -31,8 +31,8 @@ impl Printer<'_> {
         let (decorations, block) =
             (module.globals[global].decorations, module.innermost_element(module.contents(global)));
         let Some(definition) = module.as_struct(block) else { return self.refuse("a buffer that is not a struct") };
-        let is_storage =
-            class == StorageClass::StorageBuffer || module.has_decoration(definition.decorations, D::BufferBlock);
+        let is_storage = matches!(class, StorageClass::StorageBuffer | StorageClass::ShaderRecordBufferKHR)
+            || module.has_decoration(definition.decorations, D::BufferBlock);
         let is_uniform = class == StorageClass::Uniform && !is_storage;
         let Some(fit) =
             self.state.fitter.block(module, block, if is_uniform { &UNIFORM_PACKINGS } else { &STORAGE_PACKINGS })
@@ -41,8 +41,13 @@ impl Printer<'_> {
         };
         let packing = self.packing_name(fit.packing, is_uniform);
         let binding = self.binding(decorations);
-        let push_constant = Qualifier::Word(if class == StorageClass::PushConstant { "push_constant" } else { "" });
-        self.layout(binding.into_iter().chain([push_constant, Qualifier::Word(packing)]));
+        let role = match class {
+            StorageClass::PushConstant => "push_constant",
+            StorageClass::ShaderRecordBufferKHR if self.is_nvidia_ray_tracing() => "shaderRecordNV",
+            StorageClass::ShaderRecordBufferKHR => "shaderRecordEXT",
+            _ => "",
+        };
+        self.layout(binding.into_iter().chain([role, packing].map(Qualifier::Word)));
         let usage = self.state.symbols.globals[global.index()].usage;
         let shared = if is_storage { self.block_qualifiers(block, decorations, usage) } else { MemoryQualifiers::MAX };
         self.put(if is_storage { "buffer " } else { "uniform " });
@@ -63,21 +68,25 @@ impl Printer<'_> {
         if symbol.bare_members.is_none() {
             self.put(" ");
             self.name(symbol.name);
-            self.descriptor_dimensions(ty);
+            if matches!(self.module.global_class(global), StorageClass::Input | StorageClass::Output) {
+                self.interface_dimensions(global)
+            } else {
+                self.descriptor_dimensions(ty)
+            }
         }
         self.put(";\n");
     }
 
     pub(super) fn descriptor_dimensions(&mut self, ty: Type) {
         if matches!(self.module.kind(ty), spirula_ir::TypeKind::Array { length: None, .. }) {
-            self.require(NON_UNIFORM);
+            self.require(f::NON_UNIFORM);
         }
         self.open_dimensions(ty);
     }
 
     fn packing_name(&mut self, packing: Packing, is_uniform: bool) -> &'static str {
         if packing == Packing::Scalar || packing == Packing::Std430 && is_uniform {
-            self.require("GL_EXT_scalar_block_layout");
+            self.require(f::SCALAR_LAYOUT);
         }
         match packing {
             Packing::Std140 => "std140",

@@ -5,6 +5,7 @@ use spirula_ir::{Operand, TypeKind};
 
 use super::Printer;
 use super::expressions::{Node, Precedence};
+use super::features as f;
 use super::types::{Base, Shape};
 
 impl Printer<'_> {
@@ -66,10 +67,13 @@ impl Printer<'_> {
     }
 
     pub(super) fn conversion(&mut self, node: Node<'_>, context: Precedence) {
+        if super::cooperative::is_matrix(self.module, node.ty) {
+            return self.convert_matrix(node);
+        }
         let (operand, result) = (node.operands[0], self.shape(node.ty));
         let sign = crate::signs::required_sign(node.op);
         // From a float, the sign decides the range. Between integers, only the source's sign matters.
-        let direct = if self.shape_of(operand).base == Base::Float { result.signed(sign) } else { result };
+        let direct = if self.shape_of(operand).sign().is_none() { result.signed(sign) } else { result };
         self.convert(direct, result, context, |this, _| {
             this.construct(direct, |this| this.value_signed(operand, sign, Precedence::Lowest))
         });
@@ -106,7 +110,7 @@ impl Printer<'_> {
             self.refuse("a cast between a device address and anything but one or two integers");
         }
         if other.lanes == 2 {
-            self.require("GL_EXT_buffer_reference_uvec2");
+            self.require(f::BUFFER_REFERENCE_UVEC2);
             return Shape::UINT.times(2);
         }
         Shape { bits: 64, ..Shape::UINT }
@@ -125,6 +129,13 @@ impl Printer<'_> {
         let (mut shape, mut calls) = (to, 0);
         while shape.signed(from.sign()) != from {
             let (name, argument) = match (shape.base, shape.bits, shape.lanes) {
+                (Base::Encoded(encoding), ..) => (encoding.spelling().from_bits, unsigned(shape)),
+                (Base::Uint, ..)
+                    if let Base::Encoded(encoding) = from.base
+                        && from.lanes == shape.lanes =>
+                {
+                    (encoding.spelling().to_bits, from)
+                }
                 (Base::Float, 16, 2) if from.lanes == 1 => ("unpackFloat2x16", Shape::UINT),
                 (Base::Float, 64, 1) if from.lanes == 2 => ("packDouble2x32", Shape::UINT.times(2)),
                 (Base::Float, bits, _) => {

@@ -5,6 +5,7 @@ use spirula_ir::{Constant, ConstantKind, Flags, Op, Operand, Type, TypeKind};
 
 use super::Printer;
 use super::expressions::{Node, Precedence};
+use super::features as f;
 use super::types::{Base, Shape};
 
 /// The most scalars that are spelled out for one aggregate of zeros or of one repeated value.
@@ -45,6 +46,9 @@ impl Printer<'_> {
         match (shape.base, shape.bits) {
             (Base::Bool, _) => self.put(if bits == 0 { "false" } else { "true" }),
             (Base::Float, _) => self.float(shape, bits, context),
+            (Base::Encoded(encoding), _) => self.construct(shape, |this| {
+                this.float(Shape::FLOAT, encoding.value(bits).to_bits().into(), Precedence::Lowest)
+            }),
             (Base::Int, 8 | 16) => self.construct(shape, |this| this.state.out.number(signed)),
             (Base::Uint, 8 | 16) => self.construct(shape, |this| this.state.out.number(bits)),
             // The most negative number has no literal: its digits alone overflow.
@@ -178,7 +182,11 @@ impl Printer<'_> {
     }
 
     pub(super) fn replicate(&mut self, ty: Type, part: Operand) {
-        let count = if self.module.lanes(ty) > 1 { Some(1) } else { self.module.part_count(ty) };
+        let count = if self.module.lanes(ty) > 1 || super::cooperative::is_matrix(self.module, ty) {
+            Some(1)
+        } else {
+            self.module.part_count(ty)
+        };
         let Some(count) = count.filter(|&count| count == 1 || count <= MAX_REPLICATED && part.constant().is_some())
         else {
             return self.refuse(format_args!("replicating a value into {}", self.module.type_name(ty)));
@@ -188,7 +196,10 @@ impl Printer<'_> {
     }
 
     /// Recursion is bounded by the depth of types, and the text by [`MAX_SPELLED_OUT`].
-    fn zero(&mut self, ty: Type) {
+    pub(super) fn zero(&mut self, ty: Type) {
+        if matches!(self.module.kind(ty), TypeKind::Extension { .. }) {
+            return self.tensor_type(ty, true);
+        }
         let shape = self.shape(ty);
         if shape.base != Base::Other {
             return self.splat(shape, 0, Precedence::Lowest);
@@ -197,10 +208,12 @@ impl Printer<'_> {
         self.put("(");
         match self.module.kind(ty) {
             TypeKind::Pointer { .. } => {
-                self.require("GL_EXT_buffer_reference_uvec2");
+                self.require(f::BUFFER_REFERENCE_UVEC2);
                 self.put("uvec2(0u)");
             }
-            TypeKind::Matrix { column, .. } => self.scalar(self.shape(column).times(1), 0, Precedence::Lowest),
+            TypeKind::Matrix { .. } | TypeKind::CooperativeMatrix { .. } => {
+                self.scalar(self.shape(self.module.component_type(ty)), 0, Precedence::Lowest)
+            }
             _ => match self.module.part_count(ty).unwrap_or(0) {
                 0 => self.put("0"),
                 count => self.commas(0..count, |this, index| {
@@ -254,7 +267,7 @@ impl Printer<'_> {
         match (axis, first_with_id.filter(|&first| first != constant)) {
             (Some(axis), _) => self.put(["gl_WorkGroupSize.x", "gl_WorkGroupSize.y", "gl_WorkGroupSize.z"][axis]),
             (None, None) if is_long_zero => {
-                self.require("GL_EXT_null_initializer");
+                self.require(f::NULL_INITIALIZER);
                 self.put("{}");
             }
             (None, None) => self.constant_value(constant, Precedence::Lowest),

@@ -7,6 +7,8 @@ use spirula_ir::{ConstantKind, Decorations, Global, Numbering, Operand, Type};
 
 use super::Printer;
 use super::expressions::Precedence;
+use super::features as f;
+use super::ray_tracing::payload_qualifier;
 use super::symbols::{Needed, Usage};
 use crate::text::Text;
 
@@ -21,6 +23,7 @@ enum Section {
     Inputs,
     Outputs,
     Variables,
+    Intrinsics,
     Copiers,
 }
 
@@ -52,15 +55,20 @@ impl Printer<'_> {
         let functions = 0..self.state.out.bytes.len();
         let (mut pieces, mut ranks) = (Vec::with_capacity(32), Ranks::new(self.module));
         self.piece(&mut pieces, Section::Modes, 0, Self::modes);
+        self.piece(&mut pieces, Section::Intrinsics, 0, Self::declare_intrinsics);
         self.declare_pending(&mut pieces, &mut ranks);
         self.declare_unused(&mut pieces, &mut ranks);
+        for (section, class) in [(Section::Inputs, StorageClass::Input), (Section::Outputs, StorageClass::Output)] {
+            self.piece(&mut pieces, section, u32::MAX, |this| this.redeclare_vertex_block(class));
+        }
+        self.declare_pending(&mut pieces, &mut ranks);
         pieces.sort_unstable_by_key(|piece| (piece.0, piece.1));
 
         let text = std::mem::take(&mut self.state.out.bytes);
         let mut file = Text { bytes: Vec::with_capacity(text.len() + 512), depth: 0 };
         file.put("#version 460\n");
         let is_vulkan_model = self.module.memory_model == MemoryModel::Vulkan;
-        self.require(if is_vulkan_model { super::extensions::MEMORY_SCOPES } else { "" });
+        self.require_if(is_vulkan_model, f::MEMORY_SCOPES);
         self.state.extensions.write(&mut file);
         file.put(if is_vulkan_model { "#pragma use_vulkan_memory_model\n" } else { "" });
         let mut previous = None;
@@ -109,6 +117,7 @@ impl Printer<'_> {
                         StorageClass::Input => Section::Inputs,
                         StorageClass::Output => Section::Outputs,
                         StorageClass::Private | StorageClass::Workgroup => Section::Variables,
+                        class if payload_qualifier(class).is_some() => Section::Variables,
                         _ => Section::Resources,
                     };
                     self.piece(pieces, section, rank, |this| this.declare_global(global));
@@ -129,7 +138,8 @@ impl Printer<'_> {
                 // The next stage may read any output, and would not link without it.
                 let is_output = module.global_class(global) == StorageClass::Output;
                 if is_output
-                    || (has(Decoration::Location) || has(Decoration::Binding))
+                    || (module.global_class(global) == StorageClass::Input && has(Decoration::Location)
+                        || has(Decoration::Binding))
                         && self.is_plain(module.contents(global), &mut plain)
                 {
                     self.use_global(global, Usage::empty());
@@ -214,11 +224,18 @@ impl Printer<'_> {
             _ if self.module.pointee(data.ty).is_none() => self.refuse("untyped pointers"),
             StorageClass::Input | StorageClass::Output => self.declare_interface(global, class),
             StorageClass::UniformConstant => self.declare_handle(global),
-            StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PushConstant => {
-                self.declare_buffer(global, class)
-            }
+            StorageClass::Uniform
+            | StorageClass::StorageBuffer
+            | StorageClass::PushConstant
+            | StorageClass::ShaderRecordBufferKHR => self.declare_buffer(global, class),
             StorageClass::Private | StorageClass::Workgroup => self.declare_variable(global, class),
-            _ => self.refuse(format_args!("the storage class {class}")),
+            _ => match payload_qualifier(class) {
+                Some(qualifier) => {
+                    self.payload_qualifiers(global, qualifier);
+                    self.declare_variable(global, class);
+                }
+                None => self.refuse(format_args!("the storage class {class}")),
+            },
         }
     }
 
@@ -242,7 +259,7 @@ impl Printer<'_> {
                         && value.constant().is_some_and(|it| self.module.constants[it].kind == ConstantKind::Null)
                         && self.is_long_zero(ty) =>
             {
-                self.require("GL_EXT_null_initializer");
+                self.require(f::NULL_INITIALIZER);
                 self.put(" = {}");
             }
             Some(value) => {
@@ -273,6 +290,9 @@ impl Printer<'_> {
                     | D::Sample
                     | D::Invariant
                     | D::PerVertexKHR
+                    | D::PerPrimitiveEXT
+                    | D::Patch
+                    | D::Stream
                     | D::Offset
                     | D::XfbBuffer
                     | D::XfbStride

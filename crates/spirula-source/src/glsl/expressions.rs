@@ -4,7 +4,8 @@ use spirula_grammar::{Class, Code as C};
 use spirula_ir::{Flags, Local, Op, Operand, Type, TypeKind};
 
 use super::Printer;
-use super::extensions::{DEMOTE, NON_UNIFORM};
+use super::cooperative::is_matrix;
+use super::features as f;
 use super::operators::{Form, form, opposite};
 use super::types::{Base, Shape};
 use crate::plan::{Condition, Home};
@@ -166,6 +167,7 @@ impl<'a> Printer<'a> {
             | C::FConvert => {
                 self.conversion(node, context);
             }
+            C::Bitcast if is_matrix(self.module, ty) => self.convert_matrix(node),
             C::Bitcast | C::ConvertPtrToU | C::ConvertUToPtr => self.bitcast(node, context),
             C::FunctionCall => self.function_call(operands),
             _ => match form(op) {
@@ -187,6 +189,9 @@ impl<'a> Printer<'a> {
     #[inline]
     fn operator(&mut self, node: Node<'_>, form: Form, context: Precedence) {
         let (result, sign, operands) = (self.shape(node.ty), self.working_sign(node), node.operands);
+        if is_matrix(self.module, node.ty) {
+            self.check_matrix_sign(node.op, node.ty);
+        }
         self.convert(result.signed(sign), result, context, |this, context| match form {
             Form::Binary(symbol, precedence) | Form::Comparison(symbol, precedence, _)
                 if result.lanes == 1 || matches!(form, Form::Binary(..)) =>
@@ -268,15 +273,16 @@ impl<'a> Printer<'a> {
                 self.integer_dot(node, context)
             }
             (Op::Core(C::CopyObject), _) if node.flags.contains(Flags::NON_UNIFORM) && result.base != Base::Other => {
-                self.require(NON_UNIFORM);
+                self.require(f::NON_UNIFORM);
                 self.call(node, "nonuniformEXT", result, &[(operands[0], result)], context);
             }
+            (Op::Core(C::UntypedAccessChainKHR | C::UntypedArrayLengthKHR), _) => self.refuse("untyped pointers"),
             (Op::Core(C::ArrayLength), _) => self.convert(Shape::INT, result, context, |this, _| {
                 this.member(operands[0], operands[1]);
                 this.put(".length()");
             }),
             (Op::Core(C::IsHelperInvocationEXT), _) => {
-                self.require(DEMOTE);
+                self.require(f::DEMOTE);
                 self.put("helperInvocationEXT()");
             }
             (
@@ -292,6 +298,10 @@ impl<'a> Printer<'a> {
             ) => {
                 self.refuse("variable pointers");
             }
+            (Op::Core(C::ExtInst), _) => self.extended_instruction(node),
+            _ if self.primitive_operation(node)
+                || self.ray_operation(node, context)
+                || self.matrix_operation(node, context) => {}
             _ => self.ray_query_operation(node, context),
         }
     }

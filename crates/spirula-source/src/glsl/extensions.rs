@@ -1,19 +1,77 @@
-//! The extensions that the output asks for.
+//! Asks for features: by an extension where the version needs one, or else with a refusal.
 
 use smallvec::SmallVec;
+use spirula_ir::Error;
 
-use super::Printer;
+use super::{Printer, Profile};
 use crate::text::Text;
 
-pub(super) const BUFFER_REFERENCE: &str = "GL_EXT_buffer_reference";
-pub(super) const MEMORY_SCOPES: &str = "GL_KHR_memory_scope_semantics";
-pub(super) const NON_UNIFORM: &str = "GL_EXT_nonuniform_qualifier";
-pub(super) const RAY_QUERY: &str = "GL_EXT_ray_query";
-pub(super) const SUBGROUP_BASIC: &str = "GL_KHR_shader_subgroup_basic";
-pub(super) const SUBGROUP_BALLOT: &str = "GL_KHR_shader_subgroup_ballot";
-pub(super) const BARYCENTRIC: &str = "GL_EXT_fragment_shader_barycentric";
-pub(super) const INTERLOCK: &str = "GL_ARB_fragment_shader_interlock";
-pub(super) const DEMOTE: &str = "GL_EXT_demote_to_helper_invocation";
+/// Something that not every version of GLSL has.
+pub(super) struct Feature {
+    pub(super) name: &'static str,
+    /// Its extension for Vulkan; empty if it needs none.
+    pub(super) vulkan: &'static str,
+    pub(super) desktop: Support,
+    pub(super) es: Support,
+}
+
+/// Which versions of one dialect have a feature.
+#[derive(Clone, Copy)]
+pub(super) struct Support {
+    core: u16,
+    extension: &'static str,
+    /// The first version that takes the extension.
+    extended: u16,
+}
+
+pub(super) const NEVER: Support = core(u16::MAX);
+
+pub(super) const fn core(version: u16) -> Support {
+    Support { core: version, extension: "", extended: version }
+}
+
+impl Support {
+    /// With an extension that gives it to the versions from `since` on.
+    pub(super) const fn or(self, extension: &'static str, since: u16) -> Self {
+        Self { extension, extended: since, ..self }
+    }
+
+    fn at(self, version: u16) -> Option<&'static str> {
+        if version >= self.core { Some("") } else { (version >= self.extended).then_some(self.extension) }
+    }
+
+    fn lowest(self) -> Option<u16> {
+        Some(self.extended).filter(|&version| version != u16::MAX)
+    }
+}
+
+impl Profile {
+    /// The extension that a feature takes, which is empty if it takes none. `None` if the feature is out of reach.
+    #[inline]
+    fn extension(self, feature: &Feature) -> Option<&'static str> {
+        match self {
+            Self::Vulkan => Some(feature.vulkan),
+            Self::Desktop(version) => feature.desktop.at(version),
+            Self::Es(version) => feature.es.at(version),
+        }
+    }
+
+    #[inline]
+    pub(super) fn has(self, feature: &Feature) -> bool {
+        self.extension(feature).is_some()
+    }
+
+    /// Names the feature, and the lowest version that has it: of this dialect if any does.
+    #[cold]
+    fn lacks(self, feature: &Feature) -> Error {
+        let es = feature.es.lowest().filter(|_| self.is_es()).map(Self::Es);
+        let lowest = es.or(feature.desktop.lowest().map(Self::Desktop)).unwrap_or(Self::Vulkan);
+        let dialect = if lowest == Self::Vulkan { ", for Vulkan" } else { "" };
+        let name = feature.name;
+        Error::unsupported(format!("{self} cannot express {name}: the lowest target that can is {lowest}{dialect}"))
+            .with_help(format!("convert to {lowest}, or build the shader without this feature"))
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Extensions(SmallVec<[&'static str; 16]>);
@@ -27,18 +85,28 @@ impl Extensions {
             out.put(" : require\n");
         }
     }
+
+    fn add(&mut self, extension: &'static str) {
+        if !self.0.iter().any(|&name| std::ptr::eq(name, extension)) && !self.0.contains(&extension) {
+            self.0.push(extension);
+        }
+    }
 }
 
 impl Printer<'_> {
-    /// Asks for an extension. The empty name stands for none.
     #[inline]
-    pub(super) fn require(&mut self, extension: &'static str) {
-        let known = &mut self.state.extensions.0;
-        if !extension.is_empty()
-            && !known.iter().any(|&name| std::ptr::eq(name, extension))
-            && !known.contains(&extension)
-        {
-            known.push(extension);
+    pub(super) fn require(&mut self, feature: &Feature) {
+        match self.profile.extension(feature) {
+            Some("") => {}
+            Some(extension) => self.state.extensions.add(extension),
+            None => self.fail(|this| this.profile.lacks(feature)),
+        }
+    }
+
+    #[inline]
+    pub(super) fn require_if(&mut self, is_needed: bool, feature: &Feature) {
+        if is_needed {
+            self.require(feature);
         }
     }
 }

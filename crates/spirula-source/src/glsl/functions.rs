@@ -5,6 +5,7 @@ use spirula_ir::{Local, Op, Operand};
 
 use super::Printer;
 use super::expressions::{Node, Precedence};
+use super::features as f;
 use super::operators::packing_function;
 use super::types::Shape;
 use crate::signs::required_sign;
@@ -74,7 +75,7 @@ impl Printer<'_> {
             C::BitFieldSExtract | C::BitFieldUExtract => ("bitfieldExtract", 1),
             C::BitReverse => ("bitfieldReverse", 1),
             C::BitCount => ("bitCount", 1),
-            _ => return self.refuse(code),
+            _ => return self.intrinsic(node),
         };
         let base = self.shape_of(operands[0]).signed(required_sign(node.op));
         if base.bits != 32 {
@@ -101,7 +102,7 @@ impl Printer<'_> {
             (false, true) => "dotAccSatEXT",
             (false, false) => "dotEXT",
         };
-        self.require("GL_EXT_integer_dot_product");
+        self.require(f::INTEGER_DOT);
         let vectors =
             [(operands[0], vector.signed(Some(first_signed))), (operands[1], vector.signed(Some(second_signed)))];
         let arguments: smallvec::SmallVec<[_; 3]> = vectors.into_iter().chain(accumulator).collect();
@@ -145,15 +146,14 @@ impl Printer<'_> {
     }
 
     /// An instruction of a set other than GLSL.std.450.
-    pub(super) fn extended_instruction(&mut self, operands: &[Operand]) {
-        let [Operand::Text(set), Operand::Literal(number), rest @ ..] = operands else {
-            return self.refuse(C::ExtInst);
+    pub(super) fn extended_instruction(&mut self, node: Node<'_>) {
+        let [Operand::Text(set), _, Operand::String(format), values @ ..] = node.operands else {
+            return self.intrinsic(node);
         };
-        let set = self.module.string(*set);
-        let (Some(ExtSet::DebugPrintf), [Operand::String(format), values @ ..]) = (ExtSet::from_name(set), rest) else {
-            return self.refuse(format_args!("instruction {number} of the extended set `{}`", set.escape_debug()));
-        };
-        self.require("GL_EXT_debug_printf");
+        if ExtSet::from_name(self.module.string(*set)) != Some(ExtSet::DebugPrintf) {
+            return self.intrinsic(node);
+        }
+        self.require(f::DEBUG_PRINTF);
         self.put("debugPrintfEXT(\"");
         for byte in self.module.string(*format).bytes() {
             match byte {

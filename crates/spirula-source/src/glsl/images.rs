@@ -5,6 +5,7 @@ use spirula_ir::{ImageType, Local, Operand, TypeKind};
 
 use super::Printer;
 use super::expressions::{Node, Precedence};
+use super::features as f;
 use super::symbols::Usage;
 use super::types::{Base, Shape};
 
@@ -75,7 +76,7 @@ impl Printer<'_> {
     pub(super) fn image_operation(&mut self, node: Node<'_>, sparse: Option<Local>, context: Precedence) {
         let code = dense(node.op.code());
         if code == C::ImageSparseTexelsResident {
-            self.require("GL_ARB_sparse_texture2");
+            self.require(f::SPARSE);
             return self.call(node, "sparseTexelsResidentARB", Shape::BOOL, &[(node.operands[0], Shape::INT)], context);
         }
         let image = node.operands.first().and_then(|&handle| self.module.as_image(self.type_of(handle)));
@@ -84,7 +85,7 @@ impl Printer<'_> {
             && matches!(self.module.kind(self.type_of(node.operands[0])), TypeKind::Image(_))
             && !self.is_combined(node.operands[0])
         {
-            self.require("GL_EXT_samplerless_texture_functions");
+            self.require(f::SAMPLERLESS);
         }
         match code {
             C::ImageQuerySizeLod
@@ -163,7 +164,7 @@ impl Printer<'_> {
             return self
                 .refuse("a sparse access that projects, or whose texel is not a whole vector of the image's type");
         }
-        self.require("GL_ARB_sparse_texture2");
+        self.require(f::SPARSE);
         self.result_member(result, 0);
         self.put(" = ");
         self.convert(Shape::INT, self.shape(status.ty), Precedence::Lowest, |this, _| this.access(access));
@@ -224,11 +225,11 @@ impl Printer<'_> {
             }
             let is_wide = image.coordinates(true) >= 3;
             if is_wide && (access.lod.is_some() || access.bias.is_some() && image.arrayed) {
-                self.require("GL_EXT_texture_shadow_lod");
+                self.require(f::SHADOW_LOD);
             }
         }
         if !access.gathers() && access.offset.is_some_and(|offset| offset.constant().is_none()) {
-            self.require("GL_EXT_texture_offset_non_const");
+            self.require(f::VARIABLE_OFFSETS);
         }
         let (dense_name, sparse_name) = match code {
             C::ImageRead if image.dim == Dim::SubpassData => ("subpassLoad", ""),
@@ -249,7 +250,7 @@ impl Printer<'_> {
             (access.min_lod.is_some() || access.sparse.is_some(), "ARB"),
         ];
         suffixes.into_iter().filter(|suffix| suffix.0).for_each(|suffix| self.put(suffix.1));
-        self.require(if access.min_lod.is_some() { "GL_ARB_sparse_texture_clamp" } else { "" });
+        self.require_if(access.min_lod.is_some(), f::SPARSE_CLAMP);
     }
 
     /// The coordinate, and the depth reference, which GLSL usually wants inside it.

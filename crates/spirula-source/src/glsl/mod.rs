@@ -8,19 +8,26 @@ mod blocks;
 mod built_ins;
 mod casts;
 mod constants;
+mod cooperative;
 mod copiers;
 mod declarations;
 mod expressions;
 mod extensions;
+mod features;
 mod functions;
 mod images;
 mod interface;
+mod intrinsics;
 mod modes;
 mod operators;
 mod pointers;
+mod primitives;
+mod profile;
 mod ray_queries;
+mod ray_tracing;
 mod reserved;
 mod resources;
+mod small_floats;
 mod statements;
 mod subgroups;
 mod symbols;
@@ -29,7 +36,7 @@ mod types;
 
 use std::fmt::Display;
 
-use spirula_grammar::{Code, ExecutionModel};
+use spirula_grammar::Code;
 use spirula_ir::limits::{BASE_TEXT, TEXT_PER_INSTRUCTION};
 use spirula_ir::{Body, EntryPoint, Error, Module, Op, Operand, Packing, Type, TypeKind, View};
 use spirula_passes::legalize::{self, Fitter, Polyfills};
@@ -37,9 +44,10 @@ use spirula_passes::legalize::{self, Fitter, Polyfills};
 use crate::plan::{Dialect, Plan};
 use crate::text::Text;
 use extensions::Extensions;
+pub use profile::Profile;
 use symbols::Symbols;
 
-/// Translates a module that has one vertex, fragment or compute entry point into GLSL 4.60 for Vulkan.
+/// Translates a module that has one entry point into GLSL 4.60 for Vulkan.
 pub fn glsl(mut module: Module) -> Result<String, Error> {
     let entry = only_entry_point(&module)?;
     let mut fitter = Fitter::default();
@@ -52,10 +60,16 @@ pub fn glsl(mut module: Module) -> Result<String, Error> {
         extensions: Extensions::default(),
         fitter,
         refusal: None,
+        warnings: Vec::new(),
+        is_in_main: false,
+        has_returned: false,
         longest: BASE_TEXT.saturating_add(module.size().saturating_mul(TEXT_PER_INSTRUCTION)),
         offset: 0,
     };
     let mut plan = Plan::default();
+    let profile = Profile::Vulkan;
+    Printer { module: &module, entry: &entry, profile, body: &Body::default(), plan: &plan, state: &mut state }
+        .require_stage();
     for function in functions {
         let data = &mut module.functions[function];
         if data.is_imported() {
@@ -66,20 +80,19 @@ pub fn glsl(mut module: Module) -> Result<String, Error> {
         let mut body = std::mem::take(&mut data.body);
         plan.function::<Glsl>(&mut module, function, &mut body, &mut state.symbols.names)?;
         state.symbols.cover(&module);
-        Printer { module: &module, entry: &entry, body: &body, plan: &plan, state: &mut state }.function(function);
+        Printer { module: &module, entry: &entry, profile, body: &body, plan: &plan, state: &mut state }
+            .function(function);
         state.refusal.take().map_or(Ok(()), Err)?;
     }
     let text =
-        Printer { module: &module, entry: &entry, body: &Body::default(), plan: &plan, state: &mut state }.assemble();
+        Printer { module: &module, entry: &entry, profile, body: &Body::default(), plan: &plan, state: &mut state }
+            .assemble();
     state.refusal.map_or(Ok(text), Err)
 }
 
 fn only_entry_point(module: &Module) -> Result<EntryPoint, Error> {
     let [entry] = &module.entry_points[..] else { return Err(Error::usage("GLSL holds exactly one entry point")) };
-    if !matches!(entry.stage, ExecutionModel::Vertex | ExecutionModel::Fragment | ExecutionModel::GLCompute) {
-        let error = Error::unsupported(format!("the GLSL back end does not support the {} stage", entry.stage));
-        return Err(error.with_help("it translates vertex, fragment and compute shaders").at(entry.offset));
-    }
+
     Ok(entry.clone())
 }
 
@@ -117,7 +130,8 @@ impl Dialect for Glsl {
         match op {
             Op::Core(Code::CompositeInsert | Code::VectorInsertDynamic) => true,
             Op::Core(Code::IAddCarry | Code::ISubBorrow | Code::UMulExtended | Code::SMulExtended) => true,
-            Op::Core(code) => images::is_sparse(code),
+            Op::Core(Code::RayQueryGetIntersectionTriangleVertexPositionsKHR) => true,
+            Op::Core(code) => images::is_sparse(code) || cooperative::fills_variable(code),
             Op::Std(op) => matches!(op.get(), G::ModfStruct | G::FrexpStruct),
             _ => false,
         }
@@ -137,6 +151,10 @@ struct State {
     extensions: Extensions,
     fitter: Fitter,
     refusal: Option<Error>,
+    warnings: Vec<String>,
+    is_in_main: bool,
+    /// Whether a `return` has been written in `main`.
+    has_returned: bool,
     /// The most bytes of output.
     longest: usize,
     /// The word offset of what is being printed.
@@ -146,6 +164,7 @@ struct State {
 struct Printer<'a> {
     module: &'a Module,
     entry: &'a EntryPoint,
+    profile: Profile,
     body: &'a Body,
     plan: &'a Plan,
     state: &'a mut State,
@@ -194,11 +213,26 @@ impl<'a> Printer<'a> {
 
     /// Fails the translation, unless an earlier refusal has.
     #[cold]
-    fn refuse(&mut self, feature: impl Display) {
+    fn fail(&mut self, error: impl FnOnce(&Self) -> Error) {
         if self.state.refusal.is_none() {
-            let error = Error::unsupported(format!("the GLSL back end cannot express {feature}"));
-            let help = "build the shader without this feature, or use its SPIR-V directly";
-            self.state.refusal = Some(error.with_help(help).at(self.state.offset));
+            self.state.refusal = Some(error(self).at(self.state.offset));
+        }
+    }
+
+    /// Fails on something that no version of this dialect has.
+    #[cold]
+    fn refuse(&mut self, feature: impl Display) {
+        self.fail(|this| {
+            Error::unsupported(format!("{} cannot express {feature}", this.profile))
+                .with_help("build the shader without this feature, or use its SPIR-V directly")
+        });
+    }
+
+    /// Tells the caller of something that the text alone does not get right.
+    #[cold]
+    fn warn(&mut self, warning: String) {
+        if !self.state.warnings.contains(&warning) {
+            self.state.warnings.push(warning);
         }
     }
 }

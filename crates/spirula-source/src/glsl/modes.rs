@@ -1,30 +1,61 @@
 //! Execution modes.
 
-use spirula_grammar::{BuiltIn, Decoration, ExecutionMode as M, ExecutionModel};
+use spirula_grammar::{BuiltIn, Decoration, ExecutionMode as M, ExecutionModel as Stage};
 use spirula_ir::{ConstantKind, Operand};
 
 use super::Printer;
 use super::declarations::Qualifier;
-use super::extensions::INTERLOCK;
+use super::extensions::Feature;
+use super::features as f;
 
-/// The line that a mode with no parameters becomes, and its extension.
-fn spelling(mode: M) -> Option<(&'static str, &'static str)> {
-    const DERIVATIVES: &str = "GL_NV_compute_shader_derivatives";
+/// The line that a mode with no parameters becomes, and what it needs.
+fn spelling(mode: M) -> Option<(&'static str, &'static Feature)> {
     Some(match mode {
         // These are implied, or follow from the qualifiers of variables.
-        M::OriginUpperLeft | M::DepthReplacing | M::StencilRefReplacingEXT | M::Xfb => ("", ""),
-        M::LocalSize | M::LocalSizeId => ("", ""),
-        M::EarlyFragmentTests => ("layout(early_fragment_tests) in;\n", ""),
-        M::PostDepthCoverage => ("layout(post_depth_coverage) in;\n", "GL_ARB_post_depth_coverage"),
-        M::DepthGreater => ("layout(depth_greater) out float gl_FragDepth;\n", ""),
-        M::DepthLess => ("layout(depth_less) out float gl_FragDepth;\n", ""),
-        M::DepthUnchanged => ("layout(depth_unchanged) out float gl_FragDepth;\n", ""),
-        M::PixelInterlockOrderedEXT => ("layout(pixel_interlock_ordered) in;\n", INTERLOCK),
-        M::PixelInterlockUnorderedEXT => ("layout(pixel_interlock_unordered) in;\n", INTERLOCK),
-        M::SampleInterlockOrderedEXT => ("layout(sample_interlock_ordered) in;\n", INTERLOCK),
-        M::SampleInterlockUnorderedEXT => ("layout(sample_interlock_unordered) in;\n", INTERLOCK),
-        M::DerivativeGroupQuadsKHR => ("layout(derivative_group_quadsNV) in;\n", DERIVATIVES),
-        M::DerivativeGroupLinearKHR => ("layout(derivative_group_linearNV) in;\n", DERIVATIVES),
+        M::OriginUpperLeft | M::DepthReplacing | M::StencilRefReplacingEXT | M::Xfb => ("", f::ALWAYS),
+        M::LocalSize | M::LocalSizeId => ("", f::ALWAYS),
+        M::EarlyFragmentTests => ("layout(early_fragment_tests) in;\n", f::EARLY_TESTS),
+        M::PostDepthCoverage => ("layout(post_depth_coverage) in;\n", f::POST_DEPTH_COVERAGE),
+        M::DepthGreater => ("layout(depth_greater) out float gl_FragDepth;\n", f::DEPTH_HINTS),
+        M::DepthLess => ("layout(depth_less) out float gl_FragDepth;\n", f::DEPTH_HINTS),
+        M::DepthUnchanged => ("layout(depth_unchanged) out float gl_FragDepth;\n", f::DEPTH_HINTS),
+        M::PixelInterlockOrderedEXT => ("layout(pixel_interlock_ordered) in;\n", f::INTERLOCK),
+        M::PixelInterlockUnorderedEXT => ("layout(pixel_interlock_unordered) in;\n", f::INTERLOCK),
+        M::SampleInterlockOrderedEXT => ("layout(sample_interlock_ordered) in;\n", f::INTERLOCK),
+        M::SampleInterlockUnorderedEXT => ("layout(sample_interlock_unordered) in;\n", f::INTERLOCK),
+        M::DerivativeGroupQuadsKHR => ("layout(derivative_group_quadsNV) in;\n", f::COMPUTE_DERIVATIVES),
+        M::DerivativeGroupLinearKHR => ("layout(derivative_group_linearNV) in;\n", f::COMPUTE_DERIVATIVES),
+        _ => return None,
+    })
+}
+
+/// The qualifier that a mode about primitives is in this stage, and whether it is one of the inputs.
+fn primitive_qualifier(mode: M, stage: Stage) -> Option<(&'static str, bool)> {
+    const IN: bool = true;
+    const OUT: bool = false;
+    Some(match (stage, mode) {
+        (Stage::TessellationControl, M::OutputVertices) => ("vertices", OUT),
+        (Stage::TessellationEvaluation | Stage::Geometry, M::Triangles) => ("triangles", IN),
+        (Stage::TessellationEvaluation, M::Quads) => ("quads", IN),
+        (Stage::TessellationEvaluation, M::Isolines) => ("isolines", IN),
+        (Stage::TessellationEvaluation, M::SpacingEqual) => ("equal_spacing", IN),
+        (Stage::TessellationEvaluation, M::SpacingFractionalEven) => ("fractional_even_spacing", IN),
+        (Stage::TessellationEvaluation, M::SpacingFractionalOdd) => ("fractional_odd_spacing", IN),
+        (Stage::TessellationEvaluation, M::VertexOrderCw) => ("cw", IN),
+        (Stage::TessellationEvaluation, M::VertexOrderCcw) => ("ccw", IN),
+        (Stage::TessellationEvaluation, M::PointMode) => ("point_mode", IN),
+        (Stage::Geometry, M::InputPoints) => ("points", IN),
+        (Stage::Geometry, M::InputLines) => ("lines", IN),
+        (Stage::Geometry, M::InputLinesAdjacency) => ("lines_adjacency", IN),
+        (Stage::Geometry, M::InputTrianglesAdjacency) => ("triangles_adjacency", IN),
+        (Stage::Geometry, M::Invocations) => ("invocations", IN),
+        (Stage::Geometry, M::OutputLineStrip) => ("line_strip", OUT),
+        (Stage::Geometry, M::OutputTriangleStrip) => ("triangle_strip", OUT),
+        (Stage::Geometry | Stage::MeshEXT, M::OutputPoints) => ("points", OUT),
+        (Stage::Geometry | Stage::MeshEXT, M::OutputVertices) => ("max_vertices", OUT),
+        (Stage::MeshEXT, M::OutputLinesEXT) => ("lines", OUT),
+        (Stage::MeshEXT, M::OutputTrianglesEXT) => ("triangles", OUT),
+        (Stage::MeshEXT, M::OutputPrimitivesEXT) => ("max_primitives", OUT),
         _ => return None,
     })
 }
@@ -37,26 +68,115 @@ struct Axis {
 }
 
 impl Printer<'_> {
+    /// Asks for the stage itself.
+    pub(super) fn require_stage(&mut self) {
+        self.state.offset = self.entry.offset;
+        self.require(match self.entry.stage {
+            Stage::Vertex | Stage::Fragment => f::ALWAYS,
+            Stage::GLCompute => f::COMPUTE,
+            Stage::Geometry => f::GEOMETRY,
+            Stage::TessellationControl | Stage::TessellationEvaluation => f::TESSELLATION,
+            Stage::TaskEXT | Stage::MeshEXT => f::MESH,
+            stage if super::ray_tracing::is_ray_stage(stage) => self.ray_feature(),
+            stage => return self.refuse(format_args!("the {stage} stage")),
+        });
+    }
+
+    pub(super) fn has_workgroup(&self) -> bool {
+        matches!(self.entry.stage, Stage::GLCompute | Stage::TaskEXT | Stage::MeshEXT)
+    }
+
     pub(super) fn modes(&mut self) {
         self.state.offset = self.entry.offset;
-        if self.entry.stage == ExecutionModel::GLCompute {
+        if self.has_workgroup() {
             self.workgroup_size();
+        }
+        if !matches!(self.entry.stage, Stage::Vertex | Stage::Fragment | Stage::GLCompute) {
+            self.primitive_modes();
         }
         for &(mode, operands) in &self.module.functions[self.entry.function].modes {
             match spelling(mode) {
-                Some((line, extension)) => {
-                    self.require(extension);
+                // It is a promise, and changes no result.
+                Some((_, feature))
+                    if (M::DepthGreater..=M::DepthUnchanged).contains(&mode) && !self.profile.has(feature) => {}
+                Some((line, feature)) => {
+                    self.require(feature);
                     self.put(line);
                 }
+                None if primitive_qualifier(mode, self.entry.stage).is_some() => {}
                 None => self.raw_mode(mode, self.module.list(operands)),
             }
         }
     }
 
+    fn primitive_modes(&mut self) {
+        let (module, stage) = (self.module, self.entry.stage);
+        let mut sides = [Vec::new(), Vec::new()];
+        for &(mode, operands) in &module.functions[self.entry.function].modes {
+            let number = module.list(operands).first().and_then(|it| it.literal());
+            if let Some((word, is_input)) = self.primitive_word(mode, stage)
+                && (mode, number) != (M::Invocations, Some(1))
+            {
+                self.require_if(mode == M::Invocations, f::GEOMETRY_INSTANCES);
+                let qualifier = if number.is_some() { Qualifier::Number(word, number) } else { Qualifier::Word(word) };
+                sides[usize::from(!is_input)].push(qualifier);
+            }
+        }
+        for (mut qualifiers, end) in sides.into_iter().zip(["in;\n", "out;\n"]).filter(|it| !it.0.is_empty()) {
+            qualifiers.sort_by_key(|it| matches!(it, Qualifier::Number(..)));
+            self.layout(qualifiers);
+            self.put(end);
+        }
+        self.check_tessellation_modes();
+    }
+
+    /// OpenGL's tessellation domain has its origin at the other corner, which reverses the order of vertices.
+    fn primitive_word(&self, mode: M, stage: Stage) -> Option<(&'static str, bool)> {
+        let mode = match mode {
+            M::VertexOrderCw if self.profile.is_open_gl() => M::VertexOrderCcw,
+            M::VertexOrderCcw if self.profile.is_open_gl() => M::VertexOrderCw,
+            _ => mode,
+        };
+        primitive_qualifier(mode, stage)
+    }
+
+    /// SPIR-V lets either stage set up the tessellator. In GLSL only the second does, and it has defaults.
+    fn check_tessellation_modes(&mut self) {
+        let modes = &self.module.functions[self.entry.function].modes;
+        let has = |choices: &[M]| modes.iter().any(|it| choices.contains(&it.0));
+        match self.entry.stage {
+            Stage::TessellationControl => {
+                let words = modes.iter().filter_map(|it| self.primitive_word(it.0, Stage::TessellationEvaluation));
+                let words = words.map(|it| it.0).collect::<Vec<_>>().join(", ");
+                if !words.is_empty() {
+                    self.warn(format!(
+                        "GLSL sets up the tessellator in the evaluation shader, which needs `layout({words}) in;`"
+                    ));
+                }
+            }
+            Stage::TessellationEvaluation if !has(&[M::Triangles, M::Quads, M::Isolines]) => {
+                self.refuse("an evaluation shader that leaves the kind of patch to the control shader");
+            }
+            Stage::TessellationEvaluation
+                if !has(&[M::SpacingEqual, M::SpacingFractionalEven, M::SpacingFractionalOdd])
+                    || !has(&[M::VertexOrderCw, M::VertexOrderCcw, M::Isolines, M::PointMode]) =>
+            {
+                self.warn("the spacing or vertex order is left to the control shader, but GLSL assumes `equal_spacing` and `ccw`: add the layout that the control shader's conversion names".into());
+            }
+            _ => {}
+        }
+    }
+
     /// GLSL has no words for these modes, but it can pass them through.
     fn raw_mode(&mut self, mode: M, operands: &[Operand]) {
-        let is_float_control = (M::DenormPreserve..=M::RoundingModeRTZ).contains(&mode);
-        let passes = is_float_control
+        let is_tessellation = [Stage::TessellationControl, Stage::TessellationEvaluation];
+        let is_other_stages = is_tessellation.contains(&self.entry.stage)
+            && is_tessellation.iter().any(|&stage| primitive_qualifier(mode, stage).is_some());
+        if is_other_stages && self.profile.is_open_gl() {
+            return;
+        }
+        let passes = is_other_stages
+            || (M::DenormPreserve..=M::RoundingModeRTZ).contains(&mode)
             || matches!(
                 mode,
                 M::MaximallyReconvergesKHR
@@ -64,21 +184,12 @@ impl Printer<'_> {
                     | M::QuadDerivativesKHR
                     | M::RequireFullQuadsKHR
             );
-        let Some(needs) = mode.entry().filter(|_| passes).map(|entry| entry.availability()) else {
+        let Some(entry) = mode.entry().filter(|_| passes) else {
             return self.refuse(format_args!("the execution mode {mode}"));
         };
-        self.require("GL_EXT_spirv_intrinsics");
+        self.require(f::INTRINSICS);
         self.put("spirv_execution_mode(");
-        let extension = needs
-            .extensions
-            .first()
-            .or(needs.capabilities.first().and_then(|it| it.entry()?.availability().extensions.first()));
-        extension.into_iter().for_each(|extension| self.put(&format!("extensions = [\"{extension}\"], ")));
-        needs
-            .capabilities
-            .first()
-            .into_iter()
-            .for_each(|capability| self.put(&format!("capabilities = [{}], ", capability.0)));
+        self.requirements(entry);
         self.commas([mode.0].into_iter().chain(operands.iter().filter_map(|it| it.literal())), |this, word| {
             this.state.out.number(word)
         });

@@ -2,10 +2,11 @@
 
 use spirula_grammar::{Code, MemoryAccess, StorageClass};
 use spirula_ir::{Flags, Global, Operand, Type, TypeKind};
+use spirula_passes::legalize::is_per_vertex;
 
 use super::Printer;
 use super::expressions::{Node, Precedence};
-use super::extensions::NON_UNIFORM;
+use super::features as f;
 use super::symbols::Usage;
 use super::types::Shape;
 use crate::names::Name;
@@ -20,13 +21,28 @@ impl<'a> Printer<'a> {
         Some((base, indices, self.body[local].flags))
     }
 
-    /// The variable or device address that a pointer starts from, and the first index into it.
-    pub(super) fn root(&self, mut pointer: Operand) -> (Operand, Option<Operand>) {
-        let mut first = None;
+    /// The variable or device address that a pointer starts from, and the first two indices into it.
+    pub(super) fn root(&self, mut pointer: Operand) -> (Operand, [Option<Operand>; 2]) {
+        let mut first = [None; 2];
         while let Some((base, indices, _)) = self.chain(pointer) {
-            (pointer, first) = (base, indices.first().copied().or(first));
+            first = match *indices {
+                [] => first,
+                [only] => [Some(only), first[0]],
+                [outer, inner, ..] => [Some(outer), Some(inner)],
+            };
+            pointer = base;
         }
         (pointer, first)
+    }
+
+    /// Writes the array that a pointer leads to an element of, and returns the element's index.
+    pub(super) fn place_of_array(&mut self, pointer: Operand) -> Option<Operand> {
+        let (base, indices, flags) = self.chain(pointer)?;
+        let (&last, path) = indices.split_last()?;
+        let whole = self.module.pointee(self.type_of(base))?;
+        let array = path.iter().try_fold(whole, |ty, &index| self.module.part_type(ty, self.module.number(index)))?;
+        self.path(base, path, flags, None);
+        matches!(self.module.kind(array), TypeKind::Array { .. }).then_some(last)
     }
 
     /// Writes what a pointer points to.
@@ -37,11 +53,21 @@ impl<'a> Printer<'a> {
 
     /// As [`place`](Self::place), saying for a combined sampler whether it compares, if that matters.
     pub(super) fn place_of_handle(&mut self, pointer: Operand, compared: Option<bool>) {
-        let Some((base, indices, flags)) = self.chain(pointer) else { return self.whole(pointer, compared) };
+        match self.chain(pointer) {
+            Some((base, indices, flags)) => self.path(base, indices, flags, compared),
+            None => self.whole(pointer, compared),
+        }
+    }
+
+    fn path(&mut self, base: Operand, indices: &[Operand], flags: Flags, compared: Option<bool>) {
         let Some((&first, rest)) = indices.split_first() else { return self.place_of_handle(base, compared) };
         let ty = self.module.pointee(self.type_of(base)).unwrap_or(Type::VOID);
         if self.module.as_struct(ty).is_some() {
             self.member(base, first);
+        } else if let Operand::Global(global) = base
+            && is_per_vertex(self.module, self.entry.stage, global)
+        {
+            return self.vertex_part(global, first, rest);
         } else {
             self.place_of_handle(base, compared);
             let selects_descriptor = || {
@@ -53,7 +79,7 @@ impl<'a> Printer<'a> {
                 .inlined(self.body, first)
                 .is_some_and(|(index, _)| self.body[index].op.code() == Code::CopyObject);
             if flags.contains(Flags::NON_UNIFORM) && selects_descriptor() && !is_marked {
-                self.require(NON_UNIFORM);
+                self.require(f::NON_UNIFORM);
                 self.put("[nonuniformEXT(");
                 self.index(first);
                 self.put(")]");
@@ -67,12 +93,16 @@ impl<'a> Printer<'a> {
     /// Writes a member of the struct that `pointer` points to, which may be a block with no instance name.
     pub(super) fn member(&mut self, pointer: Operand, index: Operand) {
         let ty = self.module.pointee(self.type_of(pointer)).unwrap_or(Type::VOID);
+        let member = self.module.number(index).unwrap_or(0) as usize;
+        if let Some(built_in) = self.module.members(ty).get(member).and_then(|it| self.module.built_in(it.decorations))
+            && let (Operand::Global(global), [vertex, _]) = self.root(pointer)
+            && let class @ (StorageClass::Input | StorageClass::Output) = self.module.global_class(global)
+        {
+            self.use_global(global, Usage::empty());
+            return self.built_in(built_in, class, vertex);
+        }
         if let Operand::Global(global) = pointer {
-            let member = self.module.number(index).unwrap_or(0) as usize;
             let symbol = self.use_global(global, Usage::empty());
-            if let Some(built_in) = self.module.built_in(self.module.members(ty)[member].decorations) {
-                return self.built_in(built_in, self.module.global_class(global));
-            }
             if symbol.bare_members.is_some() {
                 return self.member_name(ty, member, symbol.bare_members);
             }
@@ -109,7 +139,7 @@ impl<'a> Printer<'a> {
             .built_in(data.decorations)
             .filter(|_| matches!(class, StorageClass::Input | StorageClass::Output))
         {
-            Some(built_in) => self.built_in(built_in, class),
+            Some(built_in) => self.built_in(built_in, class, None),
             None if symbol.bare_members.is_some() => self.refuse("a pointer to a whole block"),
             None => self.name(symbol.name),
         }
@@ -160,6 +190,17 @@ impl<'a> Printer<'a> {
                 self.value_as(length.into(), Shape::INT, Precedence::Unary);
                 self.put("]");
             }
+            // The same goes for a specialization constant's default as an index.
+            (_, None)
+                if index.constant().and_then(|it| self.module.default_bits(it)).is_some_and(|it| it > last.into()) =>
+            {
+                let unsigned = self.shape_of(index).signed(Some(false));
+                self.put("[");
+                self.value_as(index, unsigned, Precedence::Multiplicative);
+                self.put(" % ");
+                self.scalar(unsigned, u64::from(last) + 1, Precedence::Unary);
+                self.put("]");
+            }
             _ => {
                 self.put("[");
                 match number {
@@ -208,7 +249,7 @@ impl<'a> Printer<'a> {
         let is_marked = |operand: &Operand| operand.local().is_some_and(|local| self.is_non_uniform(local));
         let is_non_uniform = node.flags.contains(Flags::NON_UNIFORM) || node.operands.iter().any(is_marked);
         if is_non_uniform {
-            self.require(NON_UNIFORM);
+            self.require(f::NON_UNIFORM);
             self.put("nonuniformEXT");
         }
         self.group(is_non_uniform, |this| {

@@ -1,10 +1,11 @@
 //! Ray queries.
 
 use spirula_grammar::Code as C;
+use spirula_ir::Local;
 
 use super::Printer;
 use super::expressions::{Node, Precedence};
-use super::extensions::RAY_QUERY;
+use super::features as f;
 use super::types::Shape;
 
 /// The middle of the function's name, and the sign of its result if that is an integer.
@@ -40,11 +41,22 @@ fn function(code: C) -> Option<(&'static str, Option<bool>)> {
 }
 
 impl Printer<'_> {
-    /// Anything that is not a ray query either is refused here.
+    pub(super) fn triangle_positions(&mut self, result: Local) {
+        let &[query, intersection] = self.body.operands(result) else { return };
+        self.require(f::POSITION_FETCH);
+        self.put("rayQueryGetIntersectionTriangleVertexPositionsEXT(");
+        self.place(query);
+        let is_committed = self.fixed_number(intersection) != 0;
+        self.put(if is_committed { ", true, " } else { ", false, " });
+        self.value(result.into(), Precedence::Lowest);
+        self.put(")");
+    }
+
+    /// Anything that is not a ray query either is passed through.
     pub(super) fn ray_query_operation(&mut self, node: Node<'_>, context: Precedence) {
-        let Some((name, sign)) = function(node.op.code()) else { return self.refuse(node.op) };
+        let Some((name, sign)) = function(node.op.code()) else { return self.intrinsic(node) };
         let result = self.shape(node.ty);
-        self.require(RAY_QUERY);
+        self.require(f::RAY_QUERY);
         self.convert(result.signed(sign), result, context, |this, _| {
             ["rayQuery", name, "EXT("].into_iter().for_each(|part| this.put(part));
             this.place(node.operands[0]);

@@ -5,6 +5,7 @@ use spirula_ir::{Decorations, Global};
 
 use super::Printer;
 use super::declarations::Qualifier;
+use super::features as f;
 use super::symbols::Usage;
 
 /// The format qualifiers, by the value of their `ImageFormat`.
@@ -57,7 +58,7 @@ impl Printer<'_> {
     /// A set and binding, or a place in a descriptor heap.
     pub(super) fn binding(&mut self, decorations: Decorations) -> [Qualifier<'static>; 3] {
         let is_heap = self.module.built_in(decorations).is_some();
-        self.require(if is_heap { "GL_EXT_descriptor_heap" } else { "" });
+        self.require_if(is_heap, f::DESCRIPTOR_HEAP);
         let number = |word, kind| Qualifier::Number(word, self.module.decoration_number(decorations, kind));
         [
             number("set", D::DescriptorSet),
@@ -80,7 +81,7 @@ impl Printer<'_> {
         let mut qualifiers = storage.map_or(0, |_| self.memory_qualifiers(decorations, usage));
         if storage.is_some_and(|image| image.format == ImageFormat::Unknown) {
             if usage.contains(Usage::READ) || module.has_decoration(decorations, D::NonWritable) {
-                self.require("GL_EXT_shader_image_load_formatted");
+                self.require(f::UNFORMATTED_READS);
             } else {
                 qualifiers |= super::blocks::WRITE_ONLY;
             }

@@ -4,16 +4,18 @@ use spirula_grammar::{Code, Decoration, LoopControl, SelectionControl, StorageCl
 use spirula_ir::{Decorations, Flags, Func, Local, Op, Operand, Type, TypeKind};
 
 use super::expressions::{Node, Precedence};
-use super::extensions::{DEMOTE, INTERLOCK};
+use super::extensions::Feature;
+use super::features as f;
 use super::operators::{Form, form};
 use super::types::Shape;
-use super::{Printer, images};
+use super::{Printer, cooperative, images};
 use crate::plan::{Condition, LoopHeader, Statement};
 
 impl Printer<'_> {
     pub(super) fn function(&mut self, function: Func) {
         let data = &self.module.functions[function];
         self.state.offset = data.offset;
+        self.state.is_in_main = function == self.entry.function;
         self.state.out.separate();
         self.type_name(data.result);
         self.put(" ");
@@ -31,7 +33,7 @@ impl Printer<'_> {
                 Statement::Nothing => {}
                 Statement::Switch(switch) => self.switch(switch),
                 Statement::Case { case, switch } => self.case(case, self.shape_of(self.body.operands(switch)[0])),
-                _ => self.line(statement, function),
+                _ => self.line(statement),
             }
         }
         self.state.out.close();
@@ -47,6 +49,7 @@ impl Printer<'_> {
             self.put(if !is_opaque && self.plan.writes_parameter(function, index) { "inout " } else { "" });
             ty = pointee;
         }
+        self.put(if self.state.symbols.callbacks.contains(&function) { "const in " } else { "" });
         self.handle_name(ty, false);
         self.put(" ");
         self.name(self.plan.name(parameter));
@@ -54,7 +57,7 @@ impl Printer<'_> {
     }
 
     #[inline]
-    fn line(&mut self, statement: &Statement, function: Func) {
+    fn line(&mut self, statement: &Statement) {
         match *statement {
             Statement::ElseIf(_) | Statement::Else | Statement::While(_) | Statement::End => self.state.out.close(),
             _ => self.state.out.indent(),
@@ -73,7 +76,7 @@ impl Printer<'_> {
             }
             Statement::End => return self.put("\n"),
             Statement::Run(local) if self.body[local].op.code() != Code::Store => {
-                self.run(local, function == self.entry.function && self.state.out.depth == 1);
+                self.run(local, self.state.is_in_main && self.state.out.depth == 1 && !self.state.has_returned);
                 return self.put(";\n");
             }
             _ => {
@@ -174,6 +177,7 @@ impl Printer<'_> {
     fn store(&mut self, node: Node<'_>) {
         let (pointer, value) = (node.operands[0], node.operands[1]);
         self.note_access(pointer, node.operands.get(2));
+        self.check_control_point(pointer);
         if self.module.is_aggregate(self.type_of(value)) {
             return self.copy(
                 self.type_of(value),
@@ -204,29 +208,35 @@ impl Printer<'_> {
             Code::Store => self.store(node),
             Code::CompositeInsert => self.insert(local, &operands[2..], operands[0]),
             Code::VectorInsertDynamic => self.insert(local, &operands[2..], operands[1]),
-            Code::Return => self.put("return"),
+            Code::Return => {
+                self.state.has_returned |= self.state.is_in_main;
+                self.put("return");
+            }
             Code::ReturnValue => {
                 self.put("return ");
                 self.value(operands[0], Precedence::Lowest);
             }
             Code::Kill => self.put("discard"),
-            Code::TerminateInvocation => self.extension_statement("GL_EXT_terminate_invocation", "terminateInvocation"),
-            Code::DemoteToHelperInvocation => self.extension_statement(DEMOTE, "demote"),
+            Code::TerminateInvocation => self.extension_statement(f::TERMINATE, "terminateInvocation"),
+            Code::DemoteToHelperInvocation => self.extension_statement(f::DEMOTE, "demote"),
             Code::BeginInvocationInterlockEXT | Code::EndInvocationInterlockEXT if !is_at_top_of_main => {
-                self.refuse("an interlock inside control flow or in a function other than main");
+                self.refuse("an interlock inside control flow, after a return, or in a function other than main");
             }
-            Code::BeginInvocationInterlockEXT => self.extension_statement(INTERLOCK, "beginInvocationInterlockARB()"),
-            Code::EndInvocationInterlockEXT => self.extension_statement(INTERLOCK, "endInvocationInterlockARB()"),
-            Code::ControlBarrier | Code::MemoryBarrier => self.barrier(node),
-            Code::ExtInst => self.extended_instruction(operands),
+            Code::BeginInvocationInterlockEXT => {
+                self.extension_statement(f::INTERLOCK, "beginInvocationInterlockARB()")
+            }
+            Code::EndInvocationInterlockEXT => self.extension_statement(f::INTERLOCK, "endInvocationInterlockARB()"),
+            Code::ControlBarrier | Code::MemoryBarrier => self.barrier(node, is_at_top_of_main),
+            Code::RayQueryGetIntersectionTriangleVertexPositionsKHR => self.triangle_positions(local),
+            code if cooperative::fills_variable(code) => self.fill_matrix(local),
             code if images::is_sparse(code) => self.image_operation(node, Some(local), Precedence::Lowest),
             _ if <super::Glsl as crate::plan::Dialect>::needs_statement(node.op) => self.two_results(local),
             _ => self.instruction(local, Precedence::Lowest),
         }
     }
 
-    fn extension_statement(&mut self, extension: &'static str, text: &str) {
-        self.require(extension);
+    fn extension_statement(&mut self, feature: &Feature, text: &str) {
+        self.require(feature);
         self.put(text);
     }
 
@@ -314,7 +324,7 @@ impl Printer<'_> {
 
     fn hint(&mut self, choices: [(bool, &str); 2]) {
         if let Some((_, hint)) = choices.into_iter().find(|choice| choice.0) {
-            self.extension_statement("GL_EXT_control_flow_attributes", hint);
+            self.extension_statement(f::CONTROL_HINTS, hint);
         }
     }
 }

@@ -5,46 +5,41 @@ use spirula_ir::Operand;
 
 use super::Printer;
 use super::expressions::{Node, Precedence};
-use super::extensions::{SUBGROUP_BALLOT, SUBGROUP_BASIC};
+use super::extensions::Feature;
+use super::features as f;
 use super::types::{Base, Shape};
 use crate::signs::required_sign;
 
-const VOTE: &str = "GL_KHR_shader_subgroup_vote";
-const SHUFFLE: &str = "GL_KHR_shader_subgroup_shuffle";
-const RELATIVE: &str = "GL_KHR_shader_subgroup_shuffle_relative";
-const ARITHMETIC: &str = "GL_KHR_shader_subgroup_arithmetic";
-const QUAD: &str = "GL_KHR_shader_subgroup_quad";
-
 /// The last part of the function's name, and its extension.
 #[rustfmt::skip]
-fn function(code: C) -> Option<(&'static str, &'static str)> {
+fn function(code: C) -> Option<(&'static str, &'static Feature)> {
     Some(match code {
-        C::GroupNonUniformElect => ("Elect", SUBGROUP_BASIC),
-        C::GroupNonUniformAll => ("All", VOTE),
-        C::GroupNonUniformAny => ("Any", VOTE),
-        C::GroupNonUniformAllEqual => ("AllEqual", VOTE),
-        C::GroupNonUniformBroadcast => ("Broadcast", SUBGROUP_BALLOT),
-        C::GroupNonUniformBroadcastFirst => ("BroadcastFirst", SUBGROUP_BALLOT),
-        C::GroupNonUniformBallot => ("Ballot", SUBGROUP_BALLOT),
-        C::GroupNonUniformInverseBallot => ("InverseBallot", SUBGROUP_BALLOT),
-        C::GroupNonUniformBallotBitExtract => ("BallotBitExtract", SUBGROUP_BALLOT),
-        C::GroupNonUniformBallotBitCount => ("BitCount", SUBGROUP_BALLOT),
-        C::GroupNonUniformBallotFindLSB => ("BallotFindLSB", SUBGROUP_BALLOT),
-        C::GroupNonUniformBallotFindMSB => ("BallotFindMSB", SUBGROUP_BALLOT),
-        C::GroupNonUniformShuffle => ("Shuffle", SHUFFLE),
-        C::GroupNonUniformShuffleXor => ("ShuffleXor", SHUFFLE),
-        C::GroupNonUniformShuffleUp => ("ShuffleUp", RELATIVE),
-        C::GroupNonUniformShuffleDown => ("ShuffleDown", RELATIVE),
-        C::GroupNonUniformIAdd | C::GroupNonUniformFAdd => ("Add", ARITHMETIC),
-        C::GroupNonUniformIMul | C::GroupNonUniformFMul => ("Mul", ARITHMETIC),
-        C::GroupNonUniformSMin | C::GroupNonUniformUMin | C::GroupNonUniformFMin => ("Min", ARITHMETIC),
-        C::GroupNonUniformSMax | C::GroupNonUniformUMax | C::GroupNonUniformFMax => ("Max", ARITHMETIC),
-        C::GroupNonUniformBitwiseAnd | C::GroupNonUniformLogicalAnd => ("And", ARITHMETIC),
-        C::GroupNonUniformBitwiseOr | C::GroupNonUniformLogicalOr => ("Or", ARITHMETIC),
-        C::GroupNonUniformBitwiseXor | C::GroupNonUniformLogicalXor => ("Xor", ARITHMETIC),
-        C::GroupNonUniformQuadBroadcast => ("QuadBroadcast", QUAD),
-        C::GroupNonUniformQuadSwap => ("", QUAD),
-        C::GroupNonUniformRotateKHR => ("Rotate", "GL_KHR_shader_subgroup_rotate"),
+        C::GroupNonUniformElect => ("Elect", f::SUBGROUP_BASIC),
+        C::GroupNonUniformAll => ("All", f::SUBGROUP_VOTE),
+        C::GroupNonUniformAny => ("Any", f::SUBGROUP_VOTE),
+        C::GroupNonUniformAllEqual => ("AllEqual", f::SUBGROUP_VOTE),
+        C::GroupNonUniformBroadcast => ("Broadcast", f::SUBGROUP_BALLOT),
+        C::GroupNonUniformBroadcastFirst => ("BroadcastFirst", f::SUBGROUP_BALLOT),
+        C::GroupNonUniformBallot => ("Ballot", f::SUBGROUP_BALLOT),
+        C::GroupNonUniformInverseBallot => ("InverseBallot", f::SUBGROUP_BALLOT),
+        C::GroupNonUniformBallotBitExtract => ("BallotBitExtract", f::SUBGROUP_BALLOT),
+        C::GroupNonUniformBallotBitCount => ("BitCount", f::SUBGROUP_BALLOT),
+        C::GroupNonUniformBallotFindLSB => ("BallotFindLSB", f::SUBGROUP_BALLOT),
+        C::GroupNonUniformBallotFindMSB => ("BallotFindMSB", f::SUBGROUP_BALLOT),
+        C::GroupNonUniformShuffle => ("Shuffle", f::SUBGROUP_SHUFFLE),
+        C::GroupNonUniformShuffleXor => ("ShuffleXor", f::SUBGROUP_SHUFFLE),
+        C::GroupNonUniformShuffleUp => ("ShuffleUp", f::SUBGROUP_RELATIVE),
+        C::GroupNonUniformShuffleDown => ("ShuffleDown", f::SUBGROUP_RELATIVE),
+        C::GroupNonUniformIAdd | C::GroupNonUniformFAdd => ("Add", f::SUBGROUP_ARITHMETIC),
+        C::GroupNonUniformIMul | C::GroupNonUniformFMul => ("Mul", f::SUBGROUP_ARITHMETIC),
+        C::GroupNonUniformSMin | C::GroupNonUniformUMin | C::GroupNonUniformFMin => ("Min", f::SUBGROUP_ARITHMETIC),
+        C::GroupNonUniformSMax | C::GroupNonUniformUMax | C::GroupNonUniformFMax => ("Max", f::SUBGROUP_ARITHMETIC),
+        C::GroupNonUniformBitwiseAnd | C::GroupNonUniformLogicalAnd => ("And", f::SUBGROUP_ARITHMETIC),
+        C::GroupNonUniformBitwiseOr | C::GroupNonUniformLogicalOr => ("Or", f::SUBGROUP_ARITHMETIC),
+        C::GroupNonUniformBitwiseXor | C::GroupNonUniformLogicalXor => ("Xor", f::SUBGROUP_ARITHMETIC),
+        C::GroupNonUniformQuadBroadcast => ("QuadBroadcast", f::SUBGROUP_QUAD),
+        C::GroupNonUniformQuadSwap => ("", f::SUBGROUP_QUAD),
+        C::GroupNonUniformRotateKHR => ("Rotate", f::SUBGROUP_ROTATE),
         _ => return None,
     })
 }
@@ -52,7 +47,7 @@ fn function(code: C) -> Option<(&'static str, &'static str)> {
 impl Printer<'_> {
     pub(super) fn subgroup_operation(&mut self, node: Node<'_>, context: Precedence) {
         let code = node.op.code();
-        let Some((mut name, mut extension)) = function(code) else { return self.refuse(code) };
+        let Some((mut name, mut extension)) = function(code) else { return self.intrinsic(node) };
         let (scope, mut operands) = (Scope(self.fixed_number(node.operands[0])), &node.operands[1..]);
         if scope != Scope::Subgroup {
             return self.refuse(format_args!("{code} with the scope {scope}"));
@@ -68,7 +63,7 @@ impl Printer<'_> {
                     GroupOperation::ClusteredReduce => "Clustered",
                     other => return self.refuse(format_args!("the group operation {other}")),
                 };
-                extension = if variant == "Clustered" { "GL_KHR_shader_subgroup_clustered" } else { extension };
+                extension = if variant == "Clustered" { f::SUBGROUP_CLUSTERED } else { extension };
             }
             (C::GroupNonUniformQuadSwap, &[_, direction]) => {
                 name = ["QuadSwapHorizontal", "QuadSwapVertical", "QuadSwapDiagonal"]
@@ -83,11 +78,11 @@ impl Printer<'_> {
         let value = operands.first().map_or(Shape::BOOL, |&value| self.shape_of(value).signed(sign));
         self.require(extension);
         self.require(match (value.base, value.bits) {
-            (Base::Float, 16) => "GL_EXT_shader_subgroup_extended_types_float16",
-            (Base::Float, _) | (_, 32) => "",
-            (_, 8) => "GL_EXT_shader_subgroup_extended_types_int8",
-            (_, 16) => "GL_EXT_shader_subgroup_extended_types_int16",
-            _ => "GL_EXT_shader_subgroup_extended_types_int64",
+            (Base::Float, 16) => f::SUBGROUP_FLOAT16,
+            (Base::Float, _) | (_, 32) => f::ALWAYS,
+            (_, 8) => f::SUBGROUP_INT8,
+            (_, 16) => f::SUBGROUP_INT16,
+            _ => f::SUBGROUP_INT64,
         });
         let name = ["subgroup", if name == "BitCount" { "Ballot" } else { "" }, variant, name].concat();
         let arguments: smallvec::SmallVec<[_; 3]> =

@@ -1,9 +1,11 @@
 //! The names of module-level things, and which of them the output has mentioned.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirula_grammar::{BuiltIn, Decoration, StorageClass};
 use spirula_ir::{Constant, EntryPoint, Func, Global, Module, Operand, Symbol, Type};
 
+use super::intrinsics::Intrinsic;
+use super::primitives::VertexBlock;
 use super::{Printer, State, reserved};
 use crate::names::{Name, Names};
 
@@ -72,7 +74,16 @@ pub(super) struct Symbols {
     /// The component type in each location and index of the inputs and outputs that have been declared.
     pub(super) locations: FxHashMap<(StorageClass, u32, u32), Type>,
     /// The built-ins that have been mentioned.
-    pub(super) built_ins: Vec<BuiltIn>,
+    pub(super) built_ins: Vec<(BuiltIn, StorageClass)>,
+    /// What has been mentioned of the inputs' and of the outputs' array of built-in blocks.
+    pub(super) vertex_blocks: [VertexBlock; 2],
+    /// The location that each ray payload has been given.
+    pub(super) payloads: FxHashMap<Global, u32>,
+    /// The globals by their location in the module, once a call has named a payload that way.
+    pub(super) located_payloads: Option<FxHashMap<(StorageClass, u32), Global>>,
+    pub(super) callbacks: FxHashSet<Func>,
+    /// The number of each, and the word offset of its first use.
+    pub(super) intrinsics: FxHashMap<Intrinsic, (u32, u32)>,
     /// The specialization id and default of each dimension of the workgroup that has them.
     pub(super) workgroup_ids: [Option<(u32, u64)>; 3],
     /// What has been mentioned but not yet declared.
@@ -100,6 +111,11 @@ impl Symbols {
             functions: vec![Name::Unassigned; module.functions.len()],
             specialized: FxHashMap::default(),
             built_ins: Vec::new(),
+            vertex_blocks: Default::default(),
+            payloads: FxHashMap::default(),
+            located_payloads: None,
+            callbacks: super::cooperative::callbacks(module),
+            intrinsics: FxHashMap::default(),
             has_components: module
                 .globals
                 .values()
@@ -141,10 +157,12 @@ impl Symbols {
         let (data, contents) = (&module.globals[global], module.contents(global));
         let (wanted, members) = (module.string(data.name), module.members(contents));
         let is_built_in = wanted.starts_with("gl_") && module.built_in(data.decorations).is_some();
-        if is_built_in || is_built_in_block(module, contents) {
+        if is_built_in || is_built_in_block(module, module.innermost_element(contents)) {
             return self.globals[global.index()].name = made(b'g', global.index());
         }
-        let is_interface = !matches!(module.global_class(global), StorageClass::Private | StorageClass::Workgroup);
+        let class = module.global_class(global);
+        let is_interface = !matches!(class, StorageClass::Private | StorageClass::Workgroup)
+            && super::ray_tracing::payload_qualifier(class).is_none();
         if wanted.is_empty()
             && is_interface
             && module.is_block(contents)

@@ -5,7 +5,8 @@ use spirula_ir::Operand;
 
 use super::Printer;
 use super::expressions::{Node, Precedence};
-use super::extensions::{MEMORY_SCOPES, SUBGROUP_BASIC};
+use super::extensions::Feature;
+use super::features as f;
 use super::symbols::Usage;
 use super::types::{Base, Shape};
 use crate::signs::required_sign;
@@ -52,13 +53,14 @@ impl Printer<'_> {
     }
 
     fn scope_name(&mut self, scope: Scope) {
-        self.require(MEMORY_SCOPES);
+        self.require(f::MEMORY_SCOPES);
         match scope {
             Scope::Device => self.put("gl_ScopeDevice"),
             Scope::Workgroup => self.put("gl_ScopeWorkgroup"),
             Scope::Subgroup => self.put("gl_ScopeSubgroup"),
             Scope::Invocation => self.put("gl_ScopeInvocation"),
             Scope::QueueFamily => self.put("gl_ScopeQueueFamily"),
+            Scope::ShaderCallKHR => self.put("gl_ScopeShaderCallEXT"),
             _ => self.refuse(format_args!("the scope {scope}")),
         }
     }
@@ -75,10 +77,18 @@ impl Printer<'_> {
         }
     }
 
-    pub(super) fn barrier(&mut self, node: Node<'_>) {
+    pub(super) fn barrier(&mut self, node: Node<'_>, is_at_top_of_main: bool) {
         let [.., memory, semantics] = *node.operands else { return };
         let execution = (node.op.code() == C::ControlBarrier).then(|| Scope(self.fixed_number(node.operands[0])));
         let (memory, semantics) = (Scope(self.fixed_number(memory)), self.semantics(semantics));
+        // In this stage the barrier itself orders the outputs, but GLSL only takes it where every invocation must pass.
+        if self.entry.stage == ExecutionModel::TessellationControl
+            && is_at_top_of_main
+            && execution == Some(Scope::Workgroup)
+            && !semantics.intersects(S::UniformMemory | S::ImageMemory)
+        {
+            return self.put("barrier()");
+        }
         if let Some((name, extension)) = self.plain_barrier(execution, memory, semantics) {
             self.require(extension);
             return self.put(name);
@@ -104,20 +114,21 @@ impl Printer<'_> {
         execution: Option<Scope>,
         memory: Scope,
         semantics: S,
-    ) -> Option<(&'static str, &'static str)> {
+    ) -> Option<(&'static str, &'static Feature)> {
         const EVERYTHING: S = S(S::UniformMemory.0 | S::WorkgroupMemory.0 | S::ImageMemory.0);
         let storage = S(semantics.0 ^ S::AcquireRelease.0);
-        let (is_compute, is_glsl_model) =
-            (self.entry.stage == ExecutionModel::GLCompute, self.module.memory_model != MemoryModel::Vulkan);
+        let (is_compute, is_glsl_model) = (self.has_workgroup(), self.module.memory_model != MemoryModel::Vulkan);
         Some(match (execution, memory, storage) {
-            (Some(Scope::Workgroup), Scope::Workgroup, S::WorkgroupMemory) if is_compute => ("barrier()", ""),
-            (Some(Scope::Subgroup), Scope::Subgroup, EVERYTHING) => ("subgroupBarrier()", SUBGROUP_BASIC),
-            (None, Scope::Subgroup, EVERYTHING) => ("subgroupMemoryBarrier()", SUBGROUP_BASIC),
-            (None, Scope::Workgroup, EVERYTHING) if is_compute => ("groupMemoryBarrier()", ""),
-            (None, Scope::Device, EVERYTHING) if is_glsl_model => ("memoryBarrier()", ""),
-            (None, Scope::Device, S::UniformMemory) if is_glsl_model => ("memoryBarrierBuffer()", ""),
-            (None, Scope::Device, S::ImageMemory) if is_glsl_model => ("memoryBarrierImage()", ""),
-            (None, Scope::Device, S::WorkgroupMemory) if is_glsl_model && is_compute => ("memoryBarrierShared()", ""),
+            (Some(Scope::Workgroup), Scope::Workgroup, S::WorkgroupMemory) if is_compute => ("barrier()", f::ALWAYS),
+            (Some(Scope::Subgroup), Scope::Subgroup, EVERYTHING) => ("subgroupBarrier()", f::SUBGROUP_BASIC),
+            (None, Scope::Subgroup, EVERYTHING) => ("subgroupMemoryBarrier()", f::SUBGROUP_BASIC),
+            (None, Scope::Workgroup, EVERYTHING) if is_compute => ("groupMemoryBarrier()", f::MEMORY_BARRIERS),
+            (None, Scope::Device, EVERYTHING) if is_glsl_model => ("memoryBarrier()", f::MEMORY_BARRIERS),
+            (None, Scope::Device, S::UniformMemory) if is_glsl_model => ("memoryBarrierBuffer()", f::MEMORY_BARRIERS),
+            (None, Scope::Device, S::ImageMemory) if is_glsl_model => ("memoryBarrierImage()", f::MEMORY_BARRIERS),
+            (None, Scope::Device, S::WorkgroupMemory) if is_glsl_model && is_compute => {
+                ("memoryBarrierShared()", f::MEMORY_BARRIERS)
+            }
             _ => return None,
         })
     }
@@ -130,10 +141,10 @@ impl Printer<'_> {
             return self.refuse(format_args!("{code} on memory of the other sign, or on a vector"));
         }
         self.require(match (shape.base, shape.bits, code) {
-            (Base::Float, 16, _) | (_, _, C::AtomicFMinEXT | C::AtomicFMaxEXT) => "GL_EXT_shader_atomic_float2",
-            (Base::Float, ..) => "GL_EXT_shader_atomic_float",
-            (_, 64, _) => "GL_EXT_shader_atomic_int64",
-            _ => "",
+            (Base::Float, 16, _) | (_, _, C::AtomicFMinEXT | C::AtomicFMaxEXT) => f::ATOMIC_FLOAT_2,
+            (Base::Float, ..) => f::ATOMIC_FLOAT,
+            (_, 64, _) => f::ATOMIC_INT64,
+            _ => f::ALWAYS,
         });
         let swaps = name == "CompSwap(";
         let (scope, values) = (Scope(self.fixed_number(operands[1])), &operands[3 + usize::from(swaps)..]);

@@ -3,7 +3,8 @@
 use spirula_grammar::{Dim, StorageClass};
 use spirula_ir::{ImageType, Operand, Type, TypeKind};
 
-use super::extensions::{BUFFER_REFERENCE, RAY_QUERY};
+use super::features as f;
+use super::small_floats::Encoding;
 use super::{Printer, expressions::Precedence};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +13,7 @@ pub(super) enum Base {
     Int,
     Uint,
     Float,
+    Encoded(Encoding),
     /// Not a scalar or vector that GLSL has.
     Other,
 }
@@ -72,6 +74,8 @@ impl Printer<'_> {
                 Shape { base: if signed { Base::Int } else { Base::Uint }, bits, lanes }
             }
             TypeKind::Float { bits, encoding: None } => Shape { base: Base::Float, bits, lanes },
+            TypeKind::Float { bits, encoding: Some(encoding) } => Encoding::new(encoding)
+                .map_or(Shape::OTHER, |encoding| Shape { base: Base::Encoded(encoding), bits, lanes }),
             _ => Shape::OTHER,
         }
     }
@@ -89,14 +93,18 @@ impl Printer<'_> {
             (Base::Int, 32) => return ("int", "i"),
             (Base::Uint, 32) => return ("uint", "u"),
             (Base::Bool, _) => return ("bool", "b"),
-            (Base::Float, 64) => return ("double", "d"),
-            (Base::Float, 16) => ("float16_t", "f16", "GL_EXT_shader_explicit_arithmetic_types_float16"),
-            (Base::Int, 8) => ("int8_t", "i8", "GL_EXT_shader_explicit_arithmetic_types_int8"),
-            (Base::Uint, 8) => ("uint8_t", "u8", "GL_EXT_shader_explicit_arithmetic_types_int8"),
-            (Base::Int, 16) => ("int16_t", "i16", "GL_EXT_shader_explicit_arithmetic_types_int16"),
-            (Base::Uint, 16) => ("uint16_t", "u16", "GL_EXT_shader_explicit_arithmetic_types_int16"),
-            (Base::Int, 64) => ("int64_t", "i64", "GL_EXT_shader_explicit_arithmetic_types_int64"),
-            (Base::Uint, 64) => ("uint64_t", "u64", "GL_EXT_shader_explicit_arithmetic_types_int64"),
+            (Base::Float, 64) => ("double", "d", f::DOUBLES),
+            (Base::Encoded(encoding), _) => {
+                let spelling = encoding.spelling();
+                (spelling.scalar, spelling.prefix, spelling.feature)
+            }
+            (Base::Float, 16) => ("float16_t", "f16", f::FLOAT16),
+            (Base::Int, 8) => ("int8_t", "i8", f::INT8),
+            (Base::Uint, 8) => ("uint8_t", "u8", f::INT8),
+            (Base::Int, 16) => ("int16_t", "i16", f::INT16),
+            (Base::Uint, 16) => ("uint16_t", "u16", f::INT16),
+            (Base::Int, 64) => ("int64_t", "i64", f::INT64),
+            (Base::Uint, 64) => ("uint64_t", "u64", f::INT64),
             _ => {
                 self.refuse("this operation on a type that is not an ordinary scalar or a vector of up to four");
                 return ("", "");
@@ -154,13 +162,15 @@ impl Printer<'_> {
             }
             TypeKind::Struct(_) => self.struct_name(ty),
             TypeKind::Pointer { class: StorageClass::PhysicalStorageBuffer, pointee: Some(pointee), .. } => {
-                self.require(BUFFER_REFERENCE);
+                self.require(f::BUFFER_REFERENCE);
                 self.reference_name(pointee);
             }
             TypeKind::Pointer { pointee: Some(_), .. } => self.refuse("variable pointers"),
             TypeKind::Pointer { .. } => self.refuse("untyped pointers"),
+            TypeKind::CooperativeMatrix { component, shape } => self.matrix_type(component, self.module.list(shape)),
+            TypeKind::Extension { .. } => self.tensor_type(ty, false),
             TypeKind::RayQuery => {
-                self.require(RAY_QUERY);
+                self.require(f::RAY_QUERY);
                 self.put("rayQueryEXT");
             }
             _ if self.module.is_handle(ty) => {
@@ -178,8 +188,8 @@ impl Printer<'_> {
             (_, Some(image)) => self.image_name(image, if compared { Sampling::Compared } else { Sampling::Plain }),
             (TypeKind::Sampler, _) => self.put("sampler"),
             (TypeKind::AccelerationStructure, _) => {
-                self.require(RAY_QUERY);
-                self.put("accelerationStructureEXT");
+                self.require(self.ray_feature());
+                self.ray_word("accelerationStructure*");
             }
             _ => self.element_name(ty),
         }
@@ -226,7 +236,7 @@ impl Printer<'_> {
         let prefix = match (texel.bits, self.component_names(texel).1) {
             (32, prefix) => prefix,
             (64, prefix) if image.storage && texel.sign().is_some() => {
-                self.require("GL_EXT_shader_image_int64");
+                self.require(f::IMAGE_INT64);
                 prefix
             }
             _ => return self.refuse(format_args!("an image of {}", self.module.type_name(image.texel))),

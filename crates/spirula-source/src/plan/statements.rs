@@ -156,7 +156,7 @@ impl Writer<'_> {
     fn fill_variable(&mut self, local: Local) {
         let operands = self.body.operands(local);
         let base = match self.body[local].op.code() {
-            Code::CompositeInsert => Some(operands[1]),
+            Code::CompositeInsert | Code::CooperativeMatrixLoadTensorNV => Some(operands[1]),
             Code::VectorInsertDynamic => Some(operands[0]),
             _ => None,
         };

@@ -204,6 +204,8 @@ fn global_root(module: &Module, global: Global) -> Root {
         StorageClass::UniformConstant | StorageClass::PushConstant => Root::ReadOnly,
         StorageClass::Uniform if !is_storage() => Root::ReadOnly,
         _ if is_volatile() => Root::Volatile,
+        // Reporting an intersection shortens the ray.
+        StorageClass::Input if module.built_in(decorations) == Some(BuiltIn::RayTmaxKHR) => Root::Shared,
         StorageClass::Input => Root::ReadOnly,
         _ => Root::Shared,
     }

@@ -1,10 +1,10 @@
-//! glslang compiles our GLSL for each vertex, fragment and compute module, plain and after `spirv-opt -O`.
+//! glslang compiles our GLSL for each valid module, plain and after `spirv-opt -O`, and what it makes is valid.
 
 use anyhow::Result;
 
 use crate::conform::context::Context;
-use crate::conform::suite::{Group, Outcome, Suite};
-use crate::conform::{routes, runner};
+use crate::conform::routes;
+use crate::conform::suite::{Group, Outcome, Suite, miss};
 
 pub(super) const SUITE: Suite = Suite {
     name: "glsl",
@@ -24,6 +24,13 @@ pub(super) const SUITE: Suite = Suite {
 fn run(context: &Context<'_>) -> Result<Vec<Outcome>> {
     let mut modules = context.modules()?;
     modules.extend(context.optimized_modules()?);
-    modules.retain(|module| module.valid && runner::entry_point(&module.bytes).is_some());
-    context.check_modules(&modules, |module| routes::compile_our_glsl(context, module, &module.name).map(drop))
+    modules.retain(|module| module.valid);
+    context.check_modules(&modules, |module| {
+        let translation = routes::compile_our_glsl(context, module, &module.name)?;
+        let verdict = context.checkers.validate(&translation.module)?;
+        if let (Err(_), Some((extension, text))) = (&verdict, &translation.source) {
+            context.keep(&module.name, extension, text)?;
+        }
+        verdict.map_err(|message| miss("compiles to an invalid module", message))
+    })
 }

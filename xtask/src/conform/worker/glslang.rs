@@ -8,12 +8,12 @@ use anyhow::{Result, bail, ensure};
 use libloading::Library;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-
-use super::job::Stage;
+use spirula::grammar::ExecutionModel;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Request {
-    pub(crate) stage: Stage,
+    /// An `ExecutionModel`.
+    pub(crate) stage: u32,
     pub(crate) source: String,
 }
 
@@ -21,6 +21,19 @@ type Handle = *mut c_void;
 
 /// `GLSLANG_MSG_SUPPRESS_WARNINGS_BIT`, `GLSLANG_MSG_SPV_RULES_BIT` and `GLSLANG_MSG_VULKAN_RULES_BIT`.
 const MESSAGES: c_int = 1 << 1 | 1 << 3 | 1 << 4;
+
+/// `glslang_stage_t`.
+fn stage(model: ExecutionModel) -> Result<c_int> {
+    Ok(match model {
+        _ if model <= ExecutionModel::GLCompute => model.0.cast_signed(),
+        _ if (ExecutionModel::RayGenerationKHR..=ExecutionModel::CallableKHR).contains(&model) => {
+            (model.0 - ExecutionModel::RayGenerationKHR.0).cast_signed() + 6
+        }
+        ExecutionModel::TaskEXT => 12,
+        ExecutionModel::MeshEXT => 13,
+        _ => bail!("glslang has no {model} stage"),
+    })
+}
 
 /// `glslang_input_t`.
 #[repr(C)]
@@ -79,12 +92,7 @@ impl Glslang {
         let source = CString::new(request.source.as_str())?;
         let input = Input {
             language: 1,
-            stage: match request.stage {
-                Stage::Vertex => 0,
-                Stage::Geometry => 3,
-                Stage::Fragment => 4,
-                Stage::Compute => 5,
-            },
+            stage: stage(ExecutionModel(request.stage))?,
             client: 1,
             client_version: 1 << 22 | 3 << 12,
             target_language: 1,

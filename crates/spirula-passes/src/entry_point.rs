@@ -1,7 +1,7 @@
 //! Keeps one entry point.
 
 use spirula_grammar::{Decoration, EntryChoice};
-use spirula_ir::{Body, EntryPoint, Error, Func, Module};
+use spirula_ir::{Body, EntryPoint, Error, Module};
 
 /// Keeps the entry point with this name, or the only one, and empties the functions that it does not reach.
 ///
@@ -11,16 +11,20 @@ pub fn select_entry_point(module: &mut Module, name: Option<&str>) -> Result<(),
     if module.entry_points.len() == 1 {
         adopt_resources(module, &mut chosen);
     }
-    if module.functions.len() > 1 {
-        empty_unreached(module, chosen.function)?;
-    }
     module.entry_points = vec![chosen];
-    Ok(())
+    empty_unreached_functions(module)
 }
 
-fn empty_unreached(module: &mut Module, entry: Func) -> Result<(), Error> {
+/// Leaves only the parameters of the functions that no entry point reaches.
+pub fn empty_unreached_functions(module: &mut Module) -> Result<(), Error> {
+    if module.functions.len() == 1 {
+        return Ok(());
+    }
     let mut reached = vec![false; module.functions.len()];
-    module.call_order([entry])?.into_iter().for_each(|function| reached[function.index()] = true);
+    module
+        .call_order(module.entry_points.iter().map(|entry| entry.function))?
+        .into_iter()
+        .for_each(|function| reached[function.index()] = true);
     for (_, function) in module.functions.iter_mut().filter(|(key, _)| !reached[key.index()]) {
         function.body = parameters_only(&function.body, function.parameters.len());
     }

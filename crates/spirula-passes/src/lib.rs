@@ -14,7 +14,7 @@ mod simplify;
 mod specialize;
 mod strip;
 
-pub use entry_point::{find_entry_point, select_entry_point};
+pub use entry_point::{empty_unreached_functions, find_entry_point, select_entry_point};
 pub use renumber::{Slot, renumber_bindings};
 pub use simplify::simplify;
 pub use specialize::{freeze, specialize};

@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use smallvec::SmallVec;
 use spirula_grammar::Code;
-use spirula_ir::{Body, Error, Flags, Func, Local, Module, Notes, Op, Operand, Type, View};
+use spirula_ir::{Body, Error, Flags, Func, Function, Local, Module, Notes, Op, Operand, Type, View};
 
 /// A short list of operands.
 pub(crate) type Operands = SmallVec<[Operand; 8]>;
@@ -76,6 +76,26 @@ pub(crate) fn rewrite_function(
     Ok(())
 }
 
+/// Adds a function that returns what `compute` makes of its parameters.
+pub(crate) fn define_function(
+    module: &mut Module,
+    name: &str,
+    parameters: &[(&str, Type)],
+    compute: impl FnOnce(&mut Rewriter<'_>, &[Operand]) -> Operand,
+) -> Func {
+    let mut rw = Rewriter { module, body: Body::default(), inherited: (Notes::NONE, Flags::empty()) };
+    let mut arguments = Operands::new();
+    for &(name, ty) in parameters {
+        let notes = Notes { name: rw.add_string(name), ..Notes::NONE };
+        arguments.push(rw.body.append(Op::Param, ty, &[], notes).into());
+    }
+    let value = compute(&mut rw, &arguments);
+    rw.emit(Code::ReturnValue, Type::VOID, &[value]);
+    let (name, result, body) = (rw.add_string(name), rw.type_of(value), rw.body);
+    let types: Vec<_> = parameters.iter().map(|parameter| parameter.1).collect();
+    module.functions.push(Function { body, ..Function::new(name, &types, result) })
+}
+
 /// Picks every instruction.
 pub(crate) fn all(_: View<'_>, _: Local) -> bool {
     true
@@ -119,6 +139,12 @@ impl Rewriter<'_> {
     /// The constant that selects a member or element.
     pub(crate) fn index(&mut self, index: u32) -> Operand {
         self.splat(if index <= i32::MAX as u32 { Type::I32 } else { Type::U32 }, index.into()).into()
+    }
+
+    /// What a pointer points to.
+    pub(crate) fn load(&mut self, pointer: Operand) -> Operand {
+        let ty = self.pointee(self.type_of(pointer)).unwrap_or(Type::VOID);
+        self.emit(Code::Load, ty, &[pointer])
     }
 
     /// A pointer to part `index` of what `pointer` points to.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use expect_test::expect_file;
 use spirula_ir::{Error, LowerOptions, Module, Packing, ParseError, TypeKind, lower, parse, print, verify};
-use spirula_passes::legalize::{self, Fitter, Polyfills};
+use spirula_passes::legalize::{self, ClipSpace, Fallbacks, Fitter, Polyfills};
 use spirula_passes::optimize::{Pass, Settings, run_passes};
 use spirula_passes::{strip_debug, strip_non_semantic};
 
@@ -32,7 +32,25 @@ fn run(module: &mut Module, command: &[&str]) -> Result<(), Error> {
         ["split_copies"] => legalize::split_copies(module),
         ["compute_device_addresses"] => legalize::compute_device_addresses(module),
         ["type_descriptor_heaps"] => legalize::type_descriptor_heaps(module),
-        ["store_output_initializers"] => legalize::store_output_initializers(module),
+        ["store_initializers"] => legalize::store_initializers(module, |_, _| false),
+        ["combine_samplers"] => legalize::combine_samplers(module).map(drop),
+        ["fetch_input_attachments"] => legalize::fetch_input_attachments(module),
+        ["flatten_buffers"] => legalize::flatten_buffers(module, |_, _| true),
+        ["split_interface"] => legalize::split_interface(module, true),
+        ["adjust_position"] => legalize::adjust_position(module, ClipSpace { flip_y: true, symmetric_depth: true }),
+        ["keep_precision"] => legalize::keep_precision(module),
+        ["insert_array_elements"] => legalize::insert_array_elements(module),
+        ["apply_fallbacks", ref generation @ ..] => legalize::apply_fallbacks(
+            module,
+            Fallbacks {
+                modulus: true,
+                ordered_atomics: true,
+                fma: true,
+                integer_select: true,
+                bit_functions: true,
+                first_generation: generation == ["first_generation"],
+            },
+        ),
         ["pad_buffers"] => {
             legalize::pad_buffers(module, &mut Fitter::default(), &[Packing::Std140, Packing::Std430, Packing::Scalar])
         }

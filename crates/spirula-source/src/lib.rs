@@ -5,10 +5,22 @@
 
 #![forbid(unsafe_code)]
 
+pub mod bindings;
 mod glsl;
 mod names;
 mod plan;
 mod signs;
 mod text;
 
-pub use glsl::glsl;
+pub use glsl::{GlslOptions, Producer, Profile, glsl};
+
+/// What a back end makes of a module.
+#[derive(Clone, Debug)]
+pub struct Translation {
+    /// The source text.
+    pub text: String,
+    /// What the application has to bind, and where.
+    pub bindings: bindings::BindingMap,
+    /// What the text alone does not get right.
+    pub warnings: Vec<String>,
+}

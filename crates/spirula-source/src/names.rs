@@ -159,6 +159,12 @@ fn sanitize(wanted: &str, out: &mut String) -> bool {
         _ if !is_meaningful(out) => return false,
         [b'0'..=b'9', ..] => out.insert(0, 'n'),
         [b'g', b'l', b'_', ..] | [b'G', b'L', b'_', ..] | [b'g', b'l'] | [b'G', b'L'] => out.insert(0, '_'),
+        // WebGL keeps the first two prefixes, and the output's own names have the others.
+        [b'w' | b'_' | b's' | b'S', ..]
+            if ["webgl_", "_webgl_", "spirula_", "SPIRULA_"].iter().any(|it| out.starts_with(it)) =>
+        {
+            out.insert(0, 'n')
+        }
         _ => {}
     }
     true

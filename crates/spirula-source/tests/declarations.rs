@@ -5,7 +5,7 @@ use spirula_ir::ErrorKind;
 
 fn translate(stage: &str, declarations: &str, body: &str) -> Result<String, spirula_ir::Error> {
     let text = format!("spir 1\nentry {stage} \"main\" = @main\n{declarations}\nfn @main() {{\n{body}\nReturn\n}}");
-    spirula_source::glsl(spirula_ir::parse(&text).unwrap())
+    spirula_source::glsl(spirula_ir::parse(&text).unwrap(), &Default::default()).map(|translation| translation.text)
 }
 
 fn check(stage: &str, declarations: &str, body: &str, expected: &Expect) {
@@ -138,9 +138,9 @@ fn what_glsl_lacks_is_refused_by_name() {
     let pointers =
         "%a: ptr<Function,f32> = Variable Function\n%1: ptr<Function,f32> = Select true, %a, %a\nStore %1, 1.0";
     let cases = [
-        ("Geometry", "", "", "the Geometry stage"),
+        ("MeshNV", "", "", "the MeshNV stage"),
+        ("TessellationEvaluation", "", "", "the kind of patch"),
         ("Vertex", "", pointers, "variable pointers"),
-        ("Vertex", "var @v: ptr<Private,f32>", "%1: f32 = FmaKHR 1.0, 2.0, 3.0\nStore @v, %1", "OpFmaKHR"),
         ("Vertex", "var @v: ptr<Private,vec<f32,8>>", "Store @v, null<vec<f32,8>>", "vec<f32,8>"),
         ("Fragment", "", "mode OriginLowerLeft", "OriginLowerLeft"),
     ];

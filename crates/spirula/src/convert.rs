@@ -1,5 +1,7 @@
 use spirula_ir::{LiftOptions, Module};
+use spirula_source::{GlslOptions, Profile, Translation};
 
+use crate::bindings::BindingMap;
 use crate::error::public_error;
 use crate::{Error, Options, Target};
 
@@ -27,6 +29,7 @@ pub(crate) fn translate_ir(mut module: Module, options: &Options) -> Result<Outp
     if options.target_env.is_some() && !is_spirv {
         return Err(spirula_ir::Error::usage("only the target spv takes a target environment"));
     }
+    check_glsl_options(options)?;
     match options.entry_point.as_deref() {
         None if options.target.is_whole_module() => {}
         // Exports and debug information may still need the functions of the others.
@@ -43,14 +46,29 @@ pub(crate) fn translate_ir(mut module: Module, options: &Options) -> Result<Outp
         let settings = Settings { goal, keep_interface: true, keep_bindings: true, ..Settings::default() };
         optimize(&mut module, &settings, &mut |_| {})?;
     }
-    let content = match options.target {
-        Target::Glsl => Content::Text(spirula_source::glsl(module)?),
+    match options.target {
         #[cfg(feature = "ir")]
-        Target::Ir => Content::Text(spirula_ir::print(&module)),
+        Target::Ir => Ok(Output::unmoved(Content::Text(spirula_ir::print(&module)), &module)),
         #[cfg(feature = "ir")]
-        Target::Spirv => Content::Binary(spirv(&module, options)?),
-    };
-    Ok(Output { content })
+        Target::Spirv => Ok(Output::unmoved(Content::Binary(spirv(&module, options)?), &module)),
+        _ => {
+            let Translation { text, bindings, warnings } = spirula_source::glsl(module, &options.glsl)?;
+            Ok(Output { content: Content::Text(text), bindings, warnings })
+        }
+    }
+}
+
+fn check_glsl_options(options: &Options) -> Result<(), spirula_ir::Error> {
+    let GlslOptions { profile, clip_space, ref slots, producer } = options.glsl;
+    if options.target.is_whole_module() && (clip_space.flip_y || clip_space.symmetric_depth) {
+        return Err(spirula_ir::Error::usage("only the GLSL targets change the clip space"));
+    }
+    if profile == Profile::Vulkan && (!slots.is_empty() || producer.is_some()) {
+        return Err(spirula_ir::Error::usage(
+            "only the targets for OpenGL take slots, or the stage that inputs come from",
+        ));
+    }
+    Ok(())
 }
 
 #[cfg(feature = "ir")]
@@ -66,6 +84,8 @@ fn spirv(module: &Module, options: &Options) -> Result<Vec<u8>, spirula_ir::Erro
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Output {
     content: Content,
+    bindings: BindingMap,
+    warnings: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,6 +96,22 @@ enum Content {
 }
 
 impl Output {
+    /// For a target that keeps the module's bindings and names.
+    #[cfg(feature = "ir")]
+    fn unmoved(content: Content, module: &Module) -> Self {
+        Self { content, bindings: spirula_source::bindings::of_module(module), warnings: Vec::new() }
+    }
+
+    /// Every name and slot by which the application reaches the shader.
+    pub fn bindings(&self) -> &BindingMap {
+        &self.bindings
+    }
+
+    /// What the output alone does not get right, such as a setting that another stage has to take over. Usually nothing.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
     /// The text, if the target is a language and not a binary format.
     pub fn text(&self) -> Option<&str> {
         match &self.content {

@@ -29,7 +29,7 @@
 //!
 //! | Feature | Default | What it adds |
 //! |---|---|---|
-//! | `glsl` | on | [`convert`], with [`Target::Glsl`] |
+//! | `glsl` | on | [`convert`], with [`Target::Glsl`], the targets for OpenGL, and [`bindings`] |
 //! | `ir` | on | The IR and its builder, in [`ir`], its text as input, and [`Target::Ir`] and [`Target::Spirv`]; needs `glsl` and `text` |
 //! | `link` | on | The linker, in [`link`] |
 //! | `opt` | on | The optimizer and permutations, in [`opt`], and [`Options::optimize`] |
@@ -42,6 +42,8 @@
 
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "glsl")]
+pub mod bindings;
 #[cfg(feature = "glsl")]
 mod convert;
 mod error;
@@ -74,6 +76,8 @@ pub use plain::Plain;
 pub use spirula_binary as binary;
 #[doc(inline)]
 pub use spirula_grammar as grammar;
+#[cfg(feature = "glsl")]
+pub use spirula_source::Producer;
 #[cfg(feature = "text")]
 #[doc(inline)]
 pub use spirula_text as text;

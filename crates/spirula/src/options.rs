@@ -1,4 +1,6 @@
 use spirula_grammar::TargetEnv;
+use spirula_source::bindings::Descriptor;
+use spirula_source::{GlslOptions, Producer, Profile};
 
 /// What a module is converted to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -6,6 +8,31 @@ use spirula_grammar::TargetEnv;
 pub enum Target {
     /// GLSL for Vulkan.
     Glsl,
+    /// GLSL 3.30, for OpenGL 3.3.
+    Glsl330,
+    /// GLSL 4.00, for OpenGL 4.0.
+    Glsl400,
+    /// GLSL 4.10, for OpenGL 4.1.
+    Glsl410,
+    /// GLSL 4.20, for OpenGL 4.2.
+    Glsl420,
+    /// GLSL 4.30, for OpenGL 4.3.
+    Glsl430,
+    /// GLSL 4.40, for OpenGL 4.4.
+    Glsl440,
+    /// GLSL 4.50, for OpenGL 4.5.
+    Glsl450,
+    /// GLSL 4.60, for OpenGL 4.6.
+    Glsl460,
+    /// ESSL 1.00, for OpenGL ES 2 and WebGL 1.
+    Essl100,
+    /// ESSL 3.00, for OpenGL ES 3.0 and WebGL 2.
+    Essl300,
+    /// ESSL 3.10, for OpenGL ES 3.1.
+    Essl310,
+    /// ESSL 3.20, for OpenGL ES 3.2.
+    Essl320,
+
     /// The text form of the IR. It keeps debug information, and every entry point unless one is chosen.
     #[cfg(feature = "ir")]
     Ir,
@@ -18,6 +45,18 @@ impl Target {
     /// Every target in this build.
     pub const ALL: &[Self] = &[
         Self::Glsl,
+        Self::Glsl330,
+        Self::Glsl400,
+        Self::Glsl410,
+        Self::Glsl420,
+        Self::Glsl430,
+        Self::Glsl440,
+        Self::Glsl450,
+        Self::Glsl460,
+        Self::Essl100,
+        Self::Essl300,
+        Self::Essl310,
+        Self::Essl320,
         #[cfg(feature = "ir")]
         Self::Ir,
         #[cfg(feature = "ir")]
@@ -28,6 +67,18 @@ impl Target {
     pub fn name(self) -> &'static str {
         match self {
             Self::Glsl => "glsl",
+            Self::Glsl330 => "glsl330",
+            Self::Glsl400 => "glsl400",
+            Self::Glsl410 => "glsl410",
+            Self::Glsl420 => "glsl420",
+            Self::Glsl430 => "glsl430",
+            Self::Glsl440 => "glsl440",
+            Self::Glsl450 => "glsl450",
+            Self::Glsl460 => "glsl460",
+            Self::Essl100 => "essl100",
+            Self::Essl300 => "essl300",
+            Self::Essl310 => "essl310",
+            Self::Essl320 => "essl320",
             #[cfg(feature = "ir")]
             Self::Ir => "ir",
             #[cfg(feature = "ir")]
@@ -46,16 +97,34 @@ impl Target {
             Self::Ir => &["spir"],
             #[cfg(feature = "ir")]
             Self::Spirv => &["spv"],
+            _ => &["glsl"],
         }
     }
 
     /// Whether it holds a whole module, with debug information and any number of entry points.
     pub(crate) fn is_whole_module(self) -> bool {
-        match self {
-            Self::Glsl => false,
+        self.profile().is_none()
+    }
+
+    /// Which GLSL it is, if any.
+    pub(crate) fn profile(self) -> Option<Profile> {
+        Some(match self {
+            Self::Glsl => Profile::Vulkan,
+            Self::Glsl330 => Profile::Desktop(330),
+            Self::Glsl400 => Profile::Desktop(400),
+            Self::Glsl410 => Profile::Desktop(410),
+            Self::Glsl420 => Profile::Desktop(420),
+            Self::Glsl430 => Profile::Desktop(430),
+            Self::Glsl440 => Profile::Desktop(440),
+            Self::Glsl450 => Profile::Desktop(450),
+            Self::Glsl460 => Profile::Desktop(460),
+            Self::Essl100 => Profile::Es(100),
+            Self::Essl300 => Profile::Es(300),
+            Self::Essl310 => Profile::Es(310),
+            Self::Essl320 => Profile::Es(320),
             #[cfg(feature = "ir")]
-            Self::Ir | Self::Spirv => true,
-        }
+            Self::Ir | Self::Spirv => return None,
+        })
     }
 }
 
@@ -73,6 +142,7 @@ pub struct Options {
     pub(crate) entry_point: Option<String>,
     #[cfg(feature = "opt")]
     pub(crate) goal: Option<crate::opt::Goal>,
+    pub(crate) glsl: GlslOptions,
     /// Each constant and its value, in the order given.
     pub(crate) specializations: Vec<(String, String)>,
 }
@@ -86,6 +156,7 @@ impl Options {
             entry_point: None,
             #[cfg(feature = "opt")]
             goal: None,
+            glsl: GlslOptions { profile: target.profile().unwrap_or_default(), ..GlslOptions::default() },
             specializations: Vec::new(),
         }
     }
@@ -113,6 +184,34 @@ impl Options {
     #[must_use]
     pub fn optimize(mut self, goal: crate::opt::Goal) -> Self {
         self.goal = Some(goal);
+        self
+    }
+
+    /// Negates the Y of the position that a vertex, tessellation evaluation or geometry shader gives. For GLSL only.
+    #[must_use]
+    pub fn flip_y(mut self, flip: bool) -> Self {
+        self.glsl.clip_space.flip_y = flip;
+        self
+    }
+
+    /// Moves that position's depth from Vulkan's range, 0 to 1, to OpenGL's, -1 to 1. For GLSL only.
+    #[must_use]
+    pub fn symmetric_depth(mut self, symmetric: bool) -> Self {
+        self.glsl.clip_space.symmetric_depth = symmetric;
+        self
+    }
+
+    /// Chooses the slot of what the module has at this set and binding, if it uses that. For OpenGL only.
+    #[must_use]
+    pub fn bind(mut self, set: u32, binding: u32, slot: u32) -> Self {
+        self.glsl.slots.push((Descriptor { set, binding }, slot));
+        self
+    }
+
+    /// Names the stage before this one, where varyings match by name and that is not the vertex shader. For OpenGL only.
+    #[must_use]
+    pub fn inputs_from(mut self, producer: Producer) -> Self {
+        self.glsl.producer = Some(producer);
         self
     }
 

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 use std::{env, iter};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use spirula::grammar::ExecutionModel;
@@ -16,7 +16,7 @@ use wait_timeout::ChildExt;
 
 use super::cache::{self, Cache, Key};
 use super::worker::job::{Job, Results, Stage};
-use super::worker::{Pool, Service, glslang};
+use super::worker::{Pool, Service, glslang, mesa};
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 /// Where Debian puts it.
@@ -69,6 +69,7 @@ pub(crate) struct Checkers {
     spirv_tools_version: String,
     glslang: Pool,
     lavapipe: Pool,
+    mesa: Pool,
 }
 
 impl Checkers {
@@ -85,7 +86,8 @@ impl Checkers {
             let spirv_tools_version = package_version(&prefix, "spirv-tools")?;
             let glslang = Pool::new(Service::Glslang, &prefix, &package_version(&prefix, "glslang")?);
             let lavapipe = Pool::new(Service::Lavapipe, &prefix, &package_version(&prefix, "mesa-lavapipe")?);
-            Ok(Self { prefix, cache: Cache::open()?, spirv_tools_version, glslang, lavapipe })
+            let mesa = Pool::new(Service::Mesa, &prefix, &debian_version("libgl1-mesa-dri")?);
+            Ok(Self { prefix, cache: Cache::open()?, spirv_tools_version, glslang, lavapipe, mesa })
         };
         open().with_context(|| {
             format!("{} lacks a checker; run .ci/install-checkers, or set SPIRULA_CHECKERS", folder.display())
@@ -143,6 +145,11 @@ impl Checkers {
         Ok(module.map(ByteBuf::into_vec))
     }
 
+    /// What Mesa's OpenGL makes of some shaders.
+    pub(crate) fn open_gl(&self, request: &mesa::Request) -> Result<Answer<Results>> {
+        self.mesa.ask(&self.cache, request)
+    }
+
     /// What a job does on lavapipe.
     pub(crate) fn execute(&self, job: &Job) -> Result<Answer<Results>> {
         self.lavapipe.ask(&self.cache, job)
@@ -169,6 +176,12 @@ fn package_version(prefix: &Path, package: &str) -> Result<String> {
         }
     }
     bail!("{package} is not installed")
+}
+
+fn debian_version(package: &str) -> Result<String> {
+    let output = Command::new("dpkg-query").args(["--show", package]).output().context("dpkg-query")?;
+    ensure!(output.status.success(), "{package} is not installed");
+    Ok(String::from_utf8(output.stdout)?)
 }
 
 /// Also tells whether the program exited by itself. Its streams are files, which cannot fill up as pipes do.

@@ -11,6 +11,7 @@ mod context;
 mod corpus;
 mod known;
 mod library;
+mod open_gl;
 mod programs;
 mod routes;
 mod runner;

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use spirula::grammar::TargetEnv;
-use spirula::{Options, Target};
+use spirula::{Options, Output, Plain, Producer, Target};
 
 use crate::batch::{self, Batch};
-use crate::failure::Failure;
+use crate::failure::{Failure, say};
 use crate::input::Input;
 use crate::output;
 use crate::rules::Rules;
@@ -35,6 +35,21 @@ pub(crate) struct Arguments {
     /// Validate the input first, for --target-env or else spv1.6, with the flags of `val`
     #[arg(long)]
     validate: bool,
+    /// Write the binding map, as JSON: every name and slot that the application has to bind
+    #[arg(long, value_name = "FILE", conflicts_with = "out_dir")]
+    map: Option<PathBuf>,
+    /// For GLSL: negate the position's Y
+    #[arg(long)]
+    flip_y: bool,
+    /// For GLSL: move the position's depth from 0..1 to OpenGL's -1..1
+    #[arg(long)]
+    symmetric_depth: bool,
+    /// For OpenGL: choose a resource's slot; repeat it for more [default: 8 * SET + BINDING]
+    #[arg(long, value_name = "SET:BINDING=SLOT", value_parser = parse_slot)]
+    bind: Vec<[u32; 3]>,
+    /// For OpenGL versions that match varyings by name: the stage before this one [default: vertex]
+    #[arg(long, value_name = "STAGE", value_parser = producer_parser())]
+    inputs_from: Option<Producer>,
     #[command(flatten)]
     level: super::optimize::Level,
     #[command(flatten)]
@@ -45,7 +60,17 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let target = arguments.to.map_or_else(|| target_of(arguments.output.as_deref()), Ok)?;
-    let mut options = Options::new(target);
+    if arguments.map.is_some() && arguments.map.as_deref() == arguments.output.as_deref().or(Some(Path::new("-"))) {
+        return Err(Failure::usage("the binding map and the output would go to the same place")
+            .with_help("give --map a file of its own"));
+    }
+    let mut options = Options::new(target).flip_y(arguments.flip_y).symmetric_depth(arguments.symmetric_depth);
+    for &[set, binding, slot] in &arguments.bind {
+        options = options.bind(set, binding, slot);
+    }
+    if let Some(producer) = arguments.inputs_from {
+        options = options.inputs_from(producer);
+    }
     // With other targets, the environment is only what the input is validated for.
     if let Some(env) = arguments.target_env.filter(|_| target == Target::Spirv || !arguments.validate) {
         options = options.target_env(env);
@@ -62,13 +87,24 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let rules = arguments.validate.then(|| arguments.rules.options(arguments.target_env));
     let convert = |input: &Input| {
         rules.iter().try_for_each(|rules| input.validate(rules))?;
-        Ok(spirula::convert(&input.bytes, &options).map_err(|error| input.blame(error))?.into_bytes())
+        let output = spirula::convert(&input.bytes, &options).map_err(|error| input.blame(error))?;
+        for warning in output.warnings() {
+            say(format_args!("warning: {}: {}", Plain(&input.name), Plain(warning)));
+        }
+        Ok(output)
     };
     match &arguments.batch.out_dir {
-        Some(out_dir) => arguments.batch.run(&arguments.input, out_dir, target.extensions()[0], convert),
+        Some(out_dir) => arguments
+            .batch
+            .run(&arguments.input, out_dir, target.extensions()[0], |input| convert(input).map(Output::into_bytes)),
         None => {
             batch::refuse_folder(&arguments.input)?;
-            output::write(arguments.output.as_deref(), &convert(&Input::read(&arguments.input)?)?)
+            let converted = convert(&Input::read(&arguments.input)?)?;
+            output::write(arguments.output.as_deref(), converted.bytes())?;
+            arguments
+                .map
+                .as_deref()
+                .map_or(Ok(()), |map| output::write(Some(map), converted.bindings().to_json().as_bytes()))
         }
     }
 }
@@ -80,6 +116,23 @@ fn target_names() -> impl Iterator<Item = &'static str> {
 fn target_parser() -> impl TypedValueParser<Value = Target> {
     PossibleValuesParser::new(target_names())
         .try_map(|name| Target::ALL.iter().copied().find(|target| target.name() == name).ok_or("no such target"))
+}
+
+fn producer_parser() -> impl TypedValueParser<Value = Producer> {
+    PossibleValuesParser::new(["vertex", "tessellation", "geometry"]).map(|name| match name.as_str() {
+        "vertex" => Producer::Vertex,
+        "tessellation" => Producer::Tessellation,
+        _ => Producer::Geometry,
+    })
+}
+
+fn parse_slot(argument: &str) -> Result<[u32; 3], &'static str> {
+    let parse = || {
+        let (descriptor, slot) = argument.split_once('=')?;
+        let (set, binding) = descriptor.split_once(':')?;
+        Some([set.parse().ok()?, binding.parse().ok()?, slot.parse().ok()?])
+    };
+    parse().ok_or("write three numbers, as in 1:0=5")
 }
 
 pub(super) fn env_parser() -> impl TypedValueParser<Value = TargetEnv> {

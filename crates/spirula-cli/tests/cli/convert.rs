@@ -143,3 +143,16 @@ fn what_a_target_environment_lacks_is_named() {
         .pipe(voting.as_bytes(), "convert - --to spv --target-env vulkan1.0")
         .fails(3, &["GroupNonUniform", "1.3"]);
 }
+
+#[test]
+fn the_map_names_what_an_application_binds() {
+    let sandbox = sandbox();
+    let glsl = sandbox.run("convert blur.spv --to essl310 --map blur.json --bind 0:0=5").text();
+    assert!(
+        glsl.starts_with("#version 310 es\n") && glsl.contains("layout(binding = 5) uniform highp sampler2D image;"),
+        "{glsl}"
+    );
+    let map = String::from_utf8(sandbox.read("blur.json")).unwrap();
+    let entry = r#"{"name": "image", "kind": "combined_texture", "set": 0, "binding": 0, "count": 1, "slot": {"index": 5, "declared": true}}"#;
+    assert!(map.contains(entry), "{map}");
+}

@@ -63,6 +63,6 @@ fn faults_of_every_step_are_shown_at_their_line() {
     let changed = |to: &str| run(TWO.replace("Store @out, 222", to).as_bytes());
     changed("Stor @out, 222").fails(1, &["a.spir", "15 |", "^", "did you mean `Store`?"]);
     changed("Store @out, 2.0").fails(1, &["15 |", "^", "wrong type"]);
-    changed("%1: i32 = ArithmeticFenceEXT 1\nStore @out, %1").fails(3, &["15 |", "^", "OpArithmeticFenceEXT"]);
+    changed("%1: i32 = SatConvertUToS 1\nStore @out, %1").fails(3, &["15 |", "^", "OpSatConvertUToS"]);
     run(b"spir 1\n// gr\xf6\xdfe\n").fails(1, &["2 |", "not UTF-8"]);
 }

@@ -98,14 +98,14 @@ pub fn specialize_arguments(module: &mut Module, is_passable: impl Fn(&Module, T
 }
 
 /// A pointer or loaded handle, taken apart.
-struct Path {
-    root: Operand,
-    indices: Operands,
+pub(super) struct Path {
+    pub(super) root: Operand,
+    pub(super) indices: Operands,
     loaded: bool,
-    non_uniform: bool,
+    pub(super) non_uniform: bool,
 }
 
-fn path(view: View<'_>, argument: Operand) -> Option<Path> {
+pub(super) fn path(view: View<'_>, argument: Operand) -> Option<Path> {
     let loaded = view.module.is_handle(view.type_of(argument));
     let mut root = if loaded { view.made_by(argument, Code::Load)?[0] } else { argument };
     view.module.storage_class(view.type_of(root)).filter(|&class| class != StorageClass::PhysicalStorageBuffer)?;

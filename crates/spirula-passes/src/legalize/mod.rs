@@ -1,23 +1,40 @@
 //! Passes that each remove one thing that some target cannot express.
 
 mod arguments;
+mod arrays;
+mod attachments;
 mod copies;
 mod device_addresses;
+mod fallbacks;
 mod heaps;
 mod initializers;
 mod interface;
 mod packing;
 mod padding;
+mod places;
 mod polyfills;
+mod position;
+mod precision;
+mod samplers;
 mod switches;
+mod varyings;
+mod words;
 
 pub use arguments::specialize_arguments;
+pub use arrays::{insert_array_elements, types_with_arrays};
+pub use attachments::fetch_input_attachments;
 pub use copies::split_copies;
 pub use device_addresses::compute_device_addresses;
+pub use fallbacks::{Fallbacks, apply_fallbacks};
 pub use heaps::type_descriptor_heaps;
-pub use initializers::store_output_initializers;
+pub use initializers::store_initializers;
 pub use interface::is_per_vertex;
 pub use packing::{BlockFit, Fitter, MemberFit};
 pub use padding::pad_buffers;
 pub use polyfills::{Polyfills, apply_polyfills};
+pub use position::{ClipSpace, adjust_position};
+pub use precision::keep_precision;
+pub use samplers::{SamplerElement, combine_samplers, compares_depth};
 pub use switches::narrow_switches;
+pub use varyings::split_interface;
+pub use words::{flatten_buffers, is_storage_buffer};

@@ -1,5 +1,7 @@
 //! Finds the standard packing, if any, that gives a block the offsets and strides that it states.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirula_ir::{Extent, MatrixLayout, Module, Packing, Stride, Type, TypeKind};
@@ -21,6 +23,31 @@ pub struct MemberFit {
     pub offset: Option<u32>,
     /// Whether all matrices in it are row-major.
     pub row_major: bool,
+    /// Its size, if compilers agree on it.
+    size: Option<u64>,
+    align: u64,
+}
+
+impl BlockFit {
+    /// The members in the order of their offsets, each with the bytes before it that the packing alone would not skip.
+    ///
+    /// `None` if one starts before the end of another, as the packing sees it.
+    pub fn gaps(&self, module: &Module, block: Type) -> Option<Vec<(usize, Range<u32>)>> {
+        let mut order = module
+            .members(block)
+            .iter()
+            .enumerate()
+            .map(|(index, it)| Some((index, 0..it.offset?)))
+            .collect::<Option<Vec<_>>>()?;
+        order.sort_by_key(|it| it.1.end);
+        let mut end = Some(0);
+        for (index, gap) in &mut order {
+            let (member, start) = (self.members[*index], end.filter(|&end| end <= u64::from(gap.end))?);
+            gap.start = if start.next_multiple_of(member.align) == u64::from(gap.end) { gap.end } else { start as u32 };
+            end = member.size.map(|size| size.saturating_add(gap.end.into()));
+        }
+        Some(order)
+    }
 }
 
 /// The room that a type takes when it fits.
@@ -33,9 +60,17 @@ struct Room {
 
 /// Tests the types of one module against the packings, and remembers structs.
 #[derive(Default)]
-pub struct Fitter(FxHashMap<(Type, Packing, bool), Option<Room>>);
+pub struct Fitter {
+    known: FxHashMap<(Type, Packing, bool), Option<Room>>,
+    follows_specialization: bool,
+}
 
 impl Fitter {
+    /// For a compiler that lays a block out after its lengths are specialized, so that nothing can follow such an array.
+    pub fn following_specialization() -> Self {
+        Self { follows_specialization: true, ..Self::default() }
+    }
+
     /// The first of `packings` that can declare the struct `block`.
     pub fn block(&mut self, module: &Module, block: Type, packings: &[Packing]) -> Option<BlockFit> {
         packings.iter().find_map(|&packing| self.block_as(module, block, packing))
@@ -46,7 +81,10 @@ impl Fitter {
         let mut choices = packings.iter().flat_map(|&packing| [(packing, false), (packing, true)]);
         let (packing, row_major) =
             choices.find(|&(packing, row_major)| self.room(module, ty, None, packing, row_major).is_some())?;
-        Some(BlockFit { packing, members: [MemberFit { offset: None, row_major }].into_iter().collect() })
+        Some(BlockFit {
+            packing,
+            members: [MemberFit { offset: None, row_major, size: None, align: 1 }].into_iter().collect(),
+        })
     }
 
     fn block_as(&mut self, module: &Module, block: Type, packing: Packing) -> Option<BlockFit> {
@@ -56,7 +94,12 @@ impl Fitter {
             let (row_major, room) = [false, true].into_iter().find_map(fit)?;
             let offset = member.offset.filter(|&offset| u64::from(offset).is_multiple_of(room.extent.align))?;
             let is_implied = end.and_then(|end| end.checked_next_multiple_of(room.extent.align)) == Some(offset.into());
-            members.push(MemberFit { offset: (!is_implied).then_some(offset), row_major });
+            members.push(MemberFit {
+                offset: (!is_implied).then_some(offset),
+                row_major,
+                size: room.certain.then_some(room.extent.size),
+                align: room.extent.align,
+            });
             end = room.certain.then(|| room.extent.size.saturating_add(offset.into()));
         }
         Some(BlockFit { packing, members })
@@ -86,17 +129,18 @@ impl Fitter {
                 let element = packing.aggregate(room.extent);
                 let count = length.and_then(|length| module.default_bits(length));
                 // Compilers differ on whether the last element of a scalar array is padded.
-                let certain = count.is_some() && (packing != Packing::Scalar || element.size == element.stride());
+                let is_fixed = count.is_some() && !(self.follows_specialization && module.part_count(ty).is_none());
+                let certain = is_fixed && (packing != Packing::Scalar || element.size == element.stride());
                 let extent = Extent { size: element.stride().saturating_mul(count.unwrap_or(0)), ..element };
                 matches!(stride, Stride::Bytes(bytes) if u64::from(bytes) == element.stride())
                     .then_some(Room { extent, certain })
             }
             TypeKind::Struct(_) => {
-                if let Some(&known) = self.0.get(&(ty, packing, row_major)) {
+                if let Some(&known) = self.known.get(&(ty, packing, row_major)) {
                     return known;
                 }
                 let room = self.struct_room(module, ty, packing, row_major);
-                self.0.insert((ty, packing, row_major), room);
+                self.known.insert((ty, packing, row_major), room);
                 room
             }
             _ => None,

@@ -6,14 +6,14 @@
 
 use rustc_hash::FxHashMap;
 use spirula_grammar::{Code, StorageClass};
-use spirula_ir::limits::Budget;
+
 use spirula_ir::{
     Decorations, Error, Global, Local, MatrixLayout, Member, Module, Operand, Packing, Stride, Struct, Type, TypeKind,
 };
 
 use super::Fitter;
-use super::copies::counted_parts;
-use crate::rewrite::{Action, Operands, Rewriter, all, rewrite_function};
+use super::places::{Mapping, remap};
+use crate::rewrite::{Action, Rewriter};
 
 /// Pads every uniform, storage and push constant buffer that none of `packings` fits. Functions must not be passed
 /// pointers into buffers, and copies must be split.
@@ -43,12 +43,7 @@ pub fn pad_buffers(module: &mut Module, fitter: &mut Fitter, packings: &[Packing
         return Ok(());
     }
     module.redeclare_globals(|global| padder.globals.contains_key(&global));
-    let mut budget = Budget::for_size(module.size());
-    for function in module.functions.keys() {
-        let mut access = Access { padder: &padder, places: FxHashMap::default(), budget: &mut budget };
-        rewrite_function(module, function, all, |rewriter, local| access.visit(rewriter, local))?;
-    }
-    Ok(())
+    remap(module, &padder)
 }
 
 #[derive(Clone, Copy)]
@@ -193,60 +188,22 @@ struct Place {
     column: Option<Operand>,
 }
 
-struct Access<'a> {
-    padder: &'a Padder,
-    places: FxHashMap<Local, Place>,
-    budget: &'a mut Budget,
-}
+impl Mapping for Padder {
+    type Place = Place;
+    const SUBJECT: &str = "a buffer whose layout needs padding";
 
-impl Access<'_> {
-    fn place(&self, pointer: Operand) -> Option<Place> {
-        match pointer {
-            Operand::Global(global) => {
-                self.padder.globals.get(&global).map(|&ty| Place { pointer, ty, row_major: false, column: None })
-            }
-            _ => self.places.get(&pointer.local()?).copied(),
-        }
+    fn root(&self, global: Global) -> Option<Place> {
+        self.globals.get(&global).map(|&ty| Place { pointer: global.into(), ty, row_major: false, column: None })
     }
 
-    fn visit(&mut self, rw: &mut Rewriter<'_>, local: Local) -> Result<Action, Error> {
-        if !rw.body.operands(local).iter().any(|&operand| self.place(operand).is_some()) {
-            return Ok(Action::Keep);
-        }
-        let (op, operands) = (rw.body[local].op, rw.operands(local));
-        match (op.code(), self.place(operands[0])) {
-            (Code::AccessChain | Code::InBoundsAccessChain, Some(mut place)) => {
-                for &index in &operands[1..] {
-                    place = self.step(rw, place, index)?;
-                }
-                if is_direct(rw, place) && rw.type_of(place.pointer) == rw.body[local].ty {
-                    return Ok(Action::Alias(place.pointer));
-                }
-                self.places.insert(local, place);
-                Ok(Action::Remove)
-            }
-            (Code::Load, Some(place)) => self.load(rw, place, &operands[1..]).map(Action::Alias),
-            (Code::Store, Some(place)) => self.store(rw, place, operands[1], &operands[2..]).map(|()| Action::Remove),
-            (Code::ArrayLength, Some(place)) => {
-                let member = self.member(rw, place, operands[1])?;
-                rw.body.set_operands(local, &[place.pointer, Operand::Literal(member)]);
-                Ok(Action::Keep)
-            }
-            _ => Err(Error::unsupported(format!("{op} on a pointer into a buffer whose layout needs padding"))),
-        }
-    }
-
-    /// Where a member of the struct at `place` went.
-    fn member(&self, rw: &Rewriter<'_>, place: Place, index: Operand) -> Result<u32, Error> {
-        let positions = rw.pointee(rw.type_of(place.pointer)).and_then(|padded| self.padder.members.get(&padded));
-        let position = positions.and_then(|positions| positions.get(rw.number(index)? as usize).copied());
-        position.ok_or_else(|| Error::invalid("wrong type: an index into something that has no such member"))
+    fn type_at(place: Place) -> Type {
+        place.ty
     }
 
     fn step(&self, rw: &mut Rewriter<'_>, place: Place, index: Operand) -> Result<Place, Error> {
         let ty = rw.part_type(place.ty, rw.number(index)).unwrap_or(Type::VOID);
         let mut next = Place { ty, column: None, ..place };
-        if self.padder.is_hollow(rw, ty) {
+        if self.is_hollow(rw, ty) {
             return Ok(next);
         }
         next.pointer = match (rw.kind(place.ty), place.column) {
@@ -267,45 +224,36 @@ impl Access<'_> {
         Ok(next)
     }
 
+    fn pointer(&self, rw: &Rewriter<'_>, place: Place) -> Option<Operand> {
+        (place.column.is_none() && rw.pointee(rw.type_of(place.pointer)) == Some(place.ty)).then_some(place.pointer)
+    }
+
+    fn other(&self, rw: &mut Rewriter<'_>, local: Local, place: Place) -> Result<Option<Action>, Error> {
+        if rw.body[local].op.code() != Code::ArrayLength {
+            return Ok(None);
+        }
+        let member = self.member(rw, place, rw.body.operands(local)[1])?;
+        rw.body.set_operands(local, &[place.pointer, Operand::Literal(member)]);
+        Ok(Some(Action::Keep))
+    }
+}
+
+impl Padder {
+    /// Where a member of the struct at `place` went.
+    fn member(&self, rw: &Rewriter<'_>, place: Place, index: Operand) -> Result<u32, Error> {
+        let positions = rw.pointee(rw.type_of(place.pointer)).and_then(|padded| self.members.get(&padded));
+        let position = positions.and_then(|positions| positions.get(rw.number(index)? as usize).copied());
+        position.ok_or_else(|| Error::invalid("wrong type: an index into something that has no such member"))
+    }
+
     /// An element of an array or vector, inside its wrapper if it has one.
     fn element(&self, rw: &mut Rewriter<'_>, array: Operand, index: Operand) -> Result<Operand, Error> {
         let element = rw.step(array, index)?;
-        let is_wrapper = |ty| rw.as_struct(ty).is_some() && !self.padder.members.contains_key(&ty);
+        let is_wrapper = |ty| rw.as_struct(ty).is_some() && !self.members.contains_key(&ty);
         if !rw.pointee(rw.type_of(element)).is_some_and(is_wrapper) {
             return Ok(element);
         }
         let first = rw.index(0);
         rw.step(element, first)
     }
-
-    fn load(&mut self, rw: &mut Rewriter<'_>, place: Place, access: &[Operand]) -> Result<Operand, Error> {
-        if is_direct(rw, place) {
-            return Ok(rw.emit(Code::Load, place.ty, &[&[place.pointer], access].concat()));
-        }
-        let mut parts = Operands::new();
-        for index in 0..counted_parts(rw, place.ty, self.budget)? {
-            let index = rw.index(index);
-            let part = self.step(rw, place, index)?;
-            parts.push(self.load(rw, part, access)?);
-        }
-        Ok(rw.emit(Code::CompositeConstruct, place.ty, &parts))
-    }
-
-    fn store(&mut self, rw: &mut Rewriter<'_>, place: Place, value: Operand, access: &[Operand]) -> Result<(), Error> {
-        if is_direct(rw, place) {
-            rw.emit(Code::Store, Type::VOID, &[&[place.pointer, value], access].concat());
-            return Ok(());
-        }
-        for index in 0..counted_parts(rw, place.ty, self.budget)? {
-            let (part, index) = (rw.extract(value, index), rw.index(index));
-            let target = self.step(rw, place, index)?;
-            self.store(rw, target, part, access)?;
-        }
-        Ok(())
-    }
-}
-
-/// Whether padding changed nothing below this place.
-fn is_direct(rw: &Rewriter<'_>, place: Place) -> bool {
-    place.column.is_none() && rw.pointee(rw.type_of(place.pointer)) == Some(place.ty)
 }

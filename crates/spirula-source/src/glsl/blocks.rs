@@ -1,13 +1,17 @@
 //! Uniform, storage and push constant blocks, and the blocks behind device addresses.
 
+use std::ops::Range;
+
 use spirula_grammar::{Decoration as D, StorageClass};
-use spirula_ir::{Decorations, Global, Layouter, Packing, Type};
-use spirula_passes::legalize::BlockFit;
+use spirula_ir::{Decorations, Global, Layouter, Module, Packing, Type};
+use spirula_passes::legalize::{BlockFit, Fitter, MemberFit, is_storage_buffer};
 
 use super::Printer;
 use super::declarations::Qualifier;
 use super::features as f;
+use super::ray_tracing::is_nvidia_ray_tracing;
 use super::symbols::Usage;
+use crate::names::Name;
 
 const UNIFORM_PACKINGS: [Packing; 3] = [Packing::Std140, Packing::Std430, Packing::Scalar];
 const STORAGE_PACKINGS: [Packing; 3] = [Packing::Std430, Packing::Std140, Packing::Scalar];
@@ -23,16 +27,36 @@ const MEMORY_QUALIFIERS: [(D, &str); 5] = [
 /// One bit for each of [`MEMORY_QUALIFIERS`].
 type MemoryQualifiers = u8;
 
+pub(super) const READ_ONLY: MemoryQualifiers = 1 << 3;
 pub(super) const WRITE_ONLY: MemoryQualifiers = 1 << 4;
+
+/// The members in the order of their offsets, each with the gap before it.
+type Gaps = Vec<(usize, Range<u32>)>;
+
+/// How OpenGL can declare a buffer, if it can: with members in order, and gaps of whole words.
+pub(super) fn open_gl_fit(module: &Module, global: Global, fitter: &mut Fitter) -> Option<(BlockFit, Gaps)> {
+    let block = module.innermost_element(module.contents(global));
+    let packings = if is_storage_buffer(module, global) { &STORAGE_PACKINGS[..2] } else { &UNIFORM_PACKINGS[..1] };
+    packings.iter().find_map(|&packing| {
+        let fit = fitter.block(module, block, &[packing])?;
+        let gaps = fit.gaps(module, block)?;
+        gaps.iter().all(|(_, gap)| gap.is_empty() || gap.start % 4 == 0 && gap.end % 4 == 0).then_some((fit, gaps))
+    })
+}
 
 impl Printer<'_> {
     pub(super) fn declare_buffer(&mut self, global: Global, class: StorageClass) {
         let module = self.module;
         let (decorations, block) =
             (module.globals[global].decorations, module.innermost_element(module.contents(global)));
-        let Some(definition) = module.as_struct(block) else { return self.refuse("a buffer that is not a struct") };
-        let is_storage = matches!(class, StorageClass::StorageBuffer | StorageClass::ShaderRecordBufferKHR)
-            || module.has_decoration(definition.decorations, D::BufferBlock);
+        if module.as_struct(block).is_none() {
+            return self.refuse("a buffer that is not a struct");
+        }
+        self.map_resource((global, false), self.block_name(global));
+        let is_storage = is_storage_buffer(module, global);
+        if self.profile.is_open_gl() {
+            return self.declare_open_gl_buffer(global, block, is_storage);
+        }
         let is_uniform = class == StorageClass::Uniform && !is_storage;
         let Some(fit) =
             self.state.fitter.block(module, block, if is_uniform { &UNIFORM_PACKINGS } else { &STORAGE_PACKINGS })
@@ -40,10 +64,10 @@ impl Printer<'_> {
             return self.refuse(format_args!("the layout of the buffer {}", module.type_name(block)));
         };
         let packing = self.packing_name(fit.packing, is_uniform);
-        let binding = self.binding(decorations);
+        let binding = self.binding((global, false));
         let role = match class {
             StorageClass::PushConstant => "push_constant",
-            StorageClass::ShaderRecordBufferKHR if self.is_nvidia_ray_tracing() => "shaderRecordNV",
+            StorageClass::ShaderRecordBufferKHR if is_nvidia_ray_tracing(module) => "shaderRecordNV",
             StorageClass::ShaderRecordBufferKHR => "shaderRecordEXT",
             _ => "",
         };
@@ -51,7 +75,62 @@ impl Printer<'_> {
         let usage = self.state.symbols.globals[global.index()].usage;
         let shared = if is_storage { self.block_qualifiers(block, decorations, usage) } else { MemoryQualifiers::MAX };
         self.put(if is_storage { "buffer " } else { "uniform " });
-        self.block(global, block, is_storage, |this, index| this.member_qualifiers(block, &fit, index, shared));
+        self.block(global, block, is_storage, |this, index| {
+            this.member_qualifiers(block, index, fit.members[index], shared)
+        });
+    }
+
+    fn declare_open_gl_buffer(&mut self, global: Global, block: Type, is_storage: bool) {
+        let (module, symbol) = (self.module, self.state.symbols.globals[global.index()]);
+        self.require_if(is_storage, f::STORAGE_BUFFERS);
+
+        let Some((fit, gaps)) = open_gl_fit(module, global, &mut self.state.fitter) else {
+            // A member's type may be the better reason.
+            self.members(block, None, true, |_, _| {});
+            return self.refuse(format_args!("the layout of the buffer {}", module.type_name(block)));
+        };
+        let (binding, packing) = (self.binding((global, false)), self.packing_name(fit.packing, !is_storage));
+        self.layout(binding.into_iter().chain([Qualifier::Word(packing)]));
+        let shared = if is_storage {
+            self.block_qualifiers(block, module.globals[global].decorations, symbol.usage)
+        } else {
+            MemoryQualifiers::MAX
+        };
+        self.put(if is_storage { "buffer " } else { "uniform " });
+        self.name(self.block_name(global));
+        self.state.out.open();
+        self.put(if gaps.is_empty() { "    int empty;\n" } else { "" });
+        for (position, (index, gap)) in gaps.iter().enumerate() {
+            let offset = (!gap.is_empty() && self.profile.has(f::MEMBER_OFFSETS)).then_some(gap.end);
+            if offset.is_none() {
+                self.padding(gap.clone());
+            }
+            self.state.out.indent();
+            let mut member = fit.members[*index];
+            member.offset = offset;
+            // Mesa takes these two promises of one member for the whole block's.
+            self.member_qualifiers(block, *index, member, shared | READ_ONLY | WRITE_ONLY);
+            self.declare_member(block, *index, None, is_storage && position + 1 == gaps.len());
+        }
+        self.put("} ");
+        self.state.out.depth -= 1;
+        self.name(symbol.name);
+        self.descriptor_dimensions(module.contents(global));
+        self.put(";\n");
+    }
+
+    /// Members that fill a gap under both `std140` and `std430`. Each is named after its offset.
+    fn padding(&mut self, mut gap: Range<u32>) {
+        while !gap.is_empty() {
+            let rows = if gap.start.is_multiple_of(16) { (gap.end - gap.start) / 16 } else { 0 };
+            self.put(if rows > 0 { "    vec4 " } else { "    float " });
+            self.name(Name::Made(Some(b'p'), gap.start));
+            if rows > 1 {
+                self.put(&format!("[{rows}]"));
+            }
+            self.put(";\n");
+            gap.start += (16 * rows).max(4);
+        }
     }
 
     /// Everything from a block's name on.
@@ -63,7 +142,7 @@ impl Printer<'_> {
         qualify: impl FnMut(&mut Self, usize),
     ) {
         let (ty, symbol) = (self.module.contents(global), self.state.symbols.globals[global.index()]);
-        self.name_or(symbol.block, b'B', global.index());
+        self.name(self.block_name(global));
         self.members(block, symbol.bare_members, may_end_open, qualify);
         if symbol.bare_members.is_none() {
             self.put(" ");
@@ -120,8 +199,8 @@ impl Printer<'_> {
         shared
     }
 
-    fn member_qualifiers(&mut self, block: Type, fit: &BlockFit, index: usize, shared: MemoryQualifiers) {
-        let (decorations, fit) = (self.module.members(block)[index].decorations, fit.members[index]);
+    fn member_qualifiers(&mut self, block: Type, index: usize, fit: MemberFit, shared: MemoryQualifiers) {
+        let decorations = self.module.members(block)[index].decorations;
         self.check_variable_decorations(decorations);
         self.layout([
             Qualifier::Number("offset", fit.offset),
@@ -165,7 +244,9 @@ impl Printer<'_> {
         self.put("buffer ");
         self.reference_name(pointee);
         if is_struct {
-            self.members(pointee, None, true, |this, index| this.member_qualifiers(pointee, &fit, index, shared));
+            self.members(pointee, None, true, |this, index| {
+                this.member_qualifiers(pointee, index, fit.members[index], shared)
+            });
         } else {
             self.put(" {\n    ");
             self.element_name(pointee);

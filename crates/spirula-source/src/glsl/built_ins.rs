@@ -130,6 +130,9 @@ impl Printer<'_> {
     }
 
     pub(super) fn built_in_name(&mut self, built_in: B, class: StorageClass) {
+        if self.profile.is_open_gl() && self.open_gl_built_in(built_in) {
+            return;
+        }
         let Some((name, _, feature)) = spelling(built_in, class, self.entry.stage) else {
             return self.refuse(format_args!("the built-in {built_in}"));
         };

@@ -71,7 +71,7 @@ impl Printer<'_> {
             return self.convert_matrix(node);
         }
         let (operand, result) = (node.operands[0], self.shape(node.ty));
-        let sign = crate::signs::required_sign(node.op);
+        let sign = self.sign_for(node.op);
         // From a float, the sign decides the range. Between integers, only the source's sign matters.
         let direct = if self.shape_of(operand).sign().is_none() { result.signed(sign) } else { result };
         self.convert(direct, result, context, |this, _| {
@@ -125,6 +125,7 @@ impl Printer<'_> {
         {
             return self.refuse("a bit cast between these types");
         }
+        self.require(f::BIT_CASTS);
         // From the outside in: each step is a call whose argument has the next shape.
         let (mut shape, mut calls) = (to, 0);
         while shape.signed(from.sign()) != from {
@@ -148,6 +149,8 @@ impl Printer<'_> {
                 (Base::Int, ..) => ("", unsigned(shape)),
                 (_, 32, 1) if from.base == Base::Float => ("packFloat2x16", from),
                 (_, 32, 2) if from.base == Base::Float && from.lanes == 1 => ("unpackDouble2x32", from),
+                (_, 64, 1) if self.profile.is_open_gl() => ("packUint2x32", unsigned(from)),
+                (_, 32, 2) if self.profile.is_open_gl() => ("unpackUint2x32", Shape { bits: 64, ..Shape::UINT }),
                 (_, bits, 1) => (["pack16", "pack32", "", "pack64"][usize::from(bits / 16 - 1)], unsigned(from)),
                 (_, bits, _) => (
                     ["unpack8", "unpack16", "", "unpack32"][usize::from(bits / 8 - 1)],

@@ -7,6 +7,7 @@ use super::Printer;
 use super::expressions::{Node, Precedence};
 use super::features as f;
 use super::types::{Base, Shape};
+use crate::bindings;
 
 /// The most scalars that are spelled out for one aggregate of zeros or of one repeated value.
 const MAX_SPELLED_OUT: u64 = 256;
@@ -52,6 +53,7 @@ impl Printer<'_> {
             (Base::Int, 8 | 16) => self.construct(shape, |this| this.state.out.number(signed)),
             (Base::Uint, 8 | 16) => self.construct(shape, |this| this.state.out.number(bits)),
             // The most negative number has no literal: its digits alone overflow.
+            (Base::Int, 32) if signed == i32::MIN.into() && self.profile.is_legacy() => self.put("(-2147483647 - 1)"),
             (Base::Int, _) if signed == i64::MIN >> unused => {
                 self.construct(shape, |this| this.hexadecimal(shape.bits, bits))
             }
@@ -141,16 +143,18 @@ impl Printer<'_> {
                 self.value(part, Precedence::Postfix);
                 self.parts(self.type_of(part), path);
             }
-            (Code::SRem, &[a, b]) => {
+            (Code::SRem, &[a, b]) => self.remainder(node.ty, a, b, context),
+            // OpenGL leaves `%` undefined for negative numbers.
+            (Code::SMod, &[a, b]) if self.profile.is_open_gl() && !is_vector => {
                 let signed = self.shape(node.ty).signed(Some(true));
                 self.convert(signed, self.shape(node.ty), context, |this, _| {
-                    for (operand, before) in [(a, "("), (b, " - "), (a, " * ("), (b, " / ")] {
-                        this.put(before);
-                        this.value_as(operand, signed, Precedence::Unary);
-                    }
-                    this.put("))");
+                    let [x, y] =
+                        [a, b].map(|operand| this.spelled(|this| this.value_as(operand, signed, Precedence::Unary)));
+                    let rest = format!("{x} - {y} * ({x} / {y})");
+                    this.put(&format!("({rest} + ({rest} != 0 && ({x} < 0) != ({y} < 0) ? {y} : 0))"));
                 });
             }
+            (Code::SMod, _) if self.profile.is_open_gl() => self.refuse("SMod on vectors as a specialization constant"),
             (Code::VectorShuffle, &[first, second, ref lanes @ ..]) => {
                 let split = self.module.lanes(self.type_of(first));
                 self.construct(self.shape(node.ty), |this| {
@@ -179,6 +183,17 @@ impl Printer<'_> {
             }
             _ => self.operation(node, context),
         }
+    }
+
+    fn remainder(&mut self, ty: Type, a: Operand, b: Operand, context: Precedence) {
+        let signed = self.shape(ty).signed(Some(true));
+        self.convert(signed, self.shape(ty), context, |this, _| {
+            for (operand, before) in [(a, "("), (b, " - "), (a, " * ("), (b, " / ")] {
+                this.put(before);
+                this.value_as(operand, signed, Precedence::Unary);
+            }
+            this.put("))");
+        });
     }
 
     pub(super) fn replicate(&mut self, ty: Type, part: Operand) {
@@ -246,6 +261,16 @@ impl Printer<'_> {
         // `local_size_x_id` declares a constant too, and glslang lets one more have its id.
         let is_axis =
             |&(_, default): &(usize, u64)| data.kind == ConstantKind::Specializable(default) && data.ty == Type::U32;
+        if let Some(id) = id.filter(|_| self.profile.is_open_gl()) {
+            self.put("const ");
+            self.element_name(data.ty);
+            self.put(" ");
+            self.constant_name(constant);
+            self.put(" = ");
+            self.specialized_value(id, self.shape(data.ty), self.module.default_bits(constant).unwrap_or(0));
+            return self.put(";\n");
+        }
+        self.state.bindings.constants.extend(id.map(|id| bindings::Constant { id, macro_name: None }));
         let axis = id.and_then(|id| self.workgroup_axis(id)).filter(is_axis).map(|axis| axis.0);
         let first_with_id =
             id.filter(|_| axis.is_none()).map(|id| *self.state.symbols.specialized.entry(id).or_insert(constant));
@@ -257,7 +282,7 @@ impl Printer<'_> {
         let is_zero = matches!(data.kind, ConstantKind::Null | ConstantKind::Undefined);
         let is_long_zero = is_zero && self.is_long_zero(data.ty);
         // Only scalars and vectors can be both constant and specialized.
-        let is_variable = data.specialized && self.shape(data.ty).base == Base::Other;
+        let is_variable = data.specialized && !self.profile.is_open_gl() && self.shape(data.ty).base == Base::Other;
         self.put(if is_variable { "" } else { "const " });
         self.element_name(data.ty);
         self.put(" ");

@@ -121,9 +121,12 @@ impl Printer<'_> {
     fn array_and_index(&mut self, pointer: Operand, access: Option<&Operand>) {
         self.note_access(pointer, access);
         self.put(", ");
-        match self.place_of_array(pointer) {
-            Some(index) => self.next_argument(index, Shape::UINT),
-            None => self.refuse("a cooperative matrix at an address that is not an array's element"),
+        self.place_of_parent(pointer);
+        match self.parent(pointer) {
+            Some((array, index)) if matches!(self.module.kind(array), TypeKind::Array { .. }) => {
+                self.next_argument(index, Shape::UINT)
+            }
+            _ => self.refuse("a cooperative matrix at an address that is not an array's element"),
         }
     }
 

@@ -1,4 +1,5 @@
-//! What holds an array of specialized length cannot be assigned in GLSL, only passed. A function per type copies it.
+//! What holds an array of specialized length cannot be assigned in Vulkan GLSL, only passed, and in ESSL 1.00 that goes for
+//! any array. A function per type copies it.
 
 use spirula_ir::{Operand, Type, TypeKind};
 
@@ -9,25 +10,25 @@ use super::types::Shape;
 use crate::names::Name;
 
 impl Printer<'_> {
-    /// Whether the type holds an array whose length is specialized.
+    /// Whether the type holds an array that cannot be assigned.
     #[inline]
-    pub(super) fn has_specialized_size(&mut self, ty: Type) -> bool {
-        if !self.module.is_aggregate(ty) {
+    pub(super) fn is_copied_by_parts(&mut self, ty: Type) -> bool {
+        if !self.module.is_aggregate(ty) || self.profile.is_open_gl() && !self.profile.is_legacy() {
             return false;
         }
         let answer =
-            self.state.symbols.types[ty.index()].has_specialized_size.unwrap_or_else(|| match self.module.kind(ty) {
+            self.state.symbols.types[ty.index()].is_copied_by_parts.unwrap_or_else(|| match self.module.kind(ty) {
                 TypeKind::Array { element, .. } => {
-                    self.module.part_count(ty).is_none() || self.has_specialized_size(element)
+                    self.profile.is_legacy() || self.module.part_count(ty).is_none() || self.is_copied_by_parts(element)
                 }
-                _ => self.module.members(ty).iter().any(|member| self.has_specialized_size(member.ty)),
+                _ => self.module.members(ty).iter().any(|member| self.is_copied_by_parts(member.ty)),
             });
-        *self.state.symbols.types[ty.index()].has_specialized_size.insert(answer)
+        *self.state.symbols.types[ty.index()].is_copied_by_parts.insert(answer)
     }
 
     /// Writes `target = value`, or the call that stands for it.
     pub(super) fn copy(&mut self, ty: Type, target: impl FnOnce(&mut Self), value: impl FnOnce(&mut Self)) {
-        let is_call = self.has_specialized_size(ty);
+        let is_call = self.is_copied_by_parts(ty);
         if is_call {
             if !std::mem::replace(&mut self.state.symbols.types[ty.index()].has_copier, true) {
                 self.state.symbols.pending.push(Needed::Copier(ty));
@@ -47,9 +48,10 @@ impl Printer<'_> {
         self.name(copier_name(ty));
         for (before, parameter) in [("(out ", to), (", ", from)] {
             self.put(before);
-            self.type_name(ty);
+            self.element_name(ty);
             self.put(" ");
             self.name(parameter);
+            self.dimensions(ty);
         }
         self.put(") {\n");
         if let TypeKind::Array { element, length: Some(length), .. } = self.module.kind(ty) {

@@ -5,16 +5,17 @@ use std::ops::Range;
 use spirula_grammar::{Decoration, MemoryModel, StorageClass};
 use spirula_ir::{ConstantKind, Decorations, Global, Numbering, Operand, Type};
 
-use super::Printer;
 use super::expressions::Precedence;
 use super::features as f;
 use super::ray_tracing::payload_qualifier;
 use super::symbols::{Needed, Usage};
+use super::{Printer, Profile};
 use crate::text::Text;
 
 /// The parts of the file before the functions, in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Section {
+    Macros,
     Modes,
     ForwardReferences,
     TypesAndConstants,
@@ -54,6 +55,9 @@ impl Printer<'_> {
     pub(super) fn assemble(&mut self) -> String {
         let functions = 0..self.state.out.bytes.len();
         let (mut pieces, mut ranks) = (Vec::with_capacity(32), Ranks::new(self.module));
+        if self.profile.is_open_gl() {
+            self.assign_slots();
+        }
         self.piece(&mut pieces, Section::Modes, 0, Self::modes);
         self.piece(&mut pieces, Section::Intrinsics, 0, Self::declare_intrinsics);
         self.declare_pending(&mut pieces, &mut ranks);
@@ -62,15 +66,22 @@ impl Printer<'_> {
             self.piece(&mut pieces, section, u32::MAX, |this| this.redeclare_vertex_block(class));
         }
         self.declare_pending(&mut pieces, &mut ranks);
+        self.piece(&mut pieces, Section::Resources, u32::MAX, Self::declare_supplied_built_ins);
+        self.piece(&mut pieces, Section::Macros, 0, Self::declare_macros);
         pieces.sort_unstable_by_key(|piece| (piece.0, piece.1));
 
         let text = std::mem::take(&mut self.state.out.bytes);
         let mut file = Text { bytes: Vec::with_capacity(text.len() + 512), depth: 0 };
-        file.put("#version 460\n");
-        let is_vulkan_model = self.module.memory_model == MemoryModel::Vulkan;
+        match self.profile {
+            Profile::Vulkan => file.put("#version 460\n"),
+            Profile::Es(version @ 300..) => file.put(&format!("#version {version} es\n")),
+            Profile::Desktop(version) | Profile::Es(version) => file.put(&format!("#version {version}\n")),
+        }
+        let is_vulkan_model = self.module.memory_model == MemoryModel::Vulkan && !self.profile.is_open_gl();
         self.require_if(is_vulkan_model, f::MEMORY_SCOPES);
         self.state.extensions.write(&mut file);
         file.put(if is_vulkan_model { "#pragma use_vulkan_memory_model\n" } else { "" });
+        file.put(if self.profile.is_es() { "\nprecision highp float;\nprecision highp int;\n" } else { "" });
         let mut previous = None;
         for (section, _, range) in pieces.into_iter().filter(|piece| !piece.2.is_empty()) {
             let has_braces = text[range.clone()].contains(&b'{');
@@ -138,8 +149,9 @@ impl Printer<'_> {
                 // The next stage may read any output, and would not link without it.
                 let is_output = module.global_class(global) == StorageClass::Output;
                 if is_output
-                    || (module.global_class(global) == StorageClass::Input && has(Decoration::Location)
-                        || has(Decoration::Binding))
+                    || !self.profile.is_open_gl()
+                        && (module.global_class(global) == StorageClass::Input && has(Decoration::Location)
+                            || has(Decoration::Binding))
                         && self.is_plain(module.contents(global), &mut plain)
                 {
                     self.use_global(global, Usage::empty());
@@ -147,6 +159,9 @@ impl Printer<'_> {
             }
         }
         self.declare_pending(pieces, ranks);
+        if self.profile.is_open_gl() {
+            return;
+        }
         for (constant, data) in module.constants.iter() {
             let id = module.decoration_number(data.decorations, Decoration::SpecId);
             let is_new = |id| !self.state.symbols.specialized.contains_key(&id) && self.workgroup_axis(id).is_none();
@@ -197,23 +212,30 @@ impl Printer<'_> {
         if members.is_empty() {
             self.put("    int empty;\n");
         }
-        for (index, member) in members.iter().enumerate() {
+        for index in 0..members.len() {
             if self.is_too_long() {
                 break;
             }
             self.state.out.indent();
             qualify(self, index);
-            self.element_name(member.ty);
-            self.put(" ");
-            self.member_name(ty, index, bare);
-            if may_end_open && index + 1 == members.len() {
-                self.open_dimensions(member.ty)
-            } else {
-                self.dimensions(member.ty)
-            }
-            self.put(";\n");
+            self.declare_member(ty, index, bare, may_end_open && index + 1 == members.len());
         }
         self.state.out.close();
+    }
+
+    /// A member from its type on.
+    pub(super) fn declare_member(&mut self, ty: Type, index: usize, bare: Option<u32>, may_be_open: bool) {
+        let member = self.module.members(ty)[index];
+        self.decorated_precision(member.decorations, member.ty);
+        self.element_name(member.ty);
+        self.put(" ");
+        self.member_name(ty, index, bare);
+        if may_be_open {
+            self.open_dimensions(member.ty)
+        } else {
+            self.dimensions(member.ty)
+        }
+        self.put(";\n");
     }
 
     fn declare_global(&mut self, global: Global) {
@@ -224,6 +246,7 @@ impl Printer<'_> {
             _ if self.module.pointee(data.ty).is_none() => self.refuse("untyped pointers"),
             StorageClass::Input | StorageClass::Output => self.declare_interface(global, class),
             StorageClass::UniformConstant => self.declare_handle(global),
+            _ if self.is_loose(global) => self.declare_loose_block(global),
             StorageClass::Uniform
             | StorageClass::StorageBuffer
             | StorageClass::PushConstant
@@ -246,6 +269,7 @@ impl Printer<'_> {
             return self.refuse("workgroup memory with an explicit layout");
         }
         self.put(if is_shared { "shared " } else { "" });
+        self.decorated_precision(self.module.globals[global].decorations, ty);
         self.element_name(ty);
         self.put(" ");
         self.name(symbol.name);

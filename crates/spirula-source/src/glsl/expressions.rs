@@ -9,7 +9,6 @@ use super::features as f;
 use super::operators::{Form, form, opposite};
 use super::types::{Base, Shape};
 use crate::plan::{Condition, Home};
-use crate::signs::required_sign;
 
 /// How tightly an operator binds. As a context: the loosest operator that may stand there bare.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -130,6 +129,7 @@ impl<'a> Printer<'a> {
 
     pub(super) fn operation(&mut self, node: Node<'_>, context: Precedence) {
         let Node { op, ty, operands, .. } = node;
+        self.require_operation(node);
         match op.code() {
             C::Load => self.load(node, context),
             C::CompositeExtract => {
@@ -179,11 +179,11 @@ impl<'a> Printer<'a> {
 
     /// The sign in which an operator works on integers.
     #[inline]
-    pub(super) fn working_sign(&self, node: Node<'_>) -> Option<bool> {
+    pub(super) fn working_sign(&mut self, node: Node<'_>) -> Option<bool> {
         let first_variable =
             || node.operands.iter().find(|operand| operand.constant().is_none()).or(node.operands.first());
         let own = self.shape(node.ty).sign().or_else(|| self.shape_of(*first_variable()?).sign())?;
-        Some(required_sign(node.op).unwrap_or(own))
+        Some(self.sign_for(node.op).unwrap_or(own))
     }
 
     #[inline]
@@ -202,7 +202,7 @@ impl<'a> Printer<'a> {
                     this.state.out.char(' ');
                     this.put(symbol);
                     this.state.out.char(' ');
-                    this.value_signed(operands[1], sign.filter(|_| precedence != Precedence::Shift), right);
+                    this.right_operand(operands[1], precedence, sign, right);
                 });
             }
             Form::Negation(symbol) => this.group(context > Precedence::Unary, |this| {
@@ -219,10 +219,29 @@ impl<'a> Printer<'a> {
         });
     }
 
+    /// A shift takes a count of either sign, which in OpenGL must have 32 bits.
+    #[inline]
+    pub(super) fn right_operand(
+        &mut self,
+        operand: Operand,
+        operator: Precedence,
+        sign: Option<bool>,
+        context: Precedence,
+    ) {
+        match operator {
+            Precedence::Shift if self.profile.is_open_gl() => {
+                self.value_as(operand, Shape { bits: 32, ..self.shape_of(operand) }, context)
+            }
+            Precedence::Shift => self.value(operand, context),
+            _ => self.value_signed(operand, sign, context),
+        }
+    }
+
     fn select(&mut self, node: Node<'_>, context: Precedence) {
         let &[condition, on_true, on_false] = node.operands else { return };
         let result = self.shape(node.ty);
-        if self.has_specialized_size(node.ty) {
+        if self.is_copied_by_parts(node.ty) {
+            self.require(f::ARRAY_VALUES);
             return self.refuse("a choice between arrays of specialized length");
         }
         // This is how compilers convert a boolean to a number.
@@ -233,6 +252,7 @@ impl<'a> Printer<'a> {
             return self.construct(result, |this| this.value(condition, Precedence::Lowest));
         }
         if self.type_of(condition) != Type::BOOL {
+            self.require_if(result.base != Base::Float, f::INTEGER_MIX);
             self.put("mix");
             return self.arguments([on_false, on_true, condition]);
         }
@@ -277,6 +297,7 @@ impl<'a> Printer<'a> {
                 self.call(node, "nonuniformEXT", result, &[(operands[0], result)], context);
             }
             (Op::Core(C::UntypedAccessChainKHR | C::UntypedArrayLengthKHR), _) => self.refuse("untyped pointers"),
+            (Op::Core(C::CopyObject), _) => self.value(operands[0], context),
             (Op::Core(C::ArrayLength), _) => self.convert(Shape::INT, result, context, |this, _| {
                 this.member(operands[0], operands[1]);
                 this.put(".length()");

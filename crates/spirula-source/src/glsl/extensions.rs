@@ -86,6 +86,14 @@ impl Extensions {
         }
     }
 
+    pub(super) fn require(&mut self, profile: Profile, feature: &Feature) -> Result<(), Error> {
+        let extension = profile.extension(feature).ok_or_else(|| profile.lacks(feature))?;
+        if !extension.is_empty() {
+            self.add(extension);
+        }
+        Ok(())
+    }
+
     fn add(&mut self, extension: &'static str) {
         if !self.0.iter().any(|&name| std::ptr::eq(name, extension)) && !self.0.contains(&extension) {
             self.0.push(extension);
@@ -108,5 +116,39 @@ impl Printer<'_> {
         if is_needed {
             self.require(feature);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::features as f;
+    use super::*;
+
+    fn cell(support: Support) -> String {
+        match (support.core, support.extension) {
+            (u16::MAX, "") => "no".into(),
+            (u16::MAX, extension) => format!("`{extension}` from {}", support.extended),
+            (version, "") => version.to_string(),
+            (version, extension) => format!("{version}; `{extension}` from {}", support.extended),
+        }
+    }
+
+    /// Where a version lacks one of these, the output does without, so the manual has them elsewhere.
+    #[rustfmt::skip]
+    const REPLACED: [&Feature; 15] = [
+        f::BINDINGS, f::BIT_FUNCTIONS, f::CONTROL_HINTS, f::DEPTH_HINTS, f::DRAW_BASES, f::FMA, f::INTEGER_MIX, f::MEMBER_OFFSETS,
+        f::SAMPLERLESS, f::SCALAR_LAYOUT, f::TERMINATE, f::UNIFORM_BLOCKS, f::UNSIGNED, f::VARYING_LOCATIONS, f::VERTEX_INDEX,
+    ];
+
+    #[test]
+    fn the_manual_has_each_feature_with_its_versions() {
+        let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/targets.md")).unwrap();
+        let manual = manual.split_whitespace().collect::<Vec<_>>().join(" ");
+        let line = |feature: &&Feature| match [feature.desktop, feature.es].map(cell) {
+            [desktop, es] if desktop == "no" && es == "no" => feature.name.to_owned(),
+            [desktop, es] => format!("| {} | {desktop} | {es} |", feature.name),
+        };
+        let stated = f::ALL.iter().filter(|feature| REPLACED.iter().all(|it| it.name != feature.name));
+        assert_eq!(stated.map(line).filter(|line| !manual.contains(line)).collect::<Vec<_>>(), [""; 0]);
     }
 }

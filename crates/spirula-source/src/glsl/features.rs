@@ -39,6 +39,7 @@ features! {
     BFLOAT16: "bfloat16", "GL_EXT_bfloat16", NEVER, NEVER;
     FLOAT_E4M3: "E4M3 floats", "GL_EXT_float_e4m3", NEVER, NEVER;
     FLOAT_E5M2: "E5M2 floats", "GL_EXT_float_e5m2", NEVER, NEVER;
+    UNSIGNED: "what only unsigned integers can say", "", core(330), core(300);
     OBLONG_MATRICES: "matrices that are not square", "", core(330), core(300);
     NESTED_ARRAYS: "arrays of arrays", "", core(430).or("GL_ARB_arrays_of_arrays", 330), core(310);
     ARRAY_VALUES: "arrays as results or in expressions", "", core(330), core(300);
@@ -46,7 +47,7 @@ features! {
     COOPERATIVE_MATRIX: "cooperative matrices", "GL_KHR_cooperative_matrix", NEVER, NEVER;
     COOPERATIVE_MATRIX_2: "tensor layouts and operations on whole cooperative matrices", "GL_NV_cooperative_matrix2", NEVER, NEVER;
 
-    BIT_OPERATORS: "bitwise operations on variables", "", core(330), core(300);
+    BIT_OPERATORS: "operations on bits, but for shifts and simple masks by a constant", "", core(330), core(300);
     BIT_CASTS: "the bits of a float", "", core(330), core(300);
     BIT_FUNCTIONS: "bit fields, bit counts and carries", "", core(400), core(310);
     INTEGER_MIX: "a choice by lane among integers or booleans", "", core(450), core(310);
@@ -82,7 +83,7 @@ features! {
     SAMPLERLESS: "textures with no sampler", "GL_EXT_samplerless_texture_functions", NEVER, NEVER;
     TEXTURE_1D: "1D and rectangle textures", "", core(330), NEVER;
     TEXTURE_3D: "3D textures", "", core(330), core(300).or("GL_OES_texture_3D", 100);
-    TEXTURE_KINDS: "arrays of layers, integer textures and depth cubes", "", core(330), core(300);
+    TEXTURE_KINDS: "layers, integer textures, depth cubes, and levels of depth or 3D textures", "", core(330), core(300);
     SHADOW_SAMPLERS: "depth comparison", "", core(330), core(300).or("GL_EXT_shadow_samplers", 100);
     CUBE_ARRAYS: "arrays of cubes", "", core(400).or("GL_ARB_texture_cube_map_array", 330), core(320).or("GL_EXT_texture_cube_map_array", 310);
     TEXEL_BUFFERS: "texel buffers", "", core(330), core(320).or("GL_EXT_texture_buffer", 310);

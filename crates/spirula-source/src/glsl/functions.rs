@@ -17,6 +17,7 @@ impl Printer<'_> {
         match op {
             G::FindILsb | G::FindSMsb | G::FindUMsb => {
                 let argument = self.shape_of(operands[0]).signed(required_sign(node.op));
+                self.require(f::BIT_FUNCTIONS);
                 let name = if op == G::FindILsb { "findLSB" } else { "findMSB" };
                 self.call(
                     node,
@@ -48,10 +49,17 @@ impl Printer<'_> {
                     G::InterpolateAtSample => ("interpolateAtSample(", Shape::INT),
                     _ => ("interpolateAtOffset(", Shape::FLOAT.times(2)),
                 };
+                // Not every version interpolates a single component.
+                let lane = self.parent(operands[0]).filter(|&(whole, _)| self.module.lanes(whole) > 1);
                 self.put(name);
-                self.place(operands[0]);
+                if lane.is_some() {
+                    self.place_of_parent(operands[0])
+                } else {
+                    self.place(operands[0])
+                }
                 operands.get(1).into_iter().for_each(|&operand| self.next_argument(operand, shape));
                 self.put(")");
+                lane.into_iter().for_each(|(vector, index)| self.part(vector, index));
             }
             _ => match packing_function(op) {
                 Some((name, natural, parameter)) => {
@@ -113,6 +121,7 @@ impl Printer<'_> {
     pub(super) fn two_results(&mut self, local: Local) {
         let node = self.node(local);
         let &[first, second] = self.module.members(node.ty) else { return };
+        self.require_operation(node);
         let (first_shape, second_shape) = (self.shape(first.ty), self.shape(second.ty));
         let is_word = |signed| second_shape.bits == 32 && second_shape.sign() == Some(signed);
         let (name, fits) = match node.op {

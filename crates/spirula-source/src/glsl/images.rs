@@ -1,7 +1,8 @@
 //! Sampling, fetching, reading, writing and querying images.
 
-use spirula_grammar::{Code as C, Dim, ImageOperands as Mask};
+use spirula_grammar::{Code as C, Dim, ExecutionModel, ImageOperands as Mask};
 use spirula_ir::{ImageType, Local, Operand, TypeKind};
+use spirula_passes::legalize::compares_depth;
 
 use super::Printer;
 use super::expressions::{Node, Precedence};
@@ -24,18 +25,6 @@ fn dense(code: C) -> C {
     }
 }
 
-/// Whether the instruction compares with a depth reference.
-pub(super) fn compares(code: C) -> bool {
-    matches!(
-        dense(code),
-        C::ImageSampleDrefImplicitLod
-            | C::ImageSampleDrefExplicitLod
-            | C::ImageSampleProjDrefImplicitLod
-            | C::ImageSampleProjDrefExplicitLod
-            | C::ImageDrefGather
-    )
-}
-
 /// An access to texels, taken apart.
 #[derive(Clone, Copy)]
 struct Access {
@@ -50,6 +39,8 @@ struct Access {
     bias: Option<Operand>,
     lod: Option<Operand>,
     gradients: Option<[Operand; 2]>,
+    /// Whether gradients of zero stand for the first level, where no function takes a level.
+    is_flat: bool,
     offset: Option<Operand>,
     /// An offset that no function takes, so that it is added to the coordinate.
     shift: Option<Operand>,
@@ -97,7 +88,7 @@ impl Printer<'_> {
             }
             _ if (C::ImageSampleImplicitLod..=C::ImageWrite).contains(&code) => {
                 let access = self.take_apart(node, code, image, sparse);
-                let is_depth = compares(code) && !access.gathers();
+                let is_depth = compares_depth(code) && !access.gathers();
                 let texel = self.shape(image.texel).times(if is_depth { 1 } else { 4 });
                 match sparse {
                     Some(result) => self.sparse_access(access, result, texel),
@@ -110,7 +101,7 @@ impl Printer<'_> {
     }
 
     fn take_apart(&mut self, node: Node<'_>, code: C, image: ImageType, sparse: Option<Local>) -> Access {
-        let has_third = compares(code) || matches!(code, C::ImageGather | C::ImageWrite);
+        let has_third = compares_depth(code) || matches!(code, C::ImageGather | C::ImageWrite);
         let mut rest = node.operands[2..].iter().copied();
         let third = has_third.then(|| rest.next()).flatten();
         let mask = Mask(rest.next().and_then(Operand::literal).unwrap_or(0));
@@ -128,7 +119,7 @@ impl Printer<'_> {
             self.refuse(format_args!("the image operands {mask} on this image"));
         }
         if let Some(pointer) = self.view().made_by(node.operands[0], C::Load).filter(|_| image.storage) {
-            let mut usage = if code == C::ImageRead { Usage::READ } else { Usage::empty() };
+            let mut usage = if code == C::ImageRead { Usage::READ } else { Usage::WRITTEN };
             usage.set(Usage::VOLATILE, mask.contains(Mask::VolatileTexel));
             usage.set(
                 Usage::COHERENT,
@@ -140,7 +131,13 @@ impl Printer<'_> {
         let offset = offset.filter(|&offset| self.module.splat_bits(offset) != Some(0));
         let is_texel = matches!(code, C::ImageRead | C::ImageWrite) || code == C::ImageFetch && image.multisampled;
         let (offset, shift) = if is_texel { (None, offset) } else { (offset, None) };
+        let is_flat = self.profile.is_open_gl()
+            && compares_depth(code)
+            && image.coordinates(true) == 3
+            && lod.is_some_and(|lod| self.module.scalar_bits(lod) == Some(0));
+        let lod = lod.filter(|_| !is_flat);
         Access {
+            is_flat,
             code,
             image,
             handle,
@@ -174,7 +171,7 @@ impl Printer<'_> {
         let Access { code, image, .. } = access;
         self.access_name(access);
         self.put("(");
-        self.handle(access.handle, Some(compares(code)));
+        self.handle(access.handle, Some(compares_depth(code)));
         if image.dim != Dim::SubpassData {
             self.put(", ");
             self.coordinate(access);
@@ -187,6 +184,10 @@ impl Printer<'_> {
             && !matches!(image.dim, Dim::Buffer | Dim::Rect)
         {
             self.put(", 0");
+        }
+        for _ in 0..2 * u8::from(access.is_flat) {
+            self.put(", ");
+            self.splat(Shape::FLOAT.times(image.dimensions()), 0, Precedence::Lowest);
         }
         let gradients =
             access.gradients.into_iter().flatten().map(|gradient| (gradient, Shape::FLOAT.times(image.dimensions())));
@@ -219,17 +220,27 @@ impl Printer<'_> {
         if (access.gathers() || is_storage) && has_level {
             return self.refuse(format_args!("{code} with a level of detail"));
         }
-        if compares(code) && !access.gathers() {
+        if compares_depth(code) && !access.gathers() {
             if access.is_cube_array() && access.gradients.is_some() {
                 return self.refuse("a depth comparison with gradients on an array of cubes");
             }
             let is_wide = image.coordinates(true) >= 3;
-            if is_wide && (access.lod.is_some() || access.bias.is_some() && image.arrayed) {
+            let is_offset =
+                self.profile.is_open_gl() && access.offset.is_some() && access.gradients.is_none() && !access.is_flat;
+            if is_wide && (access.lod.is_some() || access.bias.is_some() && image.arrayed || is_offset) {
                 self.require(f::SHADOW_LOD);
             }
         }
         if !access.gathers() && access.offset.is_some_and(|offset| offset.constant().is_none()) {
             self.require(f::VARIABLE_OFFSETS);
+        }
+        self.require_if(access.offset.is_some(), f::TEXEL_ACCESS);
+        self.require_if(
+            access.offsets.is_some() || access.offset.is_some_and(|offset| offset.constant().is_none()),
+            f::GATHER_OFFSETS,
+        );
+        if self.profile.is_legacy() {
+            return self.legacy_access_name(access);
         }
         let (dense_name, sparse_name) = match code {
             C::ImageRead if image.dim == Dim::SubpassData => ("subpassLoad", ""),
@@ -243,7 +254,7 @@ impl Printer<'_> {
         let suffixes = [
             (access.projects(), "Proj"),
             (access.lod.is_some() && code != C::ImageFetch, "Lod"),
-            (access.gradients.is_some(), "Grad"),
+            (access.gradients.is_some() || access.is_flat, "Grad"),
             (access.offset.is_some(), "Offset"),
             (access.offsets.is_some(), "Offsets"),
             (access.min_lod.is_some(), "Clamp"),
@@ -253,6 +264,32 @@ impl Printer<'_> {
         self.require_if(access.min_lod.is_some(), f::SPARSE_CLAMP);
     }
 
+    /// In ESSL 1.00 the name tells the kind of texture.
+    fn legacy_access_name(&mut self, access: Access) {
+        let (is_compared, has_level) =
+            (compares_depth(access.code), access.lod.is_some() || access.gradients.is_some());
+        let is_extended = access.gradients.is_some() || has_level && self.entry.stage == ExecutionModel::Fragment;
+        self.require_if(is_extended, f::EXPLICIT_LEVELS);
+        self.require_if(access.min_lod.is_some(), f::SPARSE_CLAMP);
+        self.require_if(
+            is_compared && (has_level || access.bias.is_some()) || is_extended && access.image.dim == Dim::Dim3D,
+            f::TEXTURE_KINDS,
+        );
+        self.put(match access.image.dim {
+            _ if is_compared => "shadow2D",
+            Dim::Cube => "textureCube",
+            Dim::Dim3D => "texture3D",
+            _ => "texture2D",
+        });
+        let suffixes = [
+            (access.projects(), "Proj"),
+            (access.lod.is_some(), "Lod"),
+            (access.gradients.is_some(), "Grad"),
+            (is_extended || is_compared, "EXT"),
+        ];
+        suffixes.into_iter().filter(|suffix| suffix.0).for_each(|suffix| self.put(suffix.1));
+    }
+
     /// The coordinate, and the depth reference, which GLSL usually wants inside it.
     fn coordinate(&mut self, access: Access) {
         let Access { code, image, coordinate, .. } = access;
@@ -260,7 +297,7 @@ impl Printer<'_> {
             return self.texel_coordinate(access);
         }
         let lanes = image.coordinates(true);
-        let reference = access.third.filter(|_| compares(code));
+        let reference = access.third.filter(|_| compares_depth(code));
         let Some(reference) = reference.filter(|_| !access.gathers() && !access.is_cube_array()) else {
             self.value_as(coordinate, Shape::FLOAT.times(lanes + u32::from(access.projects())), Precedence::Lowest);
             return reference.into_iter().for_each(|reference| self.next_argument(reference, Shape::FLOAT));
@@ -305,9 +342,11 @@ impl Printer<'_> {
         let result = self.shape(node.ty);
         let integers = Shape::INT.times(result.lanes.into());
         let (name, natural, argument) = match (node.op.code(), image.storage) {
-            (C::ImageQueryLod, _) => {
-                ("textureQueryLod(", Shape::FLOAT.times(2), Shape::FLOAT.times(image.dimensions()))
-            }
+            (C::ImageQueryLod, _) => (
+                if self.profile.is_es() { "textureQueryLOD(" } else { "textureQueryLod(" },
+                Shape::FLOAT.times(2),
+                Shape::FLOAT.times(image.dimensions()),
+            ),
             (C::ImageQuerySize, true) => ("imageSize(", integers, Shape::INT),
             (C::ImageQuerySamples, true) => ("imageSamples(", integers, Shape::INT),
             (C::ImageQuerySamples, false) => ("textureSamples(", integers, Shape::INT),
@@ -315,6 +354,7 @@ impl Printer<'_> {
             (_, false) => ("textureSize(", integers, Shape::INT),
             (code, true) => return self.refuse(format_args!("{code} on a storage image")),
         };
+        self.require_if(image.storage, f::IMAGE_SIZE);
         self.convert(natural, result, context, |this, _| {
             this.put(name);
             this.handle(node.operands[0], None);

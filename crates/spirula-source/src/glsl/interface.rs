@@ -8,7 +8,11 @@ use spirula_passes::legalize::is_per_vertex;
 
 use super::Printer;
 use super::declarations::Qualifier;
+use super::extensions::Feature;
 use super::features as f;
+use super::types::Shape;
+use crate::bindings::{self, Variable};
+use crate::names::Name;
 
 impl Printer<'_> {
     pub(super) fn declare_interface(&mut self, global: Global, class: StorageClass) {
@@ -42,10 +46,19 @@ impl Printer<'_> {
         if module.as_struct(element).is_some() && !self.is_varying(class) {
             return self.refuse("a struct as a vertex input or a fragment output");
         }
+        let symbol = self.state.symbols.globals[global.index()];
+        let is_block = module.is_block(element)
+            || members
+                .iter()
+                .any(|member| module.decorations(member.decorations).iter().any(|it| it.kind != D::RelaxedPrecision));
+        self.map_variable(global, class, if is_block { self.block_name(global) } else { symbol.name });
+        if self.is_legacy_color(global) {
+            return;
+        }
         if self.state.symbols.has_components {
             self.claim_location(decorations, class, element);
         }
-        self.interface_qualifiers(decorations, None, class);
+        self.interface_qualifiers(decorations, element, None, class);
         let has = |kind| {
             iter::once(decorations)
                 .chain(members.first().map(|it| it.decorations))
@@ -59,25 +72,52 @@ impl Printer<'_> {
         } else {
             ""
         });
-        self.put(if is_input { "in " } else { "out " });
-        let is_qualified = |member: &spirula_ir::Member| {
-            module.decorations(member.decorations).iter().any(|it| it.kind != D::RelaxedPrecision)
-        };
-        if module.is_block(element) || members.iter().any(is_qualified) {
+        self.put(match (self.profile.is_legacy(), is_input) {
+            (true, _) if self.is_varying(class) => "varying ",
+            (true, _) => "attribute ",
+            (_, true) => "in ",
+            (_, false) => "out ",
+        });
+        if is_block {
             return self.block(global, element, false, |this, index| {
                 this.check_variable_decorations(members[index].decorations);
                 this.interface_qualifiers(
                     members[index].decorations,
+                    members[index].ty,
                     members[index].offset.filter(|_| module.has_decoration(decorations, D::XfbBuffer)),
                     class,
                 );
             });
         }
-        self.element_name(ty);
+        self.decorated_precision(decorations, ty);
+        match self.shape(ty) {
+            shape if self.profile.is_legacy() && shape.sign().is_some() => {
+                self.shape_name(Shape::FLOAT.times(shape.lanes.into()))
+            }
+            _ => self.element_name(ty),
+        }
         self.put(" ");
-        self.name(self.state.symbols.globals[global.index()].name);
+        self.name(symbol.name);
         self.interface_dimensions(global);
-        self.put(";\n");
+        self.put(";");
+        if symbol.block != Name::Unassigned {
+            self.put(" // ");
+            self.name(symbol.block);
+        }
+        self.put("\n");
+    }
+
+    fn has_location(&self, class: StorageClass) -> bool {
+        if self.is_varying(class) { self.profile.has(f::VARYING_LOCATIONS) } else { !self.profile.is_legacy() }
+    }
+
+    fn map_variable(&mut self, global: Global, class: StorageClass, name: Name) {
+        let Some(location) = bindings::location(self.module, global) else { return };
+        let is_color = self.is_legacy_color(global);
+        let name = self.spelled(|this| if is_color { this.legacy_color(global) } else { this.name(name) });
+        let variable = Variable { name, location, declared: is_color || self.has_location(class) };
+        let map = &mut self.state.bindings;
+        if class == StorageClass::Input { map.inputs.push(variable) } else { map.outputs.push(variable) }
     }
 
     /// Whether the inputs or outputs connect to another shader.
@@ -91,6 +131,7 @@ impl Printer<'_> {
         if is_per_vertex(self.module, self.entry.stage, global) {
             self.put("[]");
             ty = self.module.part_type(ty, None).unwrap_or(ty);
+            self.require_if(self.module.innermost_element(ty) != ty, f::NESTED_ARRAYS);
         }
         self.dimensions(ty);
     }
@@ -108,34 +149,54 @@ impl Printer<'_> {
         }
     }
 
-    fn interface_qualifiers(&mut self, decorations: Decorations, feedback_offset: Option<u32>, class: StorageClass) {
+    fn interface_qualifiers(
+        &mut self,
+        decorations: Decorations,
+        ty: Type,
+        feedback_offset: Option<u32>,
+        class: StorageClass,
+    ) {
         let module = self.module;
         if let (&[only], None) = (module.decorations(decorations), feedback_offset)
             && only.kind == D::Location
+            && !self.profile.is_open_gl()
         {
             return self.layout([Qualifier::Number("location", module.decoration_number(decorations, D::Location))]);
         }
-        let number = |word, kind| Qualifier::Number(word, module.decoration_number(decorations, kind));
-        self.layout([
-            number("location", D::Location),
-            number("component", D::Component),
-            number("index", D::Index),
-            number("stream", D::Stream),
-            number("xfb_buffer", D::XfbBuffer),
-            number("xfb_stride", D::XfbStride),
-            Qualifier::Number("xfb_offset", feedback_offset.or(module.decoration_number(decorations, D::Offset))),
-        ]);
-        let is_interpolated = self.is_varying(class);
-        let has = |kind| module.has_decoration(decorations, kind);
-        // GLSL takes one word from each group, and the first has the say.
-        let groups: [&[(D, &str)]; 2] = [
-            &[(D::PerVertexKHR, "pervertexEXT "), (D::Flat, "flat "), (D::NoPerspective, "noperspective ")],
-            &[(D::Sample, "sample "), (D::Centroid, "centroid ")],
+        let number = |kind| module.decoration_number(decorations, kind);
+        // OpenGL would need a feature for these, even where they state the default.
+        let unusual = |kind| number(kind).filter(|&number| number > 0 || !self.profile.is_open_gl());
+        let items = [
+            ("location", number(D::Location).filter(|_| self.has_location(class)), f::ALWAYS),
+            ("component", unusual(D::Component), f::COMPONENTS),
+            ("index", unusual(D::Index), f::DUAL_SOURCE),
+            ("stream", unusual(D::Stream), f::GEOMETRY_STREAMS),
+            ("xfb_buffer", number(D::XfbBuffer), f::TRANSFORM_FEEDBACK),
+            ("xfb_stride", number(D::XfbStride), f::TRANSFORM_FEEDBACK),
+            ("xfb_offset", feedback_offset.or(number(D::Offset)), f::TRANSFORM_FEEDBACK),
         ];
+        items.iter().for_each(|item| self.require_if(item.1.is_some(), item.2));
+        self.layout(items.map(|item| Qualifier::Number(item.0, item.1)));
+        let has = |kind| module.has_decoration(decorations, kind);
         self.put(if class == StorageClass::Output && has(D::Invariant) { "invariant " } else { "" });
-        for group in groups.into_iter().filter(|_| is_interpolated) {
-            self.put(group.iter().find(|choice| has(choice.0)).map_or("", |choice| choice.1));
+        if !self.is_varying(class) {
+            return self.require_if(module.bits(ty) == Some(64), f::DOUBLE_ATTRIBUTES);
         }
-        self.require_if(has(D::PerVertexKHR), f::BARYCENTRIC);
+        // Older versions want both stages to say that what cannot be interpolated is not.
+        let is_discrete =
+            self.profile.is_open_gl() && (module.sign(ty).is_some() || module.bits(ty) == Some(64)) && !has(D::Patch);
+        // GLSL takes one word from each group, and the first has the say.
+        let groups: [&[(bool, &str, &Feature)]; 2] = [
+            &[
+                (has(D::PerVertexKHR), "pervertexEXT ", f::BARYCENTRIC),
+                (has(D::Flat) || is_discrete, "flat ", f::FLAT),
+                (has(D::NoPerspective), "noperspective ", f::NO_PERSPECTIVE),
+            ],
+            &[(has(D::Sample), "sample ", f::SAMPLE_INTERPOLATION), (has(D::Centroid), "centroid ", f::FLAT)],
+        ];
+        for &(_, word, feature) in groups.into_iter().filter_map(|group| group.iter().find(|choice| choice.0)) {
+            self.require(feature);
+            self.put(word);
+        }
     }
 }

@@ -1,9 +1,10 @@
-//! Vulkan GLSL.
+//! GLSL, for Vulkan, OpenGL and OpenGL ES.
 //!
 //! Functions are printed first, and note what they use. The declarations of just that, and the extensions that all of
 //! it needs, are then put in front. The tables that spell a thing also refuse it: the first refusal is kept and the text
 //! is thrown away, so no separate check can disagree with the printer.
 
+mod availability;
 mod blocks;
 mod built_ins;
 mod casts;
@@ -18,6 +19,9 @@ mod functions;
 mod images;
 mod interface;
 mod intrinsics;
+mod legacy;
+mod legalize;
+mod linking;
 mod modes;
 mod operators;
 mod pointers;
@@ -27,37 +31,52 @@ mod ray_queries;
 mod ray_tracing;
 mod reserved;
 mod resources;
+mod slots;
 mod small_floats;
 mod statements;
 mod subgroups;
 mod symbols;
 mod synchronization;
 mod types;
+mod uniforms;
 
 use std::fmt::Display;
 
 use spirula_grammar::Code;
-use spirula_ir::limits::{BASE_TEXT, TEXT_PER_INSTRUCTION};
-use spirula_ir::{Body, EntryPoint, Error, Module, Op, Operand, Packing, Type, TypeKind, View};
-use spirula_passes::legalize::{self, Fitter, Polyfills};
+use spirula_ir::limits::{BASE_TEXT, Budget, TEXT_PER_INSTRUCTION};
+use spirula_ir::{Body, EntryPoint, Error, Module, Op, Operand, Type, View};
+use spirula_passes::legalize::Fitter;
 
+use crate::Translation;
+use crate::bindings::BindingMap;
 use crate::plan::{Dialect, Plan};
 use crate::text::Text;
 use extensions::Extensions;
-pub use profile::Profile;
+pub use profile::{GlslOptions, Producer, Profile};
 use symbols::Symbols;
 
-/// Translates a module that has one entry point into GLSL 4.60 for Vulkan.
-pub fn glsl(mut module: Module) -> Result<String, Error> {
-    let entry = only_entry_point(&module)?;
-    let mut fitter = Fitter::default();
-    legalize(&mut module, &mut fitter)?;
+/// Further ones are dropped.
+const MAX_WARNINGS: usize = 32;
+
+/// Translates a module that has one entry point.
+pub fn glsl(mut module: Module, options: &GlslOptions) -> Result<Translation, Error> {
+    let [entry] = &module.entry_points[..] else { return Err(Error::usage("GLSL holds exactly one entry point")) };
+    let (profile, mut extensions) = (options.profile, Extensions::default());
+    let mut fitter = if profile.is_open_gl() { Fitter::following_specialization() } else { Fitter::default() };
+    extensions.require(profile, modes::stage_feature(&module, entry)?).map_err(|error| error.at(entry.offset))?;
+    let samplers = legalize::legalize(&mut module, options, &mut fitter)?;
+    let entry = module.entry_points[0].clone();
     let functions = module.call_order([entry.function])?;
 
     let mut state = State {
         out: Text { bytes: Vec::with_capacity(16 * module.size()), depth: 0 },
-        symbols: Symbols::new(&module, &entry, &functions),
-        extensions: Extensions::default(),
+        symbols: Symbols::new(&module, &entry, &functions, options),
+        extensions,
+        options: options.clone(),
+        samplers,
+        bindings: BindingMap::default(),
+        listing_budget: Budget::for_size(module.size()),
+        switches: legacy::Switches::default(),
         fitter,
         refusal: None,
         warnings: Vec::new(),
@@ -67,9 +86,7 @@ pub fn glsl(mut module: Module) -> Result<String, Error> {
         offset: 0,
     };
     let mut plan = Plan::default();
-    let profile = Profile::Vulkan;
-    Printer { module: &module, entry: &entry, profile, body: &Body::default(), plan: &plan, state: &mut state }
-        .require_stage();
+
     for function in functions {
         let data = &mut module.functions[function];
         if data.is_imported() {
@@ -87,33 +104,8 @@ pub fn glsl(mut module: Module) -> Result<String, Error> {
     let text =
         Printer { module: &module, entry: &entry, profile, body: &Body::default(), plan: &plan, state: &mut state }
             .assemble();
-    state.refusal.map_or(Ok(text), Err)
-}
-
-fn only_entry_point(module: &Module) -> Result<EntryPoint, Error> {
-    let [entry] = &module.entry_points[..] else { return Err(Error::usage("GLSL holds exactly one entry point")) };
-
-    Ok(entry.clone())
-}
-
-fn legalize(module: &mut Module, fitter: &mut Fitter) -> Result<(), Error> {
-    spirula_passes::simplify(module)?;
-    legalize::store_output_initializers(module)?;
-    legalize::type_descriptor_heaps(module)?;
-    // A parameter's type would have to say whether it compares, and what format a storage image has.
-    let compares = |body: &Body| body.order.iter().any(|&local| images::compares(body[local].op.code()));
-    let compares = module.functions.len() > 1 && module.functions.values().any(|function| compares(&function.body));
-    legalize::specialize_arguments(module, |module, ty| match module.kind(ty) {
-        TypeKind::Sampler => true,
-        TypeKind::Image(image) => !image.storage,
-        TypeKind::SampledImage(_) => !compares,
-        _ => false,
-    })?;
-    legalize::compute_device_addresses(module)?;
-    legalize::split_copies(module)?;
-    legalize::pad_buffers(module, fitter, &[Packing::Std140, Packing::Std430, Packing::Scalar])?;
-    legalize::narrow_switches(module)?;
-    legalize::apply_polyfills(module, Polyfills::ALL)
+    state.bindings.sort();
+    state.refusal.map_or(Ok(Translation { text, bindings: state.bindings, warnings: state.warnings }), Err)
 }
 
 #[cold]
@@ -150,6 +142,12 @@ struct State {
     symbols: Symbols,
     extensions: Extensions,
     fitter: Fitter,
+    options: GlslOptions,
+    samplers: legalize::Samplers,
+    bindings: BindingMap,
+    /// For the uniforms that the binding map lists.
+    listing_budget: Budget,
+    switches: legacy::Switches,
     refusal: Option<Error>,
     warnings: Vec<String>,
     is_in_main: bool,
@@ -184,6 +182,13 @@ impl<'a> Printer<'a> {
     #[inline]
     fn type_of(&self, operand: Operand) -> Type {
         self.view().type_of(operand)
+    }
+
+    /// The text that `write` would write.
+    fn spelled(&mut self, write: impl FnOnce(&mut Self)) -> String {
+        let start = self.state.out.bytes.len();
+        write(self);
+        Text { bytes: self.state.out.bytes.split_off(start), depth: 0 }.into_string()
     }
 
     /// Writes `items` with commas between them.
@@ -231,7 +236,7 @@ impl<'a> Printer<'a> {
     /// Tells the caller of something that the text alone does not get right.
     #[cold]
     fn warn(&mut self, warning: String) {
-        if !self.state.warnings.contains(&warning) {
+        if self.state.warnings.len() < MAX_WARNINGS && !self.state.warnings.contains(&warning) {
             self.state.warnings.push(warning);
         }
     }

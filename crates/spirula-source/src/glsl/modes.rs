@@ -1,12 +1,15 @@
 //! Execution modes.
 
 use spirula_grammar::{BuiltIn, Decoration, ExecutionMode as M, ExecutionModel as Stage};
-use spirula_ir::{ConstantKind, Operand};
+use spirula_ir::{ConstantKind, EntryPoint, Error, Module, Operand};
 
 use super::Printer;
 use super::declarations::Qualifier;
 use super::extensions::Feature;
 use super::features as f;
+use super::ray_tracing::{is_ray_stage, ray_feature};
+use super::types::Shape;
+use crate::bindings;
 
 /// The line that a mode with no parameters becomes, and what it needs.
 fn spelling(mode: M) -> Option<(&'static str, &'static Feature)> {
@@ -60,6 +63,22 @@ fn primitive_qualifier(mode: M, stage: Stage) -> Option<(&'static str, bool)> {
     })
 }
 
+pub(super) fn stage_feature(module: &Module, entry: &EntryPoint) -> Result<&'static Feature, Error> {
+    Ok(match entry.stage {
+        Stage::Vertex | Stage::Fragment => f::ALWAYS,
+        Stage::GLCompute => f::COMPUTE,
+        Stage::Geometry => f::GEOMETRY,
+        Stage::TessellationControl | Stage::TessellationEvaluation => f::TESSELLATION,
+        Stage::TaskEXT | Stage::MeshEXT => f::MESH,
+        stage if is_ray_stage(stage) => ray_feature(module, stage),
+        stage => {
+            return Err(
+                Error::unsupported(format!("the GLSL back end does not support the {stage} stage")).at(entry.offset)
+            );
+        }
+    })
+}
+
 /// One dimension of the workgroup.
 #[derive(Clone, Copy)]
 struct Axis {
@@ -68,20 +87,6 @@ struct Axis {
 }
 
 impl Printer<'_> {
-    /// Asks for the stage itself.
-    pub(super) fn require_stage(&mut self) {
-        self.state.offset = self.entry.offset;
-        self.require(match self.entry.stage {
-            Stage::Vertex | Stage::Fragment => f::ALWAYS,
-            Stage::GLCompute => f::COMPUTE,
-            Stage::Geometry => f::GEOMETRY,
-            Stage::TessellationControl | Stage::TessellationEvaluation => f::TESSELLATION,
-            Stage::TaskEXT | Stage::MeshEXT => f::MESH,
-            stage if super::ray_tracing::is_ray_stage(stage) => self.ray_feature(),
-            stage => return self.refuse(format_args!("the {stage} stage")),
-        });
-    }
-
     pub(super) fn has_workgroup(&self) -> bool {
         matches!(self.entry.stage, Stage::GLCompute | Stage::TaskEXT | Stage::MeshEXT)
     }
@@ -228,6 +233,22 @@ impl Printer<'_> {
             ["local_size_y", "local_size_y_id"],
             ["local_size_z", "local_size_z_id"],
         ];
+        if self.profile.is_open_gl() {
+            self.put("layout(");
+            self.commas(axes.into_iter().zip(words), |this, (axis, [word, _])| {
+                this.put(word);
+                this.put(" = ");
+                match axis.id {
+                    Some(id) => this.specialization_macro(id, Shape::INT, axis.size),
+                    None => this.state.out.number(axis.size),
+                }
+            });
+            return self.put(") in;\n");
+        }
+        self.state
+            .bindings
+            .constants
+            .extend(axes.iter().filter_map(|axis| Some(bindings::Constant { id: axis.id?, macro_name: None })));
         let qualifiers = |(axis, [size, id]): (Axis, [_; 2])| {
             [Qualifier::Number(size, Some(axis.size as u32)), Qualifier::Number(id, axis.id)]
         };

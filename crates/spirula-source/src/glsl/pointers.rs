@@ -2,13 +2,13 @@
 
 use spirula_grammar::{Code, MemoryAccess, StorageClass};
 use spirula_ir::{Flags, Global, Operand, Type, TypeKind};
-use spirula_passes::legalize::is_per_vertex;
+use spirula_passes::legalize::{is_per_vertex, is_storage_buffer};
 
 use super::Printer;
 use super::expressions::{Node, Precedence};
 use super::features as f;
 use super::symbols::Usage;
-use super::types::Shape;
+use super::types::{Base, Shape};
 use crate::names::Name;
 use crate::plan::Home;
 
@@ -35,14 +35,19 @@ impl<'a> Printer<'a> {
         (pointer, first)
     }
 
-    /// Writes the array that a pointer leads to an element of, and returns the element's index.
-    pub(super) fn place_of_array(&mut self, pointer: Operand) -> Option<Operand> {
-        let (base, indices, flags) = self.chain(pointer)?;
+    /// The composite that a pointer leads to a part of, and that part's index.
+    pub(super) fn parent(&self, pointer: Operand) -> Option<(Type, Operand)> {
+        let (base, indices, _) = self.chain(pointer)?;
         let (&last, path) = indices.split_last()?;
         let whole = self.module.pointee(self.type_of(base))?;
-        let array = path.iter().try_fold(whole, |ty, &index| self.module.part_type(ty, self.module.number(index)))?;
-        self.path(base, path, flags, None);
-        matches!(self.module.kind(array), TypeKind::Array { .. }).then_some(last)
+        Some((path.iter().try_fold(whole, |ty, &index| self.module.part_type(ty, self.module.number(index)))?, last))
+    }
+
+    /// Writes that composite.
+    pub(super) fn place_of_parent(&mut self, pointer: Operand) {
+        if let Some((base, [path @ .., _], flags)) = self.chain(pointer) {
+            self.path(base, path, flags, None);
+        }
     }
 
     /// Writes what a pointer points to.
@@ -74,6 +79,9 @@ impl<'a> Printer<'a> {
                 self.module.is_handle(ty)
                     || matches!(base, Operand::Global(_)) && self.module.is_block(self.module.innermost_element(ty))
             };
+            if self.profile.is_open_gl() && selects_descriptor() {
+                self.check_descriptor_index(base, ty, if self.module.is_handle(ty) { indices } else { &indices[..1] });
+            }
             let is_marked = self
                 .plan
                 .inlined(self.body, first)
@@ -88,6 +96,17 @@ impl<'a> Printer<'a> {
             }
         }
         self.parts(self.module.part_type(ty, self.module.number(first)).unwrap_or(Type::VOID), rest);
+    }
+
+    fn check_descriptor_index(&mut self, base: Operand, ty: Type, indices: &[Operand]) {
+        let is_storage = match base {
+            Operand::Global(global) if is_storage_buffer(self.module, global) => true,
+            _ => self.module.as_image(self.module.innermost_element(ty)).is_some_and(|image| image.storage),
+        };
+        self.require_if(
+            indices.iter().any(|index| index.constant().is_none()),
+            if is_storage { f::INDEXED_STORAGE } else { f::INDEXED_SAMPLERS },
+        );
     }
 
     /// Writes a member of the struct that `pointer` points to, which may be a block with no instance name.
@@ -140,6 +159,7 @@ impl<'a> Printer<'a> {
             .filter(|_| matches!(class, StorageClass::Input | StorageClass::Output))
         {
             Some(built_in) => self.built_in(built_in, class, None),
+            None if self.is_legacy_color(global) => self.legacy_color_place(global),
             None if symbol.bare_members.is_some() => self.refuse("a pointer to a whole block"),
             None => self.name(symbol.name),
         }
@@ -153,8 +173,12 @@ impl<'a> Printer<'a> {
 
     /// A combined sampler that is used against its type is declared once more, under a made-up name.
     pub(super) fn sampler_name(&self, global: Global, compared: bool) -> Name {
-        let own = self.state.symbols.globals[global.index()].name;
-        if compared == self.compares_by_default(global) { own } else { Name::Made(Some(b'h'), global.index() as u32) }
+        let symbol = self.state.symbols.globals[global.index()];
+        match symbol.block {
+            _ if compared == self.compares_by_default(global) => symbol.name,
+            Name::Unassigned => Name::Made(Some(b'h'), global.index() as u32),
+            second => second,
+        }
     }
 
     #[inline]
@@ -277,7 +301,14 @@ impl<'a> Printer<'a> {
         let is_interface = || {
             matches!(self.module.storage_class(self.type_of(pointer)), Some(StorageClass::Input | StorageClass::Output))
         };
-        if shape.sign().is_some() && is_interface() { shape.signed(self.built_in_sign(pointer)) } else { shape }
+        if shape.sign().is_none() || !is_interface() {
+            return shape;
+        }
+        match self.built_in_sign(pointer) {
+            // Attributes are always floats there.
+            None if self.profile.is_legacy() => Shape { base: Base::Float, ..shape },
+            sign => shape.signed(sign),
+        }
     }
 
     #[inline]

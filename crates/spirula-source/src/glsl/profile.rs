@@ -1,6 +1,35 @@
-//! Which GLSL to write.
+//! Which GLSL to write, and how.
 
 use std::fmt;
+
+use spirula_passes::legalize::ClipSpace;
+
+use crate::bindings::Descriptor;
+
+/// The choices of one translation.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct GlslOptions {
+    /// The dialect and version.
+    pub profile: Profile,
+    /// How to change the position.
+    pub clip_space: ClipSpace,
+    /// For OpenGL, the slots that are not left to choose.
+    pub slots: Vec<(Descriptor, u32)>,
+    /// Where varyings match by name, the stage that writes the inputs, if it is not the usual one.
+    pub producer: Option<Producer>,
+}
+
+/// A stage whose outputs a geometry or fragment shader can read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Producer {
+    /// The vertex shader.
+    Vertex,
+    /// The tessellation evaluation shader.
+    Tessellation,
+    /// The geometry shader.
+    Geometry,
+}
 
 /// A dialect and version of GLSL.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! The ray tracing stages, in Khronos' form or in NVIDIA's earlier one.
 
 use spirula_grammar::{Capability, Code as C, Decoration, ExecutionModel as Stage, StorageClass};
-use spirula_ir::{Global, Operand};
+use spirula_ir::{Global, Module, Operand};
 
 use super::Printer;
 use super::declarations::Qualifier;
@@ -28,27 +28,27 @@ pub(super) fn payload_qualifier(class: StorageClass) -> Option<(&'static str, bo
     })
 }
 
+pub(super) fn is_nvidia_ray_tracing(module: &Module) -> bool {
+    let declares = |capability| module.declared_capabilities.contains(&capability);
+    declares(Capability::RayTracingNV) && !declares(Capability::RayTracingKHR)
+}
+
+/// What brings acceleration structures into a stage.
+pub(super) fn ray_feature(module: &Module, stage: Stage) -> &'static Feature {
+    match is_ray_stage(stage) {
+        true if is_nvidia_ray_tracing(module) => f::RAY_TRACING_NV,
+        true => f::RAY_TRACING,
+        false => f::RAY_QUERY,
+    }
+}
+
 impl Printer<'_> {
-    pub(super) fn is_nvidia_ray_tracing(&self) -> bool {
-        let declares = |capability| self.module.declared_capabilities.contains(&capability);
-        declares(Capability::RayTracingNV) && !declares(Capability::RayTracingKHR)
-    }
-
-    /// What brings acceleration structures into this stage.
-    pub(super) fn ray_feature(&self) -> &'static Feature {
-        match is_ray_stage(self.entry.stage) {
-            true if self.is_nvidia_ray_tracing() => f::RAY_TRACING_NV,
-            true => f::RAY_TRACING,
-            false => f::RAY_QUERY,
-        }
-    }
-
     /// Writes a word, with the extension's suffix in place of a final `*`.
     #[inline]
     pub(super) fn ray_word(&mut self, word: &str) {
         let Some(stem) = word.strip_suffix('*') else { return self.put(word) };
         self.put(stem);
-        self.put(if self.is_nvidia_ray_tracing() { "NV" } else { "EXT" });
+        self.put(if is_ray_stage(self.entry.stage) && is_nvidia_ray_tracing(self.module) { "NV" } else { "EXT" });
     }
 
     /// A payload's location only ties it to the calls in its own shader, so modules often have none, or one for all.

@@ -10,7 +10,7 @@ const KEYWORDS: &str = "main length active asm atomic_uint attribute bool break 
     namespace noinline nonprivate nontemporal noperspective out output packed partition patch precise precision public \
     queuefamilycoherent readonly resource restrict return sample sampler samplerShadow shadercallcoherent shared short \
     sizeof smooth static struct subgroupcoherent subroutine superp switch template terminateInvocation this true typedef \
-    uint uniform union unsigned using varying void volatile while workgroupcoherent writeonly coopmat VULKAN";
+    uint uniform union unsigned using varying void volatile while workgroupcoherent writeonly coopmat VULKAN row_major";
 
 const FUNCTIONS: &str = "abs acos acosh all allInvocations allInvocationsEqual any anyInvocation asin asinh atan atanh \
     barrier bitCount bitfieldExtract bitfieldInsert bitfieldReverse ceil clamp controlBarrier cos cosh cross dFdx dFdxCoarse \
@@ -26,12 +26,14 @@ const FUNCTIONS: &str = "abs acos acosh all allInvocations allInvocationsEqual a
     textureProjGradOffset textureProjLod textureProjLodOffset textureProjOffset textureQueryLevels textureQueryLod \
     textureSamples textureSize transpose trunc uaddCarry uint16BitsToFloat16 uint16BitsToHalf uint64BitsToDouble \
     uintBitsToFloat umulExtended usubBorrow absoluteDifference addSaturate average averageRounded countLeadingZeros \
-    countTrailingZeros multiply32x16 subtractSaturate atomicAdd atomicAnd atomicCompSwap atomicExchange atomicLoad atomicMax \
-    atomicMin atomicOr atomicStore atomicXor pack16 pack32 pack64 unpack8 unpack16 unpack32";
+    countTrailingZeros \
+    textureQueryLOD EmitVertex EndPrimitive EmitStreamVertex EndStreamPrimitive multiply32x16 subtractSaturate atomicAdd atomicAnd atomicCompSwap atomicExchange atomicLoad atomicMax \
+    atomicMin atomicOr atomicStore atomicXor pack16 pack32 pack64 unpack8 unpack16 unpack32 \
+    SetMeshOutputsEXT EmitMeshTasksEXT";
 
 /// Functions that come in families too large to list.
-const FUNCTION_PREFIXES: [&str; 6] =
-    ["subgroup", "memoryBarrier", "imageAtomic", "atomicCounter", "coopMat", "shadow2D"];
+const FUNCTION_PREFIXES: [&str; 7] =
+    ["subgroup", "memoryBarrier", "imageAtomic", "atomicCounter", "coopMat", "shadow2D", "shadow1D"];
 
 /// What extensions append to their names.
 const VENDORS: [&str; 9] = ["EXT", "ARB", "KHR", "NV", "AMD", "ARM", "QCOM", "OES", "INTEL"];

@@ -1,11 +1,13 @@
 //! Images, samplers and acceleration structures, and how any resource is bound.
 
 use spirula_grammar::{Decoration as D, Dim, ImageFormat};
-use spirula_ir::{Decorations, Global};
+use spirula_ir::Global;
 
 use super::Printer;
+use super::blocks::{READ_ONLY, WRITE_ONLY};
 use super::declarations::Qualifier;
 use super::features as f;
+use super::slots::Declaration;
 use super::symbols::Usage;
 
 /// The format qualifiers, by the value of their `ImageFormat`.
@@ -56,15 +58,36 @@ const FORMATS: [&str; 42] = [
 
 impl Printer<'_> {
     /// A set and binding, or a place in a descriptor heap.
-    pub(super) fn binding(&mut self, decorations: Decorations) -> [Qualifier<'static>; 3] {
+    pub(super) fn binding(&mut self, declaration: Declaration) -> [Qualifier<'static>; 3] {
+        let decorations = self.module.globals[declaration.0].decorations;
         let is_heap = self.module.built_in(decorations).is_some();
         self.require_if(is_heap, f::DESCRIPTOR_HEAP);
+        if self.profile.is_open_gl() {
+            let slot = self.state.symbols.slots.get(&declaration).copied().filter(|_| self.profile.has(f::BINDINGS));
+            return [Qualifier::Number("binding", slot), Qualifier::Word(""), Qualifier::Word("")];
+        }
         let number = |word, kind| Qualifier::Number(word, self.module.decoration_number(decorations, kind));
         [
             number("set", D::DescriptorSet),
             number("binding", D::Binding),
             Qualifier::Word(if is_heap { "descriptor_heap" } else { "" }),
         ]
+    }
+
+    /// OpenGL ES reads and writes an image in the same shader only if it has one 32-bit component.
+    fn es_image_qualifiers(&mut self, format: &str, stated: u8, usage: Usage) -> u8 {
+        let is_single = matches!(format, "r32f" | "r32i" | "r32ui");
+        let is_basic = is_single || format.starts_with("rgba") && !matches!(format, "rgba16" | "rgba16_snorm");
+        self.require_if(
+            format.is_empty() || !is_single && usage.contains(Usage::READ | Usage::WRITTEN),
+            f::GENERAL_IMAGES,
+        );
+        self.require_if(!is_basic, f::MORE_IMAGE_FORMATS);
+        match usage.contains(Usage::WRITTEN) {
+            _ if is_single || stated & (READ_ONLY | WRITE_ONLY) != 0 => 0,
+            true => WRITE_ONLY,
+            false => READ_ONLY,
+        }
     }
 
     pub(super) fn declare_handle(&mut self, global: Global) {
@@ -83,20 +106,22 @@ impl Printer<'_> {
             if usage.contains(Usage::READ) || module.has_decoration(decorations, D::NonWritable) {
                 self.require(f::UNFORMATTED_READS);
             } else {
-                qualifiers |= super::blocks::WRITE_ONLY;
+                qualifiers |= WRITE_ONLY;
             }
         }
+        if storage.is_some() && self.profile.is_es() {
+            qualifiers |= self.es_image_qualifiers(format, qualifiers, usage);
+        }
         let attachment =
-            Qualifier::Number("input_attachment_index", module.decoration_number(decorations, D::InputAttachmentIndex));
-        let variants = [
-            (false, usage.contains(Usage::NOT_COMPARED) || !usage.contains(Usage::COMPARED)),
-            (true, usage.contains(Usage::COMPARED)),
-        ];
-        for (compared, _) in variants.into_iter().filter(|variant| variant.1) {
-            let binding = self.binding(decorations);
+            module.decoration_number(decorations, D::InputAttachmentIndex).filter(|_| !self.profile.is_open_gl());
+        let attachment = Qualifier::Number("input_attachment_index", attachment);
+        for compared in usage.variants() {
+            self.map_resource((global, compared), self.sampler_name(global, compared));
+            let binding = self.binding((global, compared));
             self.layout([attachment].into_iter().chain(binding).chain([Qualifier::Word(format)]));
             self.put("uniform ");
             self.write_memory_qualifiers(qualifiers);
+            self.decorated_precision(decorations, ty);
             self.handle_name(ty, compared);
             self.put(" ");
             self.name(self.sampler_name(global, compared));

@@ -17,6 +17,10 @@ impl Printer<'_> {
         self.state.offset = data.offset;
         self.state.is_in_main = function == self.entry.function;
         self.state.out.separate();
+        if self.profile.is_legacy() {
+            self.survey_switches();
+        }
+        self.decorated_precision(data.decorations, data.result);
         self.type_name(data.result);
         self.put(" ");
         self.function_name(function);
@@ -32,6 +36,7 @@ impl Printer<'_> {
             match *statement {
                 Statement::Nothing => {}
                 Statement::Switch(switch) => self.switch(switch),
+                Statement::Case { case, switch } if self.profile.is_legacy() => self.legacy_case(case, switch),
                 Statement::Case { case, switch } => self.case(case, self.shape_of(self.body.operands(switch)[0])),
                 _ => self.line(statement),
             }
@@ -50,6 +55,7 @@ impl Printer<'_> {
             ty = pointee;
         }
         self.put(if self.state.symbols.callbacks.contains(&function) { "const in " } else { "" });
+        self.precision(self.body[parameter].flags.contains(Flags::RELAXED_PRECISION), ty);
         self.handle_name(ty, false);
         self.put(" ");
         self.name(self.plan.name(parameter));
@@ -131,8 +137,11 @@ impl Printer<'_> {
             if inst.op.code() == Code::Variable { self.module.pointee(inst.ty).unwrap_or(Type::VOID) } else { inst.ty };
         self.state.offset = self.body.notes(variable).offset;
         if inst.flags.contains(Flags::NO_CONTRACTION) {
+            self.require(f::PRECISE);
             self.put("precise ");
         }
+        // What takes values from several places may be given one of full precision.
+        self.precision(inst.flags.contains(Flags::RELAXED_PRECISION) && !matches!(inst.op, Op::Param | Op::Result), ty);
         self.element_name(ty);
         self.put(" ");
         self.name(self.plan.name(variable));
@@ -143,7 +152,7 @@ impl Printer<'_> {
     #[inline]
     fn define(&mut self, variable: Local, value: impl FnOnce(&mut Self)) {
         let ty = self.declare(variable);
-        if self.has_specialized_size(ty) {
+        if self.is_copied_by_parts(ty) {
             self.put(";\n");
             self.state.out.indent();
             return self.copy(ty, |this| this.name(this.plan.name(variable)), value);
@@ -164,11 +173,12 @@ impl Printer<'_> {
             && self.body.notes(local).decorations == Decorations::NONE
             && is_target(self, first)
         {
+            self.require_operation(node);
             if precedence == Precedence::Additive && sign.is_some() && self.module.scalar_bits(second) == Some(1) {
                 return self.put(if symbol == "+" { "++" } else { "--" });
             }
             [" ", symbol, "= "].into_iter().for_each(|part| self.put(part));
-            return self.value_signed(second, sign.filter(|_| precedence != Precedence::Shift), Precedence::Lowest);
+            return self.right_operand(second, precedence, sign, Precedence::Lowest);
         }
         self.put(" = ");
         self.value(value, Precedence::Lowest);
@@ -217,6 +227,7 @@ impl Printer<'_> {
                 self.value(operands[0], Precedence::Lowest);
             }
             Code::Kill => self.put("discard"),
+            Code::TerminateInvocation if !self.profile.has(f::TERMINATE) => self.put("discard"),
             Code::TerminateInvocation => self.extension_statement(f::TERMINATE, "terminateInvocation"),
             Code::DemoteToHelperInvocation => self.extension_statement(f::DEMOTE, "demote"),
             Code::BeginInvocationInterlockEXT | Code::EndInvocationInterlockEXT if !is_at_top_of_main => {
@@ -287,6 +298,9 @@ impl Printer<'_> {
 
     fn switch(&mut self, switch: Local) {
         self.state.out.indent();
+        if self.profile.is_legacy() {
+            return self.legacy_switch(switch);
+        }
         self.selection_hint(switch);
         self.put("switch (");
         self.value(self.body.operands(switch)[0], Precedence::Lowest);
@@ -323,7 +337,7 @@ impl Printer<'_> {
     }
 
     fn hint(&mut self, choices: [(bool, &str); 2]) {
-        if let Some((_, hint)) = choices.into_iter().find(|choice| choice.0) {
+        if let Some((_, hint)) = choices.into_iter().find(|choice| choice.0 && self.profile.has(f::CONTROL_HINTS)) {
             self.extension_statement(f::CONTROL_HINTS, hint);
         }
     }

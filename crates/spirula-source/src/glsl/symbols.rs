@@ -1,12 +1,17 @@
 //! The names of module-level things, and which of them the output has mentioned.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula_grammar::{BuiltIn, Decoration, StorageClass};
-use spirula_ir::{Constant, EntryPoint, Func, Global, Module, Operand, Symbol, Type};
+use spirula_ir::{Constant, EntryPoint, Func, Global, Module, Operand, Symbol, Type, TypeKind};
 
 use super::intrinsics::Intrinsic;
 use super::primitives::VertexBlock;
-use super::{Printer, State, reserved};
+use super::slots::Declaration;
+use super::types::Shape;
+use super::uniforms::is_loose;
+use super::{GlslOptions, Printer, State, linking, reserved};
 use crate::names::{Name, Names};
 
 /// Something that has to be declared.
@@ -33,6 +38,7 @@ bitflags::bitflags! {
         const COHERENT = 8;
         const VOLATILE = 16;
         const READ = 32;
+const WRITTEN = 64;
     }
 }
 
@@ -40,7 +46,7 @@ bitflags::bitflags! {
 pub(super) struct TypeSymbol {
     name: Name,
     is_mentioned: bool,
-    pub(super) has_specialized_size: Option<bool>,
+    pub(super) is_copied_by_parts: Option<bool>,
     pub(super) has_copier: bool,
     reference: Name,
     pub(super) reference_usage: Usage,
@@ -51,7 +57,8 @@ pub(super) struct TypeSymbol {
 #[derive(Clone, Copy, Default)]
 pub(super) struct GlobalSymbol {
     pub(super) name: Name,
-    /// The name of its block, if its type is one.
+    /// The name of its block, if its type is one. For OpenGL also the module's name for a varying that is named after its
+    /// location, and the name of a texture's second declaration.
     pub(super) block: Name,
     pub(super) usage: Usage,
     /// For a block with no instance name, where its members start in `member_names`.
@@ -82,6 +89,11 @@ pub(super) struct Symbols {
     /// The globals by their location in the module, once a call has named a payload that way.
     pub(super) located_payloads: Option<FxHashMap<(StorageClass, u32), Global>>,
     pub(super) callbacks: FxHashSet<Func>,
+    pub(super) slots: FxHashMap<Declaration, u32>,
+    /// The type and default of the macro for each specialization id.
+    pub(super) macros: BTreeMap<u32, (Shape, u64)>,
+    /// Whether a color output has a location other than the first.
+    pub(super) has_draw_buffers: Option<bool>,
     /// The number of each, and the word offset of its first use.
     pub(super) intrinsics: FxHashMap<Intrinsic, (u32, u32)>,
     /// The specialization id and default of each dimension of the workgroup that has them.
@@ -100,7 +112,7 @@ fn is_built_in_block(module: &Module, ty: Type) -> bool {
 
 impl Symbols {
     /// Claims every module-level name, so that no local variable hides one.
-    pub(super) fn new(module: &Module, entry: &EntryPoint, functions: &[Func]) -> Self {
+    pub(super) fn new(module: &Module, entry: &EntryPoint, functions: &[Func], options: &GlslOptions) -> Self {
         let mut symbols = Self {
             names: Names::new(reserved::is_reserved),
             members: Names::new(reserved::is_keyword),
@@ -114,6 +126,9 @@ impl Symbols {
             vertex_blocks: Default::default(),
             payloads: FxHashMap::default(),
             located_payloads: None,
+            slots: FxHashMap::default(),
+            macros: BTreeMap::new(),
+            has_draw_buffers: None,
             callbacks: super::cooperative::callbacks(module),
             intrinsics: FxHashMap::default(),
             has_components: module
@@ -125,14 +140,27 @@ impl Symbols {
             pending: Vec::with_capacity(32),
         };
         symbols.cover(module);
-        module.globals.keys().for_each(|global| symbols.name_global(module, global));
+        if options.profile.is_open_gl() {
+            symbols.name_varyings(module, entry, options);
+        }
+        for global in module.globals.keys() {
+            if symbols.globals[global.index()].name == Name::Unassigned {
+                symbols.name_global(module, global);
+            }
+        }
         for global in module.globals.keys() {
             let ty = module.innermost_element(module.contents(global));
             if let Some(block) = module.as_struct(ty).filter(|_| module.is_block(ty) && !is_built_in_block(module, ty))
             {
-                symbols.globals[global.index()].block =
-                    symbols.names.claim(module.string(block.name), Name::Unassigned);
+                let name = symbols.names.claim(module.string(block.name), Name::Unassigned);
+                symbols.globals[global.index()].block = name;
+                if is_loose(module, options.profile, global) {
+                    symbols.types[ty.index()].name = name;
+                }
             }
+        }
+        if options.profile.is_open_gl() {
+            symbols.name_second_textures(module);
         }
         for &function in functions.iter().filter(|&&function| function != entry.function) {
             let wanted = module.string(module.functions[function].name);
@@ -151,6 +179,33 @@ impl Symbols {
     pub(super) fn cover(&mut self, module: &Module) {
         self.types.resize(module.type_count(), TypeSymbol::default());
         self.constants.resize(module.constants.len(), (Name::Unassigned, false));
+    }
+
+    fn name_varyings(&mut self, module: &Module, entry: &EntryPoint, options: &GlslOptions) {
+        let varyings: Vec<_> = entry
+            .interface
+            .iter()
+            .filter_map(|&it| Some((it, linking::varying_name(module, entry, options, it)?)))
+            .collect();
+        for (global, name) in &varyings {
+            self.globals[global.index()].name = self.names.claim(name, Name::Unassigned);
+        }
+        for (global, _) in varyings {
+            let mark = self.names.mark();
+            self.globals[global.index()].block =
+                self.names.claim(module.string(module.globals[global].name), Name::Unassigned);
+            self.names.release(mark);
+        }
+    }
+
+    /// Applications bind by name, and stages must not share one by chance.
+    fn name_second_textures(&mut self, module: &Module) {
+        for (global, data) in module.globals.iter() {
+            if matches!(module.kind(module.innermost_element(module.contents(global))), TypeKind::SampledImage(_)) {
+                self.globals[global.index()].block =
+                    self.names.claim(&format!("other_{}", module.string(data.name)), Name::Unassigned);
+            }
+        }
     }
 
     fn name_global(&mut self, module: &Module, global: Global) {
@@ -201,7 +256,12 @@ impl Printer<'_> {
         self.state.symbols.names.write(name, &mut self.state.out);
     }
 
-    pub(super) fn name_or(&mut self, name: Name, letter: u8, number: usize) {
+    pub(super) fn block_name(&self, global: Global) -> Name {
+        let name = self.state.symbols.globals[global.index()].block;
+        if name == Name::Unassigned { made(b'B', global.index()) } else { name }
+    }
+
+    fn name_or(&mut self, name: Name, letter: u8, number: usize) {
         self.name(if name == Name::Unassigned { made(letter, number) } else { name });
     }
 

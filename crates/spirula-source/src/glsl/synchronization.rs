@@ -89,6 +89,9 @@ impl Printer<'_> {
         {
             return self.put("barrier()");
         }
+        if self.profile.is_open_gl() {
+            return self.open_gl_barrier(execution, memory, semantics);
+        }
         if let Some((name, extension)) = self.plain_barrier(execution, memory, semantics) {
             self.require(extension);
             return self.put(name);
@@ -106,6 +109,34 @@ impl Printer<'_> {
         self.scope_name(memory);
         self.semantics_names(semantics);
         self.put(")");
+    }
+
+    /// With no scopes to state, the nearest barriers that are at least as strong.
+    fn open_gl_barrier(&mut self, execution: Option<Scope>, memory: Scope, semantics: S) {
+        let storage = S(semantics.0 & (S::UniformMemory | S::WorkgroupMemory | S::ImageMemory).0);
+        let fence = match storage {
+            S::Relaxed => "",
+            S::WorkgroupMemory if self.has_workgroup() => "memoryBarrierShared()",
+            _ if matches!(memory, Scope::Workgroup | Scope::Subgroup) && self.has_workgroup() => "groupMemoryBarrier()",
+            S::UniformMemory => "memoryBarrierBuffer()",
+            S::ImageMemory => "memoryBarrierImage()",
+            _ => "memoryBarrier()",
+        };
+        self.require_if(!fence.is_empty(), f::MEMORY_BARRIERS);
+        self.put(fence);
+        let Some(execution) = execution else { return };
+        if !fence.is_empty() {
+            self.put(";\n");
+            self.state.out.indent();
+        }
+        match execution {
+            Scope::Workgroup if self.has_workgroup() => self.put("barrier()"),
+            Scope::Subgroup => {
+                self.require(f::SUBGROUP_BASIC);
+                self.put("subgroupBarrier()");
+            }
+            _ => self.require(f::MEMORY_SCOPES),
+        }
     }
 
     /// The barrier of core GLSL or of subgroups that means exactly this.
@@ -168,7 +199,8 @@ impl Printer<'_> {
                 _ => values.iter().rev().for_each(|&value| this.next_argument(value, shape)),
             }
             // The short form is relaxed, and its scope is the device, which covers every narrower one.
-            let is_short = semantics == [S::Relaxed; 2] && this.module.memory_model != MemoryModel::Vulkan;
+            let is_short = semantics == [S::Relaxed; 2]
+                && (this.module.memory_model != MemoryModel::Vulkan || this.profile.is_open_gl());
             if !is_short || matches!(code, C::AtomicLoad | C::AtomicStore) {
                 this.put(", ");
                 this.scope_name(scope);
@@ -188,7 +220,9 @@ impl Printer<'_> {
         else {
             return;
         };
-        self.note_usage(image_pointer, Usage::READ);
+        self.require(f::IMAGE_ATOMICS);
+
+        self.note_usage(image_pointer, Usage::READ | Usage::WRITTEN);
         self.place(image_pointer);
         self.next_argument(coordinate, Shape::INT.times(image.coordinates(false)));
         if image.multisampled {

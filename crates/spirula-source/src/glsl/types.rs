@@ -1,7 +1,7 @@
 //! The spelling of types.
 
-use spirula_grammar::{Dim, StorageClass};
-use spirula_ir::{ImageType, Operand, Type, TypeKind};
+use spirula_grammar::{Decoration, Dim, StorageClass};
+use spirula_ir::{Decorations, ImageType, Operand, Type, TypeKind};
 
 use super::features as f;
 use super::small_floats::Encoding;
@@ -71,7 +71,7 @@ impl Printer<'_> {
         match scalar {
             TypeKind::Bool => Shape { lanes, ..Shape::BOOL },
             TypeKind::Int { bits: bits @ 8.., signed } => {
-                Shape { base: if signed { Base::Int } else { Base::Uint }, bits, lanes }
+                Shape { base: if signed || self.profile.is_legacy() { Base::Int } else { Base::Uint }, bits, lanes }
             }
             TypeKind::Float { bits, encoding: None } => Shape { base: Base::Float, bits, lanes },
             TypeKind::Float { bits, encoding: Some(encoding) } => Encoding::new(encoding)
@@ -91,7 +91,7 @@ impl Printer<'_> {
         let (scalar, prefix, extension) = match (shape.base, shape.bits) {
             (Base::Float, 32) => return ("float", ""),
             (Base::Int, 32) => return ("int", "i"),
-            (Base::Uint, 32) => return ("uint", "u"),
+            (Base::Uint, 32) => ("uint", "u", f::UNSIGNED),
             (Base::Bool, _) => return ("bool", "b"),
             (Base::Float, 64) => ("double", "d", f::DOUBLES),
             (Base::Encoded(encoding), _) => {
@@ -125,9 +125,30 @@ impl Printer<'_> {
         self.state.out.char(char::from(b'0' + shape.lanes));
     }
 
+    /// The precision that a declaration of this type states in ESSL, where only numbers have a default.
+    #[inline]
+    pub(super) fn precision(&mut self, is_relaxed: bool, ty: Type) {
+        if self.profile.is_es() {
+            let is_handle = self.module.is_handle(ty);
+            if is_relaxed && (is_handle || self.module.is_numeric(self.module.innermost_element(ty))) {
+                self.put("mediump ");
+            } else if is_handle {
+                self.put("highp ");
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn decorated_precision(&mut self, decorations: Decorations, ty: Type) {
+        self.precision(
+            self.profile.is_es() && self.module.has_decoration(decorations, Decoration::RelaxedPrecision),
+            ty,
+        );
+    }
+
     /// A type as the name of its constructor.
     pub(super) fn constructor(&mut self, ty: Type) {
-        if self.has_specialized_size(ty) {
+        if !self.profile.is_open_gl() && self.is_copied_by_parts(ty) {
             self.refuse(format_args!(
                 "building {} from parts, as it holds an array of specialized length",
                 self.module.type_name(ty)
@@ -138,6 +159,9 @@ impl Printer<'_> {
 
     /// A whole type, as in `float[3]`.
     pub(super) fn type_name(&mut self, ty: Type) {
+        if self.profile.is_legacy() && self.is_copied_by_parts(ty) {
+            self.require(f::ARRAY_VALUES);
+        }
         self.element_name(ty);
         self.dimensions(ty);
     }
@@ -156,6 +180,7 @@ impl Printer<'_> {
                 self.put("mat");
                 self.state.out.number(count);
                 if count != u32::from(column.lanes) {
+                    self.require(f::OBLONG_MATRICES);
                     self.put("x");
                     self.state.out.number(column.lanes);
                 }
@@ -186,9 +211,12 @@ impl Printer<'_> {
         match (self.module.kind(ty), self.module.as_image(ty)) {
             (TypeKind::Image(image), _) => self.image_name(image, Sampling::Separate),
             (_, Some(image)) => self.image_name(image, if compared { Sampling::Compared } else { Sampling::Plain }),
-            (TypeKind::Sampler, _) => self.put("sampler"),
+            (TypeKind::Sampler, _) => {
+                self.require_if(self.profile.is_open_gl(), f::SAMPLERLESS);
+                self.put("sampler");
+            }
             (TypeKind::AccelerationStructure, _) => {
-                self.require(self.ray_feature());
+                self.require(super::ray_tracing::ray_feature(self.module, self.entry.stage));
                 self.ray_word("accelerationStructure*");
             }
             _ => self.element_name(ty),
@@ -203,6 +231,7 @@ impl Printer<'_> {
                 self.refuse("a runtime array other than a buffer's last member or an array of descriptors");
             }
             self.dimension(length.map(Operand::Constant));
+            self.require_if(matches!(self.module.kind(element), TypeKind::Array { .. }), f::NESTED_ARRAYS);
             ty = element;
         }
     }
@@ -212,6 +241,7 @@ impl Printer<'_> {
         match self.module.kind(ty) {
             TypeKind::Array { element, length: None, .. } => {
                 self.dimension(None);
+                self.require_if(matches!(self.module.kind(element), TypeKind::Array { .. }), f::NESTED_ARRAYS);
                 self.dimensions(element);
             }
             _ => self.dimensions(ty),
@@ -242,6 +272,10 @@ impl Printer<'_> {
             _ => return self.refuse(format_args!("an image of {}", self.module.type_name(image.texel))),
         };
         let (layered, multisampled, compared) = (image.arrayed, image.multisampled, sampling == Sampling::Compared);
+        if self.profile.is_open_gl() {
+            self.require_if(sampling == Sampling::Separate && !image.storage, f::SAMPLERLESS);
+            self.require_image(image, compared);
+        }
         let dimension = match image.dim {
             Dim::Dim2D if !(compared && multisampled) => "2D",
             Dim::SubpassData if sampling == Sampling::Separate && !layered => "",

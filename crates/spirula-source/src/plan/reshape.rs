@@ -148,6 +148,8 @@ impl Plan {
             && (info.effects - Effects::READS).is_empty()
             && !inst.flags.contains(Flags::NO_CONTRACTION)
             && !D::needs_statement(inst.op)
+// A copy is there for its variable.
+&& inst.op.code() != Code::CopyObject
             && (info.uses <= 1 || info.uses <= 4 && info.marks.contains(Marks::FIXED))
             && !repeats()
     }

@@ -164,6 +164,7 @@ impl Writer<'_> {
             let is_anonymous =
                 self.body.notes(base).name == Symbol::EMPTY && self.body.notes(local).name == Symbol::EMPTY;
             is_anonymous
+                && self.body[base].flags == self.body[local].flags
                 && self.plan.infos[base.index()].marks.contains(Marks::SINGLE)
                 && self.plan.home(base) != Home::Inline
         });

@@ -23,10 +23,11 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use spirula::binary::Binary;
+use spirula::grammar::{Code, StorageClass};
 
 use super::checkers::{Answer, Checkers};
 use super::suite::{Fault, Verdict, miss};
-use super::worker::job::{Changes, Results};
+use super::worker::job::{Changes, Job, Resource, Results, Shape, Stage};
 pub(crate) use data::Data;
 use data::Style;
 pub(crate) use interface::entry_point;
@@ -83,12 +84,34 @@ impl<'a> Reference<'a> {
 
     /// As [`compare`](Self::compare), with a translation for each set of `SpecId`s and bits that the pipeline is given.
     pub(crate) fn compare_each(&self, translate: impl Fn(&[(u32, u32)]) -> Verdict<Vec<u8>>) -> Verdict {
-        let (mut any_telling, mut first_dropped) = (false, None);
-        for (plan, expected) in &self.runs {
+        self.compare_by(|plan| {
             let translation = translate(&plan.job.shaders[0].specialization)?;
             let binary = Binary::from_bytes(&translation).map_err(|error| miss("translation fails", error))?;
-            let actual = self.checkers.execute(&plan.job_for(&binary)?)?;
-            let actual = actual.map_err(|message| miss("translation fails", message))?;
+            self.checkers.execute(&plan.job_for(&binary)?)?.map_err(|message| miss("translation fails", message))
+        })
+    }
+
+    /// Whether the jobs dispatch on plain buffers alone, with no shared memory that would have to start as zeros.
+    pub(crate) fn needs_only_buffers(&self) -> bool {
+        let is_plain = |it: &Resource| matches!(it.shape, Shape::Buffer { .. }) && it.links.is_empty();
+        let has_shared = |binary: Binary<'_>| {
+            binary
+                .instructions()
+                .any(|it| it.code() == Code::Variable && it.words().get(3) == Some(&StorageClass::Workgroup.0))
+        };
+        self.runs.iter().all(|(plan, _)| plan.stage() == Stage::Compute && plan.job.resources.iter().all(is_plain))
+            && Binary::from_bytes(&self.original).is_ok_and(|binary| !has_shared(binary))
+    }
+
+    /// As [`compare`](Self::compare), for a translation that `execute` runs in some other way.
+    pub(crate) fn compare_results(&self, execute: impl Fn(&Job) -> Verdict<Results>) -> Verdict {
+        self.compare_by(|plan| execute(&plan.job))
+    }
+
+    fn compare_by(&self, execute: impl Fn(&Plan) -> Verdict<Results>) -> Verdict {
+        let (mut any_telling, mut first_dropped) = (false, None);
+        for (plan, expected) in &self.runs {
+            let actual = execute(plan)?;
             let difference = |round: usize| match (&expected[round], &actual[round]) {
                 (None, _) => None,
                 (Some(_), None) => Some("only the translation is unstable".to_owned()),

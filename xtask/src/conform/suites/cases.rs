@@ -17,8 +17,8 @@ use crate::conform::worker::job::Stage;
 pub(super) const SUITE: Suite =
     Suite { name: "cases", run, groups: &[Group::new("words/", 10), Group::new("glsl/", 15)] };
 
-struct Case {
-    module: Module,
+pub(super) struct Case {
+    pub(super) module: Module,
     /// How binding 0 starts after the run.
     words: Option<Vec<i32>>,
 }
@@ -43,7 +43,7 @@ fn run(context: &Context<'_>) -> Result<Vec<Outcome>> {
     })
 }
 
-fn load(context: &Context<'_>, path: &Path) -> Result<Case> {
+pub(super) fn load(context: &Context<'_>, path: &Path) -> Result<Case> {
     let (source, name) = (fs::read_to_string(path)?, path.file_name().unwrap_or_default().to_string_lossy());
     let compile = |stage| context.checkers.compile_glsl(stage, &source);
     let bytes = match name.rsplit('.').next() {

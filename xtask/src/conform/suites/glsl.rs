@@ -10,14 +10,14 @@ pub(super) const SUITE: Suite = Suite {
     name: "glsl",
     run,
     groups: &[
-        Group::new("samples/", 738),
-        Group::new("ggml/", 158),
-        Group::new("edge/", 312),
-        Group::new("reflect/", 84),
-        Group::new("opt/samples/", 738),
-        Group::new("opt/ggml/", 158),
-        Group::new("opt/edge/", 312),
-        Group::new("opt/reflect/", 84),
+        Group::new("samples/", 867),
+        Group::new("ggml/", 207),
+        Group::new("edge/", 365),
+        Group::new("reflect/", 102),
+        Group::new("opt/samples/", 867),
+        Group::new("opt/ggml/", 207),
+        Group::new("opt/edge/", 365),
+        Group::new("opt/reflect/", 102),
     ],
 };
 

@@ -9,6 +9,8 @@ mod disassemble;
 mod glsl;
 mod ir_text;
 mod link;
+mod open_gl;
+mod open_gl_run;
 pub(super) mod optimize;
 mod permutations;
 mod programs;
@@ -41,6 +43,9 @@ pub(super) const SUITES: &[Suite] = &[
     differential::SUITE,
     permutations::SUITE,
     programs::SUITE,
+    open_gl::COMPILE,
+    open_gl::LINK,
+    open_gl_run::SUITE,
     disassemble::SUITE,
     assemble::SUITE,
     ir_text::SUITE,

@@ -32,7 +32,7 @@ fn run(context: &Context<'_>) -> Result<Vec<Outcome>> {
     Ok(outcomes)
 }
 
-fn name(seed: u64) -> String {
+pub(super) fn name(seed: u64) -> String {
     format!("seed-{seed:05}")
 }
 
@@ -62,7 +62,7 @@ fn check(context: &Context<'_>, seed: u64, routes: &[&Route], items: &mut Items<
 }
 
 /// An invalid program is the generator's fault, and no list may excuse it.
-fn assemble(context: &Context<'_>, assembly: &str) -> Result<Vec<u8>> {
+pub(super) fn assemble(context: &Context<'_>, assembly: &str) -> Result<Vec<u8>> {
     // Messages then name the ids that the kept assembly has.
     let options = AssembleOptions::default().with_numeric_ids();
     let words = text::assemble(assembly, &options).context("the program does not assemble")?;

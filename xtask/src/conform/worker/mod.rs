@@ -8,6 +8,7 @@
 pub(crate) mod glslang;
 pub(crate) mod job;
 mod lavapipe;
+pub(crate) mod mesa;
 mod pool;
 
 use std::io::{self, ErrorKind, Read, Write};
@@ -31,6 +32,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(60);
 pub(crate) enum Service {
     Glslang,
     Lavapipe,
+    Mesa,
 }
 
 impl Service {
@@ -39,6 +41,7 @@ impl Service {
         match self {
             Self::Glslang => &[include_str!("glslang.rs")],
             Self::Lavapipe => lavapipe::SOURCES,
+            Self::Mesa => mesa::SOURCES,
         }
     }
 }
@@ -60,6 +63,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         Service::Lavapipe => {
             let device = lavapipe::Device::open()?;
             serve(|job| device.run(&job))
+        }
+        Service::Mesa => {
+            let mesa = mesa::Mesa::load()?;
+            serve(|request| mesa.answer(&request))
         }
     }
 }

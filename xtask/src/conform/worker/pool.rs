@@ -34,6 +34,9 @@ const ENVIRONMENT: [(&str, &str); 4] = [
     ("VK_LOADER_LAYERS_DISABLE", "~all~"),
 ];
 
+/// With its cache, OpenGL may put off compiling a shader, and so report no error.
+const OPEN_GL: [(&str, &str); 2] = [("LIBGL_ALWAYS_SOFTWARE", "1"), ("MESA_SHADER_CACHE_DISABLE", "true")];
+
 pub(crate) struct Pool {
     service: Service,
     prefix: PathBuf,
@@ -95,6 +98,7 @@ impl Pool {
             .env_clear()
             .envs(ENVIRONMENT)
             .env("MESA_SHADER_CACHE_DIR", cache::user_folder()?.join("lavapipe"))
+            .envs(matches!(self.service, Service::Mesa).then_some(OPEN_GL).into_iter().flatten())
             .env("VK_ICD_FILENAMES", self.prefix.join("share/vulkan/icd.d/lvp_icd.x86_64.json"))
             .stdin(OwnedFd::from(theirs))
             .stderr(Stdio::null())

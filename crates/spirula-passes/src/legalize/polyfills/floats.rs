@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 use spirula_grammar::{Code as C, GlslStd450 as G};
-use spirula_ir::{Body, Func, Function, Module, Notes, Op, Operand, Type};
+use spirula_ir::{Func, Module, Operand, Type};
 
-use crate::rewrite::{Operands, Rewriter};
+use crate::rewrite::{Operands, Rewriter, define_function};
 
 pub(super) fn quantize(rw: &mut Rewriter<'_>, ty: Type, value: Operand) -> Operand {
     if ty != Type::F32 {
@@ -41,16 +41,12 @@ impl Helpers {
 fn extreme_function(module: &mut Module, op: G, ty: Type) -> Func {
     let (name, plain) = if op == G::NMin { ("minNumber", G::FMin) } else { ("maxNumber", G::FMax) };
     let flags = module.with_component(ty, Type::BOOL);
-    let mut body = Body::default();
-    let [a, b] = ["a", "b"]
-        .map(|name| body.append(Op::Param, ty, &[], Notes { name: module.add_string(name), ..Notes::NONE }).into());
-    let mut emit = |op: Op, ty, operands: &[Operand]| Operand::from(body.append(op, ty, operands, Notes::NONE));
-    let mut result = emit(plain.into(), ty, &[a, b]);
-    for (tested, other) in [(b, a), (a, b)] {
-        let is_nan = emit(C::IsNan.into(), flags, &[tested]);
-        result = emit(C::Select.into(), ty, &[is_nan, other, result]);
-    }
-    emit(C::ReturnValue.into(), Type::VOID, &[result]);
-    let name = module.add_string(name);
-    module.functions.push(Function { body, ..Function::new(name, &[ty, ty], ty) })
+    define_function(module, name, &[("a", ty), ("b", ty)], |rw, arguments| {
+        let mut result = rw.emit(plain, ty, arguments);
+        for (tested, other) in [(1, 0), (0, 1)] {
+            let is_nan = rw.emit(C::IsNan, flags, &[arguments[tested]]);
+            result = rw.emit(C::Select, ty, &[is_nan, arguments[other], result]);
+        }
+        result
+    })
 }

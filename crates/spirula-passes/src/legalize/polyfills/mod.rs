@@ -27,6 +27,8 @@ pub struct Polyfills {
     pub quantize: bool,
     /// Carries, borrows and high products, other than on 32-bit integers of the operation's own sign.
     pub extended_arithmetic: bool,
+    /// Carries, borrows and high products on those too.
+    pub all_extended_arithmetic: bool,
     /// `Bitcast` between vectors of different lengths.
     pub vector_bitcasts: bool,
     /// An atomic minimum or maximum on memory of the other sign.
@@ -34,8 +36,9 @@ pub struct Polyfills {
 }
 
 impl Polyfills {
-    /// Every group.
-    pub const ALL: Self = Self {
+    /// Every group that a full-featured language needs.
+    pub const USUAL: Self = Self {
+        all_extended_arithmetic: false,
         remainder: true,
         constant_modulus: true,
         comparisons: true,
@@ -81,11 +84,11 @@ pub fn apply_polyfills(module: &mut Module, polyfills: Polyfills) -> Result<(), 
     rewrite(
         module,
         |view, local| polyfills.covers(view.body[local].op),
-        |rewriter, local| Ok(replace(rewriter, local, &mut helpers)),
+        |rewriter, local| Ok(replace(rewriter, local, polyfills, &mut helpers)),
     )
 }
 
-fn replace(rw: &mut Rewriter<'_>, local: Local, helpers: &mut Helpers) -> Action {
+fn replace(rw: &mut Rewriter<'_>, local: Local, polyfills: Polyfills, helpers: &mut Helpers) -> Action {
     let (op, ty, operands) = (rw.body[local].op, rw.body[local].ty, rw.operands(local));
     Action::Alias(match (op, &operands[..]) {
         (Op::Core(C::LogicalAnd | C::LogicalOr), _) if ty == Type::BOOL => return Action::Keep,
@@ -97,7 +100,8 @@ fn replace(rw: &mut Rewriter<'_>, local: Local, helpers: &mut Helpers) -> Action
         (Op::Core(C::SRem), &[a, b]) => remainder(rw, ty, a, b),
         (Op::Core(C::SMod), &[a, b]) if may_be_constant(rw, local) => modulus(rw, ty, a, b),
         (Op::Core(code @ (C::IAddCarry | C::ISubBorrow | C::UMulExtended | C::SMulExtended)), &[a, b])
-            if (rw.bits(rw.type_of(a)), rw.sign(rw.type_of(a))) != (Some(32), Some(code == C::SMulExtended)) =>
+            if polyfills.all_extended_arithmetic
+                || (rw.bits(rw.type_of(a)), rw.sign(rw.type_of(a))) != (Some(32), Some(code == C::SMulExtended)) =>
         {
             extended_arithmetic(rw, code, ty, a, b)
         }

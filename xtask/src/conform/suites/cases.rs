@@ -2,9 +2,10 @@
 //! states none computes the same as before.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, anyhow, bail};
+use spirula::grammar::ExecutionModel;
 
 use crate::conform::checkers::Tool;
 use crate::conform::context::Context;
@@ -12,7 +13,6 @@ use crate::conform::corpus::Module;
 use crate::conform::routes::ROUTES;
 use crate::conform::runner::{self, Data, Reference};
 use crate::conform::suite::{Group, Outcome, Suite, Verdict, miss};
-use crate::conform::worker::job::Stage;
 
 pub(super) const SUITE: Suite =
     Suite { name: "cases", run, groups: &[Group::new("words/", 10), Group::new("glsl/", 15)] };
@@ -25,11 +25,7 @@ pub(super) struct Case {
 
 /// The item `words/...` checks the case itself.
 fn run(context: &Context<'_>) -> Result<Vec<Outcome>> {
-    let mut paths: Vec<_> = fs::read_dir(crate::workspace().join("xtask/conform/cases"))?
-        .map(|it| Ok(it?.path()))
-        .collect::<Result<_>>()?;
-    paths.sort();
-    context.check_each(&paths, |path, items| {
+    context.check_each(&files("cases")?, |path, items| {
         let Case { module, words } = load(context, path).with_context(|| path.display().to_string())?;
         if let Some(words) = &words {
             items.check(format!("words/{}", module.name), || check_words(context, &module.bytes, words))?;
@@ -43,15 +39,25 @@ fn run(context: &Context<'_>) -> Result<Vec<Outcome>> {
     })
 }
 
+/// Those in a folder of `xtask/conform`.
+pub(super) fn files(folder: &str) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(crate::workspace().join("xtask/conform").join(folder))?;
+    let mut paths: Vec<_> = entries.map(|it| Ok(it?.path())).collect::<Result<_>>()?;
+    paths.sort();
+    Ok(paths)
+}
+
 pub(super) fn load(context: &Context<'_>, path: &Path) -> Result<Case> {
     let (source, name) = (fs::read_to_string(path)?, path.file_name().unwrap_or_default().to_string_lossy());
     let compile = |stage| context.checkers.compile_glsl(stage, &source);
     let bytes = match name.rsplit('.').next() {
         Some("spvasm") => context.checkers.run(Tool::As, &["--target-env", "spv1.3"], source.as_bytes())?.into_result(),
-        Some("vert") => compile(Stage::Vertex)?,
-        Some("frag") => compile(Stage::Fragment)?,
-        Some("comp") => compile(Stage::Compute)?,
-        _ => bail!("a case ends in .spvasm, .vert, .frag or .comp"),
+        Some("vert") => compile(ExecutionModel::Vertex)?,
+        Some("frag") => compile(ExecutionModel::Fragment)?,
+        Some("comp") => compile(ExecutionModel::GLCompute)?,
+        Some("geom") => compile(ExecutionModel::Geometry)?,
+        Some("rgen") => compile(ExecutionModel::RayGenerationKHR)?,
+        _ => bail!("a case ends in .spvasm, .vert, .frag, .comp, .geom or .rgen"),
     };
     let module = Module { name: name.into_owned(), bytes: bytes.map_err(|message| anyhow!(message))?, valid: true };
     Ok(Case { module, words: stated_words(&source)? })

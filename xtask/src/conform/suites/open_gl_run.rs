@@ -1,7 +1,6 @@
 //! Our GLSL for OpenGL, bound by its binding map, draws on Mesa what it states, or computes what lavapipe does.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context as _, Result};
 use spirula::Target;
@@ -34,12 +33,12 @@ const COLOR: [u8; 4] = [0, 255, 0, 128];
 
 fn run(context: &Context<'_>) -> Result<Vec<Outcome>> {
     let folder = crate::workspace().join("xtask/conform");
-    let mut drawn = files(&folder.join("draws"))?;
+    let mut drawn = cases::files("draws")?;
     drawn.retain(|path| path.extension().is_some_and(|it| it == "frag"));
     drawn.push(folder.join("cases/sparse_varyings.frag"));
     let mut outcomes = context.check_each(&drawn, |path, items| draw(context, &folder, path, items))?;
 
-    outcomes.extend(context.check_each(&files(&folder.join("cases"))?, |path, items| {
+    outcomes.extend(context.check_each(&cases::files("cases")?, |path, items| {
         compare(context, "cases", &cases::load(context, path)?.module, Data::Tame, &DISPATCHED, items)
     })?);
     // Most of ggml needs types that OpenGL lacks, and the rest would take minutes.
@@ -57,12 +56,6 @@ fn run(context: &Context<'_>) -> Result<Vec<Outcome>> {
         compare(context, "programs", &module, Data::AnyIntegers, &[DISPATCHED[seed as usize % 2]], items)
     })?);
     Ok(outcomes)
-}
-
-fn files(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths: Vec<_> = fs::read_dir(folder)?.map(|it| Ok(it?.path())).collect::<Result<_>>()?;
-    paths.sort();
-    Ok(paths)
 }
 
 /// A fragment shader with no vertex shader of its own takes that of `sparse_varyings`.

@@ -1,4 +1,4 @@
-//! Builds a textured fragment shader and a compute shader from nothing, and prints both for each target.
+//! Builds a textured fragment shader and a compute shader from nothing, and prints both for several targets.
 
 mod shaders;
 
@@ -6,7 +6,7 @@ use spirula::{Error, Options, Target};
 
 fn main() -> Result<(), Error> {
     for (name, module) in [("textured", shaders::textured()?), ("collatz", shaders::collatz()?)] {
-        for &target in Target::ALL {
+        for target in [Target::Glsl, Target::Essl310, Target::Ir, Target::Spirv] {
             let output = module.translate(&Options::new(target))?;
             println!("// {name}, as {}", target.name());
             match output.text() {

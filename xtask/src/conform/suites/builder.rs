@@ -1,5 +1,5 @@
 //! Shaders from the IR's builder: for each target, the checkers accept the output, and it computes the words that were
-//! worked out by hand.
+//! worked out by hand. For OpenGL, Mesa compiles it.
 
 #[path = "../../../../crates/spirula/examples/build_shaders/shaders.rs"]
 mod shaders;
@@ -11,11 +11,13 @@ use spirula::{Error, Options, Target};
 
 use crate::conform::checkers::Tool;
 use crate::conform::context::Context;
+use crate::conform::open_gl::Program;
 use crate::conform::runner;
 use crate::conform::suite::{Group, Outcome, Suite, Verdict, miss};
 use crate::conform::worker::job::Stage;
+use crate::conform::worker::mesa::Goal;
 
-pub(super) const SUITE: Suite = Suite { name: "builder", run, groups: &[Group::new("", 9)] };
+pub(super) const SUITE: Suite = Suite { name: "builder", run, groups: &[Group::new("", 15)] };
 
 struct Shader {
     name: &'static str,
@@ -38,8 +40,17 @@ const SHADERS: [Shader; 3] = [
 
 fn run(context: &Context<'_>) -> Result<Vec<Outcome>> {
     context.check_each(&SHADERS, |shader, items| {
-        Target::ALL.iter().try_for_each(|&target| {
-            items.check(format!("{}/{}", target.name(), shader.name), || check(context, shader, target))
+        for target in [Target::Glsl, Target::Ir, Target::Spirv] {
+            items.check(format!("{}/{}", target.name(), shader.name), || check(context, shader, target))?;
+        }
+        [Target::Glsl450, Target::Essl310].into_iter().try_for_each(|target| {
+            let item = format!("{}/{}", target.name(), shader.name);
+            items.check(item.clone(), || {
+                let output = (shader.build)().and_then(|module| module.translate(&Options::new(target)));
+                let mut program = Program::new(target);
+                program.shaders.push((shader.stage.into(), output.map_err(|error| miss("refused", error))?));
+                program.reach(context, &item, Goal::Compile, "invalid").map(drop)
+            })
         })
     })
 }

@@ -6,7 +6,9 @@ use spirula_binary::{Binary, IdMap, LiteralString, RawInstruction};
 use spirula_grammar::{AddressingModel, Capability, Code, ExecutionModel, ExtSet, MemoryModel};
 
 use super::types::Summary;
-use super::{Block, Definition, EntryPoint, Function, Import, Module, Opcodes, decorations, is_terminator, set_bit};
+use super::{
+    Block, Definition, EntryPoint, Function, Import, Module, Opcodes, Sort, decorations, is_terminator, set_bit,
+};
 use crate::fault::{Check, Mention, Place};
 use crate::{Options, limits};
 
@@ -46,7 +48,6 @@ impl<'a> Module<'a> {
             capabilities: [0; _],
             extensions: Vec::new(),
             imports: Vec::new(),
-            has_non_semantic_sets: false,
             opcodes: Opcodes::new(),
             derived: Default::default(),
             work_left: Cell::new(limits::work(words.len())),
@@ -74,10 +75,21 @@ impl<'a> Module<'a> {
         ensure!(id < bound, instruction, "id.bound", "id {id} is not below the header's bound of {bound}");
         let mut definition = Definition { offset, block: scan.block, ..Definition::default() };
         match instruction.result_type() {
-            Some(ty) => definition.type_row = self.definition(ty).own_row,
+            Some(ty) => {
+                let set = instruction
+                    .words()
+                    .get(3)
+                    .filter(|_| matches!(code, Code::ExtInst | Code::ExtInstWithForwardRefsKHR));
+                let is_non_semantic = set.is_some_and(|&set| self.definition(set).sort == Sort::NonSemanticSet);
+                definition.sort = if is_non_semantic { Sort::NonSemanticValue } else { Sort::Value };
+                definition.row = self.definition(ty).own_row();
+            }
+            None if self.imports.last().is_some_and(|import| import.id == id && import.is_non_semantic) => {
+                definition.sort = Sort::NonSemanticSet;
+            }
             None if code != Code::Label && ((Code::TypeVoid..=Code::TypePipe).contains(&code) || code.is_type()) => {
-                definition.own_row = self.types.len() as u32;
-                let (summary, most) = (Summary::new(self.at(offset), definition.own_row), limits::TYPE_DEPTH);
+                (definition.sort, definition.row) = (Sort::Type, self.types.len() as u32);
+                let (summary, most) = (Summary::new(self.at(offset), definition.row), limits::TYPE_DEPTH);
                 ensure!(summary.depth <= most, instruction, "limit.type-depth", "types may nest only {most} deep");
                 self.types.push(summary);
             }
@@ -137,7 +149,6 @@ impl<'a> Module<'a> {
             (Code::ExtInstImport, [id, name @ ..]) => {
                 let name = string(name).unwrap_or_default();
                 let is_non_semantic = name.starts_with("NonSemantic.");
-                self.has_non_semantic_sets |= is_non_semantic;
                 self.imports.push(Import { id: *id, set: ExtSet::from_name(&name), is_non_semantic });
             }
             (Code::MemoryModel, &[addressing, memory]) => {

@@ -24,7 +24,7 @@ pub(crate) struct Inst<'a> {
 }
 
 impl<'a> Inst<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn at(module: &'a Module<'a>, offset: u32) -> Self {
         let rest = module.words.get(offset as usize..).filter(|_| offset != 0).unwrap_or_default();
         match rest.first().and_then(|first| rest.get(..(first >> 16) as usize)) {

@@ -42,21 +42,37 @@ use crate::fault::{Check, Place};
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Definition {
     pub offset: u32,
-    /// The row of a value's type in `Module::types`, where row 0 is the null type.
-    type_row: u32,
-    /// A type's own row.
-    own_row: u32,
+    pub sort: Sort,
+    /// The row in `Module::types` of a type, or of a value's type. Row 0 is the null type.
+    row: u32,
     /// The index of the block that holds it, plus one.
     block: u32,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Sort {
+    #[default]
+    Other,
+    Type,
+    Value,
+    NonSemanticSet,
+    NonSemanticValue,
+}
+
 impl Definition {
+    #[inline]
     pub(crate) fn is_type(self) -> bool {
-        self.own_row != 0
+        self.sort == Sort::Type
     }
 
-    pub(crate) fn has_type(self) -> bool {
-        self.type_row != 0
+    #[inline]
+    fn own_row(self) -> u32 {
+        if self.is_type() { self.row } else { 0 }
+    }
+
+    #[inline]
+    fn type_row(self) -> u32 {
+        if self.is_type() { 0 } else { self.row }
     }
 
     /// The index in [`Module::blocks`] of the block that holds it, or that it labels.
@@ -108,7 +124,6 @@ pub(crate) struct Module<'a> {
     extensions: Vec<Cow<'a, str>>,
     /// Sorted by id.
     imports: Vec<Import>,
-    has_non_semantic_sets: bool,
     /// Those that occur.
     opcodes: Opcodes,
     derived: RefCell<Vec<Rc<dyn Any>>>,
@@ -156,7 +171,7 @@ impl<'a> Module<'a> {
         self.options.target_env.opencl().is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn definition(&self, id: u32) -> Definition {
         *self.definitions.get(id)
     }
@@ -176,13 +191,13 @@ impl<'a> Module<'a> {
     /// The type that `id` declares.
     #[inline]
     pub(crate) fn ty(&self, id: u32) -> Type<'_> {
-        Type::in_row(self, self.definitions.get(id).own_row)
+        Type::in_row(self, self.definitions.get(id).own_row())
     }
 
     /// The type of the value `id`.
     #[inline]
     pub(crate) fn type_of(&self, id: u32) -> Type<'_> {
-        Type::in_row(self, self.definitions.get(id).type_row)
+        Type::in_row(self, self.definitions.get(id).type_row())
     }
 
     /// Every type, each after its parts.
@@ -224,11 +239,6 @@ impl<'a> Module<'a> {
     #[inline]
     pub(crate) fn import(&self, id: u32) -> Option<Import> {
         self.imports.binary_search_by_key(&id, |import| import.id).ok().map(|index| self.imports[index])
-    }
-
-    #[inline]
-    pub(crate) fn has_non_semantic_sets(&self) -> bool {
-        self.has_non_semantic_sets
     }
 
     /// A map from ids, sized for this module. It costs the id bound, so a small set is better hashed.

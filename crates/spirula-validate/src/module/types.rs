@@ -163,7 +163,7 @@ impl<'a> Type<'a> {
     /// Its index in a table of [`Module::type_rows`] entries. Its parts have lower ones, and the null type has 0.
     #[inline]
     pub(crate) fn row(self) -> usize {
-        self.module.definition(self.id()).own_row as usize
+        self.module.definition(self.id()).own_row() as usize
     }
 
     #[inline]

@@ -33,10 +33,11 @@ impl<'a> Usage<'a> {
                 continue;
             }
             for user in module.uses_of(id).map(|it| it.user) {
-                let owner = user.function().map_or(user.id(), |function| function.id);
+                let function = user.function();
+                let owner = function.map_or(user.id(), |function| function.id);
                 if owner != 0 && edges.last() != Some(&(owner, id)) {
                     edges.push((owner, id));
-                    pending.extend(Some(owner).filter(|_| user.function().is_none()));
+                    pending.extend(Some(owner).filter(|_| function.is_none()));
                 }
             }
         }

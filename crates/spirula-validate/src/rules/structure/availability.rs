@@ -27,7 +27,7 @@ pub(super) fn opcode(inst: Inst<'_>) -> Check {
     }
 }
 
-#[inline]
+#[inline(never)]
 pub(super) fn enumerant(inst: Inst<'_>, kind: OperandKind, value: u32) -> Check {
     kind.parts(value).flatten().try_for_each(|entry| {
         let needs = entry.availability();

@@ -1,32 +1,24 @@
-//! That each instruction's words are the operands that the grammar gives it.
+//! The instructions whose operands can be told apart only by what comes before them.
 
-use spirula_binary::{ErrorKind, RawInstruction, RawOperand};
 use spirula_grammar::{Code, ShaderDebugInfo};
 
 use crate::fault::Check;
 use crate::module::{Inst, Type};
 
-/// Visits the operands, and fails unless they are well formed.
 #[inline]
-pub(super) fn operands<'a>(inst: Inst<'_>, raw: RawInstruction<'a>, visit: impl FnMut(RawOperand<'a>)) -> Check {
+pub(super) fn context(inst: Inst<'_>) -> Check {
     match inst.code() {
-        Code::Constant | Code::SpecConstant => constant(inst)?,
-        Code::Switch => switch(inst)?,
-        Code::ExtInstImport => import(inst)?,
-        Code::ExtInst | Code::ExtInstWithForwardRefsKHR => extended(inst)?,
-        _ => {}
-    }
-    match raw.for_each_operand(inst.module, visit) {
-        Err(error) if !(matches!(error.kind(), ErrorKind::MissingOperand(..)) && lacks_only_a_name(inst)) => {
-            fail!(inst, "binary.operands", "{}", error.kind())
-        }
+        Code::Constant | Code::SpecConstant => constant(inst),
+        Code::Switch => switch(inst),
+        Code::ExtInstImport => import(inst),
+        Code::ExtInst | Code::ExtInstWithForwardRefsKHR => extended(inst),
         _ => Ok(()),
     }
 }
 
 /// spirv-val lets the last enumerator of a `DebugTypeEnum` go without its name.
 #[cold]
-fn lacks_only_a_name(inst: Inst<'_>) -> bool {
+pub(super) fn lacks_only_a_name(inst: Inst<'_>) -> bool {
     inst.is_debug_info() && inst.arg(1) == ShaderDebugInfo::DebugTypeEnum.0 && inst.args().len() > 10
 }
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use spirula_grammar::{Class, Code, DebugInfo, ExtSet, OpenClDebugInfo100, OperandKind};
 
 use crate::fault::{Check, Mention, Place};
-use crate::module::Inst;
+use crate::module::{Inst, Sort};
 
 #[inline]
 pub(super) fn is_use(kind: OperandKind) -> bool {
@@ -20,25 +20,24 @@ pub(super) struct Ids {
     forward_pointers: FxHashSet<u32>,
 }
 
-impl Ids {
-    /// Checks the id in one word of an instruction.
-    #[inline]
-    pub(super) fn check(&mut self, inst: Inst<'_>, word: usize, kind: OperandKind) -> Check {
-        let module = inst.module;
-        let definition = module.definition(inst.words()[word]);
-        let is_plain = match kind {
-            OperandKind::IdResultType => definition.is_type(),
-            _ => {
-                definition.has_type()
-                    && !(module.has_non_semantic_sets() && module.at(definition.offset).is_non_semantic())
-            }
-        };
-        if is_plain && definition.offset < inst.offset() { Ok(()) } else { self.check_other(inst, word, kind) }
-    }
+/// Whether the id is an earlier type or value, as its place calls for. Nearly all are, and need no other check.
+#[inline]
+pub(super) fn is_plain(inst: Inst<'_>, id: u32, kind: OperandKind) -> bool {
+    let definition = inst.module.definition(id);
+    let sort = if kind == OperandKind::IdResultType { Sort::Type } else { Sort::Value };
+    definition.sort == sort && definition.offset < inst.offset()
+}
 
-    fn check_other(&mut self, inst: Inst<'_>, word: usize, kind: OperandKind) -> Check {
+impl Ids {
+    /// Checks an id that is not plain, in one word of an instruction.
+    #[inline(never)]
+    pub(super) fn check(&mut self, inst: Inst<'_>, word: usize, kind: OperandKind) -> Check {
         let (module, code, id) = (inst.module, inst.code(), inst.words()[word]);
-        let (definition, operand) = (module.definition(id), module.def(id));
+        let definition = module.definition(id);
+        if definition.offset != 0 && is_common_description(code) {
+            return Ok(());
+        }
+        let operand = module.def(id);
         ensure!(id != 0, inst, "id.zero", "0 is not an id");
         ensure!(operand.exists(), inst, "id.undefined", "{} is not defined", Mention(id, Place::MODULE));
         if code == Code::TypeForwardPointer {
@@ -63,7 +62,7 @@ impl Ids {
             ensure!(is_allowed, inst, "id.forward", "{operand} is used before it is defined");
         } else if kind == OperandKind::IdResultType {
             fail!(inst, "id.not-a-type", "the result type {operand} is not a type");
-        } else if definition.has_type() {
+        } else if definition.sort == Sort::NonSemanticValue {
             let is_allowed = inst.is_non_semantic();
             ensure!(is_allowed, inst, "id.non-semantic", "{code} cannot use {operand}, which is non-semantic");
         } else if definition.is_type() {
@@ -78,6 +77,11 @@ impl Ids {
         }
         Ok(())
     }
+}
+
+/// A short cut for those that may name anything, anywhere.
+fn is_common_description(code: Code) -> bool {
+    matches!(code, Code::Name | Code::MemberName | Code::Decorate | Code::MemberDecorate)
 }
 
 /// Whether it only describes its operands, which may then be anything.
@@ -119,9 +123,8 @@ fn may_refer_forward(inst: Inst<'_>, arg: usize) -> bool {
     match inst.code() {
         Code::Branch | Code::SelectionMerge | Code::LoopMerge | Code::Phi => true,
         Code::BranchConditional | Code::Switch | Code::GroupDecorate | Code::GroupMemberDecorate => arg > 0,
-        Code::Name | Code::MemberName | Code::EntryPoint | Code::ExecutionMode | Code::ExecutionModeId => true,
-        Code::Decorate | Code::DecorateId | Code::DecorateString => true,
-        Code::MemberDecorate | Code::MemberDecorateIdEXT | Code::MemberDecorateString => true,
+        Code::EntryPoint | Code::ExecutionMode | Code::ExecutionModeId => true,
+        Code::DecorateId | Code::DecorateString | Code::MemberDecorateIdEXT | Code::MemberDecorateString => true,
         Code::GraphEntryPointARM | Code::ConstantFunctionPointerINTEL => true,
         Code::ConditionalEntryPointINTEL | Code::ConditionalCapabilityINTEL | Code::ConditionalExtensionINTEL => true,
         Code::FunctionCall | Code::GetKernelWorkGroupSize | Code::GetKernelPreferredWorkGroupSizeMultiple => arg == 0,

@@ -48,7 +48,9 @@ impl Layout {
         let code = inst.code();
         // These, from calls to phis, make up most of a body and can stand nowhere else but for variables.
         let is_ordinary = matches!(code.0, 57..=70 | 77..=247);
-        if !(self.state == State::Block && is_ordinary) {
+        let is_repeat = code == self.previous
+            && matches!(code, Code::Name | Code::MemberName | Code::Decorate | Code::MemberDecorate | Code::Constant);
+        if !(is_repeat || self.state == State::Block && is_ordinary) {
             self.state = match self.state {
                 State::Declarations(section) => self.declaration(section, inst)?,
                 State::BetweenGraphs | State::Graph(_) => self.graph(inst)?,

@@ -7,7 +7,7 @@ use crate::fault::{Check, Place};
 use crate::limits;
 
 /// One decoration on an id, or on a member of it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Decorated {
     pub target: u32,
     pub member: Option<u32>,
@@ -19,6 +19,12 @@ pub(crate) struct Decorated {
 }
 
 impl Decorated {
+    /// Orders by target, member, decoration and offset.
+    fn key(&self) -> u128 {
+        let member = self.member.map_or(0, |member| member.saturating_add(1));
+        [self.target, member, self.decoration.0, self.offset].iter().fold(0, |key, &part| key << 32 | u128::from(part))
+    }
+
     /// The instruction that states it. For one that comes by way of a group, this decorates the group.
     pub(crate) fn inst<'a>(&self, module: &'a Module<'a>) -> Inst<'a> {
         module.at(self.offset)
@@ -43,13 +49,15 @@ fn is_on_member(code: Code) -> bool {
 pub(super) struct Table {
     /// Sorted, once the module is indexed.
     all: Vec<Decorated>,
+    /// Where the decorations of each decorated id start, after an empty run for all other ids.
+    starts: Vec<u32>,
     /// A bit for each decoration that occurs.
     present: [u64; 128],
 }
 
 impl Table {
-    pub(super) fn new() -> Self {
-        Self { all: Vec::new(), present: [0; _] }
+    pub(super) fn new(words: usize) -> Self {
+        Self { all: Vec::with_capacity((words / 8).min(256)), starts: Vec::new(), present: [0; _] }
     }
 
     pub(super) fn add(&mut self, code: Code, operands: &[u32], offset: u32) {
@@ -67,7 +75,7 @@ impl Table {
 
     /// Sorts the table, and applies the `OpGroupDecorate` and `OpGroupMemberDecorate` at these offsets.
     pub(super) fn finish(&mut self, words: &[u32], groups: &[u32]) -> Check {
-        self.all.sort_unstable();
+        self.all.sort_unstable_by_key(Decorated::key);
         let mut spread = Vec::new();
         for &offset in groups {
             let first = words[offset as usize];
@@ -87,32 +95,38 @@ impl Table {
         }
         if !spread.is_empty() {
             self.all.append(&mut spread);
-            self.all.sort_unstable();
+            self.all.sort_unstable_by_key(Decorated::key);
         }
         Ok(())
     }
 
     fn of(&self, id: u32) -> &[Decorated] {
         let rest = &self.all[self.all.partition_point(|it| it.target < id)..];
-        if rest.first().is_none_or(|it| it.target != id) {
-            &[]
-        } else {
-            &rest[..rest.partition_point(|it| it.target == id)]
-        }
-    }
-
-    #[inline]
-    fn find(&self, id: u32, member: Option<u32>, decoration: Decoration) -> Option<&Decorated> {
-        if !has_bit(&self.present, decoration.0) {
-            return None;
-        }
-        let key = |it: &Decorated| (it.target, it.member, it.decoration);
-        let index = self.all.partition_point(|it| key(it) < (id, member, decoration));
-        self.all.get(index).filter(|it| key(it) == (id, member, decoration))
+        &rest[..rest.partition_point(|it| it.target == id)]
     }
 }
 
 impl Module<'_> {
+    pub(super) fn index_decorations(&mut self) {
+        let Table { all, starts, .. } = &mut self.decorations;
+        starts.reserve(all.len() + 2);
+        starts.extend([0, 0]);
+        for run in all.chunk_by(|a, b| a.target == b.target) {
+            self.definitions.get_mut(run[0].target).decorated = starts.len() as u32 - 1;
+            starts.push(starts[starts.len() - 1] + run.len() as u32);
+        }
+    }
+
+    #[inline]
+    fn find_decoration(&self, id: u32, member: Option<u32>, decoration: Decoration) -> Option<&Decorated> {
+        let run = self.uses_decoration(decoration).then(|| self.decorations(id))?;
+        if run.len() <= 8 {
+            return run.iter().find(|it| it.decoration == decoration && it.member == member);
+        }
+        let index = run.partition_point(|it| (it.member, it.decoration) < (member, decoration));
+        run.get(index).filter(|it| (it.member, it.decoration) == (member, decoration))
+    }
+
     /// Every decoration, sorted by target, then by member with the id's own first, then by decoration.
     pub(crate) fn all_decorations(&self) -> &[Decorated] {
         &self.decorations.all
@@ -125,14 +139,16 @@ impl Module<'_> {
     }
 
     /// The decorations of an id and of its members, in the same order.
+    #[inline]
     pub(crate) fn decorations(&self, id: u32) -> &[Decorated] {
-        self.decorations.of(id)
+        let (Table { all, starts, .. }, index) = (&self.decorations, self.definition(id).decorated as usize);
+        &all[starts[index] as usize..starts[index + 1] as usize]
     }
 
     /// The first such decoration of the id itself.
     #[inline]
     pub(crate) fn decoration(&self, id: u32, decoration: Decoration) -> Option<&Decorated> {
-        self.decorations.find(id, None, decoration)
+        self.find_decoration(id, None, decoration)
     }
 
     #[inline]
@@ -142,6 +158,6 @@ impl Module<'_> {
 
     #[inline]
     pub(crate) fn member_decoration(&self, id: u32, member: u32, decoration: Decoration) -> Option<&Decorated> {
-        self.decorations.find(id, Some(member), decoration)
+        self.find_decoration(id, Some(member), decoration)
     }
 }

@@ -25,7 +25,7 @@ struct Scan {
 impl<'a> Module<'a> {
     pub(crate) fn new(binary: &'a Binary<'a>, options: &'a Options) -> Check<Self> {
         let words = binary.words();
-        ensure!(u32::try_from(words.len()).is_ok(), Place::MODULE, "limit.size", "a module must have under 2^32 words");
+        ensure!(i32::try_from(words.len()).is_ok(), Place::MODULE, "limit.size", "a module must have under 2^31 words");
         let mut types = Vec::with_capacity(64);
         types.push(Summary::NULL);
         let mut module = Self {
@@ -41,13 +41,14 @@ impl<'a> Module<'a> {
             words,
             definitions: IdMap::new(binary),
             types,
-            decorations: decorations::Table::new(),
+            decorations: decorations::Table::new(words.len()),
             modes: Vec::new(),
-            globals: Vec::new(),
+            globals: Vec::with_capacity(32),
             calls: Vec::new(),
             capabilities: [0; _],
             extensions: Vec::new(),
             imports: Vec::new(),
+            first_of_each_opcode: Vec::with_capacity(64),
             opcodes: Opcodes::new(),
             derived: Default::default(),
             work_left: Cell::new(limits::work(words.len())),
@@ -60,6 +61,7 @@ impl<'a> Module<'a> {
             }
         }
         module.decorations.finish(words, &scan.groups)?;
+        module.index_decorations();
         module.modes.sort_unstable_by_key(|&(function, offset)| (function, words[offset as usize + 2], offset));
         module.extensions.sort_unstable();
         module.imports.sort_unstable_by_key(|import| import.id);
@@ -103,7 +105,9 @@ impl<'a> Module<'a> {
     #[inline]
     fn record(&mut self, instruction: RawInstruction<'a>, scan: &mut Scan) {
         let (code, offset) = (instruction.code(), instruction.offset() as u32);
-        self.opcodes.insert(code);
+        if self.opcodes.insert(code) {
+            self.first_of_each_opcode.push(offset);
+        }
         match (code, instruction.operand_words()) {
             (Code::Label, _) if scan.in_function => {
                 let function = self.functions.len() - 1;

@@ -15,69 +15,85 @@ use crate::fault::{Mention, Place};
 #[derive(Clone, Copy)]
 pub(crate) struct Inst<'a> {
     pub module: &'a Module<'a>,
-    /// Never empty. The null instruction is an `OpNop` at offset 0.
-    words: &'a [u32],
-    offset: u32,
-    code: Code,
-    /// Where the arguments start: 1, 2 or 3, and 4 for the operation in an `OpSpecConstantOp`.
-    first: u16,
+    /// From the lowest up: its first word, its offset, and [`INNER`]. One number, so that an `Inst` stays in registers.
+    /// The null instruction is an `OpNop` at offset 0.
+    bits: u64,
 }
+
+/// Marks the operation in an `OpSpecConstantOp`, whose arguments start a word later.
+const INNER: u64 = 1 << 63;
 
 impl<'a> Inst<'a> {
     #[inline(always)]
     pub(super) fn at(module: &'a Module<'a>, offset: u32) -> Self {
-        let rest = module.words.get(offset as usize..).filter(|_| offset != 0).unwrap_or_default();
-        match rest.first().and_then(|first| rest.get(..(first >> 16) as usize)) {
-            Some(words @ &[first, ..]) => {
-                let code = Code::from_word(first);
-                let first = 1 + u16::from(code.has_result_type()) + u16::from(code.has_result());
-                Self { module, words, offset, code, first }
-            }
-            _ => Self { module, words: &[1 << 16], offset: 0, code: Code::Nop, first: 1 },
-        }
+        let first = module.words.get(offset as usize).filter(|_| offset != 0);
+        Self { module, bits: first.map_or(1 << 16, |&first| u64::from(offset) << 32 | u64::from(first)) }
     }
 
     #[inline]
     pub(crate) fn exists(self) -> bool {
-        self.offset != 0
+        self.offset() != 0
     }
 
     #[inline]
     pub(crate) fn code(self) -> Code {
-        self.code
+        Code(self.bits as u16)
     }
 
     /// The operation in an `OpSpecConstantOp`, as if it were an instruction of its own.
     pub(crate) fn inner_operation(self) -> Self {
-        Self { code: Code::from_word(self.arg(0)), first: 4, ..self }
+        Self { bits: self.bits & !0xffff | u64::from(self.arg(0) as u16) | INNER, ..self }
     }
 
     #[inline]
     pub(crate) fn offset(self) -> u32 {
-        self.offset
+        ((self.bits & !INNER) >> 32) as u32
+    }
+
+    /// Its number of words.
+    #[inline]
+    pub(crate) fn size(self) -> u32 {
+        self.bits as u32 >> 16
     }
 
     /// All its words, the opcode's included.
     #[inline]
     pub(crate) fn words(self) -> &'a [u32] {
-        self.words
+        let (start, size) = (self.offset() as usize, self.size() as usize);
+        self.module.words.get(start..start + size).filter(|_| self.exists()).unwrap_or(&[1 << 16])
+    }
+
+    /// The words that its opcode, result type and result take.
+    #[inline]
+    fn head(self) -> usize {
+        super::opcodes::head_words(self.code())
+    }
+
+    /// The word where its arguments start.
+    #[inline]
+    pub(crate) fn first_arg(self) -> usize {
+        self.head() + usize::from(self.bits & INNER != 0)
     }
 
     #[inline]
     fn word(self, index: usize) -> u32 {
-        self.words.get(index).copied().unwrap_or(0)
+        if index < self.size() as usize {
+            self.module.words.get(self.offset() as usize + index).copied().unwrap_or(0)
+        } else {
+            0
+        }
     }
 
     /// The id that it defines, or 0.
     #[inline]
     pub(crate) fn id(self) -> u32 {
-        if self.first > 1 { self.word(self.first.min(3) as usize - 1) } else { 0 }
+        if self.head() > 1 { self.word(self.head() - 1) } else { 0 }
     }
 
     /// Its result type.
     #[inline]
     pub(crate) fn ty(self) -> Type<'a> {
-        self.module.ty(if self.first >= 3 { self.word(1) } else { 0 })
+        self.module.ty(if self.head() == 3 { self.word(1) } else { 0 })
     }
 
     #[inline]
@@ -87,13 +103,14 @@ impl<'a> Inst<'a> {
 
     #[inline]
     pub(crate) fn args_from(self, index: usize) -> &'a [u32] {
-        self.words.get(self.first as usize + index..).unwrap_or_default()
+        let start = self.offset() as usize;
+        self.module.words.get(start + self.first_arg() + index..start + self.size() as usize).unwrap_or_default()
     }
 
     /// An argument as a number, or 0 if there are too few.
     #[inline]
     pub(crate) fn arg(self, index: usize) -> u32 {
-        self.word(self.first as usize + index)
+        self.word(self.first_arg() + index)
     }
 
     /// The definition of the id in an argument.
@@ -131,7 +148,7 @@ impl<'a> Inst<'a> {
     pub(crate) fn arg_name(self, index: usize) -> &'static str {
         let (entry, index) = match self.import().and_then(|import| import.set) {
             Some(set) if index >= 2 => (set.table().by_value(self.arg(1)), index - 2),
-            _ => (self.code().entry(), index + self.first.min(3) as usize - 1),
+            _ => (self.code().entry(), index + self.head() - 1),
         };
         let name = entry.and_then(|entry| entry.operand_names().get(index)).copied();
         name.filter(|name| !name.is_empty() && !name.contains(',')).unwrap_or("the operand")
@@ -147,13 +164,13 @@ impl<'a> Inst<'a> {
     /// Calls `visit` with each operand as the grammar divides them, the result type and result included.
     pub(crate) fn for_each_operand(self, visit: impl FnMut(RawOperand<'a>)) {
         // The first stage has refused whatever does not decode.
-        let _ = RawInstruction::parse(self.words, 0).and_then(|raw| raw.for_each_operand(self.module, visit));
+        let _ = RawInstruction::parse(self.words(), 0).and_then(|raw| raw.for_each_operand(self.module, visit));
     }
 
     /// The instruction after this one.
     #[inline]
     pub(crate) fn next(self) -> Self {
-        self.module.at(if self.exists() { self.offset + self.words.len() as u32 } else { 0 })
+        self.module.at(if self.exists() { self.offset() + self.size() } else { 0 })
     }
 
     /// Whether it makes a constant or a specialization constant.
@@ -220,13 +237,13 @@ impl<'a> Inst<'a> {
 
 impl PartialEq for Inst<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.offset == other.offset
+        self.offset() == other.offset()
     }
 }
 
 impl From<Inst<'_>> for Place {
     fn from(inst: Inst<'_>) -> Self {
-        Self(inst.offset)
+        Self(inst.offset())
     }
 }
 
@@ -235,7 +252,7 @@ impl fmt::Display for Inst<'_> {
         match self.id() {
             0 if self.exists() => self.code().fmt(f),
             0 => f.write_str("nothing"),
-            id => Mention(id, Place(self.offset)).fmt(f),
+            id => Mention(id, Place(self.offset())).fmt(f),
         }
     }
 }

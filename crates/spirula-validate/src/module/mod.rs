@@ -31,7 +31,8 @@ pub(crate) use decorations::Decorated;
 pub(crate) use entry_points::{EntryPoint, Models};
 pub(crate) use functions::{Block, Function};
 pub(crate) use inst::Inst;
-pub(crate) use opcodes::{Opcodes, is_constant, is_terminator};
+use opcodes::Opcodes;
+pub(crate) use opcodes::{is_constant, is_terminator};
 pub(crate) use types::{Holds, Type};
 pub(crate) use uses::{Use, Uses};
 
@@ -47,6 +48,8 @@ pub(crate) struct Definition {
     row: u32,
     /// The index of the block that holds it, plus one.
     block: u32,
+    /// Which of the decorated ids it is, from 1.
+    decorated: u32,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -124,6 +127,8 @@ pub(crate) struct Module<'a> {
     extensions: Vec<Cow<'a, str>>,
     /// Sorted by id.
     imports: Vec<Import>,
+    /// The offset of the first instruction with each opcode.
+    pub first_of_each_opcode: Vec<u32>,
     /// Those that occur.
     opcodes: Opcodes,
     derived: RefCell<Vec<Rc<dyn Any>>>,
@@ -230,7 +235,7 @@ impl<'a> Module<'a> {
     pub(crate) fn between(&self, mut start: u32, end: u32) -> impl Iterator<Item = Inst<'_>> {
         std::iter::from_fn(move || {
             let inst = (start < end).then(|| self.at(start))?;
-            start += inst.words().len() as u32;
+            start += inst.size();
             Some(inst)
         })
     }

@@ -38,6 +38,7 @@ impl BitOr for Holds {
 #[derive(Clone, Copy)]
 pub(super) struct Summary {
     id: u32,
+    row: u32,
     offset: u32,
     code: Code,
     /// The row of the scalar that a scalar, vector or matrix of any kind is made of.
@@ -48,6 +49,7 @@ pub(super) struct Summary {
     /// The id of its component, column, element or pointee.
     inner: u32,
     count: u32,
+    class: StorageClass,
     holds: Holds,
     pub depth: u32,
 }
@@ -55,6 +57,7 @@ pub(super) struct Summary {
 impl Summary {
     pub(super) const NULL: Self = Self {
         id: 0,
+        row: 0,
         offset: 0,
         code: Code::Nop,
         scalar: 0,
@@ -63,6 +66,7 @@ impl Summary {
         is_signed: false,
         inner: 0,
         count: 0,
+        class: StorageClass::Function,
         holds: Holds(0),
         depth: 0,
     };
@@ -70,7 +74,7 @@ impl Summary {
     /// Summarizes the type that will take this row.
     pub(super) fn new(inst: Inst<'_>, row: u32) -> Self {
         let code = inst.code();
-        let mut summary = Self { id: inst.id(), offset: inst.offset(), code, depth: 1, ..Self::NULL };
+        let mut summary = Self { id: inst.id(), row, offset: inst.offset(), code, depth: 1, ..Self::NULL };
         match code {
             Code::TypeBool | Code::TypeInt | Code::TypeFloat => {
                 (summary.scalar, summary.scalar_code, summary.count) = (row, code, 1);
@@ -99,7 +103,9 @@ impl Summary {
                 summary.count = inst.args().len() as u32;
                 inst.args().iter().for_each(|&member| summary.include(inst.module.ty(member)));
             }
-            Code::TypePointer => summary.inner = inst.arg(1),
+            Code::TypePointer | Code::TypeUntypedPointerKHR => {
+                (summary.class, summary.inner) = (StorageClass(inst.arg(0)), inst.arg(1))
+            }
             _ => {}
         }
         summary.holds = summary.holds | summary.own_holds(inst);
@@ -163,7 +169,7 @@ impl<'a> Type<'a> {
     /// Its index in a table of [`Module::type_rows`] entries. Its parts have lower ones, and the null type has 0.
     #[inline]
     pub(crate) fn row(self) -> usize {
-        self.module.definition(self.id()).own_row() as usize
+        self.summary.row as usize
     }
 
     #[inline]
@@ -252,7 +258,7 @@ impl<'a> Type<'a> {
     /// The storage class of a typed or untyped pointer.
     #[inline]
     pub(crate) fn storage_class(self) -> Option<StorageClass> {
-        self.is_pointer().then(|| StorageClass(self.inst().arg(0)))
+        self.is_pointer().then_some(self.summary.class)
     }
 }
 

@@ -26,11 +26,13 @@ pub(crate) struct Uses {
     /// The index of each id's last use, plus one.
     last: IdMap<u32>,
     links: Vec<Link>,
+    /// The id and the user's offset where a function uses what neither that block nor its first defines, in order.
+    pub far: Vec<(u32, u32)>,
 }
 
 impl Uses {
     pub(crate) fn new(module: &Module<'_>) -> Self {
-        Self { last: module.id_map(), links: Vec::with_capacity(module.words.len() / 2) }
+        Self { last: module.id_map(), links: Vec::with_capacity(module.words.len() / 2), far: Vec::new() }
     }
 
     #[inline]
@@ -41,18 +43,12 @@ impl Uses {
 }
 
 impl Module<'_> {
-    /// The id and the user's offset of every use, in the module's order.
-    #[inline]
-    pub(crate) fn all_uses(&self) -> impl Iterator<Item = (u32, u32)> {
-        self.uses.links.iter().map(|link| (self.words[(link.user + link.word) as usize], link.user))
-    }
-
     /// The uses of an id, from the last to the first.
     pub(crate) fn uses_of(&self, id: u32) -> impl Iterator<Item = Use<'_>> {
         let link = |index: u32| self.uses.links.get((index as usize).wrapping_sub(1));
         std::iter::successors(link(*self.uses.last.get(id)), move |it| link(it.previous)).map(|link| {
             let user = self.at(link.user);
-            Use { user, arg: (link.word as usize).checked_sub(user.words().len() - user.args().len()) }
+            Use { user, arg: (link.word as usize).checked_sub(user.first_arg()) }
         })
     }
 }

@@ -84,3 +84,12 @@ fn default_fast_math_replaces_the_older_controls() {
     default("%float", 3).annotate("OpDecorate %sum NoContraction").refused("mode.fast-math");
     case.annotate("OpDecorate %sum NoContraction").valid();
 }
+
+#[test]
+fn a_tile_shading_rate_is_for_compute_shaders() {
+    let tiled = |model| {
+        crate::support::bare("vulkan1.4", model).capability("TileShadingQCOM").extension("SPV_QCOM_tile_shading")
+    };
+    tiled("GLCompute").mode("TileShadingRateQCOM 2 2 1").valid();
+    tiled("Fragment").mode("OriginUpperLeft").mode("TileShadingRateQCOM 2 2 1").refused("10688");
+}

@@ -132,3 +132,27 @@ fn independent_faults_are_all_reported_with_their_places() {
     assert_eq!(faults[2].message(|_| "%name".into()), "the file of OpLine must be an OpString, unlike %name");
     assert_eq!(case.options(|options| options.max_errors = 2).faults().len(), 2);
 }
+
+#[test]
+fn reserved_and_needless_instructions_are_refused() {
+    let case = shader("spv1.6", "Fragment").capability("SparseResidency");
+    case.body("%a = OpImageSparseSampleProjImplicitLod %uint %uint_0 %uint_0").refused("availability.reserved");
+    let case = case.extension("SPV_KHR_relaxed_extended_instruction").import("%notes", "NonSemantic.Notes");
+    case.declare("%a = OpExtInstWithForwardRefsKHR %void %notes 1 %main").valid();
+    case.declare("%a = OpExtInstWithForwardRefsKHR %void %notes 1 %uint").refused("id.forward");
+}
+
+#[test]
+fn work_that_outgrows_the_module_is_cut_short() {
+    let case = shader("spv1.3", "Vertex");
+    let group = format!("{} %g = OpDecorationGroup", "OpDecorate %g RelaxedPrecision ".repeat(2000));
+    case.annotate(&format!("{group} OpGroupDecorate %g {}", "%uint_0 ".repeat(2000))).refused("limit.decorations");
+    // Each entry point claims every component of 4,096 locations.
+    let entry_points = (0..5000).map(|index| format!("OpEntryPoint Vertex %main \"{index}\" %out "));
+    let case = shader("vulkan1.1", "Vertex").interface(&String::from_iter(entry_points));
+    let wide = "%length = OpConstant %uint 4096  %all = OpTypeArray %vec4 %length  %p = OpTypePointer Output %all";
+    case.annotate("OpDecorate %out Location 0")
+        .declare(wide)
+        .declare("%out = OpVariable %p Output")
+        .refused("limit.work");
+}

@@ -21,7 +21,7 @@ use crate::report::Report;
 pub(super) fn check(module: &Module<'_>, report: &mut Report) {
     let reconverging = reconvergence::functions(module);
     let (mut graph, mut dominators, mut structure) = Default::default();
-    let mut uses = module.all_uses().peekable();
+    let mut uses = module.uses.far.iter().copied().peekable();
     for (index, function) in module.functions.iter().enumerate() {
         let graph: &mut Graph = &mut graph;
         if !report.note(graph.build(module, function)) {
@@ -83,32 +83,22 @@ impl<'a> Body<'a> {
         Ok(())
     }
 
-    /// Each value must be defined on every path to its use. The uses are this function's, in order.
+    /// Each value must be defined on every path to its use. The uses are this function's far ones, in order.
     fn check_uses(&self, uses: impl Iterator<Item = (u32, u32)>, report: &mut Report) {
-        let (module, blocks) = (self.module, self.blocks());
-        let first_function = module.functions[0].start;
         let mut block = 0;
         for (id, user) in uses {
-            let offset = module.definition(id).offset;
-            if offset < first_function {
-                continue;
-            }
-            while blocks.get(block + 1).is_some_and(|next| next.label <= user) {
+            while self.blocks().get(block + 1).is_some_and(|next| next.label <= user) {
                 block += 1;
             }
-            // What stands earlier in the same block, or in the first, dominates.
-            let is_near = |it: &Block| (it.label..=it.terminator).contains(&offset);
-            if !blocks.get(block).is_some_and(is_near) && !blocks.first().is_some_and(is_near) {
-                report.note(self.far_use(id, user, block as u32));
-            }
+            report.note(self.far_use(id, user, block as u32));
         }
     }
 
     fn far_use(&self, id: u32, user: u32, block: u32) -> Check {
         let (value, user) = (self.module.def(id), self.module.at(user));
         if value.code() == Code::Label || self.module.definition(id).block().is_none() {
-            let is_foreign =
-                value.code() != Code::Function && value.function().is_some_and(|it| it.id != self.function.id);
+            let is_own = (self.function.start..self.function.end).contains(&value.offset());
+            let is_foreign = !is_own && value.code() != Code::Function && value.function().is_some();
             ensure!(!is_foreign, user, "cfg.other-function", "{value} belongs to another function");
         } else if self.is_reached(block, user.offset()) {
             let Some(home) = self.block_of(id) else {

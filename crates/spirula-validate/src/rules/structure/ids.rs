@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use spirula_grammar::{Class, Code, DebugInfo, ExtSet, OpenClDebugInfo100, OperandKind};
 
 use crate::fault::{Check, Mention, Place};
-use crate::module::{Inst, Sort};
+use crate::module::{Definition, Inst, Sort};
 
 #[inline]
 pub(super) fn is_use(kind: OperandKind) -> bool {
@@ -22,8 +22,7 @@ pub(super) struct Ids {
 
 /// Whether the id is an earlier type or value, as its place calls for. Nearly all are, and need no other check.
 #[inline]
-pub(super) fn is_plain(inst: Inst<'_>, id: u32, kind: OperandKind) -> bool {
-    let definition = inst.module.definition(id);
+pub(super) fn is_plain(inst: Inst<'_>, definition: Definition, kind: OperandKind) -> bool {
     let sort = if kind == OperandKind::IdResultType { Sort::Type } else { Sort::Value };
     definition.sort == sort && definition.offset < inst.offset()
 }
@@ -34,9 +33,6 @@ impl Ids {
     pub(super) fn check(&mut self, inst: Inst<'_>, word: usize, kind: OperandKind) -> Check {
         let (module, code, id) = (inst.module, inst.code(), inst.words()[word]);
         let definition = module.definition(id);
-        if definition.offset != 0 && is_common_description(code) {
-            return Ok(());
-        }
         let operand = module.def(id);
         ensure!(id != 0, inst, "id.zero", "0 is not an id");
         ensure!(operand.exists(), inst, "id.undefined", "{} is not defined", Mention(id, Place::MODULE));
@@ -53,7 +49,7 @@ impl Ids {
         }
         let declares_type = module.definition(inst.id()).is_type();
         if definition.offset >= inst.offset() {
-            let arg = word.wrapping_sub(inst.words().len() - inst.args().len());
+            let arg = word.wrapping_sub(inst.first_arg());
             let is_allowed = match kind {
                 OperandKind::IdResultType => false,
                 _ if declares_type => self.forward_pointers.contains(&id),
@@ -77,11 +73,6 @@ impl Ids {
         }
         Ok(())
     }
-}
-
-/// A short cut for those that may name anything, anywhere.
-fn is_common_description(code: Code) -> bool {
-    matches!(code, Code::Name | Code::MemberName | Code::Decorate | Code::MemberDecorate)
 }
 
 /// Whether it only describes its operands, which may then be anything.
@@ -123,6 +114,7 @@ fn may_refer_forward(inst: Inst<'_>, arg: usize) -> bool {
     match inst.code() {
         Code::Branch | Code::SelectionMerge | Code::LoopMerge | Code::Phi => true,
         Code::BranchConditional | Code::Switch | Code::GroupDecorate | Code::GroupMemberDecorate => arg > 0,
+        Code::Name | Code::MemberName | Code::Decorate | Code::MemberDecorate => true,
         Code::EntryPoint | Code::ExecutionMode | Code::ExecutionModeId => true,
         Code::DecorateId | Code::DecorateString | Code::MemberDecorateIdEXT | Code::MemberDecorateString => true,
         Code::GraphEntryPointARM | Code::ConstantFunctionPointerINTEL => true,

@@ -39,14 +39,14 @@ fn names_differ_within_a_model() {
 }
 
 #[test]
-fn vulkan_does_not_mix_the_mesh_extensions() {
+fn a_module_does_not_mix_the_mesh_extensions() {
     let case = |env| {
         let case = shader(env, "TaskEXT").capability("MeshShadingEXT MeshShadingNV").mode("LocalSize 1 1 1");
         case.extension("SPV_EXT_mesh_shader")
             .extension("SPV_NV_mesh_shader")
             .interface(r#"OpEntryPoint TaskNV %main "nv""#)
     };
-    case("spv1.6").valid();
+    case("spv1.6").refused("entry-point.mesh-kinds");
     case("vulkan1.3").refused("entry-point.mesh-kinds");
 }
 

@@ -87,9 +87,7 @@ fn default_fast_math_replaces_the_older_controls() {
 
 #[test]
 fn a_tile_shading_rate_is_for_compute_shaders() {
-    let tiled = |model| {
-        crate::support::bare("vulkan1.4", model).capability("TileShadingQCOM").extension("SPV_QCOM_tile_shading")
-    };
+    let tiled = |model| bare("vulkan1.4", model).capability("TileShadingQCOM").extension("SPV_QCOM_tile_shading");
     tiled("GLCompute").mode("TileShadingRateQCOM 2 2 1").valid();
     tiled("Fragment").mode("OriginUpperLeft").mode("TileShadingRateQCOM 2 2 1").refused("10688");
 }

@@ -134,12 +134,9 @@ fn independent_faults_are_all_reported_with_their_places() {
 }
 
 #[test]
-fn reserved_and_needless_instructions_are_refused() {
+fn reserved_instructions_are_refused() {
     let case = shader("spv1.6", "Fragment").capability("SparseResidency");
     case.body("%a = OpImageSparseSampleProjImplicitLod %uint %uint_0 %uint_0").refused("availability.reserved");
-    let case = case.extension("SPV_KHR_relaxed_extended_instruction").import("%notes", "NonSemantic.Notes");
-    case.declare("%a = OpExtInstWithForwardRefsKHR %void %notes 1 %main").valid();
-    case.declare("%a = OpExtInstWithForwardRefsKHR %void %notes 1 %uint").refused("id.forward");
 }
 
 #[test]

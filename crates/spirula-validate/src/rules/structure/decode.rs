@@ -1,5 +1,6 @@
 //! The instructions whose operands can be told apart only by what comes before them.
 
+use spirula_binary::ErrorKind;
 use spirula_grammar::{Code, ShaderDebugInfo};
 
 use crate::fault::Check;
@@ -18,8 +19,11 @@ pub(super) fn context(inst: Inst<'_>) -> Check {
 
 /// spirv-val lets the last enumerator of a `DebugTypeEnum` go without its name.
 #[cold]
-pub(super) fn lacks_only_a_name(inst: Inst<'_>) -> bool {
-    inst.is_debug_info() && inst.arg(1) == ShaderDebugInfo::DebugTypeEnum.0 && inst.args().len() > 10
+pub(super) fn lacks_only_a_name(inst: Inst<'_>, error: &ErrorKind) -> bool {
+    matches!(error, ErrorKind::MissingOperand(..))
+        && inst.is_debug_info()
+        && inst.arg(1) == ShaderDebugInfo::DebugTypeEnum.0
+        && inst.args().len() > 10
 }
 
 fn constant(inst: Inst<'_>) -> Check {
@@ -82,10 +86,5 @@ fn extended(inst: Inst<'_>) -> Check {
     };
     let is_known = import.is_non_semantic || import.set.is_some_and(|set| set.table().by_value(number).is_some());
     ensure!(is_known, inst, "binary.extended-instruction", "the set {set} has no instruction {number}");
-    if inst.code() == Code::ExtInstWithForwardRefsKHR {
-        let refers_forward =
-            inst.operands_from(2).any(|operand| operand.offset() >= inst.offset() || !operand.exists());
-        ensure!(refers_forward, inst, "id.forward", "{} must refer forward; without that, use OpExtInst", inst.code());
-    }
     Ok(())
 }

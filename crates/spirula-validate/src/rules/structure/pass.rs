@@ -38,7 +38,7 @@ impl<'r> Pass<'r> {
             (1..).zip(operands).for_each(|(word, (kind, value))| self.id(inst, word, kind, value));
         } else if !self.short_cut(inst, raw)
             && let Err(error) = self.walk(inst, raw)
-            && !decode::lacks_only_a_name(inst)
+            && !decode::lacks_only_a_name(inst, error.kind())
         {
             self.report.add(fault!(inst, "binary.operands", "{}", error.kind()));
             return false;

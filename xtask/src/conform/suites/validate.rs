@@ -26,8 +26,8 @@ pub(super) const SUITE: Suite = Suite {
         Group::new("valid/", 1566),
         Group::new("invalid/", 68),
         Group::new("opt/", 1564),
-        Group::new("test/", 4263),
-        Group::new("vuid/", 0),
+        Group::new("test/", 4284),
+        Group::new("vuid/", 369),
     ],
 };
 

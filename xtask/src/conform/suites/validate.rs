@@ -60,7 +60,7 @@ fn run(context: &Context<'_>) -> Result<Vec<Outcome>> {
     modules.push(context.corpus.libclc()?);
     let check = |module: &Module| {
         let options = if module.name == "libclc" { &universal } else { &vulkan };
-        compare(&validate::module(&module.bytes, options), module.valid, "")
+        compare(&validate::module(&module.bytes, options), module.valid)
     };
     let name = |module: &Module| format!("{}/{}", verdict_name(module.valid), module.name);
     let mut outcomes = context.check(&modules, name, check)?;
@@ -71,9 +71,7 @@ fn run(context: &Context<'_>) -> Result<Vec<Outcome>> {
         tests.entry(format!("{}/{}", case.area, case.test)).or_default().push(case);
     }
     outcomes.extend(context.check_each(&Vec::from_iter(tests), |(name, cases), items| {
-        items.check(format!("test/{name}"), || {
-            cases.iter().try_for_each(|case| compare(&judge(case)?, case.valid, ""))
-        })?;
+        items.check(format!("test/{name}"), || cases.iter().try_for_each(|case| compare(&judge(case)?, case.valid)))?;
         match cases.iter().any(|case| case.vuid.is_some()) {
             true => items.check(format!("vuid/{name}"), || cases.iter().try_for_each(check_vuid)),
             false => Ok(()),
@@ -99,10 +97,10 @@ fn check_vuid(case: &Case) -> Verdict {
     if ours.contains(vuid) { Ok(()) } else { Err(miss("other id", format_args!("{vuid} is not among {ours:?}"))) }
 }
 
-fn compare(ours: &Result<(), Errors>, is_valid: bool, their_message: &str) -> Verdict {
+fn compare(ours: &Result<(), Errors>, is_valid: bool) -> Verdict {
     match (ours, is_valid) {
         (Err(errors), true) => Err(miss("refused", errors)),
-        (Ok(()), false) => Err(miss("accepted", their_message)),
+        (Ok(()), false) => Err(miss("accepted", "spirv-val refuses it")),
         _ => Ok(()),
     }
 }
@@ -111,16 +109,15 @@ fn run_changes(context: &Context<'_>) -> Result<Vec<Outcome>> {
     let options = corpus_options()?;
     let mut modules = context.corpus.modules(context.checkers, |_| true)?;
     modules.retain(|module| module.valid);
+    let _stays_loaded = context.checkers.library("vulkan1.3")?;
     context.check_each(&context.changes.seeds(), |&seed, items| {
         let mut rng = Rng::with_seed(seed);
         let module = rng.choice(&modules).context("the corpus has no valid module")?;
         let (kind, words) = change(&words_of(&module.bytes), &mut rng).context("the module cannot be changed")?;
-        let bytes = bytes_of(&words);
-        let theirs = context.checkers.validate(&bytes)?;
-        let item = format!("{}/{seed}-{kind}", verdict_name(theirs.is_ok()));
+        let (bytes, is_valid) = (bytes_of(&words), context.checkers.library("vulkan1.3")?.is_valid(&words));
+        let item = format!("{}/{seed}-{kind}", verdict_name(is_valid));
         items.check(item.clone(), || {
-            let message = theirs.as_ref().err().map_or("", String::as_str);
-            let verdict = compare(&validate::module(&bytes, &options), theirs.is_ok(), message);
+            let verdict = compare(&validate::module(&bytes, &options), is_valid);
             if verdict.is_err() {
                 context.keep(&item, "spv", &bytes)?;
             }

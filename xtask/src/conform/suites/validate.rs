@@ -34,7 +34,7 @@ pub(super) const SUITE: Suite = Suite {
 pub(super) const CHANGES: Suite = Suite {
     name: "val-changes",
     run: run_changes,
-    groups: &[Group::new("", 0), Group::new("valid/", 0), Group::new("invalid/", 0)],
+    groups: &[Group::new("", 19_960), Group::new("valid/", 0), Group::new("invalid/", 0)],
 };
 
 /// The command line's own flags, so that the cases test those too.

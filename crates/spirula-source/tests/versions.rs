@@ -161,7 +161,7 @@ fn webgl_1_has_neither_blocks_nor_indices() {
 }
 
 #[test]
-fn a_resource_that_loses_its_slot_is_reported() {
+fn a_slot_that_another_stage_may_want_is_reported() {
     let declarations =
         "var @pair: ptr<UniformConstant,array<sampled<texture<f32,2D>>,2>> [DescriptorSet(0), Binding(0)]
         var @next: ptr<UniformConstant,sampled<texture<f32,2D>>> [DescriptorSet(0), Binding(1)]
@@ -181,8 +181,10 @@ fn a_resource_that_loses_its_slot_is_reported() {
         )
     };
     let mut options = options(Profile::Desktop(450));
-    assert_eq!(slots(&options), (vec![0, 2], 1));
+    assert_eq!(slots(&options), (vec![0, 2], 2));
     options.slots.push((Descriptor { set: 0, binding: 1 }, 7));
+    assert_eq!(slots(&options), (vec![0, 7], 1));
+    options.slots.push((Descriptor { set: 0, binding: 0 }, 0));
     assert_eq!(slots(&options), (vec![0, 7], 0));
 }
 

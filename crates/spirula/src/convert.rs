@@ -107,7 +107,8 @@ impl Output {
         &self.bindings
     }
 
-    /// What the output alone does not get right, such as a setting that another stage has to take over. Usually nothing.
+    /// What the output alone does not get right, such as a setting that another stage has to take over. Usually
+    /// nothing.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }

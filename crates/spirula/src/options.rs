@@ -208,7 +208,8 @@ impl Options {
         self
     }
 
-    /// Names the stage before this one, where varyings match by name and that is not the vertex shader. For OpenGL only.
+    /// Names the stage before this one, where varyings match by name and that is not the vertex shader. For OpenGL
+    /// only.
     #[must_use]
     pub fn inputs_from(mut self, producer: Producer) -> Self {
         self.glsl.producer = Some(producer);

@@ -50,7 +50,8 @@ fn memory_operands(operands: &[Operand]) -> (Operands, Operands) {
     (first.into(), if second.is_empty() { first } else { second }.into())
 }
 
-/// Whether a pointer leads to a block, an array of blocks or of vertices, or a built-in array whose elements may need a cast.
+/// Whether a pointer leads to a block, an array of blocks or of vertices, or a built-in array whose elements may need a
+/// cast.
 fn is_block(view: View<'_>, pointer: Operand) -> bool {
     let module = view.module;
     let TypeKind::Pointer { class, pointee: Some(pointee), .. } = module.kind(view.type_of(pointer)) else {

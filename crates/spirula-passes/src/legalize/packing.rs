@@ -66,7 +66,8 @@ pub struct Fitter {
 }
 
 impl Fitter {
-    /// For a compiler that lays a block out after its lengths are specialized, so that nothing can follow such an array.
+    /// For a compiler that lays a block out after its lengths are specialized, so that nothing can follow such an
+    /// array.
     pub fn following_specialization() -> Self {
         Self { follows_specialization: true, ..Self::default() }
     }

@@ -5,7 +5,8 @@ use spirula_ir::{Decorations, Error, Flags, Local, Module, Op, Operand, Type, Vi
 
 use crate::rewrite::{Action, all, rewrite_function};
 
-/// Gives each operation of full precision whose operands may all be of less a named copy of one, which has full precision.
+/// Gives each operation of full precision whose operands may all be of less a named copy of one, which has full
+/// precision.
 pub fn keep_precision(module: &mut Module) -> Result<(), Error> {
     let name = module.add_string("full");
     for function in module.functions.keys() {

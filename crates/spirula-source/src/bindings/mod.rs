@@ -153,7 +153,8 @@ pub struct Variable {
     pub name: String,
     /// Its first location.
     pub location: u32,
-    /// Whether the source states the location. If not, stages match by name, and the application binds attributes to it.
+    /// Whether the source states the location. If not, stages match by name, and the application binds attributes to
+    /// it.
     pub declared: bool,
 }
 

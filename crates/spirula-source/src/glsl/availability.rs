@@ -19,7 +19,8 @@ fn feature(op: Op) -> &'static Feature {
             C::BitFieldInsert | C::BitFieldSExtract | C::BitFieldUExtract | C::BitReverse | C::BitCount | C::IAddCarry
             | C::ISubBorrow | C::UMulExtended | C::SMulExtended => f::BIT_OPERATORS,
             C::DPdx | C::DPdy | C::Fwidth => f::DERIVATIVES,
-            C::DPdxFine | C::DPdyFine | C::FwidthFine | C::DPdxCoarse | C::DPdyCoarse | C::FwidthCoarse => f::DERIVATIVE_CONTROL,
+            C::DPdxFine | C::DPdyFine | C::FwidthFine
+            | C::DPdxCoarse | C::DPdyCoarse | C::FwidthCoarse => f::DERIVATIVE_CONTROL,
             C::ImageFetch | C::ImageQuerySizeLod => f::TEXEL_ACCESS,
             C::ImageGather | C::ImageDrefGather => f::GATHER,
             C::ImageQueryLod => f::QUERY_LOD,

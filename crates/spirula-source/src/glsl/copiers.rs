@@ -1,5 +1,5 @@
-//! What holds an array of specialized length cannot be assigned in Vulkan GLSL, only passed, and in ESSL 1.00 that goes for
-//! any array. A function per type copies it.
+//! What holds an array of specialized length cannot be assigned in Vulkan GLSL, only passed, and in ESSL 1.00 that goes
+//! for any array. A function per type copies it.
 
 use spirula_ir::{Operand, Type, TypeKind};
 

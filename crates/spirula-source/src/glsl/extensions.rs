@@ -136,8 +136,9 @@ mod tests {
     /// Where a version lacks one of these, the output does without, so the manual has them elsewhere.
     #[rustfmt::skip]
     const REPLACED: [&Feature; 15] = [
-        f::BINDINGS, f::BIT_FUNCTIONS, f::CONTROL_HINTS, f::DEPTH_HINTS, f::DRAW_BASES, f::FMA, f::INTEGER_MIX, f::MEMBER_OFFSETS,
-        f::SAMPLERLESS, f::SCALAR_LAYOUT, f::TERMINATE, f::UNIFORM_BLOCKS, f::UNSIGNED, f::VARYING_LOCATIONS, f::VERTEX_INDEX,
+        f::BINDINGS, f::BIT_FUNCTIONS, f::CONTROL_HINTS, f::DEPTH_HINTS, f::DRAW_BASES, f::FMA, f::INTEGER_MIX,
+        f::MEMBER_OFFSETS, f::SAMPLERLESS, f::SCALAR_LAYOUT, f::TERMINATE, f::UNIFORM_BLOCKS, f::UNSIGNED,
+        f::VARYING_LOCATIONS, f::VERTEX_INDEX,
     ];
 
     #[test]

@@ -166,7 +166,9 @@ impl Printer<'_> {
                 if !has(&[M::SpacingEqual, M::SpacingFractionalEven, M::SpacingFractionalOdd])
                     || !has(&[M::VertexOrderCw, M::VertexOrderCcw, M::Isolines, M::PointMode]) =>
             {
-                self.warn("the spacing or vertex order is left to the control shader, but GLSL assumes `equal_spacing` and `ccw`: add the layout that the control shader's conversion names".into());
+                let warning = "the spacing or vertex order is left to the control shader, but GLSL assumes \
+                    `equal_spacing` and `ccw`: add the layout that the control shader's conversion names";
+                self.warn(warning.into());
             }
             _ => {}
         }

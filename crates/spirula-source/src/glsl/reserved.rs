@@ -27,7 +27,8 @@ const FUNCTIONS: &str = "abs acos acosh all allInvocations allInvocationsEqual a
     textureSamples textureSize transpose trunc uaddCarry uint16BitsToFloat16 uint16BitsToHalf uint64BitsToDouble \
     uintBitsToFloat umulExtended usubBorrow absoluteDifference addSaturate average averageRounded countLeadingZeros \
     countTrailingZeros \
-    textureQueryLOD EmitVertex EndPrimitive EmitStreamVertex EndStreamPrimitive multiply32x16 subtractSaturate atomicAdd atomicAnd atomicCompSwap atomicExchange atomicLoad atomicMax \
+    textureQueryLOD EmitVertex EndPrimitive EmitStreamVertex EndStreamPrimitive multiply32x16 subtractSaturate \
+    atomicAdd atomicAnd atomicCompSwap atomicExchange atomicLoad atomicMax \
     atomicMin atomicOr atomicStore atomicXor pack16 pack32 pack64 unpack8 unpack16 unpack32 \
     SetMeshOutputsEXT EmitMeshTasksEXT";
 

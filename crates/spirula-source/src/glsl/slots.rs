@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
+use spirula_grammar::ExecutionModel;
 use spirula_ir::Global;
 
 use super::Printer;
@@ -65,6 +66,12 @@ impl Taken {
     }
 }
 
+fn doubt(kind: ResourceKind, Descriptor { set, binding }: Descriptor, slot: u64, count: u64) -> String {
+    let kind = kind.name().replace('_', " ");
+    let slots = if count > 1 { format!("slots {slot} to {}", slot + count - 1) } else { format!("slot {slot}") };
+    format!("a {kind} of set {set}, binding {binding} has {slots}, which another stage may use for something else")
+}
+
 impl Printer<'_> {
     /// Gives slots to what the functions have mentioned: first those that the caller chose, then those that follow
     /// from set and binding, and then what is left.
@@ -82,19 +89,35 @@ impl Printer<'_> {
                     1 => usual.filter(|&slot| own.is_none() && (slot == 0 || slot + count <= usual_limit(kind))),
                     _ => None,
                 };
-                let slot = if round == 2 { Some(taken.take_free(count)) } else { wanted.and_then(|slot| taken.take(slot, count).ok()) };
+                let slot = if round == 2 {
+                    Some(taken.take_free(count))
+                } else {
+                    wanted.and_then(|slot| taken.take(slot, count).ok())
+                };
                 let Some(slot) = slot else { return true };
                 if slot + count > i32::MAX as u64 {
                     self.refuse("this many descriptors");
                 }
-                if let Some(Descriptor { set, binding }) = descriptor.filter(|_| round == 2 && (own.is_some() || !self.has_workgroup())) {
-                    let kind = kind.name().replace('_', " ");
-                    self.warn(format!("a {kind} of set {set}, binding {binding} has moved to slot {slot}, which another stage may use for something else"));
+                let is_doubtful = round == 2 || round == 1 && !self.owns_slot(descriptor, count, declarations);
+                if let Some(descriptor) = descriptor
+                    && is_doubtful
+                    && (own.is_some() || !self.has_workgroup())
+                {
+                    self.warn(doubt(kind, descriptor, slot, count));
                 }
                 self.state.symbols.slots.extend(declarations.iter().map(|&declaration| (declaration, slot as u32)));
                 false
             });
         }
+    }
+
+    /// Whether no other stage can want the usual slot for something else. Of two stages that give an image different
+    /// samplers, one is not the fragment stage.
+    fn owns_slot(&self, descriptor: Option<Descriptor>, count: u64, declarations: &[Declaration]) -> bool {
+        let has_own_sampler = || declarations.iter().any(|it| self.state.samplers.contains_key(&it.0));
+        count == 1
+            && descriptor.is_some_and(|it| u64::from(it.binding) < SLOTS_PER_SET)
+            && (self.entry.stage == ExecutionModel::Fragment || !has_own_sampler())
     }
 
     /// Buffers and images that alias share their slots. Textures cannot, since a unit has one type and one sampler.

@@ -57,8 +57,8 @@ pub(super) struct TypeSymbol {
 #[derive(Clone, Copy, Default)]
 pub(super) struct GlobalSymbol {
     pub(super) name: Name,
-    /// The name of its block, if its type is one. For OpenGL also the module's name for a varying that is named after its
-    /// location, and the name of a texture's second declaration.
+    /// The name of its block, if its type is one. For OpenGL also the module's name for a varying that is named after
+    /// its location, and the name of a texture's second declaration.
     pub(super) block: Name,
     pub(super) usage: Usage,
     /// For a block with no instance name, where its members start in `member_names`.

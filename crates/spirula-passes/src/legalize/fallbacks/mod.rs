@@ -1,6 +1,7 @@
 //! Spells out the built-in functions and operators that old versions of a language lack, mostly as helper functions.
 //!
-//! What this writes needs no further fallback. It should follow the [polyfills](super::apply_polyfills), whose output may.
+//! What this writes needs no further fallback. It should follow the [polyfills](super::apply_polyfills), whose output
+//! may.
 
 mod bits;
 mod floats;

@@ -65,7 +65,9 @@ impl Mesa {
             let mesa =
                 Self { egl: Library::new("libEGL.so.1")?, display: ptr::null_mut(), contexts: [ptr::null_mut(); 2] };
             let none = ptr::null_mut();
-            let display = call!(mesa, eglGetPlatformDisplay(PLATFORM_SURFACELESS => u32, none => Handle, none => Handle) -> Handle);
+            let display = call!(mesa, eglGetPlatformDisplay(
+                PLATFORM_SURFACELESS => u32, none => Handle, none => Handle
+            ) -> Handle);
             ensure!(
                 call!(mesa, eglInitialize(display => Handle, none => Handle, none => Handle) -> u32) != 0,
                 "no display"
@@ -93,7 +95,9 @@ impl Mesa {
         // SAFETY: the signatures are those of the headers, and the attributes are terminated.
         unsafe {
             call!(self, eglBindAPI(api => u32) -> u32);
-            let context = call!(self, eglCreateContext(self.display => Handle, none => Handle, none => Handle, attributes.as_ptr() => *const i32) -> Handle);
+            let context = call!(self, eglCreateContext(
+                self.display => Handle, none => Handle, none => Handle, attributes.as_ptr() => *const i32
+            ) -> Handle);
             ensure!(!context.is_null(), "no context");
             Ok(context)
         }
@@ -127,7 +131,9 @@ impl Mesa {
                 let shader =
                     call!(self, glCreateShader(*STAGES.get(*stage as usize).context("no such stage")? => u32) -> u32);
                 let source = CString::new(source.as_str())?;
-                call!(self, glShaderSource(shader => u32, 1 => i32, &source.as_ptr() => *const *const c_char, ptr::null() => *const i32));
+                call!(self, glShaderSource(
+                    shader => u32, 1 => i32, &source.as_ptr() => *const *const c_char, ptr::null() => *const i32
+                ));
                 call!(self, glCompileShader(shader => u32));
                 self.check("Shader", shader, COMPILE_STATUS)?;
                 call!(self, glAttachShader(program => u32, shader => u32));

@@ -135,7 +135,9 @@ impl Mesa {
         unsafe {
             let buffer = self.object("Buffers")?;
             call!(self, glBindBuffer(ARRAY_BUFFER => u32, buffer => u32));
-            call!(self, glBufferData(ARRAY_BUFFER => u32, bytes.len() => usize, bytes.as_ptr() => *const u8, DYNAMIC_COPY => u32));
+            call!(self, glBufferData(
+                ARRAY_BUFFER => u32, bytes.len() => usize, bytes.as_ptr() => *const u8, DYNAMIC_COPY => u32
+            ));
             Ok(buffer)
         }
     }
@@ -144,7 +146,9 @@ impl Mesa {
         // SAFETY: the signatures are those of the headers, and the buffer is as long as `before`.
         unsafe {
             call!(self, glBindBuffer(ARRAY_BUFFER => u32, buffer => u32));
-            let bytes = call!(self, glMapBufferRange(ARRAY_BUFFER => u32, 0 => usize, before.len() => usize, MAP_READ => u32) -> *const u8);
+            let bytes = call!(self, glMapBufferRange(
+                ARRAY_BUFFER => u32, 0 => usize, before.len() => usize, MAP_READ => u32
+            ) -> *const u8);
             ensure!(!bytes.is_null(), "a buffer cannot be read");
             let after = slice::from_raw_parts(bytes, before.len());
             Ok((after != before).then(|| ByteBuf::from(after)))
@@ -210,7 +214,9 @@ impl Mesa {
         unsafe {
             let target = self.texture(SPARE_UNIT, [0; 4])?;
             call!(self, glBindFramebuffer(FRAMEBUFFER => u32, self.object("Framebuffers")? => u32));
-            call!(self, glFramebufferTexture2D(FRAMEBUFFER => u32, COLOR_ATTACHMENT_0 => u32, TEXTURE_2D => u32, target => u32, 0 => i32));
+            call!(self, glFramebufferTexture2D(
+                FRAMEBUFFER => u32, COLOR_ATTACHMENT_0 => u32, TEXTURE_2D => u32, target => u32, 0 => i32
+            ));
             call!(self, glViewport(0 => i32, 0 => i32, TARGET_SIZE => u32, TARGET_SIZE => u32));
             call!(self, glBindVertexArray(self.object("VertexArrays")? => u32));
             if let Some(name) = vertex_index.map(CString::new).transpose()? {
@@ -220,7 +226,9 @@ impl Mesa {
                     bail!("the attribute for the vertex index is missing");
                 };
                 self.buffer([0f32, 1.0, 2.0].map(f32::to_ne_bytes).as_flattened())?;
-                call!(self, glVertexAttribPointer(location => u32, 1 => i32, FLOAT => u32, 0 => u8, 0 => i32, ptr::null() => *const u8));
+                call!(self, glVertexAttribPointer(
+                    location => u32, 1 => i32, FLOAT => u32, 0 => u8, 0 => i32, ptr::null() => *const u8
+                ));
                 call!(self, glEnableVertexAttribArray(location => u32));
             }
             call!(self, glDrawArrays(TRIANGLES => u32, 0 => i32, 3 => i32));

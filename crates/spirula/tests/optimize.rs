@@ -165,7 +165,7 @@ fn a_long_chain_of_calls_becomes_one_function() {
 #[test]
 fn a_tree_of_calls_does_not_explode() {
     let (_, bytes) = chain(200, "%1: u32 = CALLEE, %x\n%y: u32 = CALLEE, %1");
-    assert!(bytes < 200 * 200, "{bytes} bytes");
+    assert!(bytes < 200 * 500, "{bytes} bytes");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The ways from a module, through the product, to a module that must compute the same.
 
 use spirula::binary::{Binary, LiteralString};
-use spirula::grammar::{Code, ExecutionModel, TargetEnv};
+use spirula::grammar::{Code, ExecutionModel, FunctionControl, LoopControl, SelectionControl, TargetEnv};
 use spirula::{ErrorKind, Options, Target};
 
 use super::context::Context;
@@ -25,6 +25,12 @@ pub(crate) const ROUTES: &[Route] = &[
     Route { name: "spv-vulkan1.3", translate: |_, module| through_ir(module, TargetEnv::from_name("vulkan1.3")) },
     Route { name: "O", translate: |_, module| through_optimizer(module, "O") },
     Route { name: "Os", translate: |_, module| through_optimizer(module, "Os") },
+];
+
+/// Further routes for the cases and the random programs, which are small.
+pub(crate) const SMALL_ROUTES: &[Route] = &[
+    Route { name: "O-hinted", translate: |_, module| through_optimizer(&with_hints(module)?, "monomorphize") },
+    Route { name: "optimized-glsl", translate: through_optimizer_and_glsl },
 ];
 
 pub(crate) struct Translation {
@@ -111,4 +117,27 @@ fn through_ir(module: &Module, env: Option<TargetEnv>) -> Verdict<Translation> {
 
 fn through_optimizer(module: &Module, options: &str) -> Verdict<Translation> {
     Ok(Translation { module: optimize(module, options)?, source: None })
+}
+
+fn through_optimizer_and_glsl(context: &Context<'_>, module: &Module) -> Verdict<Translation> {
+    let optimized = Module { bytes: optimize(module, "O")?, ..module.clone() };
+    compile_our_glsl(context, &optimized, &format!("optimized-glsl/{}", module.name))
+}
+
+/// The module, asking for every loop to be unrolled, every selection flattened and every function inlined.
+fn with_hints(module: &Module) -> Verdict<Module> {
+    let binary = Binary::from_bytes(&module.bytes).map_err(anyhow::Error::from)?;
+    let mut words = binary.words().to_vec();
+    for instruction in binary.instructions() {
+        let (position, hint) = match instruction.code() {
+            Code::LoopMerge => (3, LoopControl::Unroll.0),
+            Code::SelectionMerge => (2, SelectionControl::Flatten.0),
+            Code::Function => (3, FunctionControl::Inline.0),
+            _ => continue,
+        };
+        if words[instruction.offset() + position] == 0 {
+            words[instruction.offset() + position] = hint;
+        }
+    }
+    Ok(Module { bytes: words.iter().flat_map(|word| word.to_le_bytes()).collect(), ..module.clone() })
 }

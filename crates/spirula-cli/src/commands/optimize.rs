@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use spirula::Format;
 use spirula::grammar::TargetEnv;
 use spirula::opt::{self, Goal, Options, Pass};
 
@@ -104,13 +105,30 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
                 report.lock().unwrap_or_else(PoisonError::into_inner).add(step, time);
             }
         };
+        let is_later = |env: &TargetEnv| {
+            Format::detect(&input.bytes) != Format::Assembly
+                && spirula::read(&input.bytes).is_ok_and(|it| it.header().version > env.version())
+        };
         if !arguments.skip_validation {
-            let is_later =
-                |env: &TargetEnv| spirula::read(&input.bytes).is_ok_and(|it| it.header().version > env.version());
             input.validate(&arguments.rules.options(arguments.target_env.filter(|env| !is_later(env))))?;
             finished("validate");
         }
-        opt::optimize_with_progress(&input.bytes, &options, finished).map_err(|error| input.blame(error))
+        let bytes =
+            opt::optimize_with_progress(&input.bytes, &options, &mut finished).map_err(|error| input.blame(error))?;
+        // A longer array can run into the next member, and an older environment has rules of its own.
+        if !arguments.skip_validation
+            && (!arguments.spec.is_empty() || arguments.target_env.is_some_and(|env| is_later(&env)))
+        {
+            let checked = spirula::validate::module(&bytes, &arguments.rules.options(arguments.target_env));
+            checked.map_err(|errors| {
+                input.blame(
+                    Failure::usage(format_args!("the result would be invalid: {}", errors[0].message()))
+                        .with_help("check the values of --spec, and --target-env"),
+                )
+            })?;
+            finished("validate");
+        }
+        Ok(bytes)
     };
     let result = match &arguments.batch.out_dir {
         Some(out_dir) => arguments.batch.run(&arguments.input, out_dir, "spv", optimize),

@@ -5,9 +5,13 @@ use spirula::opt::{Goal, Options, optimize};
 use crate::modules::{BLUR, KERNEL, binary_of, blur_with};
 use crate::support::Sandbox;
 
+fn binary() -> Vec<u8> {
+    binary_of(&format!("; SPIR-V\n; Version: 1.0\n{BLUR}"))
+}
+
 fn blur() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write("in/blur.spv", binary_of(BLUR));
+    sandbox.write("in/blur.spv", binary());
     sandbox
 }
 
@@ -16,8 +20,8 @@ fn each_level_gives_what_the_library_does() {
     let (sandbox, mut small) = (blur(), Options::new(Goal::Size));
     small.strip_debug = true;
     for (flags, options) in [("-O", Options::new(Goal::Speed)), ("--strip-debug -Os --compact-ids", small)] {
-        let expected = optimize(&binary_of(BLUR), &options).unwrap();
-        assert!(expected.len() < binary_of(BLUR).len());
+        let expected = optimize(&binary(), &options).unwrap();
+        assert!(expected.len() < binary().len());
         assert_eq!(sandbox.run(&format!("opt {flags} in/blur.spv -o -")).bytes(), expected);
         assert_eq!(sandbox.run(&format!("opt in --out-dir out {flags}")).text(), "");
         assert_eq!(sandbox.read("out/blur.spv"), expected);
@@ -46,9 +50,9 @@ fn a_flag_that_only_spirv_opt_has_is_refused_by_name() {
 #[test]
 fn the_input_is_validated_unless_that_is_skipped() {
     let (sandbox, invalid) = (Sandbox::new(), blur_with("OriginUpperLeft", "OriginLowerLeft"));
-    sandbox.pipe(invalid.as_bytes(), "opt -O -o - --target-env vulkan1.3").fails(1, &["OriginLowerLeft"]);
+    sandbox.pipe(invalid.as_bytes(), "opt -O -o - --target-env vulkan1.0").fails(1, &["OriginLowerLeft"]);
     assert!(
-        !sandbox.pipe(invalid.as_bytes(), "opt -O -o - --target-env vulkan1.3 --skip-validation").bytes().is_empty()
+        !sandbox.pipe(invalid.as_bytes(), "opt -O -o - --target-env vulkan1.0 --skip-validation").bytes().is_empty()
     );
     sandbox.pipe(KERNEL.as_bytes(), "opt -O -o -").fails(3, &["OpenCL"]);
 }
@@ -70,4 +74,22 @@ fn convert_optimizes_first() {
     for level in ["-O", "-Os"] {
         assert!(!sandbox.run(&format!("convert {level} in/blur.spv --to ir")).text().contains("Variable Function"));
     }
+}
+
+#[test]
+fn a_value_that_makes_the_module_invalid_is_refused() {
+    let module = br#"spir 1
+        entry GLCompute "main" = @main
+        const @count: u32 = spec 2 [SpecId(0)]
+        struct $Data [BufferBlock] { first: array<u32,@count,stride=4> [Offset(0)], second: u32 [Offset(8)] }
+        var @data: ptr<Uniform,$Data> [DescriptorSet(0), Binding(0)]
+        fn @main() {
+            mode LocalSize(1, 1, 1)
+            %1: ptr<Uniform,u32> = AccessChain @data, 1
+            Store %1, 0u
+            Return
+        }"#;
+    let run = |count| Sandbox::new().pipe(module, &format!("opt -o - --target-env vulkan1.0 --spec count={count}"));
+    assert!(!run(1).bytes().is_empty());
+    run(3).fails(2, &["the result would be invalid"]);
 }

@@ -4,13 +4,13 @@
 
 use rustc_hash::FxHashSet;
 use spirula_grammar::{
-    BuiltIn as B, Class, Code as C, Decoration, Dim, ExecutionMode as Mode, ExecutionModel as Model, GlslStd450 as G,
-    Scope, StorageClass as S,
+    BuiltIn as B, Class, Code as C, Decoration, Dim, Entry, ExecutionMode as Mode, ExecutionModel as Model,
+    GlslStd450 as G, Scope, StorageClass as S,
 };
 
 use super::{Site, Verifier};
 use crate::typing::{is_extended, names_functions};
-use crate::{Func, Op, Operand, View};
+use crate::{Effects, Func, Op, Operand, View};
 
 /// One bit for each stage that the grammar knows, and [`NO_DERIVATIVES`].
 type Stages = u32;
@@ -55,8 +55,8 @@ const HITS: Stages = of(Model::AnyHitKHR) | of(Model::ClosestHitKHR);
 const RAYS: Stages = TRACERS | HITS | of(Model::IntersectionKHR) | of(Model::CallableKHR);
 
 fn takes_derivatives(op: Op) -> bool {
-    op.code() == C::ImageQueryLod
-        || op.entry().is_some_and(|it| it.class() == Some(Class::Derivative) || it.name().ends_with("ImplicitLod"))
+    let says_so = |it: &Entry| it.class() == Some(Class::Derivative) || it.name().ends_with("ImplicitLod");
+    op.effects().contains(Effects::CONVERGENT) && (op.code() == C::ImageQueryLod || op.entry().is_some_and(says_so))
 }
 
 #[rustfmt::skip]
@@ -80,6 +80,8 @@ fn stages_of_operation(view: View<'_>, op: Op, operands: &[Operand]) -> Stages {
         C::SetMeshOutputsEXT => of(Model::MeshEXT),
         C::WritePackedPrimitiveIndices4x8NV => of(Model::MeshNV),
         C::Store if view.module.storage_class(view.type_of(first)) == Some(S::HitAttributeKHR) => of(Model::IntersectionKHR),
+        // What follows goes by name, which is slow.
+        _ if !op.effects().contains(Effects::CONVERGENT) => ANY,
         _ if matches!(op, Op::Std(op) if (G::InterpolateAtCentroid..=G::InterpolateAtOffset).contains(&op.get())) => FRAGMENT,
         _ if takes_derivatives(op) => FRAGMENT | WORKGROUPS,
         _ if named("OpReorderThread") => of(Model::RayGenerationKHR),

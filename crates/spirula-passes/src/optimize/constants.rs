@@ -9,7 +9,8 @@ use super::evaluate::{evaluate, is_known};
 use super::reach::Reach;
 use crate::rewrite::Operands;
 
-pub(super) fn run(module: &mut Module) {
+/// Tells whether there was anything to fold.
+pub(super) fn run(module: &mut Module) -> bool {
     let is_fixed = |module: &Module, constant: Constant| match module.constants[constant].kind {
         ConstantKind::Specializable(_) => {
             !module.has_decoration(module.constants[constant].decorations, Decoration::SpecId)
@@ -18,7 +19,7 @@ pub(super) fn run(module: &mut Module) {
         _ => false,
     };
     if !module.constants.keys().any(|constant| is_fixed(module, constant)) {
-        return;
+        return false;
     }
     // Evaluating what nothing uses would leave constants that change the order of the others, and so the output.
     let reach = Reach::of_module(module);
@@ -38,6 +39,7 @@ pub(super) fn run(module: &mut Module) {
         }
     }
     module.functions.keys().for_each(|function| spell_workgroup_size(module, function));
+    true
 }
 
 /// The shared constant that `constant` equals, if that is known by now.

@@ -46,6 +46,8 @@ pub(super) fn run(editor: &mut Editor<'_>) {
     }
     let Marker { nodes, positions, .. } = marker;
     sweep(editor, &nodes, &positions);
+    // Only the passes on variables and on control flow gain from a use that is gone.
+    editor.changed = editor.changed && editor.has(|op| op.opens_construct() || op.code() == Code::Variable);
 }
 
 /// Whether the instruction has to run even if nothing uses its result.

@@ -171,8 +171,10 @@ impl Driver<'_> {
         let editor = &mut self.editor;
         match pass {
             Pass::Constants => {
-                constants::run(editor);
-                editor.facts = facts::Facts::new(editor);
+                // An array whose length is now known has a number of leaves.
+                if constants::run(editor) {
+                    editor.facts = facts::Facts::new(editor);
+                }
             }
             Pass::Arguments => arguments::run(editor)?,
             Pass::Monomorphize => monomorphize::run(editor)?,

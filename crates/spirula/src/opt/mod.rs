@@ -46,7 +46,7 @@ mod options;
 use std::sync::Arc;
 
 use spirula_binary::Binary;
-use spirula_grammar::Decoration;
+use spirula_grammar::{Decoration, TargetEnv, Version};
 use spirula_ir::{self as ir, LiftOptions, LowerOptions, Module};
 use spirula_passes as passes;
 use spirula_passes::optimize::Settings;
@@ -78,7 +78,7 @@ pub fn optimize_with_progress(
     options: &Options,
     mut finished: impl FnMut(&'static str),
 ) -> Result<Vec<u8>, Error> {
-    let binary = crate::read(input)?;
+    let binary = read(input, options)?;
     let mut run = || {
         let mut module = lift(&binary, options)?;
         if options.strip_debug {
@@ -112,7 +112,7 @@ pub struct Constant<'a> {
 impl Shader {
     /// Does all that the options ask for. They also hold for each permutation.
     pub fn new(input: &[u8], options: &Options) -> Result<Self, Error> {
-        let binary = crate::read(input)?;
+        let binary = read(input, options)?;
         let run = || {
             let mut module = lift(&binary, options)?;
             if options.strip_debug {
@@ -181,6 +181,11 @@ impl Shader {
     fn locate(&self, error: &ir::Error) -> Error {
         public_error(error).locate(&self.origin.0)
     }
+}
+
+/// Assembly that states no version gets the environment's, as it does in the validator.
+fn read<'a>(input: &'a [u8], options: &Options) -> Result<Binary<'a>, Error> {
+    crate::format::read_for(input, options.target_env.map_or(Version::LATEST, TargetEnv::version))
 }
 
 fn is_specializing(options: &Options) -> bool {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use spirula::binary::{Binary, HEADER_WORDS, LiteralString, Module, RawInstruction, Scalar, Writer};
-use spirula::grammar::{Code, GlslStd450};
+use spirula::grammar::{Code, GlslStd450, StorageClass};
 
 /// What a twin takes for each open result.
 #[derive(Clone, Copy)]
@@ -102,6 +102,7 @@ impl<'a> Twin<'a> {
                     .instruction(Code::VectorShuffle, [ty, id, shuffled, stand_in].into_iter().chain(picks))?;
                 Ok(true)
             }
+            (Code::AccessChain, &[_, _, base, index, ..]) => self.redirect(instruction, base, index),
             (Code::ExtInst, &[ty, id, set, function, ..]) if self.is_glsl(set) => {
                 let is_among = |functions: &[GlslStd450]| functions.iter().any(|it| it.0 == function);
                 match (is_among(&ABSOLUTE), is_among(&RELATIVE)) {
@@ -127,6 +128,32 @@ impl<'a> Twin<'a> {
         self.functions.instruction(Code::IEqual, [condition_type, is_zero, divisor, zero])?;
         self.functions.instruction(Code::Select, [ty, id, is_zero, stand_in, result])?;
         Ok(true)
+    }
+
+    /// Selects an element of the twin's choice wherever an index lies outside a function's own array.
+    fn redirect(&mut self, chain: RawInstruction<'_>, base: u32, index: u32) -> Result<bool> {
+        let Some((ty, length)) = self.local_array_bounds(base, index) else { return Ok(false) };
+        let (flag, count) = (self.declare(Code::TypeBool, &[])?, self.declare(Code::Constant, &[ty, length])?);
+        let other = self.declare(Code::Constant, &[ty, self.choices.integer % length])?;
+        let (is_inside, mut operands) = (self.new_id(), chain.operand_words().to_vec());
+        operands[3] = self.new_id();
+        self.functions.instruction(Code::ULessThan, [flag, is_inside, index, count])?;
+        self.functions.instruction(Code::Select, [ty, operands[3], is_inside, index, other])?;
+        self.functions.instruction(Code::AccessChain, operands)?;
+        Ok(true)
+    }
+
+    /// For a computed 32-bit index into an array in `Function` memory: the index's type, and the array's length.
+    fn local_array_bounds(&self, base: u32, index: u32) -> Option<(u32, u32)> {
+        let ty = self.module.definition(index).filter(|index| index.code() != Code::Constant)?.result_type()?;
+        let pointer = self.definition(self.module.definition(base)?.result_type()?)?;
+        let ((Code::TypeInt, &[_, 32, _]), (Code::TypePointer, &[_, class, array])) = (self.definition(ty)?, pointer)
+        else {
+            return None;
+        };
+        let (Code::TypeArray, &[_, _, length]) = self.definition(array)? else { return None };
+        let (Code::Constant, &[_, _, length]) = self.definition(length)? else { return None };
+        (class == StorageClass::Function.0).then_some((ty, length))
     }
 
     /// Applies `code` to a result of 32-bit floats and `amount`.

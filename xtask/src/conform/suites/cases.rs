@@ -10,7 +10,7 @@ use spirula::grammar::ExecutionModel;
 use crate::conform::checkers::Tool;
 use crate::conform::context::Context;
 use crate::conform::corpus::Module;
-use crate::conform::routes::ROUTES;
+use crate::conform::routes::{ROUTES, SMALL_ROUTES};
 use crate::conform::runner::{self, Data, Reference};
 use crate::conform::suite::{Group, Outcome, Suite, Verdict, miss};
 
@@ -30,7 +30,7 @@ fn run(context: &Context<'_>) -> Result<Vec<Outcome>> {
         if let Some(words) = &words {
             items.check(format!("words/{}", module.name), || check_words(context, &module.bytes, words))?;
         }
-        ROUTES.iter().try_for_each(|route| {
+        ROUTES.iter().chain(SMALL_ROUTES).try_for_each(|route| {
             items.check(route.item(&module.name), || match &words {
                 Some(words) => route.check(context, &module, |translation| check_words(context, translation, words)),
                 None => route.compare(context, &module, &Reference::new(context.checkers, &module.bytes, Data::Tame)?),

@@ -35,7 +35,7 @@ pub(super) const KERNELS: Suite = Suite {
 };
 
 /// ggml's matrix kernels come from a few templates, and each takes lavapipe seconds. One in twelve is always run.
-fn is_left_to_kernels(name: &str) -> bool {
+pub(super) fn is_left_to_kernels(name: &str) -> bool {
     ["ggml/matmul", "ggml/mul_mat"].iter().any(|family| name.contains(family))
         && !xxh3_64(name.as_bytes()).is_multiple_of(12)
 }

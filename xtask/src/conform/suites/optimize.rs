@@ -30,6 +30,7 @@ fn options(name: &str) -> Options {
     match name {
         "O" => options.goal = Some(Goal::Speed),
         "Os" => (options.goal, options.strip_debug) = (Some(Goal::Size), true),
+        "monomorphize" => (options.goal, options.monomorphize) = (Some(Goal::Speed), true),
         "strip" => options.strip_debug = true,
         _ => {
             (options.goal, options.monomorphize) = (Some(Goal::Speed), true);

@@ -5,6 +5,7 @@ use spirula::binary::Binary;
 use spirula::opt::{self, Goal, Options, Shader};
 use spirula::reflect::{self, Scalar};
 
+use super::differential::is_left_to_kernels;
 use crate::conform::context::{Context, Items};
 use crate::conform::corpus::Module;
 use crate::conform::runner::{self, Data, Reference};
@@ -20,6 +21,7 @@ fn run(context: &Context<'_>) -> Result<Vec<Outcome>> {
     let mut modules = context.corpus.modules(context.checkers, wanted)?;
     modules.retain(|module| {
         module.valid
+            && !is_left_to_kernels(&module.name)
             && Binary::from_bytes(&module.bytes).is_ok_and(|binary| runner::runs_with_changed_constants(&binary))
     });
     context.check_each(&modules, |module, items| check(context, module, items))
@@ -43,8 +45,8 @@ fn check(context: &Context<'_>, module: &Module, items: &mut Items<'_>) -> Resul
     })?;
     // A constant that is not reported keeps its default, whatever the original was given.
     items.check(format!("reported/{}", module.name), || {
-        let (stage, name) = runner::entry_point(&module.bytes).ok_or_else(|| miss("unsupported", "this stage"))?;
-        let reported = shader.constants(Some(&format!("{name}:{stage:?}"))).map_err(|error| miss("refused", error))?;
+        let (_, name) = runner::entry_point(&module.bytes).ok_or_else(|| miss("unsupported", "this stage"))?;
+        let reported = shader.constants(Some(&name)).map_err(|error| miss("refused", error))?;
         reference.compare_each(|values| {
             let values: Vec<_> =
                 values.iter().copied().filter(|value| reported.iter().any(|it| it.id == value.0)).collect();

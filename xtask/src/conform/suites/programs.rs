@@ -7,7 +7,7 @@ use spirula::text::{self, AssembleOptions};
 
 use crate::conform::context::{Context, Items};
 use crate::conform::corpus::Module;
-use crate::conform::routes::{ROUTES, Route};
+use crate::conform::routes::{ROUTES, Route, SMALL_ROUTES};
 use crate::conform::runner::{Data, Reference};
 use crate::conform::suite::{Fault, Group, Outcome, Suite};
 
@@ -17,7 +17,8 @@ pub(super) const SUITE: Suite =
 /// The item `original/...` passes if the program runs and writes something. Only then has it an item for each route.
 fn run(context: &Context<'_>) -> Result<Vec<Outcome>> {
     let programs = context.programs;
-    let routes: Vec<&Route> = ROUTES.iter().filter(|route| route.name != "spirv-opt" || programs.spirv_opt).collect();
+    let routes: Vec<&Route> =
+        ROUTES.iter().chain(SMALL_ROUTES).filter(|route| route.name != "spirv-opt" || programs.spirv_opt).collect();
     let mut seeds = programs.seeds();
     seeds.retain(|&seed| {
         context.wants(&original(seed)) || routes.iter().any(|route| context.wants(&route.item(&name(seed))))

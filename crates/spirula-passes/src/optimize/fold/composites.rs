@@ -31,12 +31,21 @@ pub(super) fn fold(editor: &mut Editor<'_>, local: Local) -> Option<Folded> {
             (Code::CopyLogical, operands) => instruction(code, operands),
             _ => None,
         },
+        // Most extractions are from a load or from arithmetic.
+        (Code::CompositeExtract, &[whole @ Operand::Local(_), Operand::Literal(_)]) if !is_assembled(editor, whole) => {
+            None
+        }
         (Code::CompositeExtract, _) => extract(editor, local, ty),
         _ if (2..=MAX_LANES).contains(&editor.lanes(ty)) => vector(editor, local, ty),
         (Code::CompositeConstruct, parts) if editor.lanes(ty) == 1 => reassembled(editor, parts),
         (Code::CompositeInsert, _) if editor.lanes(ty) == 1 => overwritten(editor, local, ty),
         _ => None,
     }
+}
+
+fn is_assembled(editor: &Editor<'_>, value: Operand) -> bool {
+    let assembles = |code| (Code::VectorShuffle..=Code::CompositeInsert).contains(&code) || code == Code::CopyLogical;
+    source(editor, value).is_some_and(|(code, _)| assembles(code))
 }
 
 fn extract(editor: &mut Editor<'_>, local: Local, ty: Type) -> Option<Folded> {
@@ -164,17 +173,21 @@ fn scalar(editor: &Editor<'_>, value: Operand) -> Lane {
 
 /// The forms come in the order of how little they need to have been computed.
 fn vector(editor: &mut Editor<'_>, local: Local, ty: Type) -> Option<Folded> {
-    let lanes: SmallVec<[Lane; 4]> = (0..editor.lanes(ty)).map(|lane| trace(editor, local.into(), lane)).collect();
+    let mut lanes: SmallVec<[Lane; 4]> = (0..editor.lanes(ty)).map(|lane| trace(editor, local.into(), lane)).collect();
+    // Any value would do, but shaders that forget to write an output's alpha get zero from drivers, and depend on it.
+    for lane in lanes.iter_mut().filter(|lane| lane.scalar.is_none() && lane.origin.is_none()) {
+        lane.scalar = Some(editor.module.zero(editor.module.component_type(ty)).into());
+    }
     if lanes.iter().any(|lane| lane.origin.is_some_and(|origin| origin.0 == local.into())) {
         return None;
     }
     if let Some(whole) = whole_vector(editor, &lanes).filter(|&whole| editor.type_of(whole) == ty) {
         return Some(Folded::Value(whole));
     }
-    (construct(editor, ty, &lanes, false))
+    (construct(editor, &lanes, false))
         .or_else(|| shuffle(editor, ty, &lanes))
         .or_else(|| insert(editor, ty, &lanes))
-        .or_else(|| construct(editor, ty, &lanes, true))
+        .or_else(|| construct(editor, &lanes, true))
 }
 
 /// The vector whose lanes, all and in order, these start with.
@@ -184,14 +197,13 @@ fn whole_vector(editor: &Editor<'_>, lanes: &[Lane]) -> Option<Operand> {
     run.iter().zip(0..).all(|(lane, index)| lane.origin == Some((vector, index))).then_some(vector)
 }
 
-fn construct(editor: &mut Editor<'_>, ty: Type, mut lanes: &[Lane], may_extract: bool) -> Option<Folded> {
+fn construct(editor: &Editor<'_>, mut lanes: &[Lane], may_extract: bool) -> Option<Folded> {
     let mut parts = Operands::new();
     while let Some(&first) = lanes.first() {
         let part = match (whole_vector(editor, lanes), first.scalar) {
             (Some(whole), _) => whole,
             (_, Some(scalar)) if may_extract || first.origin.is_none() => scalar,
-            _ if first.origin.is_some() => return None,
-            _ => editor.module.zero(editor.module.component_type(ty)).into(),
+            _ => return None,
         };
         lanes = &lanes[editor.lanes(editor.type_of(part)) as usize..];
         parts.push(part);

@@ -114,6 +114,7 @@ fn a_fixed_constant_is_folded_with_no_goal() {
 #[test]
 fn a_value_that_breaks_the_module_is_refused() {
     let error = optimize(FOG, &options(|it| it.specializations = vec![("lights".into(), "0".into())])).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Usage);
     assert!(error.message().contains("length must be a positive integer"), "{error}");
 }
 

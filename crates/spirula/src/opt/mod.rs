@@ -246,8 +246,14 @@ fn write(
     finished: &mut dyn FnMut(&'static str),
 ) -> Result<Vec<u8>, ir::Error> {
     // A fault of the input that the lift lets through, or a value that does not suit its constant, shows here.
-    ir::verify(module).into_iter().next().map_or(Ok(()), Err)?;
-    finished("verify");
+    match ir::verify(module).into_iter().next() {
+        Some(error) if is_specialized => {
+            let usage = ir::Error::usage(error.message()).with_help("check the specialization constants' values");
+            return Err(usage.at(error.offset().unwrap_or(0) as u32));
+        }
+        Some(error) => return Err(error),
+        None => finished("verify"),
+    }
     let is_pruned = options.goal.is_some() || is_specialized || options.passes.contains(&Pass::Prune);
     let mut lowering = LowerOptions::default();
     lowering.target_env = options.target_env.filter(|env| env.version() <= module.version);

@@ -12,7 +12,7 @@ use crate::conform::runner::{self, Data, Reference};
 use crate::conform::suite::{Fault, Group, Outcome, Suite, Verdict, miss};
 
 pub(super) const SUITE: Suite =
-    Suite { name: "permutations", run, groups: &[Group::new("shader/", 1), Group::new("reported/", 1)] };
+    Suite { name: "permutations", run, groups: &[Group::new("shader/", 80), Group::new("reported/", 80)] };
 
 type Values = Vec<(String, String)>;
 

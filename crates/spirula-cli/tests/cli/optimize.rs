@@ -2,7 +2,7 @@
 
 use spirula::opt::{Goal, Options, optimize};
 
-use crate::modules::{BLUR, KERNEL, binary_of, blur_with};
+use crate::modules::{BLUR, KERNEL, binary_of};
 use crate::support::Sandbox;
 
 fn binary() -> Vec<u8> {
@@ -49,11 +49,9 @@ fn a_flag_that_only_spirv_opt_has_is_refused_by_name() {
 
 #[test]
 fn the_input_is_validated_unless_that_is_skipped() {
-    let (sandbox, invalid) = (Sandbox::new(), blur_with("OriginUpperLeft", "OriginLowerLeft"));
-    sandbox.pipe(invalid.as_bytes(), "opt -O -o - --target-env vulkan1.0").fails(1, &["OriginLowerLeft"]);
-    assert!(
-        !sandbox.pipe(invalid.as_bytes(), "opt -O -o - --target-env vulkan1.0 --skip-validation").bytes().is_empty()
-    );
+    let (sandbox, command) = (blur(), "opt in/blur.spv -O -o - --max-local-variables 1");
+    sandbox.run(command).fails(1, &["variables"]);
+    assert!(!sandbox.run(&format!("{command} --skip-validation")).bytes().is_empty());
     sandbox.pipe(KERNEL.as_bytes(), "opt -O -o -").fails(3, &["OpenCL"]);
 }
 

@@ -42,6 +42,14 @@ pub fn freeze(module: &mut Module) {
     }
 }
 
+/// As [`freeze`], and then evaluates the expressions over them, for a target that has no specialization.
+pub fn fix_constants(module: &mut Module) {
+    if module.constants.values().any(|it| it.specialized) {
+        freeze(module);
+        crate::optimize::constants::run(module);
+    }
+}
+
 fn parse(module: &Module, ty: Type, text: &str) -> Option<u64> {
     let ty = match module.kind(ty) {
         TypeKind::Bool => ScalarType::Bool,

@@ -48,6 +48,7 @@ fn run(module: &mut Module, command: &[&str]) -> Result<(), Error> {
                 fma: true,
                 integer_select: true,
                 bit_functions: true,
+                rare_functions: false,
                 first_generation: generation == ["first_generation"],
             },
         ),
@@ -55,6 +56,13 @@ fn run(module: &mut Module, command: &[&str]) -> Result<(), Error> {
             legalize::pad_buffers(module, &mut Fitter::default(), &[Packing::Std140, Packing::Std430, Packing::Scalar])
         }
         ["apply_polyfills", ref groups @ ..] => legalize::apply_polyfills(module, polyfills(groups)),
+        ["address_buffers"] => legalize::address_buffers(module, |_, _| false),
+        ["bound_stuck_loops"] => legalize::bound_stuck_loops(module).map(drop),
+        ["divide_projections"] => legalize::divide_projections(module),
+        ["separate_samplers"] => legalize::separate_samplers(module).map(drop),
+        ["split_gathers"] => legalize::split_gathers(module),
+        ["split_matrix_loads"] => legalize::split_matrix_loads(module),
+        ["split_bitcasts"] => legalize::split_bitcasts(module),
         ["narrow_switches"] => legalize::narrow_switches(module),
         _ => panic!("no pass takes {command:?}"),
     }

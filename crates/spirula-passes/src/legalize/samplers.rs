@@ -184,7 +184,7 @@ impl Combiner {
 }
 
 /// The handle that gives the image, and the sampler that it is combined with. `None` if it is combined already.
-fn take_apart(view: View<'_>, handle: Operand) -> Option<(Operand, Option<Operand>)> {
+pub(super) fn take_apart(view: View<'_>, handle: Operand) -> Option<(Operand, Option<Operand>)> {
     let (mut image, mut sampler) = (handle, None);
     while let Some((_, op, operands)) =
         view.definition(image).filter(|it| matches!(it.1.code(), Code::Image | Code::SampledImage))

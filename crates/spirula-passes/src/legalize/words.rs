@@ -48,7 +48,7 @@ pub fn flatten_buffers(module: &mut Module, mut is_chosen: impl FnMut(&Module, G
 }
 
 /// Where the last byte of a type ends, if that is fixed.
-fn size(
+pub(super) fn size(
     module: &Module,
     ty: Type,
     matrix: Option<MatrixLayout>,
@@ -86,7 +86,7 @@ fn size(
 }
 
 /// The block, or array of them, with nothing but the words.
-fn flat_type(module: &mut Module, ty: Type, rows: Option<u32>) -> Type {
+pub(super) fn flat_type(module: &mut Module, ty: Type, rows: Option<u32>) -> Type {
     if let TypeKind::Array { element, length, stride } = module.kind(ty) {
         let element = flat_type(module, element, rows);
         return module.intern_type(TypeKind::Array { element, length, stride });
@@ -137,11 +137,11 @@ fn unaligned() -> Error {
     Error::unsupported("values that are not whole words, in a buffer whose layout the target cannot declare")
 }
 
-fn number(rw: &mut Rewriter<'_>, value: u32) -> Operand {
+pub(super) fn number(rw: &mut Rewriter<'_>, value: u32) -> Operand {
     rw.splat(Type::U32, value.into()).into()
 }
 
-fn sum(rw: &mut Rewriter<'_>, variable: Option<Operand>, other: Operand) -> Operand {
+pub(super) fn sum(rw: &mut Rewriter<'_>, variable: Option<Operand>, other: Operand) -> Operand {
     match variable {
         Some(variable) if rw.number(other) == Some(0) => variable,
         Some(variable) => rw.emit(Code::IAdd, Type::U32, &[variable, other]),
@@ -213,7 +213,7 @@ impl Place {
     }
 }
 
-fn cast(rw: &mut Rewriter<'_>, ty: Type, value: Operand) -> Operand {
+pub(super) fn cast(rw: &mut Rewriter<'_>, ty: Type, value: Operand) -> Operand {
     if rw.type_of(value) == ty { value } else { rw.emit(Code::Bitcast, ty, &[value]) }
 }
 

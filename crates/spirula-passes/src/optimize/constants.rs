@@ -10,7 +10,7 @@ use super::reach::Reach;
 use crate::rewrite::Operands;
 
 /// Tells whether there was anything to fold.
-pub(super) fn run(module: &mut Module) -> bool {
+pub(crate) fn run(module: &mut Module) -> bool {
     let is_fixed = |module: &Module, constant: Constant| match module.constants[constant].kind {
         ConstantKind::Specializable(_) => {
             !module.has_decoration(module.constants[constant].decorations, Decoration::SpecId)

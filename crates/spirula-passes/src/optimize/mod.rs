@@ -7,7 +7,7 @@
 mod arguments;
 mod branches;
 mod calls;
-mod constants;
+pub(crate) mod constants;
 mod copies;
 mod dead_code;
 mod debug;

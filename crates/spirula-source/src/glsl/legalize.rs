@@ -67,6 +67,7 @@ fn for_open_gl(module: &mut Module, profile: Profile, fitter: &mut Fitter) -> Re
         fma: !profile.has(f::FMA),
         integer_select: !profile.has(f::INTEGER_MIX),
         bit_functions: lacks_bit_functions,
+        rare_functions: false,
         first_generation: profile.is_legacy(),
     };
     legalize::apply_fallbacks(module, fallbacks)?;

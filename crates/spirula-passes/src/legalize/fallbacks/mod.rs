@@ -27,6 +27,8 @@ pub struct Fallbacks {
     pub integer_select: bool,
     /// Bit fields, bit counts, reversal and the search for a bit, on 32-bit integers.
     pub bit_functions: bool,
+    /// Bit fields, inverse hyperbolic functions, outer products and inverse matrices, on 32 bits.
+    pub rare_functions: bool,
     /// What came with integers as a type of their own: rounding, hyperbolic and matrix functions, tests for NaN and
     /// infinity, any choice by lane, integer remainders and extremes, and shifts and masks by a constant.
     pub first_generation: bool,
@@ -45,6 +47,10 @@ pub fn apply_fallbacks(module: &mut Module, fallbacks: Fallbacks) -> Result<(), 
     rewrite(module, |view, local| may_lack(view.body[local].op), |rw, local| Ok(replacer.replace(rw, local)))
 }
 
+fn is_rare(op: Op) -> bool {
+    op.code() == C::OuterProduct || [G::Asinh, G::Acosh, G::Atanh, G::MatrixInverse].map(Op::from).contains(&op)
+}
+
 struct Replacer {
     fallbacks: Fallbacks,
     /// By name, and the types of the result and the parameters.
@@ -54,8 +60,15 @@ struct Replacer {
 impl Replacer {
     fn replace(&mut self, rw: &mut Rewriter<'_>, local: Local) -> Action {
         let (op, ty, operands) = (rw.body[local].op, rw.body[local].ty, rw.operands(local));
-        let Fallbacks { modulus, ordered_atomics, fma, integer_select, bit_functions, first_generation } =
-            self.fallbacks;
+        let Fallbacks {
+            modulus,
+            ordered_atomics,
+            fma,
+            integer_select,
+            bit_functions,
+            rare_functions,
+            first_generation,
+        } = self.fallbacks;
         let Some(first) = operands.first().map(|&first| rw.type_of(first)) else { return Action::Keep };
         let value = match op {
             Op::Core(C::SMod) if modulus => Some(self.call_by_lane(rw, bits::MODULO, ty, &operands)),
@@ -70,6 +83,12 @@ impl Replacer {
             _ if op.entry().is_some_and(|entry| entry.class() == Some(Class::Atomic)) => {
                 return if ordered_atomics { relax_atomic(rw, local) } else { Action::Keep };
             }
+            Op::Core(C::BitFieldInsert | C::BitFieldSExtract | C::BitFieldUExtract) if rare_functions => {
+                bits::function(op)
+                    .filter(|_| rw.bits(first) == Some(32))
+                    .map(|it| self.call_by_lane(rw, it, ty, &operands))
+            }
+            _ if rare_functions && is_rare(op) => self.first_generation(rw, op, ty, &operands),
             _ if let Some(helper) = bits::function(op) => {
                 (bit_functions && !first_generation && rw.bits(first) == Some(32))
                     .then(|| self.call_by_lane(rw, helper, ty, &operands))
@@ -180,7 +199,7 @@ fn lane_of(rw: &mut Rewriter<'_>, value: Operand, lane: u32) -> Operand {
 /// A relaxed read-modify-write, between barriers if the atomic orders other accesses.
 fn relax_atomic(rw: &mut Rewriter<'_>, local: Local) -> Action {
     let (mut code, mut operands) = (rw.body[local].op.code(), rw.operands(local));
-    let ty = rw.pointee(rw.type_of(operands[0])).unwrap_or(Type::VOID);
+    let ty = if code == C::AtomicStore { rw.type_of(operands[operands.len() - 1]) } else { rw.body[local].ty };
     let Some(semantics) = operands.get(2).and_then(|&it| rw.number(it)).filter(|_| rw.is_scalar(ty)) else {
         return Action::Keep;
     };

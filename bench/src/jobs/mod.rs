@@ -2,6 +2,8 @@
 
 #[cfg(feature = "translators")]
 mod glsl;
+#[cfg(feature = "translators")]
+mod hlsl;
 mod link;
 mod optimize;
 mod reflect;
@@ -19,6 +21,8 @@ pub const JOBS: &[(&str, Job)] = &[
     ("requirements", words::requirements),
     #[cfg(feature = "translators")]
     ("glsl", glsl::run),
+    #[cfg(feature = "translators")]
+    ("hlsl", hlsl::run),
     ("dis", text::disassemble),
     ("as", text::assemble),
     ("val", validate::run),

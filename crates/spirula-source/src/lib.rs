@@ -6,13 +6,18 @@
 #![forbid(unsafe_code)]
 
 pub mod bindings;
+mod directx;
 mod glsl;
+mod hlsl;
 mod names;
 mod plan;
 mod signs;
+mod syntax;
 mod text;
 
+pub use directx::{Bound, Register, SPECIAL_SPACE};
 pub use glsl::{GlslOptions, Producer, Profile, glsl};
+pub use hlsl::{Domain, HlslOptions, Partitioning, Patch, ShaderModel, Topology, directx_bindings, hlsl};
 
 /// What a back end makes of a module.
 #[derive(Clone, Debug)]

@@ -26,6 +26,11 @@ impl Text {
         String::from_utf8(self.bytes).expect("only ASCII is written")
     }
 
+    /// Removes and returns what has been written since the text was this long.
+    pub(crate) fn take_from(&mut self, start: usize) -> String {
+        Self { bytes: self.bytes.drain(start..).collect(), depth: 0 }.into_string()
+    }
+
     #[inline]
     pub(crate) fn number(&mut self, number: impl itoa::Integer) {
         self.put(itoa::Buffer::new().format(number));

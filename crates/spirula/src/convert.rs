@@ -31,7 +31,7 @@ pub(crate) fn translate_ir(mut module: Module, options: &Options) -> Result<Outp
     if options.target_env.is_some() && !is_spirv {
         return Err(spirula_ir::Error::usage("only the target spv takes a target environment"));
     }
-    check_glsl_options(options)?;
+    check_target_options(options)?;
     match options.entry_point.as_deref() {
         None if options.target.is_whole_module() => {}
         // Exports and debug information may still need the functions of the others.
@@ -54,16 +54,24 @@ pub(crate) fn translate_ir(mut module: Module, options: &Options) -> Result<Outp
         #[cfg(feature = "ir")]
         Target::Spirv => Ok(Output::unmoved(Content::Binary(spirv(&module, options)?), &module)),
         _ => {
-            let Translation { text, bindings, warnings } = spirula_source::glsl(module, &options.glsl)?;
+            let Translation { text, bindings, warnings } = match options.target {
+                Target::Hlsl => spirula_source::hlsl(module, &options.hlsl, options.glsl.clip_space)?,
+                _ => spirula_source::glsl(module, &options.glsl)?,
+            };
             Ok(Output { content: Content::Text(text), bindings, warnings })
         }
     }
 }
 
-fn check_glsl_options(options: &Options) -> Result<(), spirula_ir::Error> {
+fn check_target_options(options: &Options) -> Result<(), spirula_ir::Error> {
     let GlslOptions { profile, clip_space, ref slots, producer } = options.glsl;
-    if options.target.is_whole_module() && (clip_space.flip_y || clip_space.symmetric_depth) {
-        return Err(spirula_ir::Error::usage("only the GLSL targets change the clip space"));
+    if options.target != Target::Hlsl && options.hlsl != spirula_source::HlslOptions::default() {
+        return Err(spirula_ir::Error::usage("only the target hlsl takes a shader model, registers and the like"));
+    }
+    if options.target.is_whole_module() && clip_space.flip_y
+        || options.target.profile().is_none() && clip_space.symmetric_depth
+    {
+        return Err(spirula_ir::Error::usage("only the GLSL targets change the clip space, and HLSL only its Y"));
     }
     if profile == Profile::Vulkan && (!slots.is_empty() || producer.is_some()) {
         return Err(spirula_ir::Error::usage(

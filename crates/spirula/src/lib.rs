@@ -29,7 +29,7 @@
 //!
 //! | Feature | Default | What it adds |
 //! |---|---|---|
-//! | `glsl` | on | [`convert`], with [`Target::Glsl`], the targets for OpenGL, and [`bindings`] |
+//! | `glsl` | on | [`convert`], with [`Target::Glsl`], the targets for OpenGL and [`hlsl`]; also [`bindings`] and [`directx`] |
 //! | `ir` | on | The IR and its builder, in [`ir`], its text as input, and [`Target::Ir`] and [`Target::Spirv`]; needs `glsl` and `text` |
 //! | `link` | on | The linker, in [`link`] |
 //! | `opt` | on | The optimizer and permutations, in [`opt`], and [`Options::optimize`] |
@@ -48,6 +48,8 @@ pub mod bindings;
 mod convert;
 mod error;
 mod format;
+#[cfg(feature = "glsl")]
+pub mod hlsl;
 #[cfg(feature = "ir")]
 pub mod ir;
 #[cfg(feature = "ir")]
@@ -74,6 +76,9 @@ pub use options::{Options, Target};
 pub use plain::Plain;
 #[doc(inline)]
 pub use spirula_binary as binary;
+#[cfg(feature = "glsl")]
+#[doc(inline)]
+pub use spirula_directx as directx;
 #[doc(inline)]
 pub use spirula_grammar as grammar;
 #[cfg(feature = "glsl")]

@@ -1,6 +1,6 @@
 use spirula_grammar::TargetEnv;
 use spirula_source::bindings::Descriptor;
-use spirula_source::{GlslOptions, Producer, Profile};
+use spirula_source::{GlslOptions, HlslOptions, Producer, Profile};
 
 /// What a module is converted to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,6 +32,8 @@ pub enum Target {
     Essl310,
     /// ESSL 3.20, for OpenGL ES 3.2.
     Essl320,
+    /// HLSL, for Direct3D 12. See [`hlsl`](crate::hlsl).
+    Hlsl,
 
     /// The text form of the IR. It keeps debug information, and every entry point unless one is chosen.
     #[cfg(feature = "ir")]
@@ -57,6 +59,7 @@ impl Target {
         Self::Essl300,
         Self::Essl310,
         Self::Essl320,
+        Self::Hlsl,
         #[cfg(feature = "ir")]
         Self::Ir,
         #[cfg(feature = "ir")]
@@ -79,6 +82,7 @@ impl Target {
             Self::Essl300 => "essl300",
             Self::Essl310 => "essl310",
             Self::Essl320 => "essl320",
+            Self::Hlsl => "hlsl",
             #[cfg(feature = "ir")]
             Self::Ir => "ir",
             #[cfg(feature = "ir")]
@@ -97,13 +101,14 @@ impl Target {
             Self::Ir => &["spir"],
             #[cfg(feature = "ir")]
             Self::Spirv => &["spv"],
+            Self::Hlsl => &["hlsl"],
             _ => &["glsl"],
         }
     }
 
     /// Whether it holds a whole module, with debug information and any number of entry points.
     pub(crate) fn is_whole_module(self) -> bool {
-        self.profile().is_none()
+        self.profile().is_none() && self != Self::Hlsl
     }
 
     /// Which GLSL it is, if any.
@@ -122,6 +127,7 @@ impl Target {
             Self::Essl300 => Profile::Es(300),
             Self::Essl310 => Profile::Es(310),
             Self::Essl320 => Profile::Es(320),
+            Self::Hlsl => return None,
             #[cfg(feature = "ir")]
             Self::Ir | Self::Spirv => return None,
         })
@@ -143,6 +149,7 @@ pub struct Options {
     #[cfg(feature = "opt")]
     pub(crate) goal: Option<crate::opt::Goal>,
     pub(crate) glsl: GlslOptions,
+    pub(crate) hlsl: HlslOptions,
     /// Each constant and its value, in the order given.
     pub(crate) specializations: Vec<(String, String)>,
 }
@@ -157,6 +164,7 @@ impl Options {
             #[cfg(feature = "opt")]
             goal: None,
             glsl: GlslOptions { profile: target.profile().unwrap_or_default(), ..GlslOptions::default() },
+            hlsl: HlslOptions::default(),
             specializations: Vec::new(),
         }
     }
@@ -187,7 +195,7 @@ impl Options {
         self
     }
 
-    /// Negates the Y of the position that a vertex, tessellation evaluation or geometry shader gives. For GLSL only.
+    /// Negates the Y of the position that a vertex, tessellation evaluation or geometry shader gives. For GLSL and HLSL.
     #[must_use]
     pub fn flip_y(mut self, flip: bool) -> Self {
         self.glsl.clip_space.flip_y = flip;
@@ -213,6 +221,13 @@ impl Options {
     #[must_use]
     pub fn inputs_from(mut self, producer: Producer) -> Self {
         self.glsl.producer = Some(producer);
+        self
+    }
+
+    /// Sets the choices that only HLSL has. With any other target, all but the default make the conversion fail.
+    #[must_use]
+    pub fn hlsl(mut self, options: HlslOptions) -> Self {
+        self.hlsl = options;
         self
     }
 

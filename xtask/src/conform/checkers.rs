@@ -16,11 +16,12 @@ use wait_timeout::ChildExt;
 
 use super::cache::{self, Cache, Key};
 use super::worker::job::{Job, Results, Stage};
-use super::worker::{Pool, Service, glslang, mesa};
+use super::worker::{Pool, Service, dxc, dxil_spirv, glslang, mesa};
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 /// Where Debian puts it.
 const SPIRV_CROSS: &str = "/usr/bin/spirv-cross";
+const LLVM_AS: &str = "/usr/bin/llvm-as-22";
 
 /// A program of SPIRV-Tools that reads one module.
 #[derive(Clone, Copy, Debug)]
@@ -70,6 +71,8 @@ pub(crate) struct Checkers {
     glslang: Pool,
     lavapipe: Pool,
     mesa: Pool,
+    dxc: Pool,
+    dxil_spirv: Pool,
 }
 
 impl Checkers {
@@ -87,7 +90,16 @@ impl Checkers {
             let glslang = Pool::new(Service::Glslang, &prefix, &package_version(&prefix, "glslang")?);
             let lavapipe = Pool::new(Service::Lavapipe, &prefix, &package_version(&prefix, "mesa-lavapipe")?);
             let mesa = Pool::new(Service::Mesa, &prefix, &debian_version("libgl1-mesa-dri")?);
-            Ok(Self { prefix, cache: Cache::open()?, spirv_tools_version, glslang, lavapipe, mesa })
+            // Each is pinned where it is installed, and tells no version, so its size stands for that.
+            let pool = |service, file| {
+                anyhow::Ok(Pool::new(
+                    service,
+                    &prefix,
+                    &fs::metadata(folder.join(file)).context(file)?.len().to_string(),
+                ))
+            };
+            let (dxc, dxil_spirv) = (pool(Service::Dxc, dxc::FILE)?, pool(Service::DxilSpirv, dxil_spirv::FILE)?);
+            Ok(Self { prefix, cache: Cache::open()?, spirv_tools_version, glslang, lavapipe, mesa, dxc, dxil_spirv })
         };
         open().with_context(|| {
             format!("{} lacks a checker; run .ci/install-checkers, or set SPIRULA_CHECKERS", folder.display())
@@ -148,6 +160,24 @@ impl Checkers {
     /// What Mesa's OpenGL makes of some shaders.
     pub(crate) fn open_gl(&self, request: &mesa::Request) -> Result<Answer<Results>> {
         self.mesa.ask(&self.cache, request)
+    }
+
+    /// What DXC makes of HLSL.
+    pub(crate) fn compile_hlsl(&self, request: &dxc::Request) -> Result<Answer<ByteBuf>> {
+        self.dxc.ask(&self.cache, request)
+    }
+
+    /// What dxil-spirv makes of DXIL.
+    pub(crate) fn dxil_to_spirv(&self, request: &dxil_spirv::Request) -> Result<Answer<ByteBuf>> {
+        self.dxil_spirv.ask(&self.cache, request)
+    }
+
+    /// The bitcode of LLVM's assembly.
+    pub(crate) fn assemble_llvm(&self, text: &str) -> Result<Answer<Vec<u8>>> {
+        let key = Key::new([LLVM_AS, text].map(str::as_bytes));
+        self.answer(key, Command::new(LLVM_AS).args(["-", "-o", "-"]), text.as_bytes())
+            .context(LLVM_AS)
+            .map(Output::into_result)
     }
 
     /// What a job does on lavapipe.

@@ -38,7 +38,7 @@ pub(crate) struct Arguments {
     /// Write the binding map, as JSON: every name and slot that the application has to bind
     #[arg(long, value_name = "FILE", conflicts_with = "out_dir")]
     map: Option<PathBuf>,
-    /// For GLSL: negate the position's Y
+    /// For GLSL and HLSL: negate the position's Y
     #[arg(long)]
     flip_y: bool,
     /// For GLSL: move the position's depth from 0..1 to OpenGL's -1..1
@@ -56,6 +56,8 @@ pub(crate) struct Arguments {
     batch: Batch,
     #[command(flatten)]
     rules: Rules,
+    #[command(flatten)]
+    hlsl: super::hlsl::Flags,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
@@ -64,7 +66,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
         return Err(Failure::usage("the binding map and the output would go to the same place")
             .with_help("give --map a file of its own"));
     }
-    let mut options = Options::new(target).flip_y(arguments.flip_y).symmetric_depth(arguments.symmetric_depth);
+    let mut options = Options::new(target)
+        .hlsl(arguments.hlsl.options())
+        .flip_y(arguments.flip_y)
+        .symmetric_depth(arguments.symmetric_depth);
     for &[set, binding, slot] in &arguments.bind {
         options = options.bind(set, binding, slot);
     }

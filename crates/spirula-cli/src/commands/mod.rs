@@ -4,6 +4,7 @@ mod assemble;
 mod convert;
 mod disassemble;
 mod explain;
+mod hlsl;
 mod link;
 mod optimize;
 mod reflect;
@@ -14,7 +15,7 @@ use crate::failure::Failure;
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     /// Translate a module, or a folder of them
-    Convert(convert::Arguments),
+    Convert(Box<convert::Arguments>),
     /// Show bindings, layouts and resource use, of a module or of a pipeline
     Reflect(reflect::Arguments),
     /// Check modules against the rules of SPIR-V and of an environment, as `spirv-val` does

@@ -27,6 +27,9 @@ pub(crate) struct Arguments {
     /// Give a specialization constant its value; repeat it for more
     #[arg(long, value_name = "ID|NAME=VALUE", value_parser = parse_specialization)]
     spec: Vec<(String, String)>,
+    /// Show each resource as Direct3D sees it: its class, register, space and handle type
+    #[arg(long, conflicts_with_all = ["format", "out_dir"])]
+    directx: bool,
     #[command(flatten)]
     batch: Batch,
 }
@@ -63,12 +66,31 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let options = arguments.entry.iter().fold(Options::default(), Options::entry_point);
     let options = arguments.spec.iter().fold(options, |options, (constant, value)| options.specialize(constant, value));
     match (&arguments.batch.out_dir, &arguments.inputs[..]) {
+        _ if arguments.directx => directx(arguments),
         (None, _) => merge(arguments, options),
         (Some(out_dir), [input]) => arguments.batch.run(input, out_dir, arguments.format.extension(), |input| {
             Ok(arguments.format.print(&[(&input.name, &reflect_input(input, &options)?)]))
         }),
         _ => Err(Failure::usage("--out-dir takes one IN").with_help("name the folder that holds the modules")),
     }
+}
+
+fn directx(arguments: &Arguments) -> Result<(), Failure> {
+    let mut hlsl = spirula::hlsl::HlslOptions::default();
+    hlsl.keep_unused = true;
+    let options = arguments
+        .entry
+        .iter()
+        .fold(spirula::Options::new(spirula::Target::Hlsl).hlsl(hlsl), spirula::Options::entry_point);
+    let options = arguments.spec.iter().fold(options, |options, (constant, value)| options.specialize(constant, value));
+    let table = |path: &PathBuf| {
+        let input = Input::read(path)?;
+        let resources = spirula::hlsl::resources(&input.bytes, &options).map_err(|error| input.blame(error))?;
+        Ok(format!("{}\n{}", spirula::Plain(&input.name), super::hlsl::table(&resources)))
+    };
+    let tables: Vec<_> =
+        folder::expand(&arguments.inputs).into_iter().map(|path| table(&path?)).collect::<Result<_, Failure>>()?;
+    output::write(arguments.output.as_deref(), tables.join("\n").as_bytes())
 }
 
 fn reflect_input(input: &Input, options: &Options) -> Result<Reflection, Failure> {

@@ -4,6 +4,7 @@ mod bad_input;
 mod convert;
 mod explain;
 mod folders;
+mod hlsl;
 mod ir_text;
 mod link;
 mod modules;

@@ -70,7 +70,11 @@ impl ResourceKind {
 
 fn resource(it: &Resource) -> Object {
     let slot = it.slot.map(|it| {
-        Object::default().optional("group", it.group).value("index", it.index).value("declared", it.declared)
+        Object::default()
+            .optional("group", it.group)
+            .optional("class", it.class.map(|it| string(&it.to_string())))
+            .value("index", it.index)
+            .value("declared", it.declared)
     });
     let sampler = it.sampler.map(|it| {
         Object::default().descriptor(Some(it.descriptor)).value("element", it.element).value("count", it.count)
@@ -97,7 +101,10 @@ fn uniform(it: &Uniform) -> Object {
 }
 
 fn variable(it: &Variable) -> Object {
-    named(&it.name).value("location", it.location).value("declared", it.declared)
+    named(&it.name)
+        .value("location", it.location)
+        .value("declared", it.declared)
+        .optional("semantic", it.semantic.as_deref().map(string))
 }
 
 impl BindingMap {
@@ -122,7 +129,8 @@ impl BindingMap {
             ),
         ];
         let fields = lists.map(|(key, list)| format!(",\n  \"{key}\": {list}")).concat();
-        format!("{{\n  \"version\": {VERSION}{fields}\n}}\n")
+        let profile = self.profile.as_deref().map(|it| format!(",\n  \"profile\": {}", string(it))).unwrap_or_default();
+        format!("{{\n  \"version\": {VERSION}{profile}{fields}\n}}\n")
     }
 }
 

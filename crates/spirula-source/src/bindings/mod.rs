@@ -23,6 +23,8 @@ pub struct BindingMap {
     pub constants: Vec<Constant>,
     /// The built-ins that the target lacks, which the application has to supply.
     pub built_ins: Vec<SuppliedBuiltIn>,
+    /// For HLSL, what to compile it as, such as `ps_6_0`.
+    pub profile: Option<String>,
 }
 
 /// A place in Vulkan's descriptor sets.
@@ -117,6 +119,8 @@ pub struct Sampler {
 pub struct Slot {
     /// The set, space or group, where the target has those.
     pub group: Option<u32>,
+    /// For HLSL, the letter of the register: `b`, `s`, `t` or `u`.
+    pub class: Option<char>,
     /// The binding, unit or register.
     pub index: u32,
     /// Whether the source states it. If not, the application assigns it to the resource's name.
@@ -151,6 +155,8 @@ pub struct Uniform {
 pub struct Variable {
     /// Its name in the translation.
     pub name: String,
+    /// For HLSL, the semantic of its first location.
+    pub semantic: Option<String>,
     /// Its first location.
     pub location: u32,
     /// Whether the source states the location. If not, stages match by name, and the application binds attributes to

@@ -11,7 +11,9 @@ pub fn of_module(module: &Module) -> BindingMap {
     let mut map = BindingMap::default();
     for (global, data) in module.globals.iter() {
         let name = || module.string(data.name).to_owned();
-        let variable = || location(module, global).map(|location| Variable { name: name(), location, declared: true });
+        let variable = || {
+            location(module, global).map(|location| Variable { name: name(), location, declared: true, semantic: None })
+        };
         match module.global_class(global) {
             StorageClass::Input => map.inputs.extend(variable()),
             StorageClass::Output => map.outputs.extend(variable()),
@@ -67,7 +69,7 @@ impl Resource {
         Self {
             descriptor,
             count: count(module, global),
-            slot: descriptor.map(|it| Slot { group: Some(it.set), index: it.binding, declared: true }),
+            slot: descriptor.map(|it| Slot { group: Some(it.set), index: it.binding, declared: true, class: None }),
             input_attachment: module
                 .decoration_number(module.globals[global].decorations, Decoration::InputAttachmentIndex),
             ..Self::new(name, kind)

@@ -6,56 +6,16 @@ use spirula_ir::{Flags, Local, Op, Operand, Type, TypeKind};
 use super::Printer;
 use super::cooperative::is_matrix;
 use super::features as f;
-use super::operators::{Form, form, opposite};
+use super::operators::{Form, form};
 use super::types::{Base, Shape};
 use crate::plan::{Condition, Home};
-
-/// How tightly an operator binds. As a context: the loosest operator that may stand there bare.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Precedence {
-    Lowest,
-    Or,
-    And,
-    BitOr,
-    BitXor,
-    BitAnd,
-    Equality,
-    Relational,
-    Shift,
-    Additive,
-    Multiplicative,
-    Unary,
-    Postfix,
-}
-
-impl Precedence {
-    /// The contexts of a binary operator's operands. Where people would add parentheses to be sure, so does this.
-    fn sides(self) -> (Self, Self) {
-        match self {
-            Self::Or => (self, Self::BitOr),
-            Self::And => (self, Self::Equality),
-            Self::Equality | Self::Relational => (Self::Additive, Self::Additive),
-            Self::Additive => (self, Self::Multiplicative),
-            Self::Multiplicative => (self, Self::Unary),
-            _ => (Self::Unary, Self::Unary),
-        }
-    }
-}
-
-/// An operation of an instruction or of a constant.
-#[derive(Clone, Copy)]
-pub(super) struct Node<'a> {
-    pub(super) op: Op,
-    pub(super) ty: Type,
-    pub(super) operands: &'a [Operand],
-    pub(super) flags: Flags,
-}
+use crate::syntax::opposite;
+pub(super) use crate::syntax::{Node, Precedence};
 
 impl<'a> Printer<'a> {
     #[inline]
     pub(super) fn node(&self, local: Local) -> Node<'a> {
-        let inst = self.body[local];
-        Node { op: inst.op, ty: inst.ty, operands: self.body.operands(local), flags: inst.flags }
+        Node::of(self.body, local)
     }
 
     #[inline]

@@ -188,7 +188,7 @@ impl<'a> Printer<'a> {
     fn spelled(&mut self, write: impl FnOnce(&mut Self)) -> String {
         let start = self.state.out.bytes.len();
         write(self);
-        Text { bytes: self.state.out.bytes.split_off(start), depth: 0 }.into_string()
+        self.state.out.take_from(start)
     }
 
     /// Writes `items` with commas between them.

@@ -25,20 +25,6 @@ pub(super) fn form(op: Op) -> Option<Form> {
     }
 }
 
-/// The comparison that holds exactly when this one does not.
-pub(super) fn opposite(code: C) -> Option<C> {
-    const PAIRS: [(C, C); 7] = [
-        (C::IEqual, C::INotEqual),
-        (C::SLessThan, C::SGreaterThanEqual),
-        (C::SGreaterThan, C::SLessThanEqual),
-        (C::ULessThan, C::UGreaterThanEqual),
-        (C::UGreaterThan, C::ULessThanEqual),
-        (C::FOrdEqual, C::FUnordNotEqual),
-        (C::LogicalEqual, C::LogicalNotEqual),
-    ];
-    PAIRS.iter().find_map(|&(a, b)| if code == a { Some(b) } else { (code == b).then_some(a) })
-}
-
 #[inline]
 #[rustfmt::skip]
 fn core(code: C) -> Option<Form> {

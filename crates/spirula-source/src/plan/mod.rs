@@ -256,7 +256,7 @@ fn is_reference(module: &Module, body: &Body, local: Local) -> bool {
         Code::AccessChain | Code::InBoundsAccessChain | Code::ImageTexelPointer | Code::SampledImage | Code::Image => {
             true
         }
-        Code::ConvertUToAccelerationStructureKHR => true,
+        Code::ConvertUToAccelerationStructureKHR | Code::UntypedAccessChainKHR => true,
         Code::Load => module.is_handle(inst.ty),
         _ => false,
     }

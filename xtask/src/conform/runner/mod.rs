@@ -91,6 +91,22 @@ impl<'a> Reference<'a> {
         })
     }
 
+    /// As [`compare_each`](Self::compare_each), for a translation that needs its job changed. Resources may only be added.
+    pub(crate) fn compare_adapted(&self, translate: impl Fn(&mut Job) -> Verdict<Vec<u8>>) -> Verdict {
+        self.compare_by(|plan| {
+            let mut job = plan.job.clone();
+            let translation = translate(&mut job)?;
+            let binary = Binary::from_bytes(&translation).map_err(|error| miss("translation fails", error))?;
+            let Job { shaders, time_limits, .. } = plan.job_for(&binary)?;
+            let mut results = self
+                .checkers
+                .execute(&Job { shaders, time_limits, ..job })?
+                .map_err(|message| miss("translation fails", message))?;
+            results.iter_mut().flatten().for_each(|changes| changes.truncate(plan.job.resources.len()));
+            Ok(results)
+        })
+    }
+
     /// Whether the jobs dispatch on plain buffers alone, with no shared memory that would have to start as zeros.
     pub(crate) fn needs_only_buffers(&self) -> bool {
         let is_plain = |it: &Resource| matches!(it.shape, Shape::Buffer { .. }) && it.links.is_empty();

@@ -5,8 +5,11 @@ mod builder;
 mod cases;
 mod corpus;
 mod differential;
+mod directx;
 mod disassemble;
 mod glsl;
+mod hlsl;
+mod hlsl_run;
 mod ir_text;
 mod link;
 mod open_gl;
@@ -46,6 +49,9 @@ pub(super) const SUITES: &[Suite] = &[
     open_gl::COMPILE,
     open_gl::LINK,
     open_gl_run::SUITE,
+    directx::SUITE,
+    hlsl::SAMPLE,
+    hlsl_run::SAMPLE,
     disassemble::SUITE,
     assemble::SUITE,
     ir_text::SUITE,
@@ -53,4 +59,4 @@ pub(super) const SUITES: &[Suite] = &[
 ];
 
 /// Too slow for every run.
-pub(super) const ON_REQUEST: &[Suite] = &[differential::KERNELS];
+pub(super) const ON_REQUEST: &[Suite] = &[differential::KERNELS, hlsl::WHOLE, hlsl_run::CORPUS, hlsl_run::PROGRAMS];

@@ -5,11 +5,16 @@
 
 #![allow(unsafe_code)]
 
-pub(crate) mod glslang;
+pub(crate) mod dxc;
 pub(crate) mod job;
 mod lavapipe;
 pub(crate) mod mesa;
 mod pool;
+
+// These two share a macro.
+#[macro_use]
+pub(crate) mod glslang;
+pub(crate) mod dxil_spirv;
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::AsFd;
@@ -33,6 +38,8 @@ pub(crate) enum Service {
     Glslang,
     Lavapipe,
     Mesa,
+    Dxc,
+    DxilSpirv,
 }
 
 impl Service {
@@ -42,6 +49,8 @@ impl Service {
             Self::Glslang => &[include_str!("glslang.rs")],
             Self::Lavapipe => lavapipe::SOURCES,
             Self::Mesa => mesa::SOURCES,
+            Self::Dxc => &[include_str!("dxc.rs")],
+            Self::DxilSpirv => &[include_str!("dxil_spirv.rs")],
         }
     }
 }
@@ -63,6 +72,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         Service::Lavapipe => {
             let device = lavapipe::Device::open()?;
             serve(|job| device.run(&job))
+        }
+        Service::Dxc => {
+            let dxc = dxc::Dxc::load(&arguments.prefix.join(".."))?;
+            serve(|request| dxc.compile(&request))
+        }
+        Service::DxilSpirv => {
+            let library = dxil_spirv::DxilSpirv::load(&arguments.prefix.join(".."))?;
+            serve(|request| library.convert(&request))
         }
         Service::Mesa => {
             let mesa = mesa::Mesa::load()?;

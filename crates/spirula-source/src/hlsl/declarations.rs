@@ -1,0 +1,252 @@
+//! Structs, constants and globals, and the whole text in order.
+
+use spirula_grammar::{ExecutionModel as Stage, StorageClass as S};
+use spirula_ir::{Global, Operand, Type, TypeKind};
+
+use super::signatures::{Group, Signatures};
+use super::symbols::made;
+use super::{Printer, rays};
+use crate::bindings::{Resource, ResourceKind, Slot};
+
+/// What Direct3D gives a thread group, and a mesh shader's.
+const SHARED_BYTES: [u64; 2] = [32 << 10, 28 << 10];
+
+impl Printer<'_> {
+    pub(super) fn assemble(&mut self) -> String {
+        let functions = std::mem::take(&mut self.state.out.bytes);
+        let mut all = self.signatures();
+        let main = self.spelled(|this| this.main(&mut all));
+        self.state.out.depth = 0;
+        let interface = self.spelled(|this| this.declare_interface(&all));
+        let declarations = self.declarations();
+        self.state.offset = self.entry.offset;
+        let (stage, model) = self.profile();
+        self.require(model, format_args!("the stage {}", self.entry.stage));
+        let (profile, flag) = (
+            format!("{stage}_{}", self.state.model).replace('.', "_"),
+            if self.state.has_16_bits { " -enable-16bit-types" } else { "" },
+        );
+        let (compiler, entry) = (
+            if self.state.model.0 < 60 { "fxc" } else { "dxc -HV 2021" },
+            if stage == "lib" { "" } else { " -E main" },
+        );
+        self.state
+            .out
+            .bytes
+            .reserve(functions.len() + main.len() + interface.len() + self.state.helpers.text.len() + 1024);
+        self.line(format_args!("// {compiler} -T {profile}{entry}{flag}\n"));
+        self.state.bindings.profile = Some(profile);
+        self.state.out.put(&self.state.helpers.text);
+        declarations.iter().rev().for_each(|text| self.put(text));
+        self.state.out.separate();
+        self.put(&interface);
+        self.state.out.bytes.extend(functions);
+        self.put(&main);
+        self.is_too_long();
+        std::mem::take(&mut self.state.out).into_string()
+    }
+
+    fn declare_interface(&mut self, all: &Signatures) {
+        self.declare_supplied();
+        let structs = [
+            (Group::Input, "StageInput"),
+            (Group::Output, "StageOutput"),
+            (Group::Patch, "StagePatch"),
+            (Group::Primitive, "StagePrimitive"),
+        ];
+        for (group, name) in structs.into_iter().filter(|it| all.has(it.0)) {
+            self.open(format_args!("struct {name}"));
+            for element in all.group(group) {
+                self.state.out.indent();
+                self.element(element);
+                self.put(";\n");
+            }
+            self.close(";\n\n");
+        }
+        match self.entry.stage {
+            Stage::Geometry => self.define_emit_vertex(all),
+            Stage::MeshEXT => self.line("static uint3 stage_counts;\ngroupshared uint2 spirula_counts;\n"),
+            Stage::TaskEXT => self.line("static uint3 stage_counts;\n"),
+            _ => {}
+        }
+    }
+
+    /// The last comes first, since each mentions only those before it.
+    fn declarations(&mut self) -> Vec<String> {
+        let (mut texts, mut length) = (Vec::new(), 0);
+        for &declaration in self.module.declarations().iter().rev() {
+            let symbols = &self.state.symbols;
+            match declaration {
+                Operand::Type(ty) if symbols.types[ty.index()].is_mentioned => self.declare_type(ty),
+                Operand::Constant(constant) if symbols.constants[constant.index()].is_mentioned => {
+                    self.declare_constant(constant)
+                }
+                Operand::Global(global) if self.state.resources.of_global.contains_key(&global) => {
+                    self.declare_resource(global)
+                }
+                Operand::Global(global) if symbols.globals[global.index()].is_mentioned => {
+                    self.declare_variable(global)
+                }
+                _ => continue,
+            }
+            length += self.state.out.bytes.len();
+            if length > self.state.longest {
+                self.state.longest = 0;
+            }
+            if self.is_too_long() {
+                break;
+            }
+            texts.push(self.state.out.take_from(0));
+        }
+        texts
+    }
+
+    fn declare_type(&mut self, ty: Type) {
+        self.state.offset = self.module.type_offset(ty);
+        let name = self.spelled(|this| this.aggregate_name(ty));
+        if self.module.as_struct(ty).is_some() {
+            self.declare_struct(ty, &name);
+        } else {
+            self.put("typedef ");
+            self.declarator(ty, |this| this.put(&name));
+            self.put(";\n");
+        }
+        if self.state.symbols.constructed.contains(&ty) {
+            let count = self.module.part_count(ty).unwrap_or(0) as usize;
+            self.put(&format!("{name} spirula_make_{name}("));
+            self.commas(0..count, |this, index| {
+                this.variable(this.module.part_type(ty, Some(index as u32)).unwrap_or(Type::VOID), made(b'p', index))
+            });
+            self.put(&format!(") {{\n    {name} spirula_whole = "));
+            self.initializer(ty, count, |this, index| this.name(made(b'p', index)));
+            self.put(";\n    return spirula_whole;\n}\n\n");
+        }
+        if self.state.symbols.selected.contains(&ty) {
+            self.put(&format!("{name} spirula_select_{name}(bool _p0, {name} _p1, {name} _p2) {{\n    if (_p0) return _p1;\n    return _p2;\n}}\n\n"));
+        }
+    }
+
+    fn declare_struct(&mut self, ty: Type, name: &str) {
+        let (members, is_laid_out) = (self.module.members(ty), self.state.packer.fits(ty));
+        self.open(format_args!("struct {name}"));
+        if members.is_empty() {
+            self.line("int spirula_unused;");
+        }
+        for (index, member) in members.iter().enumerate() {
+            let [before, rows, after] = self.state.packer.padding(self.module, ty, index);
+            (0..before).for_each(|word| self.line(format_args!("uint spirula_pad{index}_{word};")));
+            (rows > 0).then(|| self.line(format_args!("uint4 spirula_pad{index}[{rows}];")));
+            (before..before + after).for_each(|word| self.line(format_args!("uint spirula_pad{index}_{word};")));
+            self.state.out.indent();
+            // The module's columns are HLSL's rows.
+            if let Some(layout) = member.matrix.filter(|_| {
+                is_laid_out
+                    && matches!(self.module.kind(self.module.innermost_element(member.ty)), TypeKind::Matrix { .. })
+            }) {
+                self.put(if layout.row_major { "column_major " } else { "row_major " });
+            }
+            self.declarator(member.ty, |this| this.member_name(ty, index));
+            self.put(";\n");
+        }
+        self.close(";\n\n");
+    }
+
+    fn declare_resource(&mut self, global: Global) {
+        let (first, bound) = &self.state.resources.declarations[self.state.resources.of_global[&global]];
+        if *first != global {
+            return;
+        }
+        let (binding, contents) = (bound.binding.clone(), self.module.contents(global));
+        let (handle, class) = (&binding.resource.handle, binding.resource.handle.class());
+        self.state.offset = self.module.globals[global].offset;
+        if let Some(image) = self.module.as_image(self.module.innermost_element(contents)) {
+            self.require_width(self.shape(image.texel));
+            self.require(
+                if handle.is_writeable() && image.multisampled { 67 } else { 51 },
+                "writing to a multisampled texture",
+            );
+        }
+        let element = match class {
+            spirula_directx::Class::CBuffer => {
+                self.spelled(|this| this.aggregate_name(this.module.innermost_element(contents)))
+            }
+            _ => String::new(),
+        };
+        let name = self.state.symbols.global_name(global);
+        [&binding.resource.hlsl(&element), " ", &name].into_iter().for_each(|part| self.put(part));
+        self.dimensions(contents, true);
+        self.line(format_args!(" : register({}{}, space{});", class.letter(), binding.register, binding.space));
+        if let Some(kind) = ResourceKind::of(self.module, global) {
+            let slot = Slot {
+                group: Some(binding.space),
+                index: binding.register,
+                declared: true,
+                class: Some(class.letter()),
+            };
+            self.state
+                .bindings
+                .resources
+                .push(Resource { slot: Some(slot), ..Resource::of(self.module, global, kind, name) });
+        }
+    }
+
+    fn declare_variable(&mut self, global: Global) {
+        let (data, contents, class) =
+            (&self.module.globals[global], self.module.contents(global), self.module.global_class(global));
+        self.state.offset = data.offset;
+        let (is_passed, is_wrapped) =
+            (self.state.symbols.passed.contains(&global), rays::is_wrapped(self.module, global));
+        if is_wrapped {
+            self.put("struct ");
+            self.name(made(b'W', global.index()));
+            self.put(" { ");
+            self.declarator(contents, |this| this.put("value"));
+            self.put("; };\n");
+        }
+        match class {
+            _ if is_passed => return,
+            S::Workgroup if self.module.is_block(contents) => self.refuse("workgroup memory with an explicit layout"),
+            S::Workgroup | S::TaskPayloadWorkgroupEXT => self.share(contents),
+            S::Output if self.entry.stage == Stage::MeshEXT => self.share(contents),
+            S::Input | S::Output | S::Private | S::RayPayloadKHR | S::CallableDataKHR | S::HitAttributeKHR => {
+                self.put("static ")
+            }
+            _ => self.refuse(format_args!("this variable in the storage class {class}")),
+        }
+        if is_wrapped {
+            self.payload_declarator(global)
+        } else {
+            self.declarator(contents, |this| this.global_name(global))
+        }
+        if let Some(value) = data.initializer.filter(|_| class == S::Private) {
+            self.put(" = ");
+            self.spell_out(value);
+        }
+        self.put(";\n");
+    }
+
+    fn share(&mut self, ty: Type) {
+        self.put("groupshared ");
+        let size = self.shared_size(ty);
+        self.state.shared_bytes = self.state.shared_bytes.saturating_add(size);
+        if self.state.shared_bytes > SHARED_BYTES[usize::from(self.entry.stage == Stage::MeshEXT)] {
+            self.warn("the shader declares more group-shared memory than Direct3D has, so it only compiles if it leaves some unused");
+        }
+    }
+
+    /// Without padding. Types are shallow, and each struct is measured once.
+    fn shared_size(&mut self, ty: Type) -> u64 {
+        if self.module.as_struct(ty).is_none() {
+            let part = self.module.part_type(ty, None).zip(self.module.part_count(ty));
+            return part.map_or(u64::from(self.shape(ty).held().bits / 8), |(part, count)| {
+                self.shared_size(part).saturating_mul(count.into())
+            });
+        }
+        if let Some(&size) = self.state.shared_sizes.get(&ty) {
+            return size;
+        }
+        let size =
+            self.module.members(ty).iter().fold(0u64, |size, member| size.saturating_add(self.shared_size(member.ty)));
+        *self.state.shared_sizes.entry(ty).or_insert(size)
+    }
+}

@@ -1,0 +1,288 @@
+//! Expressions, with only the parentheses that they need.
+
+use spirula_grammar::{Class, Code as C, Decoration, ExecutionModel as Stage};
+use spirula_ir::{Local, Op, Operand, Type, TypeKind};
+
+use super::Printer;
+use super::operators::{Form, form, wraps};
+use super::types::{OTHER, Shape, UINT};
+use crate::plan::{Condition, Home};
+use crate::signs::required_sign;
+use crate::syntax::{Node, Precedence, opposite};
+
+impl Printer<'_> {
+    pub(super) fn value(&mut self, operand: Operand, context: Precedence) {
+        match (operand, operand.local().map(|local| self.plan.home(local))) {
+            (Operand::Constant(constant), _) => self.constant(constant, context),
+            (_, Some(Home::Variable(variable))) if self.body[variable].op.code() != C::Variable => {
+                self.name(self.plan.name(variable))
+            }
+            (Operand::Local(local), Some(Home::Inline)) => self.instruction(local, context),
+            _ => self.refuse("variable pointers"),
+        }
+    }
+
+    /// `(a, b, …)`, each in the shape given.
+    pub(super) fn arguments(&mut self, arguments: impl IntoIterator<Item = (Operand, Shape)>) {
+        self.group(true, |this| this.commas(arguments, |this, (operand, shape)| this.typed_value(operand, shape)));
+    }
+
+    /// `(a, b, …)`, each as it is.
+    pub(super) fn plain_arguments(&mut self, operands: &[Operand]) {
+        self.group(true, |this| this.commas(operands, |this, &operand| this.value(operand, Precedence::Lowest)));
+    }
+
+    /// A call of a function that gives `natural`, where the node's type is wanted.
+    pub(super) fn call(
+        &mut self,
+        node: Node<'_>,
+        name: &str,
+        natural: Shape,
+        arguments: &[(Operand, Shape)],
+        context: Precedence,
+    ) {
+        self.convert(natural, self.shape(node.ty), context, |this, _| {
+            this.put(name);
+            this.arguments(arguments.iter().copied());
+        });
+    }
+
+    /// The expression that computes an instruction.
+    #[inline]
+    pub(super) fn instruction(&mut self, local: Local, context: Precedence) {
+        let (notes, outer) = (self.body.notes(local), self.state.offset);
+        self.state.offset = notes.offset;
+        for kind in self.module.decorations(notes.decorations).iter().map(|it| it.kind) {
+            if [Decoration::FPRoundingMode, Decoration::SaturatedConversion].contains(&kind) {
+                self.refuse(format_args!("the decoration {kind}"));
+            }
+        }
+        self.operation(Node::of(self.body, local), context);
+        self.state.offset = outer;
+    }
+
+    pub(super) fn condition(&mut self, condition: Condition, context: Precedence) {
+        let inlined = self.plan.inlined(self.body, condition.value).map(|(local, _)| Node::of(self.body, local));
+        match inlined {
+            _ if condition.holds => self.value(condition.value, context),
+            Some(node) if let Some(code) = opposite(node.op.code()) => {
+                self.operation(Node { op: code.into(), ..node }, context)
+            }
+            Some(node) if node.op.code() == C::LogicalNot => self.value(node.operands[0], context),
+            _ => {
+                self.put("!");
+                self.value(condition.value, Precedence::Postfix);
+            }
+        }
+    }
+
+    pub(super) fn operation(&mut self, node: Node<'_>, context: Precedence) {
+        let Node { op, ty, operands, .. } = node;
+        if let Some(form) = form(op) {
+            return self.operator(node, form, self.shape(ty), context);
+        }
+        match op.code() {
+            C::Load => self.load(operands[0], ty, context),
+            C::CompositeExtract | C::VectorExtractDynamic => {
+                self.value(operands[0], Precedence::Postfix);
+                self.parts(self.type_of(operands[0]), &operands[1..]);
+            }
+            C::VectorShuffle => {
+                self.value(operands[0], Precedence::Postfix);
+                self.put(".");
+                operands[2..].iter().for_each(|lane| self.lane(lane.literal().unwrap_or(0)));
+            }
+            C::CompositeConstruct => self.compose(ty, operands),
+            C::CompositeConstructReplicateEXT => self.replicate(ty, operands[0], context),
+            C::Select => self.select(node, context),
+            C::VectorTimesMatrix | C::MatrixTimesVector | C::MatrixTimesMatrix => {
+                self.refuse_doubles(node);
+                self.put("mul");
+                self.plain_arguments(&[operands[1], operands[0]]);
+            }
+            C::ConvertFToU
+            | C::ConvertFToS
+            | C::ConvertSToF
+            | C::ConvertUToF
+            | C::UConvert
+            | C::SConvert
+            | C::FConvert => self.conversion(node, context),
+            C::Bitcast => self.bitcast(node, context),
+            C::CopyObject => self.value(operands[0], context),
+            C::FunctionCall => self.function_call(operands),
+            _ => self.rare_operation(node, context),
+        }
+    }
+
+    fn lane(&mut self, lane: u32) {
+        self.put(["x", "y", "z", "w"][lane as usize % 4]);
+    }
+
+    /// The steps from a value of type `ty` to a part of it.
+    pub(super) fn parts(&mut self, mut ty: Type, path: &[Operand]) {
+        for &index in path {
+            let number = self.module.number(index);
+            match (self.module.kind(ty), number) {
+                (TypeKind::Struct(_), _) => {
+                    self.put(".");
+                    self.member_name(ty, number.unwrap_or(0) as usize);
+                }
+                (TypeKind::Vector { count, .. }, Some(lane)) => {
+                    self.put(".");
+                    // Any value will do for a lane that is not there.
+                    self.lane(lane.min(count - 1));
+                }
+                (TypeKind::CooperativeMatrix { .. }, _) => self.refuse_type(ty),
+                _ => {
+                    self.put("[");
+                    match number {
+                        // Compilers reject a constant index past the end, even in code that never runs.
+                        Some(number) => self
+                            .state
+                            .out
+                            .number(number.min(self.module.part_count(ty).map_or(u32::MAX, |it| it.max(1) - 1))),
+                        None => self.index(index),
+                    }
+                    self.put("]");
+                }
+            }
+            ty = self.module.part_type(ty, number).unwrap_or(Type::VOID);
+        }
+    }
+
+    pub(super) fn index(&mut self, index: Operand) {
+        let shape = self.shape_of(index);
+        self.value_as(index, if shape.held().bits == 32 { shape } else { UINT }, Precedence::Lowest);
+    }
+
+    /// HLSL has no constructors for aggregates, so each gets a function.
+    pub(super) fn compose(&mut self, ty: Type, parts: &[Operand]) {
+        if self.module.is_aggregate(ty) {
+            self.state.symbols.constructed.insert(ty);
+            self.put("spirula_make_");
+        }
+        self.type_name(ty);
+        self.plain_arguments(parts);
+    }
+
+    /// The sign in which an operator works on integers.
+    #[inline]
+    pub(super) fn working_sign(&self, node: Node<'_>) -> Option<bool> {
+        let variable = || node.operands.iter().find(|it| it.constant().is_none()).or(node.operands.first());
+        let own = self.shape(node.ty).sign().or_else(|| self.shape_of(*variable()?).sign())?;
+        Some(required_sign(node.op).unwrap_or(own && !wraps(node.op)))
+    }
+
+    /// Writes the operation's result as `wanted`, which differs from its type at most in sign.
+    #[inline]
+    pub(super) fn operator(&mut self, node: Node<'_>, form: Form, wanted: Shape, context: Precedence) {
+        let (sign, operands) = (self.working_sign(node), node.operands);
+        if wanted == OTHER && !matches!(self.module.kind(node.ty), TypeKind::Matrix { .. }) {
+            return self.refuse_type(node.ty);
+        }
+        let natural = wanted.signed(sign);
+        self.convert(natural.held(), wanted, context, |this, context| match form {
+            Form::Binary(symbol, precedence) => this.group(precedence < context, |this| {
+                let (left, right) = precedence.sides();
+                if precedence == Precedence::Shift && operands[0].constant().is_some() {
+                    this.typed_value(operands[0], natural);
+                } else {
+                    this.value_signed(operands[0], sign, left);
+                }
+                this.put(symbol);
+                match precedence {
+                    Precedence::Shift if natural.bits != 8 => this.value_as(operands[1], natural, right),
+                    Precedence::Shift => this.value_as(operands[1], natural.held(), right),
+                    _ => this.value_signed(operands[1], sign, right),
+                }
+            }),
+            Form::Negation(symbol) => this.group(context > Precedence::Unary, |this| {
+                this.put(symbol);
+                this.value_signed(operands[0], sign, Precedence::Postfix);
+            }),
+            Form::Call(name) | Form::NarrowCall(name) => {
+                if matches!(form, Form::NarrowCall(_)) {
+                    this.refuse_doubles(node);
+                }
+                if (C::DPdx..=C::FwidthCoarse).contains(&node.op.code()) {
+                    this.require_derivatives();
+                }
+                this.put(name);
+                this.group(true, |this| {
+                    this.commas(operands, |this, &it| this.typed_value(it, this.shape_of(it).signed(sign)))
+                });
+            }
+        });
+    }
+
+    pub(super) fn refuse_doubles(&mut self, node: Node<'_>) {
+        if self.module.bits(self.type_of(node.operands[0])) == Some(64) {
+            self.refuse(format_args!("{} on 64 bits", node.op));
+        }
+    }
+
+    pub(super) fn require_derivatives(&mut self) {
+        if self.entry.stage != Stage::Fragment {
+            self.require(66, "derivatives outside a pixel shader");
+        }
+    }
+
+    fn select(&mut self, node: Node<'_>, context: Precedence) {
+        let &[condition, on_true, on_false] = node.operands else { return };
+        let result = self.shape(node.ty);
+        let arm = |this: &mut Self, value| {
+            if result == OTHER { this.value(value, Precedence::Or) } else { this.select_arm(value, result) }
+        };
+        if self.module.is_aggregate(node.ty) {
+            self.state.symbols.selected.insert(node.ty);
+            self.put("spirula_select_");
+            self.type_name(node.ty);
+            return self.plain_arguments(node.operands);
+        }
+        // HLSL 2021 has a function for vectors, and what came before has only the operator.
+        if self.type_of(condition) != Type::BOOL && self.state.model.0 >= 60 {
+            self.put("select");
+            return self.plain_arguments(node.operands);
+        }
+        self.group(context > Precedence::Lowest, |this| {
+            this.value(condition, Precedence::Or);
+            this.put(" ? ");
+            arm(this, on_true);
+            this.put(" : ");
+            arm(this, on_false);
+        });
+    }
+
+    /// Two bare integers would give a result of no one type.
+    fn select_arm(&mut self, value: Operand, shape: Shape) {
+        if value.constant().is_some() { self.typed_value(value, shape) } else { self.value(value, Precedence::Or) }
+    }
+
+    fn function_call(&mut self, operands: &[Operand]) {
+        let Operand::Function(callee) = operands[0] else { return };
+        self.function_name(callee);
+        self.group(true, |this| {
+            this.commas(&operands[1..], |this, &argument| match this.module.storage_class(this.type_of(argument)) {
+                Some(_) => this.place(argument),
+                None => this.value(argument, Precedence::Lowest),
+            });
+            this.stage_parameters(operands.len() > 1, false);
+        });
+    }
+
+    #[inline(never)]
+    fn rare_operation(&mut self, node: Node<'_>, context: Precedence) {
+        match (node.op, node.op.entry().and_then(|entry| entry.class())) {
+            (Op::Std(op), _) => self.standard_function(node, op.get(), context),
+            (_, Some(Class::Image)) => self.image_operation(node, None, context),
+            (_, Some(Class::NonUniform)) => self.wave_operation(node, context),
+            _ if self.core_function(node, context)
+                || self.ray_operation(node, context)
+                || self.primitive_operation(node) => {}
+            _ if matches!(self.module.kind(node.ty), TypeKind::Pointer { .. } | TypeKind::CooperativeMatrix { .. }) => {
+                self.refuse_type(node.ty)
+            }
+            _ => self.refuse(node.op),
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! The passes that HLSL needs, in order.
+
+use rustc_hash::FxHashSet;
+use spirula_grammar::ExecutionModel;
+use spirula_ir::{Error, Func, Module};
+use spirula_passes::legalize::{self, ClipSpace, Fallbacks, Polyfills};
+
+use crate::directx::{Packer, Uses};
+
+/// Leaves each resource as Direct3D binds it. Returns the functions, each after those that it calls.
+pub(super) fn resources(
+    module: &mut Module,
+    clip_space: ClipSpace,
+    packer: &mut Packer,
+) -> Result<(Vec<Func>, Uses), Error> {
+    let [entry] = &module.entry_points[..] else { return Err(Error::usage("HLSL holds exactly one entry point")) };
+    // A hull shader's code runs once for each control point, in one invocation.
+    let reruns = entry.stage == ExecutionModel::TessellationControl;
+    spirula_passes::fix_constants(module);
+    spirula_passes::simplify(module)?;
+    legalize::store_initializers(module, |_, _| reruns)?;
+    legalize::adjust_position(module, clip_space)?;
+    legalize::specialize_arguments(module, |_, _| false)?;
+    spirula_passes::empty_unreached_functions(module)?;
+    legalize::split_copies(module)?;
+    legalize::fetch_input_attachments(module)?;
+    legalize::divide_projections(module)?;
+    legalize::split_gathers(module)?;
+    let comparing = legalize::separate_samplers(module)?;
+    legalize::address_buffers(module, |module, block| packer.size(module, block, None).is_some())?;
+    legalize::split_matrix_loads(module)?;
+    let functions = module.call_order([module.entry_points[0].function])?;
+    let uses = Uses::of(module, &functions, comparing);
+    // Before SPIR-V 1.4, an entry point lists only its inputs and outputs.
+    let listed: FxHashSet<_> = module.entry_points[0].interface.iter().copied().collect();
+    let unlisted = module.globals.keys().filter(|it| uses.mentions(*it) && !listed.contains(it));
+    module.entry_points[0].interface.extend(unlisted);
+    Ok((functions, uses))
+}
+
+/// Returns the warnings.
+pub(super) fn operations(module: &mut Module) -> Result<Vec<String>, Error> {
+    legalize::narrow_switches(module)?;
+    // HLSL's `%` is C's, and its `min` and `max` pass over a NaN.
+    let polyfills = Polyfills {
+        remainder: false,
+        constant_modulus: false,
+        nan_aware_extremes: false,
+        all_extended_arithmetic: true,
+        ..Polyfills::USUAL
+    };
+    legalize::apply_polyfills(module, polyfills)?;
+    legalize::apply_fallbacks(
+        module,
+        Fallbacks { modulus: true, ordered_atomics: true, rare_functions: true, ..Fallbacks::default() },
+    )?;
+    legalize::split_bitcasts(module)?;
+    let warning =
+        "a loop's counter never changes, so it may never end; check the values of the specialization constants";
+    Ok(legalize::bound_stuck_loops(module)?.then(|| warning.to_owned()).into_iter().collect())
+}

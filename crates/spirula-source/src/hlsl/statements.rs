@@ -1,0 +1,283 @@
+//! Functions and their statements.
+
+use spirula_grammar::{Class, Code, ExecutionModel as Stage, LoopControl, SelectionControl, StorageClass};
+use spirula_ir::{Flags, Func, Local, Op, Operand, Type, TypeKind};
+
+use super::operators::{Form, form, wraps};
+use super::{Hlsl, Printer, images};
+use crate::plan::{Condition, Dialect, LoopHeader, Statement};
+use crate::syntax::{Node, Precedence};
+
+impl Printer<'_> {
+    pub(super) fn function(&mut self, function: Func) {
+        let data = &self.module.functions[function];
+        (self.state.offset, self.state.result) = (data.offset, data.result);
+        self.state.is_in_main = function == self.entry.function;
+        self.type_name(data.result);
+        self.put(" ");
+        self.function_name(function);
+        self.group(true, |this| {
+            this.commas(0..data.parameters.len(), |this, index| this.parameter(function, index));
+            this.stage_parameters(!data.parameters.is_empty(), true);
+        });
+        self.state.out.open();
+        let statements = &self.plan.statements;
+        for (index, statement) in statements.iter().enumerate() {
+            if self.is_too_long() {
+                return;
+            }
+            if matches!(statement, Statement::Case { .. })
+                && !matches!(statements[index - 1], Statement::Switch(_))
+                && !self.leaves(&statements[..index - 1])
+            {
+                self.require(60, "a case that falls through");
+            }
+            self.statement(statement);
+        }
+        // Compilers insist on a return at the end, even where no path leads.
+        if data.result != Type::VOID && !self.leaves(statements) {
+            self.state.out.indent();
+            self.leave_function();
+            self.put(";\n");
+        }
+        self.close("\n\n");
+    }
+
+    /// Whether control never gets past the last of these.
+    fn leaves(&self, statements: &[Statement]) -> bool {
+        match statements.iter().rfind(|it| !matches!(it, Statement::Nothing)) {
+            Some(&Statement::Run(local)) => self.body[local].op.ends_region(),
+            last => matches!(last, Some(Statement::Break | Statement::Continue)),
+        }
+    }
+
+    fn leave_function(&mut self) {
+        self.put("return");
+        if self.state.result != Type::VOID {
+            self.put(" ");
+            self.zero(self.state.result, Precedence::Lowest);
+        }
+    }
+
+    fn parameter(&mut self, function: Func, index: usize) {
+        let parameter = self.body.order[index];
+        let ty = self.body[parameter].ty;
+        let pointee = self.module.pointee(ty).filter(|_| self.module.storage_class(ty) == Some(StorageClass::Function));
+        if pointee
+            .is_some_and(|it| self.plan.writes_parameter(function, index) || self.module.kind(it) == TypeKind::RayQuery)
+        {
+            self.put("inout ");
+        }
+        self.variable(pointee.unwrap_or(ty), self.plan.name(parameter));
+    }
+
+    #[inline]
+    fn statement(&mut self, statement: &Statement) {
+        match *statement {
+            Statement::Nothing => return,
+            Statement::Run(local) if self.body[local].op.code() != Code::Store => return self.run(local),
+            Statement::Case { case, switch } => return self.case(case, switch),
+            Statement::ElseIf(_) | Statement::Else | Statement::While(_) | Statement::End => self.state.out.close(),
+            _ => self.state.out.indent(),
+        }
+        match *statement {
+            Statement::If(condition, origin) => {
+                self.put(origin.map_or("", |origin| self.hint(origin)));
+                self.test("if (", condition);
+            }
+            Statement::ElseIf(condition) => self.test(" else if (", condition),
+            Statement::Else => self.put(" else"),
+            Statement::Switch(switch) => {
+                self.test("switch (", Condition { value: self.body.operands(switch)[0], holds: true })
+            }
+            Statement::Loop(index) => self.loop_header(&self.plan.loops[index as usize]),
+            Statement::Do(origin) => [self.hint(origin), "do"].into_iter().for_each(|part| self.put(part)),
+            Statement::End => return self.put("\n"),
+            _ => {
+                self.clause(statement);
+                return self.put(";\n");
+            }
+        }
+        self.state.out.open();
+    }
+
+    /// A statement without its semicolon.
+    fn clause(&mut self, statement: &Statement) {
+        match *statement {
+            Statement::Declare { variable, value } => self.declare(variable, value),
+            Statement::Define(local) => {
+                self.declarator_of(local);
+                self.put(" = ");
+                self.instruction(local, Precedence::Lowest);
+            }
+            Statement::Assign { variable, value } => {
+                self.name(self.plan.name(variable));
+                self.assign(value, |this, first| this.plan.same_text(this.body, first, variable.into(), 0));
+            }
+            Statement::Run(local) if self.body[local].op.code() == Code::Store => self.store(local),
+            Statement::Run(local) => self.instruction(local, Precedence::Lowest),
+            Statement::BreakIf(condition) => {
+                self.test("if (", condition);
+                self.put(" break");
+            }
+            Statement::While(condition) => self.test(" while (", condition),
+            Statement::Break => self.put("break"),
+            _ => self.put("continue"),
+        }
+    }
+
+    fn test(&mut self, start: &str, condition: Condition) {
+        self.put(start);
+        self.condition(condition, Precedence::Lowest);
+        self.put(")");
+    }
+
+    fn declarator_of(&mut self, variable: Local) -> Type {
+        let inst = self.body[variable];
+        let ty = self.module.pointee(inst.ty).filter(|_| inst.op.code() == Code::Variable).unwrap_or(inst.ty);
+        self.state.offset = self.body.notes(variable).offset;
+        self.put(if inst.flags.contains(Flags::NO_CONTRACTION) { "precise " } else { "" });
+        self.variable(ty, self.plan.name(variable));
+        ty
+    }
+
+    /// DXIL's validator rejects a value that was never set, so every variable starts with one.
+    fn declare(&mut self, variable: Local, value: Option<Operand>) {
+        let (ty, op) = (self.declarator_of(variable), self.body[variable].op);
+        let is_filled =
+            Hlsl::needs_statement(op) && !matches!(op.code(), Code::CompositeInsert | Code::VectorInsertDynamic);
+        if !is_filled && self.module.kind(self.module.innermost_element(ty)) != TypeKind::RayQuery {
+            self.put(" = ");
+            match value {
+                Some(value) => self.value(value, Precedence::Lowest),
+                None => self.zero(ty, Precedence::Lowest),
+            }
+        }
+    }
+
+    /// Writes `= value`, or `+= x` if the value starts with what `is_target` recognizes as the left side.
+    fn assign(&mut self, value: Operand, is_target: impl Fn(&Self, Operand) -> bool) {
+        let shape = self.shape_of(value);
+        if let Some((local, &[target, change])) = self.plan.inlined(self.body, value)
+            && let node = Node::of(self.body, local)
+            && let Some(Form::Binary(symbol, Precedence::Additive | Precedence::Multiplicative)) = form(node.op)
+            && let sign = self.working_sign(node)
+            && (sign == shape.sign() || wraps(node.op))
+            && (shape.bits, self.type_of(target)) == (32, node.ty)
+            && is_target(self, target)
+        {
+            self.put(symbol.trim_end());
+            self.put("= ");
+            return self.value_signed(change, sign, Precedence::Lowest);
+        }
+        self.put(" = ");
+        self.value(value, Precedence::Lowest);
+    }
+
+    fn store(&mut self, local: Local) {
+        let &[pointer, value, ..] = self.body.operands(local) else { return };
+        self.state.offset = self.body.notes(local).offset;
+        if let Some(address) = self.byte_address(pointer) {
+            return self.store_bytes(address, value);
+        }
+        self.place(pointer);
+        self.assign(value, |this, first| {
+            let load = this.plan.inlined(this.body, first).filter(|it| this.body[it.0].op.code() == Code::Load);
+            load.is_some_and(|(_, operands)| this.plan.same_text(this.body, operands[0], pointer, 4))
+        });
+    }
+
+    /// Runs an instruction for its effect, or to fill its variable.
+    fn run(&mut self, local: Local) {
+        let node = Node::of(self.body, local);
+        let (code, operands, start) = (node.op.code(), node.operands, self.state.out.bytes.len());
+        self.state.offset = self.body.notes(local).offset;
+        self.state.out.indent();
+        let indented = self.state.out.bytes.len();
+        match code {
+            Code::Return => self.put("return"),
+            Code::ReturnValue => {
+                self.put("return ");
+                self.value(operands[0], Precedence::Lowest);
+            }
+            Code::CompositeInsert | Code::VectorInsertDynamic => {
+                self.value(local.into(), Precedence::Postfix);
+                self.parts(node.ty, &operands[2..]);
+                self.put(" = ");
+                self.value(operands[usize::from(code == Code::VectorInsertDynamic)], Precedence::Lowest);
+            }
+            Code::DemoteToHelperInvocation => self.put("discard"),
+            // `discard` only demotes, so a loop that counts on it to end needs the return.
+            Code::Kill | Code::TerminateInvocation => {
+                self.put("discard;\n");
+                self.state.out.indent();
+                self.leave_function();
+            }
+            // Ordered views hold for the whole shader, and a hull shader's barrier lies between its two functions.
+            Code::BeginInvocationInterlockEXT | Code::EndInvocationInterlockEXT => {}
+            Code::ControlBarrier if self.entry.stage == Stage::TessellationControl => {}
+            Code::ControlBarrier | Code::MemoryBarrier => {
+                self.barrier(node).into_iter().for_each(|call| self.put(call))
+            }
+            Code::ExtInst => self.extended_instruction(operands),
+            Code::ArrayLength => self.array_length(local),
+            _ if !Hlsl::needs_statement(node.op) => self.instruction(local, Precedence::Lowest),
+            _ if matches!(node.op, Op::Std(_)) => self.two_results(local),
+            _ if images::is_sparse(code) => self.image_operation(node, Some(local), Precedence::Lowest),
+            _ if node.op.entry().is_some_and(|it| it.class() == Some(Class::Atomic)) => self.atomic(local),
+            _ => self.image_query(local),
+        }
+        match self.state.out.bytes[indented..].last() {
+            None => self.state.out.bytes.truncate(start),
+            Some(b'}') => self.put("\n"),
+            Some(_) => self.put(";\n"),
+        }
+    }
+
+    fn extended_instruction(&mut self, operands: &[Operand]) {
+        let set = if let Operand::Text(set) = operands[0] { self.module.string(set) } else { "" };
+        match set {
+            "NonSemantic.DebugPrintf" => {
+                self.warn("Direct3D cannot print from a shader, so the calls that do are left out")
+            }
+            _ if set.starts_with("NonSemantic.") => {}
+            _ => self.refuse(format_args!("the instructions of {}", set.escape_debug())),
+        }
+    }
+
+    fn loop_header(&mut self, header: &LoopHeader) {
+        self.put(self.hint(header.origin));
+        if let (Some(condition), true) = (header.condition, header.steps.is_empty()) {
+            return self.test("while (", condition);
+        }
+        self.put("for (");
+        header.start.iter().for_each(|start| self.clause(start));
+        self.put(if header.condition.is_some() { "; " } else { ";" });
+        header.condition.into_iter().for_each(|condition| self.condition(condition, Precedence::Lowest));
+        self.put(if header.steps.is_empty() { ";" } else { "; " });
+        self.commas(&header.steps, Self::clause);
+        self.put(")");
+    }
+
+    fn case(&mut self, case: Local, switch: Local) {
+        let selector = self.shape_of(self.body.operands(switch)[0]);
+        self.state.out.indent();
+        for label in self.body.case_labels(case) {
+            self.put("case ");
+            self.scalar(selector, label & u64::from(u32::MAX), Precedence::Lowest);
+            self.put(": ");
+        }
+        self.put(if self.body[case].op == Op::Default { "default: {\n" } else { "{\n" });
+        self.state.out.depth += 1;
+    }
+
+    /// A wish to unroll is left out: it is an error in HLSL where the compiler cannot count the rounds.
+    fn hint(&self, origin: Local) -> &'static str {
+        let mask = |index: usize| self.body.operands(origin)[index].literal().unwrap_or(0);
+        match self.body[origin].op {
+            Op::Loop if LoopControl(mask(0)).contains(LoopControl::DontUnroll) => "[loop] ",
+            Op::If if SelectionControl(mask(1)).contains(SelectionControl::DontFlatten) => "[branch] ",
+            _ => "",
+        }
+    }
+}

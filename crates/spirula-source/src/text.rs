@@ -28,7 +28,9 @@ impl Text {
 
     /// Removes and returns what has been written since the text was this long.
     pub(crate) fn take_from(&mut self, start: usize) -> String {
-        Self { bytes: self.bytes.drain(start..).collect(), depth: 0 }.into_string()
+        let bytes = self.bytes[start..].to_vec();
+        self.bytes.truncate(start);
+        Self { bytes, depth: 0 }.into_string()
     }
 
     #[inline]

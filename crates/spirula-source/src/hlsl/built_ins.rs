@@ -141,7 +141,7 @@ impl Printer<'_> {
         }
         for index in 0..count {
             let element =
-                Element::system(&format!("SV_{built_in}{}", index / 4), FLOAT.times((count - index / 4 * 4).min(4)));
+                Element::system(format!("SV_{built_in}{}", index / 4), FLOAT.times((count - index / 4 * 4).min(4)));
             all.link(
                 self.descend(part, index),
                 format!("${}.{}", element.name, ["x", "y", "z", "w"][index as usize % 4]),
@@ -158,7 +158,7 @@ impl Printer<'_> {
             .entry((Group::Parameter, Rank::Trailing(built_in, 0)))
             .or_insert_with(|| Element::system(semantic, shape))
             .name
-            .clone()
+            .to_string()
     }
 
     /// The expression for an input that is not simply a system value.
@@ -184,8 +184,8 @@ impl Printer<'_> {
             B::BaryCoordKHR | B::BaryCoordNoPerspKHR => {
                 self.require(61, "barycentrics");
                 let index = all.group(Group::Parameter).filter(|it| it.semantic.starts_with("SV_Bary")).count();
-                let mut element = Element::system(&format!("SV_Barycentrics{index}"), FLOAT.times(3));
-                element.name = format!("spirula_weights{index}");
+                let mut element = Element::system(format!("SV_Barycentrics{index}"), FLOAT.times(3));
+                element.name = format!("spirula_weights{index}").into();
                 element.qualifiers = match (built_in, self.interpolation(part, false)) {
                     (B::BaryCoordKHR, qualifiers) => qualifiers,
                     (_, "centroid ") => "noperspective centroid ",
@@ -193,7 +193,11 @@ impl Printer<'_> {
                     _ => "noperspective ",
                 };
                 (
-                    all.elements.entry((Group::Parameter, Rank::Trailing(built_in, 0))).or_insert(element).name.clone(),
+                    all.elements
+                        .entry((Group::Parameter, Rank::Trailing(built_in, 0)))
+                        .or_insert(element)
+                        .name
+                        .to_string(),
                     FLOAT.times(3),
                 )
             }

@@ -33,6 +33,9 @@ impl Printer<'_> {
         context: Precedence,
         inner: impl FnOnce(&mut Self, Precedence),
     ) {
+        if from == to {
+            return inner(self, context);
+        }
         let shortened = |this: &mut Self, context| {
             let drops = to.lanes < from.lanes;
             inner(this, if drops { Precedence::Postfix } else { context });

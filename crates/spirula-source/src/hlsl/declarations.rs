@@ -13,37 +13,43 @@ const SHARED_BYTES: [u64; 2] = [32 << 10, 28 << 10];
 
 impl Printer<'_> {
     pub(super) fn assemble(&mut self) -> String {
-        let functions = std::mem::take(&mut self.state.out.bytes);
         let mut all = self.signatures();
-        let main = self.spelled(|this| this.main(&mut all));
+        let functions = 0..self.state.out.bytes.len();
+        self.main(&mut all);
+        let main = functions.end..self.state.out.bytes.len();
         self.state.out.depth = 0;
-        let interface = self.spelled(|this| this.declare_interface(&all));
+        self.declare_interface(&all);
+        let interface = main.end..self.state.out.bytes.len();
         let declarations = self.declarations();
+        let pieces = std::mem::take(&mut self.state.out.bytes);
         self.state.offset = self.entry.offset;
         let (stage, model) = self.profile();
         self.require(model, format_args!("the stage {}", self.entry.stage));
         let (profile, flag) = (
-            format!("{stage}_{}", self.state.model).replace('.', "_"),
+            format!("{stage}_{}_{}", self.state.model.0 / 10, self.state.model.0 % 10),
             if self.state.has_16_bits { " -enable-16bit-types" } else { "" },
         );
         let (compiler, entry) = (
             if self.state.model.0 < 60 { "fxc" } else { "dxc -HV 2021" },
             if stage == "lib" { "" } else { " -E main" },
         );
-        self.state
-            .out
-            .bytes
-            .reserve(functions.len() + main.len() + interface.len() + self.state.helpers.text.len() + 1024);
-        self.line(format_args!("// {compiler} -T {profile}{entry}{flag}\n"));
+        self.state.out.bytes.reserve(pieces.len() + self.state.helpers.text.len() + 64);
+        ["// ", compiler, " -T ", &profile, entry, flag, "\n\n"].into_iter().for_each(|part| self.put(part));
         self.state.bindings.profile = Some(profile);
         self.state.out.put(&self.state.helpers.text);
-        declarations.iter().rev().for_each(|text| self.put(text));
+        declarations.into_iter().rev().for_each(|range| self.state.out.bytes.extend_from_slice(&pieces[range]));
         self.state.out.separate();
-        self.put(&interface);
-        self.state.out.bytes.extend(functions);
-        self.put(&main);
+        [interface, functions, main]
+            .into_iter()
+            .for_each(|range| self.state.out.bytes.extend_from_slice(&pieces[range]));
         self.is_too_long();
         std::mem::take(&mut self.state.out).into_string()
+    }
+
+    fn open_struct(&mut self, name: &str) {
+        self.put("struct ");
+        self.put(name);
+        self.state.out.open();
     }
 
     fn declare_interface(&mut self, all: &Signatures) {
@@ -55,7 +61,7 @@ impl Printer<'_> {
             (Group::Primitive, "StagePrimitive"),
         ];
         for (group, name) in structs.into_iter().filter(|it| all.has(it.0)) {
-            self.open(format_args!("struct {name}"));
+            self.open_struct(name);
             for element in all.group(group) {
                 self.state.out.indent();
                 self.element(element);
@@ -71,11 +77,11 @@ impl Printer<'_> {
         }
     }
 
-    /// The last comes first, since each mentions only those before it.
-    fn declarations(&mut self) -> Vec<String> {
-        let (mut texts, mut length) = (Vec::new(), 0);
+    /// Where each stands in the text. The last comes first, since each mentions only those before it.
+    fn declarations(&mut self) -> Vec<std::ops::Range<usize>> {
+        let mut texts = Vec::with_capacity(32);
         for &declaration in self.module.declarations().iter().rev() {
-            let symbols = &self.state.symbols;
+            let (symbols, start) = (&self.state.symbols, self.state.out.bytes.len());
             match declaration {
                 Operand::Type(ty) if symbols.types[ty.index()].is_mentioned => self.declare_type(ty),
                 Operand::Constant(constant) if symbols.constants[constant.index()].is_mentioned => {
@@ -89,14 +95,10 @@ impl Printer<'_> {
                 }
                 _ => continue,
             }
-            length += self.state.out.bytes.len();
-            if length > self.state.longest {
-                self.state.longest = 0;
-            }
             if self.is_too_long() {
                 break;
             }
-            texts.push(self.state.out.take_from(0));
+            texts.push(start..self.state.out.bytes.len());
         }
         texts
     }
@@ -128,7 +130,7 @@ impl Printer<'_> {
 
     fn declare_struct(&mut self, ty: Type, name: &str) {
         let (members, is_laid_out) = (self.module.members(ty), self.state.packer.fits(ty));
-        self.open(format_args!("struct {name}"));
+        self.open_struct(name);
         if members.is_empty() {
             self.line("int spirula_unused;");
         }
@@ -175,7 +177,12 @@ impl Printer<'_> {
         let name = self.state.symbols.global_name(global);
         [&binding.resource.hlsl(&element), " ", &name].into_iter().for_each(|part| self.put(part));
         self.dimensions(contents, true);
-        self.line(format_args!(" : register({}{}, space{});", class.letter(), binding.register, binding.space));
+        self.put(" : register(");
+        self.state.out.char(class.letter());
+        self.state.out.number(binding.register);
+        self.put(", space");
+        self.state.out.number(binding.space);
+        self.put(");\n");
         if let Some(kind) = ResourceKind::of(self.module, global) {
             let slot = Slot {
                 group: Some(binding.space),

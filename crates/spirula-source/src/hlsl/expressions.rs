@@ -115,7 +115,7 @@ impl Printer<'_> {
     }
 
     fn lane(&mut self, lane: u32) {
-        self.put(["x", "y", "z", "w"][lane as usize % 4]);
+        self.state.out.char(b"xyzw"[lane as usize % 4].into());
     }
 
     /// The steps from a value of type `ty` to a part of it.

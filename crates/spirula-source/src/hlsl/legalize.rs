@@ -1,8 +1,7 @@
 //! The passes that HLSL needs, in order.
 
-use rustc_hash::FxHashSet;
 use spirula_grammar::ExecutionModel;
-use spirula_ir::{Error, Func, Module};
+use spirula_ir::{Error, Func, Module, TypeKind};
 use spirula_passes::legalize::{self, ClipSpace, Fallbacks, Polyfills};
 
 use crate::directx::{Packer, Uses};
@@ -24,16 +23,19 @@ pub(super) fn resources(
     spirula_passes::empty_unreached_functions(module)?;
     legalize::split_copies(module)?;
     legalize::fetch_input_attachments(module)?;
-    legalize::divide_projections(module)?;
-    legalize::split_gathers(module)?;
+    if module.all_types().any(|ty| matches!(module.kind(ty), TypeKind::SampledImage(_))) {
+        legalize::divide_projections(module)?;
+        legalize::split_gathers(module)?;
+    }
     let comparing = legalize::separate_samplers(module)?;
     legalize::address_buffers(module, |module, block| packer.size(module, block, None).is_some())?;
     legalize::split_matrix_loads(module)?;
     let functions = module.call_order([module.entry_points[0].function])?;
     let uses = Uses::of(module, &functions, comparing);
     // Before SPIR-V 1.4, an entry point lists only its inputs and outputs.
-    let listed: FxHashSet<_> = module.entry_points[0].interface.iter().copied().collect();
-    let unlisted = module.globals.keys().filter(|it| uses.mentions(*it) && !listed.contains(it));
+    let mut listed = vec![false; module.globals.len()];
+    module.entry_points[0].interface.iter().for_each(|it| listed[it.index()] = true);
+    let unlisted = module.globals.keys().filter(|it| uses.mentions(*it) && !listed[it.index()]);
     module.entry_points[0].interface.extend(unlisted);
     Ok((functions, uses))
 }

@@ -54,7 +54,7 @@ pub fn hlsl(mut module: Module, options: &HlslOptions, clip_space: ClipSpace) ->
     let functions =
         if functions.len() == module.functions.len() { functions } else { module.call_order([entry.function])? };
     let mut state = State {
-        out: Text { bytes: Vec::with_capacity(24 * module.size()), depth: 0 },
+        out: Text { bytes: Vec::with_capacity(24 * module.size() + 2048), depth: 0 },
         symbols: Symbols::new(&module, &entry, &functions, &resources),
         resources,
         packer,
@@ -207,19 +207,23 @@ impl Printer<'_> {
 
     #[inline]
     fn group(&mut self, parenthesize: bool, inner: impl FnOnce(&mut Self)) {
-        self.put(if parenthesize { "(" } else { "" });
+        if parenthesize {
+            self.state.out.char('(');
+        }
         inner(self);
-        self.put(if parenthesize { ")" } else { "" });
+        if parenthesize {
+            self.state.out.char(')');
+        }
     }
 
     #[inline]
     fn commas<T>(&mut self, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut Self, T)) {
-        let mut separator = "";
-        for item in items {
-            if self.is_too_long() {
-                return;
+        for (index, item) in items.into_iter().enumerate() {
+            match index {
+                0 => {}
+                _ if self.is_too_long() => return,
+                _ => self.put(", "),
             }
-            self.put(std::mem::replace(&mut separator, ", "));
             write(self, item);
         }
     }

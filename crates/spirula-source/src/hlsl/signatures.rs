@@ -3,6 +3,7 @@
 //! Direct3D links stages by place as well as by semantic. So between stages the position comes first, and then each
 //! location from zero on is a whole `float4`, used or not. Any stage's inputs are then a prefix of the outputs before it.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use spirula_grammar::{BuiltIn, Decoration as D, ExecutionModel as Stage, StorageClass};
@@ -38,17 +39,28 @@ pub(super) enum Rank {
 }
 
 pub(super) struct Element {
-    pub(super) name: String,
-    pub(super) semantic: String,
+    pub(super) name: Cow<'static, str>,
+    pub(super) semantic: Cow<'static, str>,
     pub(super) shape: Shape,
     pub(super) qualifiers: &'static str,
     pub(super) length: Option<u32>,
 }
 
 impl Element {
-    pub(super) fn system(semantic: &str, shape: Shape) -> Self {
-        Self { name: semantic.to_ascii_lowercase(), semantic: semantic.to_owned(), shape, qualifiers: "", length: None }
+    pub(super) fn system(semantic: impl Into<Cow<'static, str>>, shape: Shape) -> Self {
+        let semantic = semantic.into();
+        Self { name: semantic.to_ascii_lowercase().into(), semantic, shape, qualifiers: "", length: None }
     }
+}
+
+/// The prefix with each row's number after it.
+macro_rules! numbered {
+    ($prefix:literal, $row:expr) => {
+        numbered!($prefix, $row, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31)
+    };
+    ($prefix:literal, $row:expr, $($number:literal)*) => {
+        Cow::Borrowed((&[$(concat!($prefix, $number)),*])[$row as usize])
+    };
 }
 
 /// A part of an input or output variable.
@@ -98,13 +110,14 @@ impl Signatures {
 }
 
 fn row(location: u32, group: Group) -> Element {
-    let semantic = format!("{}{location}", if group == Group::Patch { "PATCH" } else { "TEXCOORD" });
-    Element { name: format!("location{location}"), semantic, shape: FLOAT.times(4), qualifiers: "", length: None }
+    let semantic = if group == Group::Patch { numbered!("PATCH", location) } else { numbered!("TEXCOORD", location) };
+    Element { name: numbered!("location", location), semantic, shape: FLOAT.times(4), qualifiers: "", length: None }
 }
 
 impl Printer<'_> {
     pub(super) fn signatures(&mut self) -> Signatures {
         let (module, stage, mut all) = (self.module, self.entry.stage, Signatures::default());
+        all.links.reserve(self.entry.interface.len());
         for &global in &self.entry.interface {
             let (class, data) = (module.global_class(global), &module.globals[global]);
             let is_output = class == StorageClass::Output;
@@ -151,7 +164,7 @@ impl Printer<'_> {
             name: self.state.symbols.global_name(global),
             location,
             declared: true,
-            semantic: element.map(|it| it.semantic.clone()),
+            semantic: element.map(|it| it.semantic.to_string()),
         };
         if group == Group::Input { &mut self.state.bindings.inputs } else { &mut self.state.bindings.outputs }
             .push(variable);
@@ -163,7 +176,10 @@ impl Printer<'_> {
 
     /// Part `index` of a part.
     pub(super) fn descend(&mut self, part: &Part, index: u32) -> Part {
-        let step = self.spelled(|this| this.parts(part.ty, &[Operand::Literal(index)]));
+        let path = self.spelled(|this| {
+            this.put(&part.path);
+            this.parts(part.ty, &[Operand::Literal(index)]);
+        });
         let own = self
             .module
             .members(part.ty)
@@ -172,7 +188,7 @@ impl Printer<'_> {
             .filter(|&it| !self.module.decorations(it).is_empty());
         Part {
             ty: self.module.part_type(part.ty, Some(index)).unwrap_or(Type::VOID),
-            path: part.path.clone() + &step,
+            path,
             decorations: [part.decorations[0], own.unwrap_or(part.decorations[1])],
             ..*part
         }
@@ -197,14 +213,17 @@ impl Printer<'_> {
             if all.visited > MAX_PARTS {
                 return self.refuse("so many inputs and outputs");
             }
-            let inner = self.descend(&part, index);
             match self.module.members(part.ty).get(index as usize).map(|it| it.decorations) {
-                _ if by_vertex => self.located(all, inner, &mut location.clone(), Some(index)),
+                _ if by_vertex => {
+                    let inner = self.descend(&part, index);
+                    self.located(all, inner, &mut location.clone(), Some(index));
+                }
                 Some(own)
                     if self.module.built_in(own).is_some()
                         && !self.state.symbols.used_members.contains(&(part.global, index)) => {}
                 own => {
                     *location = own.and_then(|own| self.module.decoration_number(own, D::Location)).or(*location);
+                    let inner = self.descend(&part, index);
                     self.visit(all, inner, location);
                 }
             }
@@ -233,22 +252,22 @@ impl Printer<'_> {
             // Each component of a location has one type, and the narrowest vector that holds them asks least of the format.
             let is_new = element.name.starts_with("location");
             element.shape = shape.times((component + own.lanes).max(if is_new { 0 } else { element.shape.lanes }));
-            element.name = format!("{}{location}", if is_target { "target" } else { "attribute" });
+            element.name = if is_target { numbered!("target", location) } else { numbered!("attribute", location) };
             match self.options.semantics.iter().rfind(|it| it.0 == location) {
-                _ if is_target => element.semantic = format!("SV_Target{location}"),
-                Some((_, semantic)) => element.semantic.clone_from(semantic),
+                _ if is_target => element.semantic = numbered!("SV_Target", location),
+                Some((_, semantic)) => element.semantic = semantic.clone().into(),
                 None => {}
             }
         } else if stage == Stage::Fragment {
             element.qualifiers = self.interpolation(&part, own.sign().is_some() || vertex.is_some());
         }
-        let mut text = format!("${}", element.name);
+        let mut text = String::with_capacity(24) + "$" + &element.name;
         if let Some(vertex) = vertex {
             self.require(61, "the values of a primitive's vertices");
             text = format!("GetAttributeAtVertex({text}, {vertex})");
         }
         if own.lanes < 4 {
-            text = format!("{text}.{}", &"xyzw"[component as usize..(component + own.lanes) as usize]);
+            text = text + "." + &"xyzw"[component as usize..(component + own.lanes) as usize];
         }
         all.links.push(Link { part, text, shape, is_disguised: is_varying && own.sign().is_some() });
     }
@@ -302,7 +321,11 @@ impl Printer<'_> {
 
     /// The statement of a link, with `holder` for its group and `index` for the vertex.
     pub(super) fn copy(&mut self, link: &Link, holder: &str, index: &str, into_variable: bool) {
-        let (own, text) = (self.shape(link.part.ty), link.text.replace('$', holder));
+        let own = self.shape(link.part.ty);
+        let text = |this: &mut Self| match link.text.strip_prefix('$') {
+            Some(field) => [holder, field].into_iter().for_each(|part| this.put(part)),
+            None => this.put(&link.text.replace('$', holder)),
+        };
         let variable = |this: &mut Self| {
             this.global_name(link.part.global);
             this.put(if link.part.is_arrayed { index } else { "" });
@@ -314,11 +337,11 @@ impl Printer<'_> {
             variable(self);
             self.put(" = ");
             self.convert(link.shape, own, context, |this, _| match link.is_disguised {
-                true => this.reinterpret(floats, link.shape, |this| this.put(&text)),
-                false => this.put(&text),
+                true => this.reinterpret(floats, link.shape, text),
+                false => text(this),
             });
         } else {
-            self.put(&text);
+            text(self);
             self.put(" = ");
             let value = |this: &mut Self| this.convert(own, link.shape, context, |this, _| variable(this));
             if link.is_disguised { self.reinterpret(link.shape, floats, value) } else { value(self) }

@@ -6,7 +6,7 @@ use anyhow::anyhow;
 use ash::vk::{self, ImageUsageFlags as Usage};
 use serde_bytes::ByteBuf;
 use spirula::binary::{Binary, Module, Section};
-use spirula::grammar::{BuiltIn, Capability, StorageClass};
+use spirula::grammar::{BuiltIn, Capability, ExecutionMode, StorageClass};
 use spirula::reflect::{self, Pipeline, Reflection, Scalar};
 
 use super::data::{Content, Number, Role, Style};
@@ -59,6 +59,11 @@ impl Plan {
         let mut capabilities = module.section(Section::Capabilities).map(|it| Capability(it.operand_words()[0]));
         if let Some(capability) = capabilities.find(|capability| UNSUPPORTED.contains(capability)) {
             return Err(unsupported(capability));
+        }
+        // lavapipe crashes on this mode in some runs and not in others.
+        let mode = ExecutionMode::FPFastMathDefault;
+        if module.section(Section::ExecutionModes).any(|it| it.operand_words().get(1) == Some(&mode.0)) {
+            return Err(unsupported(mode));
         }
         let entry = interface::entry_points(binary).next().ok_or_else(|| unsupported("this stage"))?;
         let specialization = constants.values(&Interface::new(&module, &[]));

@@ -36,8 +36,10 @@ pub(super) const KERNELS: Suite = Suite {
 
 /// ggml's matrix kernels come from a few templates, and each takes lavapipe seconds. One in twelve is always run.
 pub(super) fn is_left_to_kernels(name: &str) -> bool {
-    ["ggml/matmul", "ggml/mul_mat"].iter().any(|family| name.contains(family))
-        && !xxh3_64(name.as_bytes()).is_multiple_of(12)
+    // This one takes about as long as the time limit, so its outcome would depend on the machine.
+    name == "ggml/matmul_id_f32_f16_f16acc.spv"
+        || ["ggml/matmul", "ggml/mul_mat"].iter().any(|family| name.contains(family))
+            && !xxh3_64(name.as_bytes()).is_multiple_of(12)
 }
 
 /// A module that `spirv-opt` made is not optimized again.

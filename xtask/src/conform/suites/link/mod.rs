@@ -9,6 +9,7 @@ use spirula::grammar::Code;
 use spirula::link::{self, Input, Options};
 
 use super::assemble::words_of;
+use super::differential::is_left_to_kernels;
 use super::words::bytes_of;
 use crate::conform::cases::Case;
 use crate::conform::checkers::Tool;
@@ -26,7 +27,7 @@ pub(super) const SUITE: Suite = Suite {
         Group::new("alone/", 1565),
         Group::new("pair/", 1555),
         Group::new("split/", 1565),
-        Group::new("run/", 1079),
+        Group::new("run/", 1000),
         Group::new("case/", 7777),
     ],
 };
@@ -55,7 +56,7 @@ fn run(context: &Context<'_>) -> Result<Vec<Outcome>> {
             valid(context, &item, &linked(&[library, shader], &Options::default())?)
         })?;
         let item = format!("run/{}", module.name);
-        if module.bytes.len() > LARGEST_RUN || !context.wants(&item) {
+        if module.bytes.len() > LARGEST_RUN || is_left_to_kernels(&module.name) || !context.wants(&item) {
             return Ok(());
         }
         match Reference::new(context.checkers, &module.bytes, Data::Tame) {

@@ -1,11 +1,9 @@
 use spirula_ir::{LiftOptions, Module};
 use spirula_source::{GlslOptions, Profile, Translation};
 
-#[cfg(feature = "ir")]
-use crate::Target;
 use crate::bindings::BindingMap;
 use crate::error::public_error;
-use crate::{Error, Options};
+use crate::{Error, Options, Target};
 
 /// Converts a module, in any [`Format`](crate::Format), to the target that `options` names.
 ///

@@ -21,7 +21,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "TARGET", value_parser = target_parser())]
     to: Option<Target>,
     /// The version of SPIR-V or Vulkan, for --to spv and --validate [default: the module's version of SPIR-V]
-    #[arg(long, value_name = "ENV", value_parser = env_parser())]
+    #[arg(long, value_name = "ENV", value_parser = super::shader_env_parser())]
     target_env: Option<TargetEnv>,
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "OUT", conflicts_with = "out_dir")]
@@ -138,11 +138,6 @@ fn parse_slot(argument: &str) -> Result<[u32; 3], &'static str> {
         Some([set.parse().ok()?, binding.parse().ok()?, slot.parse().ok()?])
     };
     parse().ok_or("write three numbers, as in 1:0=5")
-}
-
-pub(super) fn env_parser() -> impl TypedValueParser<Value = TargetEnv> {
-    PossibleValuesParser::new(TargetEnv::ALL.iter().filter(|env| env.opencl().is_none()).map(|env| env.name()))
-        .try_map(|name| TargetEnv::from_name(&name).ok_or("no such environment"))
 }
 
 /// The target that the output's extension stands for.

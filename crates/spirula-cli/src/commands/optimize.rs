@@ -79,7 +79,7 @@ pub(crate) struct Arguments {
     #[arg(long)]
     skip_validation: bool,
     /// The environment to validate for; a module of a later version is converted to it [default: spv1.6]
-    #[arg(long, value_name = "ENV", value_parser = super::convert::env_parser())]
+    #[arg(long, value_name = "ENV", value_parser = super::shader_env_parser())]
     target_env: Option<TargetEnv>,
     #[command(flatten)]
     batch: Batch,

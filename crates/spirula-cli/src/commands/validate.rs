@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
 use spirula::grammar::TargetEnv;
 use spirula::validate::{self, Options};
@@ -22,7 +21,7 @@ pub(crate) struct Arguments {
     #[arg(value_name = "IN", default_value = "-")]
     inputs: Vec<PathBuf>,
     /// Whose rules apply besides those of SPIR-V [default: spv1.6]
-    #[arg(long, value_name = "ENV", value_parser = env_parser())]
+    #[arg(long, value_name = "ENV", value_parser = super::env_parser(|_| true))]
     target_env: Option<TargetEnv>,
     /// How to report
     #[arg(long, value_enum, default_value = "text")]
@@ -42,11 +41,6 @@ enum Format {
     Text,
     /// Every module's verdict on standard output
     Json,
-}
-
-fn env_parser() -> impl TypedValueParser<Value = TargetEnv> {
-    PossibleValuesParser::new(TargetEnv::ALL.iter().map(|env| env.name()))
-        .try_map(|name| TargetEnv::from_name(&name).ok_or("no such environment"))
 }
 
 struct Verdict {

@@ -13,6 +13,7 @@ use spirula::text::{AssembleOptions, assemble, target_env_version};
 use spirula::validate::{self, Errors, Options};
 
 use super::assemble::words_of;
+use super::words::bytes_of;
 use crate::conform::cases::Case;
 use crate::conform::changes::change;
 use crate::conform::context::Context;
@@ -128,8 +129,4 @@ fn run_changes(context: &Context<'_>) -> Result<Vec<Outcome>> {
 
 fn verdict_name(is_valid: bool) -> &'static str {
     if is_valid { "valid" } else { "invalid" }
-}
-
-fn bytes_of(words: &[u32]) -> Vec<u8> {
-    words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }

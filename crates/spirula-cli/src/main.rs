@@ -4,16 +4,12 @@
 
 mod batch;
 mod commands;
-mod failure;
-mod folder;
-mod input;
-mod output;
-mod rules;
 mod spirv_opt;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+use spirula::cli::{failure, folder, input, output, rules};
 
 use crate::commands::Command;
 use crate::failure::Status;

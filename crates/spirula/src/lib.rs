@@ -44,6 +44,9 @@
 
 #[cfg(feature = "glsl")]
 pub mod bindings;
+#[cfg(feature = "build")]
+#[doc(hidden)]
+pub mod cli;
 #[cfg(feature = "glsl")]
 mod convert;
 mod error;

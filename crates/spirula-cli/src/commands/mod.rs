@@ -10,8 +10,7 @@ mod optimize;
 mod reflect;
 mod validate;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use spirula::grammar::TargetEnv;
+use spirula::cli::flags::{env_parser, shader_env_parser};
 
 use crate::failure::Failure;
 
@@ -48,15 +47,4 @@ impl Command {
             Self::Explain(arguments) => explain::run(&arguments),
         }
     }
-}
-
-/// Parses `--target-env`, for a command that takes these environments.
-fn env_parser(is_taken: fn(TargetEnv) -> bool) -> impl TypedValueParser<Value = TargetEnv> {
-    PossibleValuesParser::new(TargetEnv::ALL.iter().filter(|&&env| is_taken(env)).map(|env| env.name()))
-        .try_map(|name| TargetEnv::from_name(&name).ok_or("no such environment"))
-}
-
-/// The same for a command that goes through the IR, which holds no kernels.
-fn shader_env_parser() -> impl TypedValueParser<Value = TargetEnv> {
-    env_parser(|env| env.opencl().is_none())
 }

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use spirula::Format;
+use spirula::cli::flags::{Level, parse_specialization};
 use spirula::grammar::TargetEnv;
-use spirula::opt::{self, Goal, Options, Pass};
+use spirula::opt::{self, Options, Pass};
 
-use super::convert::parse_specialization;
 use crate::batch::{self, Batch};
 use crate::failure::{self, Failure};
 use crate::input::Input;
@@ -85,14 +85,6 @@ pub(crate) struct Arguments {
     batch: Batch,
     #[command(flatten)]
     rules: Rules,
-}
-
-/// `-O` and `-Os`, as `convert` takes them too.
-#[derive(clap::Args)]
-pub(crate) struct Level {
-    /// Optimize for speed; as `-Os`, for size
-    #[arg(short = 'O', value_name = "s", num_args = 0..=1, require_equals = true, default_missing_value = "", value_parser = parse_goal)]
-    pub(super) goal: Option<Goal>,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
@@ -188,14 +180,6 @@ impl TimeReport {
             let share = 100.0 * time.div_duration_f64(total.max(Duration::from_nanos(1)));
             failure::say(format_args!("{step:<14}{runs:>8}{:>12.3}{share:>7.1}%", 1e3 * time.as_secs_f64()));
         }
-    }
-}
-
-fn parse_goal(text: &str) -> Result<Goal, &'static str> {
-    match text {
-        "" => Ok(Goal::Speed),
-        "s" => Ok(Goal::Size),
-        _ => Err("the levels are -O and -Os"),
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use spirula::cli::flags::parse_specialization;
 use spirula::reflect::{self, Options, Pipeline, Reflection};
 
-use super::convert::parse_specialization;
 use crate::batch::Batch;
 use crate::failure::Failure;
 use crate::input::Input;

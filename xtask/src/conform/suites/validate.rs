@@ -1,8 +1,5 @@
 //! The validator gives the verdicts of `spirv-val`.
 
-#[path = "../../../../crates/spirula-cli/src/rules.rs"]
-mod flags;
-
 use std::collections::BTreeMap;
 
 use anyhow::{Context as _, Result};
@@ -43,7 +40,7 @@ pub(super) const CHANGES: Suite = Suite {
 #[command(no_binary_name = true)]
 struct Flags {
     #[command(flatten)]
-    rules: flags::Rules,
+    rules: spirula::cli::rules::Rules,
 }
 
 fn options(env: &str, flags: impl IntoIterator<Item: Into<std::ffi::OsString> + Clone>) -> Result<Options> {

@@ -5,11 +5,11 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use crate::failure::Failure;
-use crate::input::is_standard_stream;
+use super::failure::Failure;
+use super::input::is_standard_stream;
 
 /// Writes a complete result to `path`, or to standard output for `None` and `-`.
-pub(crate) fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), Failure> {
+pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), Failure> {
     match path.filter(|path| !is_standard_stream(path)) {
         Some(path) => finish_stream(write_to_path(path, bytes), path.display()),
         None => finish_stream(write_in_place(io::stdout().lock(), bytes), "standard output"),
@@ -17,14 +17,14 @@ pub(crate) fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), Failure> {
 }
 
 /// Judges a write. A reader that closes its pipe, as `head` does, has all that it wants.
-pub(crate) fn finish_stream(result: io::Result<()>, name: impl Display) -> Result<(), Failure> {
+pub fn finish_stream(result: io::Result<()>, name: impl Display) -> Result<(), Failure> {
     match result {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(unwritable(name, error)),
         _ => Ok(()),
     }
 }
 
-pub(crate) fn unwritable(name: impl Display, cause: io::Error) -> Failure {
+pub fn unwritable(name: impl Display, cause: io::Error) -> Failure {
     Failure::invalid(format_args!("cannot be written: {cause}")).in_file(name)
 }
 
@@ -55,7 +55,7 @@ fn write_to_path(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 /// Where a write to `path` lands. Unlike `canonicalize`, it follows a link to a file that does not exist yet.
-pub(crate) fn follow_links(path: &Path) -> PathBuf {
+pub fn follow_links(path: &Path) -> PathBuf {
     // More than any system follows.
     const MAX_LINKS: usize = 256;
     let mut path = path.to_owned();

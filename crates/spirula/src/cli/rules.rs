@@ -1,11 +1,11 @@
-//! The flags of `spirv-val`, for each command that validates. The conformance suite includes this file too.
+//! The flags of `spirv-val`, for each command that validates.
 
-use spirula::grammar::TargetEnv;
-use spirula::validate::{DescriptorLayout, Limits, Options};
+use crate::grammar::TargetEnv;
+use crate::validate::{DescriptorLayout, Limits, Options};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Validation")]
-pub(crate) struct Rules {
+pub struct Rules {
     /// Let variables hold logical pointers, and functions return them
     #[arg(long)]
     relax_logical_pointer: bool,
@@ -81,7 +81,7 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
-    pub(crate) fn options(&self, target_env: Option<TargetEnv>) -> Options {
+    pub fn options(&self, target_env: Option<TargetEnv>) -> Options {
         let mut options = target_env.map_or_else(Options::default, Options::new);
         options.relax_logical_pointer = self.relax_logical_pointer;
         options.relax_block_layout = self.relax_block_layout;

@@ -4,15 +4,15 @@ use std::fmt::Display;
 use std::io::Write;
 use std::process::ExitCode;
 
+use crate::{ErrorKind, Plain};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use spirula::{ErrorKind, Plain};
 
 /// The most characters that a message quotes in one piece.
 const MAX_QUOTED: usize = 2000;
 
 /// The exit status of a failure. Where several files fail, the least status stands for them all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Status {
+pub enum Status {
     /// The input is unreadable or invalid, or the output cannot be written.
     Invalid = 1,
     Usage = 2,
@@ -28,7 +28,7 @@ impl From<Status> for ExitCode {
 
 /// Why a command stops. `?` makes one from the library's errors.
 #[derive(Debug)]
-pub(crate) struct Failure(Box<Details>);
+pub struct Failure(Box<Details>);
 
 #[derive(Debug)]
 struct Details {
@@ -37,55 +37,55 @@ struct Details {
     file: Option<String>,
     help: Option<String>,
     /// Says where in the file the fault lies.
-    cause: Option<spirula::Error>,
+    cause: Option<crate::Error>,
 }
 
 impl Failure {
-    pub(crate) fn new(status: Status, message: impl Display) -> Self {
+    pub fn new(status: Status, message: impl Display) -> Self {
         Self(Box::new(Details { status, message: message.to_string(), file: None, help: None, cause: None }))
     }
 
-    pub(crate) fn invalid(message: impl Display) -> Self {
+    pub fn invalid(message: impl Display) -> Self {
         Self::new(Status::Invalid, message)
     }
 
-    pub(crate) fn usage(message: impl Display) -> Self {
+    pub fn usage(message: impl Display) -> Self {
         Self::new(Status::Usage, message)
     }
 
     /// Names the file that the message is about.
-    pub(crate) fn in_file(mut self, file: impl Display) -> Self {
+    pub fn in_file(mut self, file: impl Display) -> Self {
         self.0.file = Some(file.to_string());
         self
     }
 
     /// Says what to do about it.
-    pub(crate) fn with_help(mut self, help: impl Display) -> Self {
+    pub fn with_help(mut self, help: impl Display) -> Self {
         self.0.help = Some(help.to_string());
         self
     }
 
-    pub(crate) fn message(&self) -> &str {
+    pub fn message(&self) -> &str {
         &self.0.message
     }
 
-    pub(crate) fn file(&self) -> Option<&str> {
+    pub fn file(&self) -> Option<&str> {
         self.0.file.as_deref()
     }
 
     /// The library's error, if this was made from one.
-    pub(crate) fn cause(&self) -> Option<&spirula::Error> {
+    pub fn cause(&self) -> Option<&crate::Error> {
         self.0.cause.as_ref()
     }
 
     /// Writes the message to standard error.
-    pub(crate) fn report(&self) -> Status {
+    pub fn report(&self) -> Status {
         let Details { status, message, file, help, cause } = &*self.0;
         let title = match file {
             Some(file) => format!("{}: {}", Plain(file), quote(message)),
             None => quote(message),
         };
-        let code = cause.as_ref().and_then(spirula::Error::code);
+        let code = cause.as_ref().and_then(crate::Error::code);
         let title = code.into_iter().fold(Level::ERROR.primary_title(title), |title, code| title.id(code));
         let mut group = Group::with_title(title);
         if let Some(cause) = cause {
@@ -97,7 +97,7 @@ impl Failure {
     }
 }
 
-impl<E: Into<spirula::Error>> From<E> for Failure {
+impl<E: Into<crate::Error>> From<E> for Failure {
     fn from(error: E) -> Self {
         let error = error.into();
         let status = match error.kind() {
@@ -111,7 +111,7 @@ impl<E: Into<spirula::Error>> From<E> for Failure {
 }
 
 /// Adds the source line, the instructions and Vulkan's rule.
-fn with_place<'a>(mut group: Group<'a>, cause: &spirula::Error, input: Option<&str>) -> Group<'a> {
+fn with_place<'a>(mut group: Group<'a>, cause: &crate::Error, input: Option<&str>) -> Group<'a> {
     if let Some(source) = cause.source_line() {
         let path = quote(source.file.as_deref().or(input).unwrap_or("source"));
         group = match &source.text {
@@ -155,7 +155,7 @@ fn quote(text: &str) -> String {
 }
 
 /// Writes a line, which must already be escaped, to standard error.
-pub(crate) fn say(line: impl Display) {
+pub fn say(line: impl Display) {
     // There is nowhere left to report that this failed, and `eprintln!` would panic.
     let _ = anstream::stderr().write_all(format!("{line}\n").as_bytes());
 }

@@ -4,12 +4,12 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use spirula::Plain;
-use spirula::binary::MAGIC;
+use crate::Plain;
+use crate::binary::MAGIC;
 use walkdir::WalkDir;
 
-use crate::failure::{self, Failure};
-use crate::input::{is_standard_stream, unreadable};
+use super::failure::{self, Failure};
+use super::input::{is_standard_stream, unreadable};
 
 /// A file with one of these is taken for a module whatever it holds, so that a damaged one is not passed over.
 const EXTENSIONS: [&str; 3] = ["spv", "spvasm", "spir"];
@@ -17,7 +17,7 @@ const EXTENSIONS: [&str; 3] = ["spv", "spvasm", "spir"];
 /// Every module below `folder`, and every place that cannot be searched, in order of name.
 ///
 /// Links to folders are not followed, so the search cannot loop. Nor is the folder `skipped` entered.
-pub(crate) fn modules(folder: &Path, skipped: Option<&Path>) -> Vec<Result<PathBuf, Failure>> {
+pub fn modules(folder: &Path, skipped: Option<&Path>) -> Vec<Result<PathBuf, Failure>> {
     let skipped = skipped.and_then(|skipped| fs::canonicalize(skipped).ok());
     let is_skipped = |path: &Path| skipped.is_some() && fs::canonicalize(path).ok() == skipped;
     let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
@@ -35,7 +35,7 @@ pub(crate) fn modules(folder: &Path, skipped: Option<&Path>) -> Vec<Result<PathB
 }
 
 /// The files among `inputs`, and the modules below the folders among them.
-pub(crate) fn expand(inputs: &[PathBuf]) -> Vec<Result<PathBuf, Failure>> {
+pub fn expand(inputs: &[PathBuf]) -> Vec<Result<PathBuf, Failure>> {
     let expand = |input: &PathBuf| match (!is_standard_stream(input) && input.is_dir()).then(|| modules(input, None)) {
         None => vec![Ok(input.clone())],
         Some(found) if found.is_empty() => {
@@ -60,7 +60,7 @@ fn examine(path: PathBuf) -> Option<Result<PathBuf, Failure>> {
     }
 }
 
-pub(crate) fn has_module_extension(path: &Path) -> bool {
+pub fn has_module_extension(path: &Path) -> bool {
     path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 

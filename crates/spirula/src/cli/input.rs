@@ -5,21 +5,21 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::failure::Failure;
+use super::failure::Failure;
 
 /// The largest input, so that an endless device or a wrong file cannot exhaust memory.
 const MAX_BYTES: u64 = 256 << 20;
 
 /// The contents of an input, in whatever format.
-pub(crate) struct Input {
+pub struct Input {
     /// What messages call it.
-    pub(crate) name: String,
-    pub(crate) bytes: Vec<u8>,
+    pub name: String,
+    pub bytes: Vec<u8>,
 }
 
 impl Input {
     /// Reads the file at `path`, or standard input for `-`.
-    pub(crate) fn read(path: &Path) -> Result<Self, Failure> {
+    pub fn read(path: &Path) -> Result<Self, Failure> {
         let (name, bytes) = if is_standard_stream(path) {
             ("standard input".to_owned(), read_within_limit(io::stdin().lock(), 0))
         } else {
@@ -32,25 +32,25 @@ impl Input {
     }
 
     /// Fails with the first rule that the module breaks, for a command that needs a valid one.
-    pub(crate) fn validate(&self, options: &spirula::validate::Options) -> Result<(), Failure> {
-        spirula::validate::module(&self.bytes, options).map_err(|errors| match errors.len() {
+    pub fn validate(&self, options: &crate::validate::Options) -> Result<(), Failure> {
+        crate::validate::module(&self.bytes, options).map_err(|errors| match errors.len() {
             1 => self.blame(errors),
             _ => self.blame(errors).with_help("`spirula val` shows the module's other errors too"),
         })
     }
 
     /// A failure that names this input.
-    pub(crate) fn blame(&self, error: impl Into<Failure>) -> Failure {
+    pub fn blame(&self, error: impl Into<Failure>) -> Failure {
         error.into().in_file(&self.name)
     }
 }
 
-pub(crate) fn unreadable(name: impl Display, cause: impl Display) -> Failure {
+pub fn unreadable(name: impl Display, cause: impl Display) -> Failure {
     Failure::invalid(format_args!("cannot be read: {cause}")).in_file(name)
 }
 
 /// Whether `path` is `-`.
-pub(crate) fn is_standard_stream(path: &Path) -> bool {
+pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 

@@ -1,0 +1,11 @@
+//! What the `spirula` command shares with `spirula::build`: files, flags and messages.
+//!
+//! It is public only for that command, which depends on this very version. It may change in any release.
+
+pub mod failure;
+pub mod flags;
+pub mod folder;
+mod hlsl;
+pub mod input;
+pub mod output;
+pub mod rules;

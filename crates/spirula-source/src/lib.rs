@@ -11,8 +11,7 @@ mod glsl;
 mod hlsl;
 mod names;
 mod plan;
-mod signs;
-mod syntax;
+mod print;
 mod text;
 
 pub use directx::{Bound, Register, SPECIAL_SPACE};

@@ -4,10 +4,9 @@ use spirula_grammar::{Code as C, Dim, GlslStd450 as G};
 use spirula_ir::{ImageType, Op, Type};
 
 use super::Printer;
-use super::expressions::Node;
 use super::extensions::Feature;
 use super::features as f;
-use crate::signs::required_sign;
+use crate::print::Node;
 
 #[rustfmt::skip]
 fn feature(op: Op) -> &'static Feature {
@@ -49,19 +48,6 @@ impl Printer<'_> {
         if self.profile.is_open_gl() {
             self.require(feature(node.op));
         }
-    }
-
-    /// The sign with which an operation reads its integers. ESSL 1.00 has only one.
-    #[inline]
-    pub(super) fn sign_for(&mut self, op: Op) -> Option<bool> {
-        let sign = required_sign(op);
-        if sign == Some(false) && self.profile.is_legacy() {
-            self.warn(
-                "essl100 has no unsigned integers, so they are compared, divided and converted as signed ones".into(),
-            );
-            return Some(true);
-        }
-        sign
     }
 
     pub(super) fn require_image(&mut self, image: ImageType, is_compared: bool) {

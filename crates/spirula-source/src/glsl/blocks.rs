@@ -12,6 +12,7 @@ use super::features as f;
 use super::ray_tracing::is_nvidia_ray_tracing;
 use super::symbols::Usage;
 use crate::names::Name;
+use crate::print::prelude::*;
 
 const UNIFORM_PACKINGS: [Packing; 3] = [Packing::Std140, Packing::Std430, Packing::Scalar];
 const STORAGE_PACKINGS: [Packing; 3] = [Packing::Std430, Packing::Std140, Packing::Scalar];
@@ -217,7 +218,7 @@ impl Printer<'_> {
 
     pub(super) fn declare_reference(&mut self, pointee: Type) {
         let module = self.module;
-        self.state.offset = module.type_offset(pointee);
+        self.state.out.offset = module.type_offset(pointee);
         let (is_struct, fitter) = (module.as_struct(pointee).is_some(), &mut self.state.fitter);
         let fit = if is_struct {
             fitter.block(module, pointee, &STORAGE_PACKINGS)

@@ -6,6 +6,7 @@ use spirula_ir::{Decorations, Operand, Type};
 use super::Printer;
 use super::extensions::Feature;
 use super::features as f;
+use crate::print::prelude::*;
 
 /// A built-in's name, the sign that GLSL gives it if it is an integer, and what it needs.
 type Spelling = (&'static str, Option<bool>, &'static Feature);

@@ -1,84 +1,13 @@
 //! Conversions and reinterpretations.
 
-use spirula_grammar::Code;
-use spirula_ir::{Operand, TypeKind};
+use spirula_ir::TypeKind;
 
 use super::Printer;
-use super::expressions::{Node, Precedence};
 use super::features as f;
-use super::types::{Base, Shape};
+use crate::print::prelude::*;
+use crate::print::{Base, Node, Precedence, Shape, UINT};
 
 impl Printer<'_> {
-    /// `shape(…)`
-    #[inline]
-    pub(super) fn construct(&mut self, shape: Shape, inner: impl FnOnce(&mut Self)) {
-        self.shape_name(shape);
-        self.group(true, inner);
-    }
-
-    /// Writes an expression of shape `from` where `to` is wanted, which may have fewer lanes.
-    #[inline]
-    pub(super) fn convert(
-        &mut self,
-        from: Shape,
-        to: Shape,
-        context: Precedence,
-        inner: impl FnOnce(&mut Self, Precedence),
-    ) {
-        if from == to {
-            inner(self, context);
-        } else if from.times(1) == to.times(1) && to.lanes < from.lanes {
-            inner(self, Precedence::Postfix);
-            self.put(&".xyzw"[..=usize::from(to.lanes)]);
-        } else {
-            self.construct(to, |this| inner(this, Precedence::Lowest));
-        }
-    }
-
-    /// Writes a value where `shape` is wanted.
-    #[inline]
-    pub(super) fn value_as(&mut self, operand: Operand, shape: Shape, context: Precedence) {
-        let from = self.shape_of(operand);
-        if from == shape {
-            return self.value(operand, context);
-        }
-        if from.signed(shape.sign()) == shape {
-            if self.constant_as(operand, shape, context) {
-                return;
-            }
-            // A cast back to where a value came from undoes the first.
-            if let Some((cast, &[source])) = self.plan.inlined(self.body, operand)
-                && self.body[cast].op.code() == Code::Bitcast
-                && self.shape_of(source) == shape
-            {
-                return self.value(source, context);
-            }
-        }
-        self.convert(from, shape, context, |this, context| this.value(operand, context));
-    }
-
-    /// Writes an integer with this sign, and anything else as it is.
-    #[inline]
-    pub(super) fn value_signed(&mut self, operand: Operand, sign: Option<bool>, context: Precedence) {
-        match sign {
-            Some(_) => self.value_as(operand, self.shape_of(operand).signed(sign), context),
-            None => self.value(operand, context),
-        }
-    }
-
-    pub(super) fn conversion(&mut self, node: Node<'_>, context: Precedence) {
-        if super::cooperative::is_matrix(self.module, node.ty) {
-            return self.convert_matrix(node);
-        }
-        let (operand, result) = (node.operands[0], self.shape(node.ty));
-        let sign = self.sign_for(node.op);
-        // From a float, the sign decides the range. Between integers, only the source's sign matters.
-        let direct = if self.shape_of(operand).sign().is_none() { result.signed(sign) } else { result };
-        self.convert(direct, result, context, |this, _| {
-            this.construct(direct, |this| this.value_signed(operand, sign, Precedence::Lowest))
-        });
-    }
-
     pub(super) fn bitcast(&mut self, node: Node<'_>, context: Precedence) {
         let operand = node.operands[0];
         let (from, to) = (self.shape_of(operand), self.shape(node.ty));
@@ -111,16 +40,16 @@ impl Printer<'_> {
         }
         if other.lanes == 2 {
             self.require(f::BUFFER_REFERENCE_UVEC2);
-            return Shape::UINT.times(2);
+            return UINT.times(2);
         }
-        Shape { bits: 64, ..Shape::UINT }
+        Shape { bits: 64, ..UINT }
     }
 
     /// Reads the bits of `from` as `to`. `inner` writes the value, in the shape that it is told, which differs from
     /// `from` at most in sign.
     pub(super) fn reinterpret(&mut self, from: Shape, to: Shape, inner: impl FnOnce(&mut Self, Shape)) {
         let unsigned = |shape: Shape| Shape { base: Base::Uint, ..shape };
-        let total = u32::from(from.bits) * u32::from(from.lanes);
+        let total = u32::from(from.bits) * from.lanes;
         if from.base == Base::Other || to.base == Base::Other || from.lanes != to.lanes && from.lanes.min(to.lanes) > 1
         {
             return self.refuse("a bit cast between these types");
@@ -137,8 +66,8 @@ impl Printer<'_> {
                 {
                     (encoding.spelling().to_bits, from)
                 }
-                (Base::Float, 16, 2) if from.lanes == 1 => ("unpackFloat2x16", Shape::UINT),
-                (Base::Float, 64, 1) if from.lanes == 2 => ("packDouble2x32", Shape::UINT.times(2)),
+                (Base::Float, 16, 2) if from.lanes == 1 => ("unpackFloat2x16", UINT),
+                (Base::Float, 64, 1) if from.lanes == 2 => ("packDouble2x32", UINT.times(2)),
                 (Base::Float, bits, _) => {
                     let is_signed = from == Shape { base: Base::Int, ..shape };
                     (float_from_bits(bits, is_signed), unsigned(shape).signed(Some(is_signed)))
@@ -150,7 +79,7 @@ impl Printer<'_> {
                 (_, 32, 1) if from.base == Base::Float => ("packFloat2x16", from),
                 (_, 32, 2) if from.base == Base::Float && from.lanes == 1 => ("unpackDouble2x32", from),
                 (_, 64, 1) if self.profile.is_open_gl() => ("packUint2x32", unsigned(from)),
-                (_, 32, 2) if self.profile.is_open_gl() => ("unpackUint2x32", Shape { bits: 64, ..Shape::UINT }),
+                (_, 32, 2) if self.profile.is_open_gl() => ("unpackUint2x32", Shape { bits: 64, ..UINT }),
                 (_, bits, 1) => (["pack16", "pack32", "", "pack64"][usize::from(bits / 16 - 1)], unsigned(from)),
                 (_, bits, _) => (
                     ["unpack8", "unpack16", "", "unpack32"][usize::from(bits / 8 - 1)],

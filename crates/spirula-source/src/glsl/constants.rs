@@ -4,10 +4,10 @@ use spirula_grammar::{Code, Decoration};
 use spirula_ir::{Constant, ConstantKind, Flags, Op, Operand, Type, TypeKind};
 
 use super::Printer;
-use super::expressions::{Node, Precedence};
 use super::features as f;
-use super::types::{Base, Shape};
 use crate::bindings;
+use crate::print::prelude::*;
+use crate::print::{Base, Constants, FLOAT, Node, Precedence, Shape};
 
 /// The most scalars that are spelled out for one aggregate of zeros or of one repeated value.
 const MAX_SPELLED_OUT: u64 = 256;
@@ -15,9 +15,9 @@ const MAX_SPELLED_OUT: u64 = 256;
 /// The most parts of an array that repeats one value.
 const MAX_REPLICATED: u32 = 4096;
 
-impl Printer<'_> {
+impl<'a> Constants<'a> for Printer<'a> {
     #[inline]
-    pub(super) fn constant(&mut self, constant: Constant, context: Precedence) {
+    fn constant(&mut self, constant: Constant, context: Precedence) {
         let data = &self.module.constants[constant];
         match data.kind {
             ConstantKind::Scalar(bits) => self.scalar(self.shape(data.ty), bits, context),
@@ -26,20 +26,15 @@ impl Printer<'_> {
         }
     }
 
-    /// The same bits as an integer of another sign, with no cast. Returns whether the constant allows that.
-    pub(super) fn constant_as(&mut self, constant: Operand, shape: Shape, context: Precedence) -> bool {
-        let Some(bits) = self.module.splat_bits(constant) else { return false };
-        self.splat(shape, bits, context);
-        true
-    }
-
-    pub(super) fn splat(&mut self, shape: Shape, bits: u64, context: Precedence) {
+    fn splat(&mut self, shape: Shape, bits: u64, context: Precedence) {
         if shape.lanes == 1 {
             return self.scalar(shape, bits, context);
         }
         self.construct(shape, |this| this.scalar(shape.times(1), bits, Precedence::Lowest));
     }
+}
 
+impl Printer<'_> {
     pub(super) fn scalar(&mut self, shape: Shape, bits: u64, context: Precedence) {
         self.component_names(shape);
         let unused = 64 - u32::from(shape.bits.max(1));
@@ -47,9 +42,8 @@ impl Printer<'_> {
         match (shape.base, shape.bits) {
             (Base::Bool, _) => self.put(if bits == 0 { "false" } else { "true" }),
             (Base::Float, _) => self.float(shape, bits, context),
-            (Base::Encoded(encoding), _) => self.construct(shape, |this| {
-                this.float(Shape::FLOAT, encoding.value(bits).to_bits().into(), Precedence::Lowest)
-            }),
+            (Base::Encoded(encoding), _) => self
+                .construct(shape, |this| this.float(FLOAT, encoding.value(bits).to_bits().into(), Precedence::Lowest)),
             (Base::Int, 8 | 16) => self.construct(shape, |this| this.state.out.number(signed)),
             (Base::Uint, 8 | 16) => self.construct(shape, |this| this.state.out.number(bits)),
             // The most negative number has no literal: its digits alone overflow.
@@ -207,7 +201,7 @@ impl Printer<'_> {
             return self.refuse(format_args!("replicating a value into {}", self.module.type_name(ty)));
         };
         self.type_name(ty);
-        self.arguments(std::iter::repeat_n(part, count as usize));
+        self.plain_arguments(&vec![part; count as usize]);
     }
 
     /// Recursion is bounded by the depth of types, and the text by [`MAX_SPELLED_OUT`].

@@ -8,10 +8,9 @@ use spirula_grammar::{
 use spirula_ir::{Func, Local, Module, Op, Operand, Type, TypeKind};
 
 use super::Printer;
-use super::expressions::{Node, Precedence};
 use super::features as f;
-use super::types::Shape;
-use crate::signs::required_sign;
+use crate::print::prelude::*;
+use crate::print::{INT, Node, OTHER, Precedence, UINT, required_sign};
 
 const SCOPES: [&str; 4] = ["", "", "gl_ScopeWorkgroup", "gl_ScopeSubgroup"];
 const USES: [&str; 3] = ["gl_MatrixUseA", "gl_MatrixUseB", "gl_MatrixUseAccumulator"];
@@ -114,7 +113,7 @@ impl Printer<'_> {
         };
         self.require_if(usage(from) != usage(node.ty), f::COOPERATIVE_MATRIX_2);
         self.type_name(node.ty);
-        self.arguments([node.operands[0]]);
+        self.plain_arguments(&node.operands[..1]);
     }
 
     /// `, array, index` for a pointer to an element.
@@ -124,7 +123,7 @@ impl Printer<'_> {
         self.place_of_parent(pointer);
         match self.parent(pointer) {
             Some((array, index)) if matches!(self.module.kind(array), TypeKind::Array { .. }) => {
-                self.next_argument(index, Shape::UINT)
+                self.next_argument(index, UINT)
             }
             _ => self.refuse("a cooperative matrix at an address that is not an array's element"),
         }
@@ -133,20 +132,20 @@ impl Printer<'_> {
     /// `, stride, layout`, from the layout, the stride and the memory operands.
     fn stride_and_layout(&mut self, operands: &[Operand]) {
         match operands.get(1) {
-            Some(&stride) => self.next_argument(stride, Shape::UINT),
+            Some(&stride) => self.next_argument(stride, UINT),
             None => self.put(", 0u"),
         }
         self.put(", ");
         match self.module.number(operands[0]) {
             Some(_) => self.type_parameter(operands[0], &LAYOUTS),
-            None => self.value_as(operands[0], Shape::INT, Precedence::Lowest),
+            None => self.value_as(operands[0], INT, Precedence::Lowest),
         }
     }
 
     /// `, array, index, layout` and the view and decoder, from the layout, the memory and the addressing operands.
     fn tensor_arguments(&mut self, pointer: Operand, operands: &[Operand]) {
         self.array_and_index(pointer, operands.get(1));
-        self.next_argument(operands[0], Shape::OTHER);
+        self.next_argument(operands[0], OTHER);
         let with_parameter =
             MemoryAccess::Aligned | MemoryAccess::MakePointerAvailable | MemoryAccess::MakePointerVisible;
         let skipped =
@@ -247,7 +246,7 @@ impl Printer<'_> {
             (C::CooperativeMatrixMulAddKHR, _) => self.multiply_add(node),
             (C::CooperativeMatrixConvertNV, _) => self.convert_matrix(node),
             (C::CooperativeMatrixLengthKHR, &[Operand::Type(matrix)]) => {
-                self.convert(Shape::INT, self.shape(node.ty), context, |this, _| {
+                self.convert(INT, self.shape(node.ty), context, |this, _| {
                     this.zero(matrix);
                     this.put(".length()");
                 });
@@ -257,7 +256,7 @@ impl Printer<'_> {
                 let Some(name) = tensor_function(code) else { return false };
                 let arguments: Vec<_> =
                     operands.iter().map(|&it| (it, self.shape_of(it).signed(Some(false)))).collect();
-                self.call(node, name, Shape::OTHER, &arguments, context);
+                self.call(node, name, OTHER, &arguments, context);
             }
         }
         true

@@ -4,10 +4,10 @@
 use spirula_ir::{Operand, Type, TypeKind};
 
 use super::Printer;
-use super::expressions::Precedence;
 use super::symbols::Needed;
-use super::types::Shape;
 use crate::names::Name;
+use crate::print::prelude::*;
+use crate::print::{INT, Precedence};
 
 impl Printer<'_> {
     /// Whether the type holds an array that cannot be assigned.
@@ -56,7 +56,7 @@ impl Printer<'_> {
         self.put(") {\n");
         if let TypeKind::Array { element, length: Some(length), .. } = self.module.kind(ty) {
             self.put("    for (int _i0 = 0; _i0 < ");
-            self.value_as(length.into(), Shape::INT, Precedence::Additive);
+            self.value_as(length.into(), INT, Precedence::Additive);
             self.put("; _i0++) ");
             let element_of = |array| {
                 move |this: &mut Self| {

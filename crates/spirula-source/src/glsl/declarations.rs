@@ -5,11 +5,12 @@ use std::ops::Range;
 use spirula_grammar::{Decoration, MemoryModel, StorageClass};
 use spirula_ir::{ConstantKind, Decorations, Global, Numbering, Operand, Type};
 
-use super::expressions::Precedence;
 use super::features as f;
 use super::ray_tracing::payload_qualifier;
 use super::symbols::{Needed, Usage};
 use super::{Printer, Profile};
+use crate::print::Precedence;
+use crate::print::prelude::*;
 use crate::text::Text;
 
 /// The parts of the file before the functions, in order.
@@ -116,7 +117,7 @@ impl Printer<'_> {
                 }
                 Needed::Copier(ty) => self.piece(pieces, Section::Copiers, rank, |this| this.declare_copier(ty)),
                 Needed::Constant(constant) => {
-                    self.state.offset = self.module.constants[constant].offset;
+                    self.state.out.offset = self.module.constants[constant].offset;
                     self.piece(pieces, Section::TypesAndConstants, rank, |this| this.declare_constant(constant));
                 }
                 Needed::Reference(pointee) => {
@@ -192,7 +193,7 @@ impl Printer<'_> {
     }
 
     fn declare_struct(&mut self, ty: Type) {
-        self.state.offset = self.module.type_offset(ty);
+        self.state.out.offset = self.module.type_offset(ty);
         self.put("struct ");
         self.struct_name(ty);
         self.members(ty, None, false, |_, _| {});
@@ -240,7 +241,7 @@ impl Printer<'_> {
 
     fn declare_global(&mut self, global: Global) {
         let (data, class) = (&self.module.globals[global], self.module.global_class(global));
-        self.state.offset = data.offset;
+        self.state.out.offset = data.offset;
         self.check_variable_decorations(data.decorations);
         match class {
             _ if self.module.pointee(data.ty).is_none() => self.refuse("untyped pointers"),

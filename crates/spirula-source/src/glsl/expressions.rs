@@ -1,93 +1,18 @@
 //! Expressions, with only the parentheses that they need.
 
 use spirula_grammar::{Class, Code as C};
-use spirula_ir::{Flags, Local, Op, Operand, Type, TypeKind};
+use spirula_ir::{Flags, Op, Operand, Type, TypeKind};
 
 use super::Printer;
 use super::cooperative::is_matrix;
 use super::features as f;
 use super::operators::{Form, form};
-use super::types::{Base, Shape};
-use crate::plan::{Condition, Home};
-use crate::syntax::opposite;
-pub(super) use crate::syntax::{Node, Precedence};
+use crate::plan::Condition;
+use crate::print::prelude::*;
+use crate::print::{Base, Expressions, INT, Node, Precedence, Shape, required_sign};
 
-impl<'a> Printer<'a> {
-    #[inline]
-    pub(super) fn node(&self, local: Local) -> Node<'a> {
-        Node::of(self.body, local)
-    }
-
-    #[inline]
-    pub(super) fn group(&mut self, parenthesize: bool, inner: impl FnOnce(&mut Self)) {
-        if parenthesize {
-            self.state.out.char('(');
-        }
-        inner(self);
-        if parenthesize {
-            self.state.out.char(')');
-        }
-    }
-
-    /// `(a, b, …)`
-    pub(super) fn arguments(&mut self, operands: impl IntoIterator<Item = Operand>) {
-        self.group(true, |this| this.commas(operands, |this, operand| this.value(operand, Precedence::Lowest)));
-    }
-
-    /// `name(a, b, …)` with each operand in the shape given, for a function that gives `natural` where the node's type
-    /// is wanted.
-    pub(super) fn call(
-        &mut self,
-        node: Node<'_>,
-        name: &str,
-        natural: Shape,
-        arguments: &[(Operand, Shape)],
-        context: Precedence,
-    ) {
-        self.convert(natural, self.shape(node.ty), context, |this, _| {
-            this.put(name);
-            this.group(true, |this| {
-                this.commas(arguments, |this, &(operand, shape)| this.value_as(operand, shape, Precedence::Lowest))
-            });
-        });
-    }
-
-    pub(super) fn value(&mut self, operand: Operand, context: Precedence) {
-        match operand {
-            Operand::Constant(constant) => self.constant(constant, context),
-            Operand::Local(local) if self.body[local].op.code() != C::Variable => match self.plan.home(local) {
-                Home::Variable(variable) => self.name(self.plan.name(variable)),
-                _ => self.instruction(local, context),
-            },
-            _ => self.refuse("variable pointers"),
-        }
-    }
-
-    /// The expression that computes an instruction.
-    #[inline]
-    pub(super) fn instruction(&mut self, local: Local, context: Precedence) {
-        let outer = std::mem::replace(&mut self.state.offset, self.body.notes(local).offset);
-        self.check_decorations(local);
-        self.operation(self.node(local), context);
-        self.state.offset = outer;
-    }
-
-    pub(super) fn condition(&mut self, Condition { value, holds }: Condition, context: Precedence) {
-        if holds {
-            return self.value(value, context);
-        }
-        let inlined = self.plan.inlined(self.body, value).map(|(local, _)| self.node(local));
-        match inlined.map(|node| (node, opposite(node.op.code()))) {
-            Some((node, Some(code))) => self.operation(Node { op: code.into(), ..node }, context),
-            Some((node, _)) if node.op.code() == C::LogicalNot => self.value(node.operands[0], context),
-            _ => self.group(context > Precedence::Unary, |this| {
-                this.put("!");
-                this.value(value, Precedence::Postfix);
-            }),
-        }
-    }
-
-    pub(super) fn operation(&mut self, node: Node<'_>, context: Precedence) {
+impl<'a> Expressions<'a> for Printer<'a> {
+    fn operation(&mut self, node: Node<'_>, context: Precedence) {
         let Node { op, ty, operands, .. } = node;
         self.require_operation(node);
         match op.code() {
@@ -101,16 +26,12 @@ impl<'a> Printer<'a> {
                 self.part(self.type_of(operands[0]), operands[1]);
             }
             C::VectorShuffle => {
-                self.value(operands[0], Precedence::Postfix);
                 self.component_names(self.shape(ty));
-                self.put(".");
-                operands[2..].iter().for_each(|lane| {
-                    self.state.out.char(char::from(b"xyzw"[lane.literal().unwrap_or(0) as usize % 4]))
-                });
+                self.swizzle(operands);
             }
             C::CompositeConstruct => {
                 self.constructor(ty);
-                if operands.is_empty() { self.put("(0)") } else { self.arguments(operands.iter().copied()) }
+                if operands.is_empty() { self.put("(0)") } else { self.plain_arguments(operands) }
             }
             C::CompositeConstructReplicateEXT => self.replicate(ty, operands[0]),
             C::Select => self.select(node, context),
@@ -125,7 +46,11 @@ impl<'a> Printer<'a> {
             | C::UConvert
             | C::SConvert
             | C::FConvert => {
-                self.conversion(node, context);
+                if is_matrix(self.module, ty) {
+                    self.convert_matrix(node)
+                } else {
+                    self.conversion(node, context)
+                }
             }
             C::Bitcast if is_matrix(self.module, ty) => self.convert_matrix(node),
             C::Bitcast | C::ConvertPtrToU | C::ConvertUToPtr => self.bitcast(node, context),
@@ -137,6 +62,19 @@ impl<'a> Printer<'a> {
         }
     }
 
+    /// The sign with which an operation reads its integers. ESSL 1.00 has only one.
+    #[inline]
+    fn sign_for(&mut self, op: Op) -> Option<bool> {
+        let sign = required_sign(op);
+        if sign == Some(false) && self.profile.is_legacy() {
+            self.warn("essl100 has no unsigned integers, so they are compared, divided and converted as signed ones");
+            return Some(true);
+        }
+        sign
+    }
+}
+
+impl<'a> Printer<'a> {
     /// The sign in which an operator works on integers.
     #[inline]
     pub(super) fn working_sign(&mut self, node: Node<'_>) -> Option<bool> {
@@ -214,7 +152,7 @@ impl<'a> Printer<'a> {
         if self.type_of(condition) != Type::BOOL {
             self.require_if(result.base != Base::Float, f::INTEGER_MIX);
             self.put("mix");
-            return self.arguments([on_false, on_true, condition]);
+            return self.plain_arguments(&[on_false, on_true, condition]);
         }
         self.group(context > Precedence::Lowest, |this| {
             this.value(condition, Precedence::Or);
@@ -258,7 +196,7 @@ impl<'a> Printer<'a> {
             }
             (Op::Core(C::UntypedAccessChainKHR | C::UntypedArrayLengthKHR), _) => self.refuse("untyped pointers"),
             (Op::Core(C::CopyObject), _) => self.value(operands[0], context),
-            (Op::Core(C::ArrayLength), _) => self.convert(Shape::INT, result, context, |this, _| {
+            (Op::Core(C::ArrayLength), _) => self.convert(INT, result, context, |this, _| {
                 this.member(operands[0], operands[1]);
                 this.put(".length()");
             }),

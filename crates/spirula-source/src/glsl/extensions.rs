@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 use spirula_ir::Error;
 
 use super::{Printer, Profile};
+use crate::print::prelude::*;
 use crate::text::Text;
 
 /// Something that not every version of GLSL has.
@@ -107,7 +108,8 @@ impl Printer<'_> {
         match self.profile.extension(feature) {
             Some("") => {}
             Some(extension) => self.state.extensions.add(extension),
-            None => self.fail(|this| this.profile.lacks(feature)),
+            None if self.state.out.has_failed() => {}
+            None => self.fail(self.profile.lacks(feature)),
         }
     }
 

@@ -4,16 +4,15 @@ use spirula_grammar::{Code as C, ExtSet, GlslStd450 as G};
 use spirula_ir::{Local, Op, Operand};
 
 use super::Printer;
-use super::expressions::{Node, Precedence};
 use super::features as f;
 use super::operators::packing_function;
-use super::types::Shape;
-use crate::signs::required_sign;
+use crate::print::prelude::*;
+use crate::print::{FLOAT, INT, Node, OTHER, Precedence, Shape, required_sign};
 
 impl Printer<'_> {
     pub(super) fn standard_function(&mut self, node: Node<'_>, op: G, context: Precedence) {
         let (operands, result) = (node.operands, self.shape(node.ty));
-        let integers = Shape::INT.times(result.lanes.into());
+        let integers = INT.times(result.lanes);
         match op {
             G::FindILsb | G::FindSMsb | G::FindUMsb => {
                 let argument = self.shape_of(operands[0]).signed(required_sign(node.op));
@@ -45,9 +44,9 @@ impl Printer<'_> {
             }
             G::InterpolateAtCentroid | G::InterpolateAtSample | G::InterpolateAtOffset => {
                 let (name, shape) = match op {
-                    G::InterpolateAtCentroid => ("interpolateAtCentroid(", Shape::OTHER),
-                    G::InterpolateAtSample => ("interpolateAtSample(", Shape::INT),
-                    _ => ("interpolateAtOffset(", Shape::FLOAT.times(2)),
+                    G::InterpolateAtCentroid => ("interpolateAtCentroid(", OTHER),
+                    G::InterpolateAtSample => ("interpolateAtSample(", INT),
+                    _ => ("interpolateAtOffset(", FLOAT.times(2)),
                 };
                 // Not every version interpolates a single component.
                 let lane = self.parent(operands[0]).filter(|&(whole, _)| self.module.lanes(whole) > 1);
@@ -89,7 +88,7 @@ impl Printer<'_> {
         if base.bits != 32 {
             return self.refuse(format_args!("{code} on integers of {} bits", base.bits));
         }
-        let shapes = std::iter::repeat_n(base, values).chain([Shape::INT; 2]);
+        let shapes = std::iter::repeat_n(base, values).chain([INT; 2]);
         let arguments: smallvec::SmallVec<[_; 4]> = operands.iter().copied().zip(shapes).collect();
         self.call(node, name, if code == C::BitCount { base.signed(Some(true)) } else { base }, &arguments, context);
     }
@@ -99,7 +98,7 @@ impl Printer<'_> {
         let first_signed = !matches!(code, C::UDot | C::UDotAccSat);
         let second_signed = matches!(code, C::SDot | C::SDotAccSat);
         let vector = self.shape_of(operands[0]);
-        let natural = Shape { bits: vector.bits.max(32), ..Shape::INT }.signed(Some(first_signed));
+        let natural = Shape { bits: vector.bits.max(32), ..INT }.signed(Some(first_signed));
         if self.shape(node.ty).bits != natural.bits {
             return self.refuse(format_args!("{code} with a result of {} bits", self.shape(node.ty).bits));
         }

@@ -5,10 +5,10 @@ use spirula_ir::{ImageType, Local, Operand, TypeKind};
 use spirula_passes::legalize::compares_depth;
 
 use super::Printer;
-use super::expressions::{Node, Precedence};
 use super::features as f;
 use super::symbols::Usage;
-use super::types::{Base, Shape};
+use crate::print::prelude::*;
+use crate::print::{BOOL, Base, FLOAT, INT, Node, OTHER, Precedence, Shape};
 
 /// Whether the instruction also reports which texels were resident.
 #[inline]
@@ -68,7 +68,7 @@ impl Printer<'_> {
         let code = dense(node.op.code());
         if code == C::ImageSparseTexelsResident {
             self.require(f::SPARSE);
-            return self.call(node, "sparseTexelsResidentARB", Shape::BOOL, &[(node.operands[0], Shape::INT)], context);
+            return self.call(node, "sparseTexelsResidentARB", BOOL, &[(node.operands[0], INT)], context);
         }
         let image = node.operands.first().and_then(|&handle| self.module.as_image(self.type_of(handle)));
         let Some(image) = image else { return self.refuse(node.op) };
@@ -164,7 +164,7 @@ impl Printer<'_> {
         self.require(f::SPARSE);
         self.result_member(result, 0);
         self.put(" = ");
-        self.convert(Shape::INT, self.shape(status.ty), Precedence::Lowest, |this, _| this.access(access));
+        self.convert(INT, self.shape(status.ty), Precedence::Lowest, |this, _| this.access(access));
     }
 
     fn access(&mut self, access: Access) {
@@ -177,7 +177,7 @@ impl Printer<'_> {
             self.coordinate(access);
         }
         let is_texel = matches!(code, C::ImageFetch | C::ImageRead | C::ImageWrite);
-        let level = if is_texel { Shape::INT } else { Shape::FLOAT };
+        let level = if is_texel { INT } else { FLOAT };
         if code == C::ImageFetch
             && access.lod.is_none()
             && !image.multisampled
@@ -187,16 +187,16 @@ impl Printer<'_> {
         }
         for _ in 0..2 * u8::from(access.is_flat) {
             self.put(", ");
-            self.splat(Shape::FLOAT.times(image.dimensions()), 0, Precedence::Lowest);
+            self.splat(FLOAT.times(image.dimensions()), 0, Precedence::Lowest);
         }
         let gradients =
-            access.gradients.into_iter().flatten().map(|gradient| (gradient, Shape::FLOAT.times(image.dimensions())));
+            access.gradients.into_iter().flatten().map(|gradient| (gradient, FLOAT.times(image.dimensions())));
         let arguments = (access.lod.map(|lod| (lod, level)).into_iter())
-            .chain(access.sample.map(|sample| (sample, Shape::INT)))
+            .chain(access.sample.map(|sample| (sample, INT)))
             .chain(gradients)
-            .chain(access.offset.map(|offset| (offset, Shape::INT.times(image.dimensions()))))
-            .chain(access.offsets.map(|offsets| (offsets, Shape::OTHER)))
-            .chain(access.min_lod.map(|clamp| (clamp, Shape::FLOAT)));
+            .chain(access.offset.map(|offset| (offset, INT.times(image.dimensions()))))
+            .chain(access.offsets.map(|offsets| (offsets, OTHER)))
+            .chain(access.min_lod.map(|clamp| (clamp, FLOAT)));
         arguments.for_each(|(operand, shape)| self.next_argument(operand, shape));
         if let Some(result) = access.sparse {
             self.put(", ");
@@ -205,9 +205,9 @@ impl Printer<'_> {
         match (code, access.third, access.bias) {
             (C::ImageWrite, Some(texel), _) => self.written_texel(texel, self.shape(image.texel).times(4)),
             (C::ImageGather, Some(component), _) if self.module.number(component) != Some(0) => {
-                self.next_argument(component, Shape::INT)
+                self.next_argument(component, INT)
             }
-            (_, _, Some(bias)) => self.next_argument(bias, Shape::FLOAT),
+            (_, _, Some(bias)) => self.next_argument(bias, FLOAT),
             _ => {}
         }
         self.put(")");
@@ -299,13 +299,13 @@ impl Printer<'_> {
         let lanes = image.coordinates(true);
         let reference = access.third.filter(|_| compares_depth(code));
         let Some(reference) = reference.filter(|_| !access.gathers() && !access.is_cube_array()) else {
-            self.value_as(coordinate, Shape::FLOAT.times(lanes + u32::from(access.projects())), Precedence::Lowest);
-            return reference.into_iter().for_each(|reference| self.next_argument(reference, Shape::FLOAT));
+            self.value_as(coordinate, FLOAT.times(lanes + u32::from(access.projects())), Precedence::Lowest);
+            return reference.into_iter().for_each(|reference| self.next_argument(reference, FLOAT));
         };
-        self.construct(Shape::FLOAT.times(lanes.max(2) + 1 + u32::from(access.projects())), |this| {
-            this.value_as(coordinate, Shape::FLOAT.times(lanes), Precedence::Lowest);
+        self.construct(FLOAT.times(lanes.max(2) + 1 + u32::from(access.projects())), |this| {
+            this.value_as(coordinate, FLOAT.times(lanes), Precedence::Lowest);
             this.put(if lanes == 1 { ", 0.0" } else { "" });
-            this.next_argument(reference, Shape::FLOAT);
+            this.next_argument(reference, FLOAT);
             if access.projects() {
                 this.put(", ");
                 this.value(coordinate, Precedence::Postfix);
@@ -315,7 +315,7 @@ impl Printer<'_> {
     }
 
     fn texel_coordinate(&mut self, Access { image, coordinate, shift, .. }: Access) {
-        let shape = Shape::INT.times(image.coordinates(false));
+        let shape = INT.times(image.coordinates(false));
         let Some(shift) = shift else { return self.value_as(coordinate, shape, Precedence::Lowest) };
         self.value_as(coordinate, shape, Precedence::Additive);
         self.put(" + ");
@@ -340,18 +340,18 @@ impl Printer<'_> {
 
     fn query(&mut self, node: Node<'_>, image: ImageType, context: Precedence) {
         let result = self.shape(node.ty);
-        let integers = Shape::INT.times(result.lanes.into());
+        let integers = INT.times(result.lanes);
         let (name, natural, argument) = match (node.op.code(), image.storage) {
             (C::ImageQueryLod, _) => (
                 if self.profile.is_es() { "textureQueryLOD(" } else { "textureQueryLod(" },
-                Shape::FLOAT.times(2),
-                Shape::FLOAT.times(image.dimensions()),
+                FLOAT.times(2),
+                FLOAT.times(image.dimensions()),
             ),
-            (C::ImageQuerySize, true) => ("imageSize(", integers, Shape::INT),
-            (C::ImageQuerySamples, true) => ("imageSamples(", integers, Shape::INT),
-            (C::ImageQuerySamples, false) => ("textureSamples(", integers, Shape::INT),
-            (C::ImageQueryLevels, false) => ("textureQueryLevels(", integers, Shape::INT),
-            (_, false) => ("textureSize(", integers, Shape::INT),
+            (C::ImageQuerySize, true) => ("imageSize(", integers, INT),
+            (C::ImageQuerySamples, true) => ("imageSamples(", integers, INT),
+            (C::ImageQuerySamples, false) => ("textureSamples(", integers, INT),
+            (C::ImageQueryLevels, false) => ("textureQueryLevels(", integers, INT),
+            (_, false) => ("textureSize(", integers, INT),
             (code, true) => return self.refuse(format_args!("{code} on a storage image")),
         };
         self.require_if(image.storage, f::IMAGE_SIZE);

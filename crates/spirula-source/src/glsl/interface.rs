@@ -10,9 +10,10 @@ use super::Printer;
 use super::declarations::Qualifier;
 use super::extensions::Feature;
 use super::features as f;
-use super::types::Shape;
 use crate::bindings::{self, Variable};
 use crate::names::Name;
+use crate::print::FLOAT;
+use crate::print::prelude::*;
 
 impl Printer<'_> {
     pub(super) fn declare_interface(&mut self, global: Global, class: StorageClass) {
@@ -91,9 +92,7 @@ impl Printer<'_> {
         }
         self.decorated_precision(decorations, ty);
         match self.shape(ty) {
-            shape if self.profile.is_legacy() && shape.sign().is_some() => {
-                self.shape_name(Shape::FLOAT.times(shape.lanes.into()))
-            }
+            shape if self.profile.is_legacy() && shape.sign().is_some() => self.shape_name(FLOAT.times(shape.lanes)),
             _ => self.element_name(ty),
         }
         self.put(" ");

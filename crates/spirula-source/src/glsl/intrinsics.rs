@@ -5,9 +5,10 @@ use spirula_grammar::{Class, Code, Entry, ExtSet, StorageClass};
 use spirula_ir::{Operand, Type};
 
 use super::Printer;
-use super::expressions::{Node, Precedence};
 use super::features as f;
 use crate::names::Name;
+use crate::print::prelude::*;
+use crate::print::{Node, Precedence};
 
 /// Opcodes from here on belong to extensions.
 const FIRST_EXTENSION_CODE: u16 = 4096;
@@ -52,7 +53,7 @@ impl Printer<'_> {
         }
         let parameters = operands.iter().map(|&it| it.is_value().then(|| self.type_of(it))).collect();
         let known = &mut self.state.symbols.intrinsics;
-        let next = (known.len() as u32, self.state.offset);
+        let next = (known.len() as u32, self.state.out.offset);
         let (number, _) = *known.entry(Intrinsic { code, extended, result: node.ty, parameters }).or_insert(next);
         self.name(Name::Made(Some(b'x'), number));
         self.group(true, |this| {
@@ -72,7 +73,7 @@ impl Printer<'_> {
         let mut intrinsics: Vec<_> = self.state.symbols.intrinsics.drain().collect();
         intrinsics.sort_unstable_by_key(|it| it.1);
         for (Intrinsic { code, extended, result, parameters }, (number, offset)) in intrinsics {
-            self.state.offset = offset;
+            self.state.out.offset = offset;
             self.require(f::INTRINSICS);
             self.put("spirv_instruction(");
             let entry = extended.map_or(code.entry(), |(set, number)| set.table().by_value(number));

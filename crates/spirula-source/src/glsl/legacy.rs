@@ -5,12 +5,12 @@ use spirula_grammar::{Decoration, ExecutionModel, StorageClass};
 use spirula_ir::{Global, Local, Op, Type};
 
 use super::Printer;
-use super::expressions::Precedence;
 use super::features as f;
-use super::types::Shape;
 use crate::bindings;
 use crate::names::Name;
 use crate::plan::Statement;
+use crate::print::prelude::*;
+use crate::print::{INT, Precedence};
 
 /// A switch is written as a loop that runs once, so that `break` leaves it, with an `if` for each case.
 #[derive(Default)]
@@ -127,7 +127,7 @@ impl Printer<'_> {
             self.put(if index > 0 { joint } else { "" });
             self.name(made(b's', switch));
             self.put(comparison);
-            self.scalar(Shape::INT, label, Precedence::Lowest);
+            self.scalar(INT, label, Precedence::Lowest);
         }
         self.put(")");
         self.state.out.open();

@@ -1,8 +1,7 @@
 //! GLSL, for Vulkan, OpenGL and OpenGL ES.
 //!
 //! Functions are printed first, and note what they use. The declarations of just that, and the extensions that all of
-//! it needs, are then put in front. The tables that spell a thing also refuse it: the first refusal is kept and the text
-//! is thrown away, so no separate check can disagree with the printer.
+//! it needs, are then put in front.
 
 mod availability;
 mod blocks;
@@ -43,20 +42,18 @@ mod uniforms;
 use std::fmt::Display;
 
 use spirula_grammar::Code;
-use spirula_ir::limits::{BASE_TEXT, Budget, TEXT_PER_INSTRUCTION};
-use spirula_ir::{Body, EntryPoint, Error, Module, Op, Operand, Type, View};
+use spirula_ir::limits::Budget;
+use spirula_ir::{Body, EntryPoint, Error, Module, Op, View};
 use spirula_passes::legalize::Fitter;
 
 use crate::Translation;
 use crate::bindings::BindingMap;
+use crate::names::Name;
 use crate::plan::{Dialect, Plan};
-use crate::text::Text;
+use crate::print::{Page, Print};
 use extensions::Extensions;
 pub use profile::{GlslOptions, Producer, Profile};
 use symbols::Symbols;
-
-/// Further ones are dropped.
-const MAX_WARNINGS: usize = 32;
 
 /// Translates a module that has one entry point.
 pub fn glsl(mut module: Module, options: &GlslOptions) -> Result<Translation, Error> {
@@ -69,7 +66,7 @@ pub fn glsl(mut module: Module, options: &GlslOptions) -> Result<Translation, Er
     let functions = module.call_order([entry.function])?;
 
     let mut state = State {
-        out: Text { bytes: Vec::with_capacity(16 * module.size()), depth: 0 },
+        out: Page::new(&module, Vec::new()),
         symbols: Symbols::new(&module, &entry, &functions, options),
         extensions,
         options: options.clone(),
@@ -78,39 +75,22 @@ pub fn glsl(mut module: Module, options: &GlslOptions) -> Result<Translation, Er
         listing_budget: Budget::for_size(module.size()),
         switches: legacy::Switches::default(),
         fitter,
-        refusal: None,
-        warnings: Vec::new(),
         is_in_main: false,
         has_returned: false,
-        longest: BASE_TEXT.saturating_add(module.size().saturating_mul(TEXT_PER_INSTRUCTION)),
-        offset: 0,
     };
     let mut plan = Plan::default();
 
     for function in functions {
-        let data = &mut module.functions[function];
-        if data.is_imported() {
-            let error =
-                Error::unsupported("GLSL cannot express an imported function").with_help("link the module first");
-            return Err(error.at(data.offset));
-        }
-        let mut body = std::mem::take(&mut data.body);
-        plan.function::<Glsl>(&mut module, function, &mut body, &mut state.symbols.names)?;
+        let body = plan.take::<Glsl>(&mut module, function, &mut state.symbols.names)?;
         state.symbols.cover(&module);
         Printer { module: &module, entry: &entry, profile, body: &body, plan: &plan, state: &mut state }
             .function(function);
-        state.refusal.take().map_or(Ok(()), Err)?;
+        state.out.check()?;
     }
     let text =
         Printer { module: &module, entry: &entry, profile, body: &Body::default(), plan: &plan, state: &mut state }
             .assemble();
-    state.bindings.sort();
-    state.refusal.map_or(Ok(Translation { text, bindings: state.bindings, warnings: state.warnings }), Err)
-}
-
-#[cold]
-fn too_long(limit: usize) -> Error {
-    Error::limit(format!("the GLSL would be longer than the limit of {limit} bytes for a module of this size"))
+    state.out.finish(text, state.bindings)
 }
 
 struct Glsl;
@@ -138,7 +118,7 @@ impl Dialect for Glsl {
 
 /// What lasts from one function to the next.
 struct State {
-    out: Text,
+    out: Page,
     symbols: Symbols,
     extensions: Extensions,
     fitter: Fitter,
@@ -148,15 +128,9 @@ struct State {
     /// For the uniforms that the binding map lists.
     listing_budget: Budget,
     switches: legacy::Switches,
-    refusal: Option<Error>,
-    warnings: Vec<String>,
     is_in_main: bool,
     /// Whether a `return` has been written in `main`.
     has_returned: bool,
-    /// The most bytes of output.
-    longest: usize,
-    /// The word offset of what is being printed.
-    offset: u32,
 }
 
 struct Printer<'a> {
@@ -168,10 +142,10 @@ struct Printer<'a> {
     state: &'a mut State,
 }
 
-impl<'a> Printer<'a> {
+impl<'a> Print<'a> for Printer<'a> {
     #[inline]
-    fn put(&mut self, text: &str) {
-        self.state.out.put(text);
+    fn page(&mut self) -> &mut Page {
+        &mut self.state.out
     }
 
     #[inline]
@@ -180,64 +154,17 @@ impl<'a> Printer<'a> {
     }
 
     #[inline]
-    fn type_of(&self, operand: Operand) -> Type {
-        self.view().type_of(operand)
+    fn plan(&self) -> &'a Plan {
+        self.plan
     }
 
-    /// The text that `write` would write.
-    fn spelled(&mut self, write: impl FnOnce(&mut Self)) -> String {
-        let start = self.state.out.bytes.len();
-        write(self);
-        self.state.out.take_from(start)
-    }
-
-    /// Writes `items` with commas between them.
     #[inline]
-    fn commas<T>(&mut self, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut Self, T)) {
-        for (index, item) in items.into_iter().enumerate() {
-            if index > 0 {
-                if self.is_too_long() {
-                    return;
-                }
-                self.put(", ");
-            }
-            write(self, item);
-        }
+    fn name(&mut self, name: Name) {
+        self.state.symbols.names.write(name, &mut self.state.out);
     }
 
-    /// Fails the translation if its text has grown past the limit, as a long string or path that is used often can make it.
-    #[inline]
-    fn is_too_long(&mut self) -> bool {
-        let State { out, longest, refusal, offset, .. } = &mut *self.state;
-        let is_too_long = out.bytes.len() > *longest;
-        if is_too_long && refusal.is_none() {
-            *refusal = Some(too_long(*longest).at(*offset));
-        }
-        is_too_long
-    }
-
-    /// Fails the translation, unless an earlier refusal has.
-    #[cold]
-    fn fail(&mut self, error: impl FnOnce(&Self) -> Error) {
-        if self.state.refusal.is_none() {
-            self.state.refusal = Some(error(self).at(self.state.offset));
-        }
-    }
-
-    /// Fails on something that no version of this dialect has.
-    #[cold]
-    fn refuse(&mut self, feature: impl Display) {
-        self.fail(|this| {
-            Error::unsupported(format!("{} cannot express {feature}", this.profile))
-                .with_help("build the shader without this feature, or use its SPIR-V directly")
-        });
-    }
-
-    /// Tells the caller of something that the text alone does not get right.
-    #[cold]
-    fn warn(&mut self, warning: String) {
-        if self.state.warnings.len() < MAX_WARNINGS && !self.state.warnings.contains(&warning) {
-            self.state.warnings.push(warning);
-        }
+    fn refusal(&self, feature: &dyn Display) -> Error {
+        Error::unsupported(format!("{} cannot express {feature}", self.profile))
+            .with_help("build the shader without this feature, or use its SPIR-V directly")
     }
 }

@@ -8,8 +8,9 @@ use super::declarations::Qualifier;
 use super::extensions::Feature;
 use super::features as f;
 use super::ray_tracing::{is_ray_stage, ray_feature};
-use super::types::Shape;
 use crate::bindings;
+use crate::print::INT;
+use crate::print::prelude::*;
 
 /// The line that a mode with no parameters becomes, and what it needs.
 fn spelling(mode: M) -> Option<(&'static str, &'static Feature)> {
@@ -92,7 +93,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn modes(&mut self) {
-        self.state.offset = self.entry.offset;
+        self.state.out.offset = self.entry.offset;
         if self.has_workgroup() {
             self.workgroup_size();
         }
@@ -168,7 +169,7 @@ impl Printer<'_> {
             {
                 let warning = "the spacing or vertex order is left to the control shader, but GLSL assumes \
                     `equal_spacing` and `ccw`: add the layout that the control shader's conversion names";
-                self.warn(warning.into());
+                self.warn(warning);
             }
             _ => {}
         }
@@ -241,7 +242,7 @@ impl Printer<'_> {
                 this.put(word);
                 this.put(" = ");
                 match axis.id {
-                    Some(id) => this.specialization_macro(id, Shape::INT, axis.size),
+                    Some(id) => this.specialization_macro(id, INT, axis.size),
                     None => this.state.out.number(axis.size),
                 }
             });

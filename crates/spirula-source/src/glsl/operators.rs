@@ -3,7 +3,8 @@
 use spirula_grammar::{Code as C, GlslStd450 as G};
 use spirula_ir::Op;
 
-use super::expressions::Precedence::{self, *};
+use crate::print::Precedence::{self, *};
+use crate::print::{FLOAT, Shape, UINT};
 
 #[derive(Clone, Copy)]
 pub(super) enum Form {
@@ -126,22 +127,21 @@ fn standard(op: G) -> Option<Form> {
 }
 
 /// The functions whose types are fixed: (name, result, parameters). Integers are cast to fit.
-pub(super) fn packing_function(op: G) -> Option<(&'static str, super::types::Shape, super::types::Shape)> {
-    use super::types::Shape as S;
-    const DOUBLE: S = S { bits: 64, ..S::FLOAT };
+pub(super) fn packing_function(op: G) -> Option<(&'static str, Shape, Shape)> {
+    const DOUBLE: Shape = Shape { bits: 64, ..FLOAT };
     Some(match op {
-        G::PackSnorm4x8 => ("packSnorm4x8", S::UINT, S::FLOAT.times(4)),
-        G::PackUnorm4x8 => ("packUnorm4x8", S::UINT, S::FLOAT.times(4)),
-        G::PackSnorm2x16 => ("packSnorm2x16", S::UINT, S::FLOAT.times(2)),
-        G::PackUnorm2x16 => ("packUnorm2x16", S::UINT, S::FLOAT.times(2)),
-        G::PackHalf2x16 => ("packHalf2x16", S::UINT, S::FLOAT.times(2)),
-        G::PackDouble2x32 => ("packDouble2x32", DOUBLE, S::UINT.times(2)),
-        G::UnpackSnorm4x8 => ("unpackSnorm4x8", S::FLOAT.times(4), S::UINT),
-        G::UnpackUnorm4x8 => ("unpackUnorm4x8", S::FLOAT.times(4), S::UINT),
-        G::UnpackSnorm2x16 => ("unpackSnorm2x16", S::FLOAT.times(2), S::UINT),
-        G::UnpackUnorm2x16 => ("unpackUnorm2x16", S::FLOAT.times(2), S::UINT),
-        G::UnpackHalf2x16 => ("unpackHalf2x16", S::FLOAT.times(2), S::UINT),
-        G::UnpackDouble2x32 => ("unpackDouble2x32", S::UINT.times(2), DOUBLE),
+        G::PackSnorm4x8 => ("packSnorm4x8", UINT, FLOAT.times(4)),
+        G::PackUnorm4x8 => ("packUnorm4x8", UINT, FLOAT.times(4)),
+        G::PackSnorm2x16 => ("packSnorm2x16", UINT, FLOAT.times(2)),
+        G::PackUnorm2x16 => ("packUnorm2x16", UINT, FLOAT.times(2)),
+        G::PackHalf2x16 => ("packHalf2x16", UINT, FLOAT.times(2)),
+        G::PackDouble2x32 => ("packDouble2x32", DOUBLE, UINT.times(2)),
+        G::UnpackSnorm4x8 => ("unpackSnorm4x8", FLOAT.times(4), UINT),
+        G::UnpackUnorm4x8 => ("unpackUnorm4x8", FLOAT.times(4), UINT),
+        G::UnpackSnorm2x16 => ("unpackSnorm2x16", FLOAT.times(2), UINT),
+        G::UnpackUnorm2x16 => ("unpackUnorm2x16", FLOAT.times(2), UINT),
+        G::UnpackHalf2x16 => ("unpackHalf2x16", FLOAT.times(2), UINT),
+        G::UnpackDouble2x32 => ("unpackDouble2x32", UINT.times(2), DOUBLE),
         _ => return None,
     })
 }

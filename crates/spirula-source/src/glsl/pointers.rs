@@ -5,12 +5,12 @@ use spirula_ir::{Flags, Global, Operand, Type, TypeKind};
 use spirula_passes::legalize::{is_per_vertex, is_storage_buffer};
 
 use super::Printer;
-use super::expressions::{Node, Precedence};
 use super::features as f;
 use super::symbols::Usage;
-use super::types::{Base, Shape};
 use crate::names::Name;
 use crate::plan::Home;
+use crate::print::prelude::*;
+use crate::print::{Base, INT, Node, Precedence, Shape};
 
 impl<'a> Printer<'a> {
     /// The base, indices and flags of an access chain.
@@ -211,7 +211,7 @@ impl<'a> Printer<'a> {
                 self.put("[");
                 self.state.out.number(number);
                 self.put(" + 0 * ");
-                self.value_as(length.into(), Shape::INT, Precedence::Unary);
+                self.value_as(length.into(), INT, Precedence::Unary);
                 self.put("]");
             }
             // The same goes for a specialization constant's default as an index.

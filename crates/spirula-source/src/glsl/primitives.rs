@@ -5,10 +5,10 @@ use spirula_ir::{Global, Operand, Type};
 use spirula_passes::legalize::is_per_vertex;
 
 use super::Printer;
-use super::expressions::{Node, Precedence};
 use super::features as f;
 use super::symbols::Usage;
-use super::types::Shape;
+use crate::print::prelude::*;
+use crate::print::{INT, Node, OTHER, Precedence, UINT};
 
 /// The members of `gl_PerVertex`, in order.
 const VERTEX_MEMBERS: [B; 4] = [B::Position, B::PointSize, B::ClipDistance, B::CullDistance];
@@ -124,12 +124,12 @@ impl Printer<'_> {
     /// Returns whether the instruction is one of these stages' own.
     pub(super) fn primitive_operation(&mut self, node: Node<'_>) -> bool {
         let (name, shape, feature) = match node.op.code() {
-            C::EmitVertex => ("EmitVertex", Shape::INT, f::ALWAYS),
-            C::EndPrimitive => ("EndPrimitive", Shape::INT, f::ALWAYS),
-            C::EmitStreamVertex => ("EmitStreamVertex", Shape::INT, f::GEOMETRY_STREAMS),
-            C::EndStreamPrimitive => ("EndStreamPrimitive", Shape::INT, f::GEOMETRY_STREAMS),
-            C::SetMeshOutputsEXT => ("SetMeshOutputsEXT", Shape::UINT, f::MESH),
-            C::EmitMeshTasksEXT => ("EmitMeshTasksEXT", Shape::UINT, f::MESH),
+            C::EmitVertex => ("EmitVertex", INT, f::ALWAYS),
+            C::EndPrimitive => ("EndPrimitive", INT, f::ALWAYS),
+            C::EmitStreamVertex => ("EmitStreamVertex", INT, f::GEOMETRY_STREAMS),
+            C::EndStreamPrimitive => ("EndStreamPrimitive", INT, f::GEOMETRY_STREAMS),
+            C::SetMeshOutputsEXT => ("SetMeshOutputsEXT", UINT, f::MESH),
+            C::EmitMeshTasksEXT => ("EmitMeshTasksEXT", UINT, f::MESH),
             _ => return false,
         };
         self.require(feature);
@@ -141,7 +141,7 @@ impl Printer<'_> {
             }
         }
         let arguments: smallvec::SmallVec<[_; 3]> = node.operands.iter().take(3).map(|&it| (it, shape)).collect();
-        self.call(node, name, Shape::OTHER, &arguments, Precedence::Lowest);
+        self.call(node, name, OTHER, &arguments, Precedence::Lowest);
         true
     }
 }

@@ -4,9 +4,9 @@ use spirula_grammar::Code as C;
 use spirula_ir::Local;
 
 use super::Printer;
-use super::expressions::{Node, Precedence};
 use super::features as f;
-use super::types::Shape;
+use crate::print::prelude::*;
+use crate::print::{FLOAT, Node, Precedence};
 
 /// The middle of the function's name, and the sign of its result if that is an integer.
 fn function(code: C) -> Option<(&'static str, Option<bool>)> {
@@ -65,7 +65,7 @@ impl Printer<'_> {
                     let is_committed = this.fixed_number(intersection) != 0;
                     this.put(if is_committed { ", true" } else { ", false" });
                 }
-                [distance] => this.next_argument(distance, Shape::FLOAT),
+                [distance] => this.next_argument(distance, FLOAT),
                 [scene, ref ray @ ..] => {
                     this.put(", ");
                     this.handle(scene, None);

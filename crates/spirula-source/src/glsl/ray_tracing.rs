@@ -5,11 +5,11 @@ use spirula_ir::{Global, Module, Operand};
 
 use super::Printer;
 use super::declarations::Qualifier;
-use super::expressions::{Node, Precedence};
 use super::extensions::Feature;
 use super::features as f;
 use super::symbols::Usage;
-use super::types::Shape;
+use crate::print::prelude::*;
+use crate::print::{BOOL, FLOAT, Node, Precedence, UINT};
 
 pub(super) fn is_ray_stage(stage: Stage) -> bool {
     (Stage::RayGenerationKHR..=Stage::CallableKHR).contains(&stage)
@@ -110,12 +110,12 @@ impl Printer<'_> {
             (C::ExecuteCallableKHR | C::ExecuteCallableNV, &[record, payload]) => {
                 self.ray_word("executeCallable*");
                 self.put("(");
-                self.value_as(record, Shape::UINT, Precedence::Lowest);
+                self.value_as(record, UINT, Precedence::Lowest);
                 self.payload(payload, CALLS);
             }
             (C::ReportIntersectionKHR, &[distance, kind]) => {
                 self.ray_word("reportIntersection*");
-                self.call(node, "", Shape::BOOL, &[(distance, Shape::FLOAT), (kind, Shape::UINT)], context);
+                self.call(node, "", BOOL, &[(distance, FLOAT), (kind, UINT)], context);
             }
             (C::IgnoreIntersectionKHR, _) => self.put("ignoreIntersectionEXT"),
             (C::TerminateRayKHR, _) => self.put("terminateRayEXT"),

@@ -9,6 +9,7 @@ use super::declarations::Qualifier;
 use super::features as f;
 use super::slots::Declaration;
 use super::symbols::Usage;
+use crate::print::prelude::*;
 
 /// The format qualifiers, by the value of their `ImageFormat`.
 const FORMATS: [&str; 42] = [

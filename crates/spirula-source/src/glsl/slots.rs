@@ -13,6 +13,7 @@ use super::features as f;
 use super::symbols::Usage;
 use crate::bindings::{self, Descriptor, Resource, ResourceKind, Sampler, Slot};
 use crate::names::Name;
+use crate::print::prelude::*;
 
 /// How far apart the sets start.
 const SLOTS_PER_SET: u64 = 8;
@@ -131,7 +132,7 @@ impl Printer<'_> {
             };
             let (descriptor, count) = (Descriptor::of(module, global), bindings::count(module, global));
             if count.is_none() && !module.is_runtime_sized(module.contents(global)) {
-                self.state.offset = module.globals[global].offset;
+                self.state.out.offset = module.globals[global].offset;
                 self.refuse("an array of descriptors whose length is computed");
             }
             let count = count.unwrap_or(1).max(1).into();

@@ -1,16 +1,8 @@
 //! Floats that are not IEEE 754.
 
-use spirula_grammar::FPEncoding;
-
 use super::extensions::Feature;
 use super::features as f;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Encoding {
-    BFloat16,
-    E4M3,
-    E5M2,
-}
+use crate::print::Encoding;
 
 pub(super) struct Spelling {
     pub(super) scalar: &'static str,
@@ -21,15 +13,6 @@ pub(super) struct Spelling {
 }
 
 impl Encoding {
-    pub(super) fn new(encoding: FPEncoding) -> Option<Self> {
-        match encoding {
-            FPEncoding::BFloat16KHR => Some(Self::BFloat16),
-            FPEncoding::Float8E4M3EXT => Some(Self::E4M3),
-            FPEncoding::Float8E5M2EXT => Some(Self::E5M2),
-            _ => None,
-        }
-    }
-
     pub(super) fn spelling(self) -> Spelling {
         let (scalar, prefix, from_bits, to_bits, feature) = match self {
             Self::BFloat16 => ("bfloat16_t", "bf16", "uintBitsToBFloat16EXT", "bfloat16BitsToUintEXT", f::BFLOAT16),

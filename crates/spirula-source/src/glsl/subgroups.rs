@@ -4,11 +4,10 @@ use spirula_grammar::{Code as C, GroupOperation, Scope};
 use spirula_ir::Operand;
 
 use super::Printer;
-use super::expressions::{Node, Precedence};
 use super::extensions::Feature;
 use super::features as f;
-use super::types::{Base, Shape};
-use crate::signs::required_sign;
+use crate::print::prelude::*;
+use crate::print::{BOOL, Base, Node, Precedence, UINT, required_sign};
 
 /// The last part of the function's name, and its extension.
 #[rustfmt::skip]
@@ -75,7 +74,7 @@ impl Printer<'_> {
         }
         let result = self.shape(node.ty);
         let sign = if name.contains("Ballot") || name == "BitCount" { Some(false) } else { required_sign(node.op) };
-        let value = operands.first().map_or(Shape::BOOL, |&value| self.shape_of(value).signed(sign));
+        let value = operands.first().map_or(BOOL, |&value| self.shape_of(value).signed(sign));
         self.require(extension);
         self.require(match (value.base, value.bits) {
             (Base::Float, 16) => f::SUBGROUP_FLOAT16,
@@ -85,8 +84,7 @@ impl Printer<'_> {
             _ => f::SUBGROUP_INT64,
         });
         let name = ["subgroup", if name == "BitCount" { "Ballot" } else { "" }, variant, name].concat();
-        let arguments: smallvec::SmallVec<[_; 3]> =
-            operands.iter().copied().zip([value, Shape::UINT, Shape::UINT]).collect();
+        let arguments: smallvec::SmallVec<[_; 3]> = operands.iter().copied().zip([value, UINT, UINT]).collect();
         self.call(node, &name, result.signed(sign), &arguments, context);
     }
 }

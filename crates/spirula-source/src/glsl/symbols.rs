@@ -9,10 +9,11 @@ use spirula_ir::{Constant, EntryPoint, Func, Global, Module, Operand, Symbol, Ty
 use super::intrinsics::Intrinsic;
 use super::primitives::VertexBlock;
 use super::slots::Declaration;
-use super::types::Shape;
 use super::uniforms::is_loose;
 use super::{GlslOptions, Printer, State, linking, reserved};
 use crate::names::{Name, Names};
+use crate::print::Shape;
+use crate::print::prelude::*;
 
 /// Something that has to be declared.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -251,11 +252,6 @@ impl Symbols {
 }
 
 impl Printer<'_> {
-    #[inline]
-    pub(super) fn name(&mut self, name: Name) {
-        self.state.symbols.names.write(name, &mut self.state.out);
-    }
-
     pub(super) fn block_name(&self, global: Global) -> Name {
         let name = self.state.symbols.globals[global.index()].block;
         if name == Name::Unassigned { made(b'B', global.index()) } else { name }

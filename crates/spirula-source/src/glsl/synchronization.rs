@@ -4,12 +4,11 @@ use spirula_grammar::{Code as C, ExecutionModel, MemoryModel, MemorySemantics as
 use spirula_ir::Operand;
 
 use super::Printer;
-use super::expressions::{Node, Precedence};
 use super::extensions::Feature;
 use super::features as f;
 use super::symbols::Usage;
-use super::types::{Base, Shape};
-use crate::signs::required_sign;
+use crate::print::prelude::*;
+use crate::print::{Base, INT, Node, OTHER, Precedence, required_sign};
 
 const STORAGE: [(S, &str); 4] = [
     (S::UniformMemory, "gl_StorageSemanticsBuffer"),
@@ -167,7 +166,7 @@ impl Printer<'_> {
     pub(super) fn atomic(&mut self, node: Node<'_>, context: Precedence) {
         let (code, operands) = (node.op.code(), node.operands);
         let Some(name) = atomic_name(code) else { return self.refuse(code) };
-        let shape = self.module.pointee(self.type_of(operands[0])).map_or(Shape::OTHER, |ty| self.shape(ty));
+        let shape = self.module.pointee(self.type_of(operands[0])).map_or(OTHER, |ty| self.shape(ty));
         if shape.signed(required_sign(node.op)) != shape || shape.lanes != 1 {
             return self.refuse(format_args!("{code} on memory of the other sign, or on a vector"));
         }
@@ -224,9 +223,9 @@ impl Printer<'_> {
 
         self.note_usage(image_pointer, Usage::READ | Usage::WRITTEN);
         self.place(image_pointer);
-        self.next_argument(coordinate, Shape::INT.times(image.coordinates(false)));
+        self.next_argument(coordinate, INT.times(image.coordinates(false)));
         if image.multisampled {
-            self.next_argument(sample, Shape::INT);
+            self.next_argument(sample, INT);
         }
     }
 }

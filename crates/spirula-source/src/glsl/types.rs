@@ -3,54 +3,10 @@
 use spirula_grammar::{Decoration, Dim, StorageClass};
 use spirula_ir::{Decorations, ImageType, Operand, Type, TypeKind};
 
+use super::Printer;
 use super::features as f;
-use super::small_floats::Encoding;
-use super::{Printer, expressions::Precedence};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Base {
-    Bool,
-    Int,
-    Uint,
-    Float,
-    Encoded(Encoding),
-    /// Not a scalar or vector that GLSL has.
-    Other,
-}
-
-/// A scalar or vector type, whether or not the module has it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Shape {
-    pub(super) base: Base,
-    pub(super) bits: u8,
-    pub(super) lanes: u8,
-}
-
-impl Shape {
-    pub(super) const BOOL: Self = Self { base: Base::Bool, bits: 32, lanes: 1 };
-    pub(super) const INT: Self = Self { base: Base::Int, bits: 32, lanes: 1 };
-    pub(super) const UINT: Self = Self { base: Base::Uint, bits: 32, lanes: 1 };
-    pub(super) const FLOAT: Self = Self { base: Base::Float, bits: 32, lanes: 1 };
-    pub(super) const OTHER: Self = Self { base: Base::Other, bits: 0, lanes: 1 };
-
-    pub(super) const fn times(self, lanes: u32) -> Self {
-        Self { lanes: lanes as u8, ..self }
-    }
-
-    #[inline]
-    pub(super) fn sign(self) -> Option<bool> {
-        matches!(self.base, Base::Int | Base::Uint).then_some(self.base == Base::Int)
-    }
-
-    /// With this sign, if it is an integer and a sign is given.
-    #[inline]
-    pub(super) fn signed(self, sign: Option<bool>) -> Self {
-        match self.sign().and(sign) {
-            Some(signed) => Self { base: if signed { Base::Int } else { Base::Uint }, ..self },
-            None => self,
-        }
-    }
-}
+use crate::print::prelude::*;
+use crate::print::{Base, OTHER, Precedence, Shape, Types};
 
 /// What a handle is declared as.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,30 +17,29 @@ pub(super) enum Sampling {
     Compared,
 }
 
-impl Printer<'_> {
+impl<'a> Types<'a> for Printer<'a> {
     #[inline]
-    pub(super) fn shape(&self, ty: Type) -> Shape {
-        let (scalar, lanes) = match self.module.kind(ty) {
-            TypeKind::Vector { component, count: count @ ..=4 } => (self.module.kind(component), count as u8),
-            scalar => (scalar, 1),
-        };
-        match scalar {
-            TypeKind::Bool => Shape { lanes, ..Shape::BOOL },
-            TypeKind::Int { bits: bits @ 8.., signed } => {
-                Shape { base: if signed || self.profile.is_legacy() { Base::Int } else { Base::Uint }, bits, lanes }
-            }
-            TypeKind::Float { bits, encoding: None } => Shape { base: Base::Float, bits, lanes },
-            TypeKind::Float { bits, encoding: Some(encoding) } => Encoding::new(encoding)
-                .map_or(Shape::OTHER, |encoding| Shape { base: Base::Encoded(encoding), bits, lanes }),
-            _ => Shape::OTHER,
+    fn shape_name(&mut self, shape: Shape) {
+        let (scalar, prefix) = self.component_names(shape);
+        if shape.lanes == 1 {
+            return self.put(scalar);
+        }
+        self.put(prefix);
+        self.put("vec");
+        self.state.out.char(char::from(b'0' + shape.lanes as u8));
+    }
+
+    #[inline]
+    fn shape(&self, ty: Type) -> Shape {
+        match Shape::of(self.module, ty) {
+            OTHER => Shape::encoded(self.module, ty),
+            shape if self.profile.is_legacy() => shape.signed(Some(true)),
+            shape => shape,
         }
     }
+}
 
-    #[inline]
-    pub(super) fn shape_of(&self, operand: Operand) -> Shape {
-        self.shape(self.type_of(operand))
-    }
-
+impl Printer<'_> {
     /// Asks for what the components of a shape need, and returns their name and their prefix in a vector's.
     #[inline]
     pub(super) fn component_names(&mut self, shape: Shape) -> (&'static str, &'static str) {
@@ -112,17 +67,6 @@ impl Printer<'_> {
         };
         self.require(extension);
         (scalar, prefix)
-    }
-
-    #[inline]
-    pub(super) fn shape_name(&mut self, shape: Shape) {
-        let (scalar, prefix) = self.component_names(shape);
-        if shape.lanes == 1 {
-            return self.put(scalar);
-        }
-        self.put(prefix);
-        self.put("vec");
-        self.state.out.char(char::from(b'0' + shape.lanes));
     }
 
     /// The precision that a declaration of this type states in ESSL, where only numbers have a default.
@@ -179,7 +123,7 @@ impl Printer<'_> {
                 self.put(prefix);
                 self.put("mat");
                 self.state.out.number(count);
-                if count != u32::from(column.lanes) {
+                if count != column.lanes {
                     self.require(f::OBLONG_MATRICES);
                     self.put("x");
                     self.state.out.number(column.lanes);

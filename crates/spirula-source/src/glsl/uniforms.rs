@@ -5,11 +5,11 @@ use spirula_ir::limits::Budget;
 use spirula_ir::{Global, MatrixLayout, Module, Operand, Stride, Type, TypeKind};
 use spirula_passes::legalize::is_storage_buffer;
 
-use super::expressions::Precedence;
 use super::features as f;
-use super::types::{Base, Shape};
 use super::{Printer, Profile};
 use crate::bindings::{self, SuppliedBuiltIn, Uniform};
+use crate::print::prelude::*;
+use crate::print::{Base, INT, Precedence, Shape};
 
 /// Whether a block is declared as a struct among the plain uniforms.
 pub(super) fn is_loose(module: &Module, profile: Profile, global: Global) -> bool {
@@ -72,7 +72,7 @@ impl Printer<'_> {
             let (count, stride) = (count as u32, if let Stride::Bytes(bytes) = stride { bytes } else { 0 });
             if module.is_aggregate(element) {
                 for index in 0..count {
-                    if self.state.refusal.is_some() {
+                    if self.state.out.has_failed() {
                         break;
                     }
                     listing.path += &format!("[{index}]");
@@ -103,7 +103,7 @@ impl Printer<'_> {
         }
         listing.blocks += u32::from(offset.is_none());
         for (index, member) in (0..).zip(module.members(ty)) {
-            if self.state.refusal.is_some() {
+            if self.state.out.has_failed() {
                 break;
             }
             listing.path += &self.spelled(|this| this.part(ty, Operand::Literal(index)));
@@ -122,7 +122,7 @@ impl Printer<'_> {
         let (has_indices, has_bases) = (self.profile.has(f::VERTEX_INDEX), self.profile.has(f::DRAW_BASES));
         match built_in {
             BuiltIn::VertexIndex | BuiltIn::InstanceIndex if !has_indices => {
-                self.construct(Shape::INT, |this| this.supplied(built_in, true))
+                self.construct(INT, |this| this.supplied(built_in, true))
             }
             BuiltIn::VertexIndex => self.put("gl_VertexID"),
             BuiltIn::InstanceIndex => {
@@ -176,7 +176,7 @@ impl Printer<'_> {
     /// The value of a specialization constant, which takes a macro with no suffix too.
     pub(super) fn specialized_value(&mut self, id: u32, shape: Shape, default: u64) {
         let is_plain = shape.base == Base::Bool
-            || shape == Shape::INT && self.state.symbols.macros.get(&id).is_none_or(|it| it.0 == shape);
+            || shape == INT && self.state.symbols.macros.get(&id).is_none_or(|it| it.0 == shape);
         if is_plain {
             self.specialization_macro(id, shape, default)
         } else {

@@ -4,8 +4,8 @@ use spirula_grammar::{Code as C, ExecutionModel as Stage, MemorySemantics as S, 
 use spirula_ir::{Local, Operand, View};
 
 use super::Printer;
-use super::types::{Base, Shape};
-use crate::syntax::{Node, Precedence};
+use crate::print::prelude::*;
+use crate::print::{Base, Node, Precedence, Shape};
 
 impl Printer<'_> {
     /// The passes have left only relaxed read-modify-writes, in the sign of their memory.

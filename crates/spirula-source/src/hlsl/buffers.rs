@@ -5,10 +5,10 @@ use spirula_grammar::{Code, StorageClass};
 use spirula_ir::{Flags, Global, Local, Operand, Stride, Type, TypeKind, View};
 use spirula_passes::legalize::is_constant_buffer;
 
-use super::types::{Base, Shape, UINT};
 use super::{Printer, built_ins, rays};
 use crate::plan::Home;
-use crate::syntax::Precedence;
+use crate::print::prelude::*;
+use crate::print::{Base, Precedence, Shape, UINT};
 
 /// A pointer, taken apart.
 pub(super) struct Path {
@@ -109,7 +109,7 @@ impl Printer<'_> {
                 .and_then(|&it| self.module.number(it))
                 .map_or(0..u32::MAX, |it| it..it.saturating_add(1));
             let members = members.start..members.end.min(self.module.members(ty).len() as u32);
-            self.state.symbols.used_members.extend(members.map(|member| (global, member)));
+            self.state.needs.used_members.extend(members.map(|member| (global, member)));
         }
         self.global_name(global);
         self.put(if rays::is_wrapped(self.module, global) { ".value" } else { "" });

@@ -3,10 +3,11 @@
 use spirula_grammar::{BuiltIn as B, Decoration, ExecutionModel as Stage};
 
 use super::signatures::{Element, Group, Part, Rank, Signatures};
-use super::types::{BOOL, FLOAT, INT, OTHER, Shape, UINT};
 use super::{Printer, helpers};
 use crate::bindings::SuppliedBuiltIn;
 use crate::directx::{SPECIAL_SPACE, SUPPLIED_REGISTER};
+use crate::print::prelude::*;
+use crate::print::{BOOL, FLOAT, INT, OTHER, Shape, UINT};
 
 /// The call for a built-in that may change as the shader runs, and its shader model.
 pub(super) fn changing(built_in: B) -> Option<(&'static str, u8)> {

@@ -6,12 +6,12 @@ use spirula_grammar::Code;
 use spirula_ir::{Constant, ConstantKind, Flags, Operand, Type};
 
 use super::Printer;
-use super::types::{Base, OTHER, Shape};
-use crate::syntax::{Node, Precedence};
+use crate::print::prelude::*;
+use crate::print::{Base, Constants, Node, OTHER, Precedence, Shape};
 
-impl Printer<'_> {
+impl<'a> Constants<'a> for Printer<'a> {
     #[inline]
-    pub(super) fn constant(&mut self, constant: Constant, context: Precedence) {
+    fn constant(&mut self, constant: Constant, context: Precedence) {
         let data = &self.module.constants[constant];
         let (shape, operands) = (self.shape(data.ty), self.module.list(data.kind.operands()));
         let node = |code: Code| Node { op: code.into(), ty: data.ty, operands, flags: Flags::empty() };
@@ -39,6 +39,18 @@ impl Printer<'_> {
         }
     }
 
+    fn splat(&mut self, shape: Shape, bits: u64, context: Precedence) {
+        if shape.lanes == 1 {
+            return self.scalar(shape, bits, context);
+        }
+        self.group(context > Precedence::Unary, |this| {
+            this.group(true, |this| this.shape_name(shape));
+            this.scalar(shape.times(1), bits, Precedence::Unary);
+        });
+    }
+}
+
+impl Printer<'_> {
     pub(super) fn zero(&mut self, ty: Type, context: Precedence) {
         if self.shape(ty) != OTHER {
             return self.splat(self.shape(ty), 0, context);
@@ -46,16 +58,6 @@ impl Printer<'_> {
         self.group(context > Precedence::Unary, |this| {
             this.group(true, |this| this.type_name(ty));
             this.put("0");
-        });
-    }
-
-    pub(super) fn splat(&mut self, shape: Shape, bits: u64, context: Precedence) {
-        if shape.lanes == 1 {
-            return self.scalar(shape, bits, context);
-        }
-        self.group(context > Precedence::Unary, |this| {
-            this.group(true, |this| this.shape_name(shape));
-            this.scalar(shape.times(1), bits, Precedence::Unary);
         });
     }
 

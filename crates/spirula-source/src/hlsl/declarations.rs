@@ -4,9 +4,10 @@ use spirula_grammar::{ExecutionModel as Stage, StorageClass as S};
 use spirula_ir::{Global, Operand, Type, TypeKind};
 
 use super::signatures::{Group, Signatures};
-use super::symbols::made;
 use super::{Printer, rays};
 use crate::bindings::{Resource, ResourceKind, Slot};
+use crate::print::made;
+use crate::print::prelude::*;
 
 /// What Direct3D gives a thread group, and a mesh shader's.
 const SHARED_BYTES: [u64; 2] = [32 << 10, 28 << 10];
@@ -22,7 +23,7 @@ impl Printer<'_> {
         let interface = main.end..self.state.out.bytes.len();
         let declarations = self.declarations();
         let pieces = std::mem::take(&mut self.state.out.bytes);
-        self.state.offset = self.entry.offset;
+        self.state.out.offset = self.entry.offset;
         let (stage, model) = self.profile();
         self.require(model, format_args!("the stage {}", self.entry.stage));
         let (profile, flag) = (
@@ -43,7 +44,7 @@ impl Printer<'_> {
             .into_iter()
             .for_each(|range| self.state.out.bytes.extend_from_slice(&pieces[range]));
         self.is_too_long();
-        std::mem::take(&mut self.state.out).into_string()
+        std::mem::take(&mut *self.state.out).into_string()
     }
 
     fn open_struct(&mut self, name: &str) {
@@ -104,7 +105,7 @@ impl Printer<'_> {
     }
 
     fn declare_type(&mut self, ty: Type) {
-        self.state.offset = self.module.type_offset(ty);
+        self.state.out.offset = self.module.type_offset(ty);
         let name = self.spelled(|this| this.aggregate_name(ty));
         if self.module.as_struct(ty).is_some() {
             self.declare_struct(ty, &name);
@@ -113,7 +114,7 @@ impl Printer<'_> {
             self.declarator(ty, |this| this.put(&name));
             self.put(";\n");
         }
-        if self.state.symbols.constructed.contains(&ty) {
+        if self.state.needs.constructed.contains(&ty) {
             let count = self.module.part_count(ty).unwrap_or(0) as usize;
             self.put(&format!("{name} spirula_make_{name}("));
             self.commas(0..count, |this, index| {
@@ -123,7 +124,7 @@ impl Printer<'_> {
             self.initializer(ty, count, |this, index| this.name(made(b'p', index)));
             self.put(";\n    return spirula_whole;\n}\n\n");
         }
-        if self.state.symbols.selected.contains(&ty) {
+        if self.state.needs.selected.contains(&ty) {
             self.put(&format!("{name} spirula_select_{name}(bool _p0, {name} _p1, {name} _p2) {{\n    if (_p0) return _p1;\n    return _p2;\n}}\n\n"));
         }
     }
@@ -160,7 +161,7 @@ impl Printer<'_> {
         }
         let (binding, contents) = (bound.binding.clone(), self.module.contents(global));
         let (handle, class) = (&binding.resource.handle, binding.resource.handle.class());
-        self.state.offset = self.module.globals[global].offset;
+        self.state.out.offset = self.module.globals[global].offset;
         if let Some(image) = self.module.as_image(self.module.innermost_element(contents)) {
             self.require_width(self.shape(image.texel));
             self.require(
@@ -200,9 +201,9 @@ impl Printer<'_> {
     fn declare_variable(&mut self, global: Global) {
         let (data, contents, class) =
             (&self.module.globals[global], self.module.contents(global), self.module.global_class(global));
-        self.state.offset = data.offset;
+        self.state.out.offset = data.offset;
         let (is_passed, is_wrapped) =
-            (self.state.symbols.passed.contains(&global), rays::is_wrapped(self.module, global));
+            (self.state.needs.passed.contains(&global), rays::is_wrapped(self.module, global));
         if is_wrapped {
             self.put("struct ");
             self.name(made(b'W', global.index()));

@@ -5,7 +5,8 @@ use spirula_ir::Operand;
 
 use super::Printer;
 use super::signatures::{Group, Signatures};
-use crate::syntax::Precedence;
+use crate::print::Precedence;
+use crate::print::prelude::*;
 
 impl Printer<'_> {
     /// The first part of the profile's name, and the stage's first shader model.
@@ -84,8 +85,8 @@ impl Printer<'_> {
             separate(self);
             self.put(if declares { self.stream_parameter() } else { "stage_stream" });
         }
-        for index in 0..self.state.symbols.passed.len() {
-            let global = self.state.symbols.passed[index];
+        for index in 0..self.state.needs.passed.len() {
+            let global = self.state.needs.passed[index];
             separate(self);
             if declares {
                 let is_written = !matches!(

@@ -1,82 +1,15 @@
 //! Expressions, with only the parentheses that they need.
 
-use spirula_grammar::{Class, Code as C, Decoration, ExecutionModel as Stage};
-use spirula_ir::{Local, Op, Operand, Type, TypeKind};
+use spirula_grammar::{Class, Code as C, ExecutionModel as Stage};
+use spirula_ir::{Op, Operand, Type, TypeKind};
 
 use super::Printer;
-use super::operators::{Form, form, wraps};
-use super::types::{OTHER, Shape, UINT};
-use crate::plan::{Condition, Home};
-use crate::signs::required_sign;
-use crate::syntax::{Node, Precedence, opposite};
+use super::operators::{Form, form};
+use crate::print::prelude::*;
+use crate::print::{Expressions, INT, Node, OTHER, Precedence, Shape, UINT, required_sign, wraps};
 
-impl Printer<'_> {
-    pub(super) fn value(&mut self, operand: Operand, context: Precedence) {
-        match (operand, operand.local().map(|local| self.plan.home(local))) {
-            (Operand::Constant(constant), _) => self.constant(constant, context),
-            (_, Some(Home::Variable(variable))) if self.body[variable].op.code() != C::Variable => {
-                self.name(self.plan.name(variable))
-            }
-            (Operand::Local(local), Some(Home::Inline)) => self.instruction(local, context),
-            _ => self.refuse("variable pointers"),
-        }
-    }
-
-    /// `(a, b, …)`, each in the shape given.
-    pub(super) fn arguments(&mut self, arguments: impl IntoIterator<Item = (Operand, Shape)>) {
-        self.group(true, |this| this.commas(arguments, |this, (operand, shape)| this.typed_value(operand, shape)));
-    }
-
-    /// `(a, b, …)`, each as it is.
-    pub(super) fn plain_arguments(&mut self, operands: &[Operand]) {
-        self.group(true, |this| this.commas(operands, |this, &operand| this.value(operand, Precedence::Lowest)));
-    }
-
-    /// A call of a function that gives `natural`, where the node's type is wanted.
-    pub(super) fn call(
-        &mut self,
-        node: Node<'_>,
-        name: &str,
-        natural: Shape,
-        arguments: &[(Operand, Shape)],
-        context: Precedence,
-    ) {
-        self.convert(natural, self.shape(node.ty), context, |this, _| {
-            this.put(name);
-            this.arguments(arguments.iter().copied());
-        });
-    }
-
-    /// The expression that computes an instruction.
-    #[inline]
-    pub(super) fn instruction(&mut self, local: Local, context: Precedence) {
-        let (notes, outer) = (self.body.notes(local), self.state.offset);
-        self.state.offset = notes.offset;
-        for kind in self.module.decorations(notes.decorations).iter().map(|it| it.kind) {
-            if [Decoration::FPRoundingMode, Decoration::SaturatedConversion].contains(&kind) {
-                self.refuse(format_args!("the decoration {kind}"));
-            }
-        }
-        self.operation(Node::of(self.body, local), context);
-        self.state.offset = outer;
-    }
-
-    pub(super) fn condition(&mut self, condition: Condition, context: Precedence) {
-        let inlined = self.plan.inlined(self.body, condition.value).map(|(local, _)| Node::of(self.body, local));
-        match inlined {
-            _ if condition.holds => self.value(condition.value, context),
-            Some(node) if let Some(code) = opposite(node.op.code()) => {
-                self.operation(Node { op: code.into(), ..node }, context)
-            }
-            Some(node) if node.op.code() == C::LogicalNot => self.value(node.operands[0], context),
-            _ => {
-                self.put("!");
-                self.value(condition.value, Precedence::Postfix);
-            }
-        }
-    }
-
-    pub(super) fn operation(&mut self, node: Node<'_>, context: Precedence) {
+impl<'a> Expressions<'a> for Printer<'a> {
+    fn operation(&mut self, node: Node<'_>, context: Precedence) {
         let Node { op, ty, operands, .. } = node;
         if let Some(form) = form(op) {
             return self.operator(node, form, self.shape(ty), context);
@@ -87,11 +20,7 @@ impl Printer<'_> {
                 self.value(operands[0], Precedence::Postfix);
                 self.parts(self.type_of(operands[0]), &operands[1..]);
             }
-            C::VectorShuffle => {
-                self.value(operands[0], Precedence::Postfix);
-                self.put(".");
-                operands[2..].iter().for_each(|lane| self.lane(lane.literal().unwrap_or(0)));
-            }
+            C::VectorShuffle => self.swizzle(operands),
             C::CompositeConstruct => self.compose(ty, operands),
             C::CompositeConstructReplicateEXT => self.replicate(ty, operands[0], context),
             C::Select => self.select(node, context),
@@ -114,10 +43,25 @@ impl Printer<'_> {
         }
     }
 
-    fn lane(&mut self, lane: u32) {
-        self.state.out.char(b"xyzw"[lane as usize % 4].into());
+    /// An operator can give either sign at once.
+    #[inline]
+    fn without_cast(&mut self, operand: Operand, shape: Shape, context: Precedence) -> bool {
+        let found = self.inlined(operand).and_then(|node| Some((node, form(node.op)?)));
+        found.map(|(node, form)| self.operator(node, form, shape, context)).is_some()
     }
 
+    /// A bare integer has no one type.
+    fn typed_value(&mut self, operand: Operand, shape: Shape) {
+        let write = |this: &mut Self| this.value_as(operand, shape, Precedence::Lowest);
+        if operand.constant().is_some() && shape.held() == INT {
+            self.construct(shape.held(), write)
+        } else {
+            write(self)
+        }
+    }
+}
+
+impl Printer<'_> {
     /// The steps from a value of type `ty` to a part of it.
     pub(super) fn parts(&mut self, mut ty: Type, path: &[Operand]) {
         for &index in path {
@@ -158,7 +102,7 @@ impl Printer<'_> {
     /// HLSL has no constructors for aggregates, so each gets a function.
     pub(super) fn compose(&mut self, ty: Type, parts: &[Operand]) {
         if self.module.is_aggregate(ty) {
-            self.state.symbols.constructed.insert(ty);
+            self.state.needs.constructed.insert(ty);
             self.put("spirula_make_");
         }
         self.type_name(ty);
@@ -234,7 +178,7 @@ impl Printer<'_> {
             if result == OTHER { this.value(value, Precedence::Or) } else { this.select_arm(value, result) }
         };
         if self.module.is_aggregate(node.ty) {
-            self.state.symbols.selected.insert(node.ty);
+            self.state.needs.selected.insert(node.ty);
             self.put("spirula_select_");
             self.type_name(node.ty);
             return self.plain_arguments(node.operands);

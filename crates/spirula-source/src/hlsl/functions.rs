@@ -5,8 +5,8 @@ use spirula_ir::{Local, Op, Operand};
 
 use super::Printer;
 use super::helpers::{self as h, Helper};
-use super::types::{BOOL, FLOAT, INT, Shape, UINT};
-use crate::syntax::{Node, Precedence};
+use crate::print::prelude::*;
+use crate::print::{BOOL, FLOAT, INT, Node, Precedence, Shape, UINT};
 
 /// The helper for a packing function, and its number of floats.
 fn packing(op: G) -> Option<(Helper, u32)> {

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::Printer;
-use super::types::{Base, Shape};
+use crate::print::prelude::*;
+use crate::print::{Base, Shape};
 
 /// A name, after `spirula_`, and a definition. In that, `$T` is the shape, `$F`, `$I` and `$U` are floats and integers
 /// of 32 bits with as many lanes, and `@` is the name.

@@ -6,8 +6,8 @@ use spirula_ir::{Local, Operand, Type, View};
 use spirula_passes::legalize::compares_depth;
 
 use super::Printer;
-use super::types::{FLOAT, INT, Shape, UINT};
-use crate::syntax::{Node, Precedence};
+use crate::print::prelude::*;
+use crate::print::{FLOAT, INT, Node, Precedence, Shape, UINT};
 
 pub(super) fn is_sparse(code: C) -> bool {
     (C::ImageSparseSampleImplicitLod..=C::ImageSparseDrefGather).contains(&code) || code == C::ImageSparseRead
@@ -99,7 +99,7 @@ impl Printer<'_> {
     pub(super) fn image_operation(&mut self, node: Node<'_>, sparse: Option<Local>, context: Precedence) {
         let (code, operands) = (node.op.code(), node.operands);
         if code == C::ImageSparseTexelsResident {
-            return self.call(node, "CheckAccessFullyMapped", super::types::BOOL, &[(operands[0], UINT)], context);
+            return self.call(node, "CheckAccessFullyMapped", crate::print::BOOL, &[(operands[0], UINT)], context);
         }
         let pair = View { module: self.module, body: self.body }.made_by(operands[0], C::SampledImage);
         let pointer = self.handle_pointer(pair.map_or(operands[0], |pair| pair[0]));

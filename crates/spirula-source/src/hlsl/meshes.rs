@@ -8,8 +8,8 @@ use spirula_ir::Operand;
 
 use super::Printer;
 use super::signatures::{Group, Signatures};
-use super::types::UINT;
-use crate::syntax::Node;
+use crate::print::prelude::*;
+use crate::print::{Node, UINT};
 
 impl Printer<'_> {
     /// Returns whether the operation is one of these.

@@ -30,17 +30,17 @@ mod waves;
 use std::fmt::Display;
 
 use spirula_grammar::{Class, Code, GlslStd450};
-use spirula_ir::limits::{BASE_TEXT, TEXT_PER_INSTRUCTION};
-use spirula_ir::{Body, EntryPoint, Error, Module, Op, Operand, Type, View};
+use spirula_ir::{Body, EntryPoint, Error, Module, Op, Type, View};
 use spirula_passes::legalize::ClipSpace;
 
 use crate::Translation;
 use crate::bindings::BindingMap;
 use crate::directx::{self, Assignment, Bound, Packer};
+use crate::names::Name;
 use crate::plan::{Dialect, Plan};
-use crate::text::Text;
+use crate::print::{Page, Print, Symbols};
 pub use options::{Domain, HlslOptions, Partitioning, Patch, ShaderModel, Topology};
-use symbols::Symbols;
+use symbols::Needs;
 
 /// Translates a module that has one entry point. Specialization constants are fixed at their values.
 pub fn hlsl(mut module: Module, options: &HlslOptions, clip_space: ClipSpace) -> Result<Translation, Error> {
@@ -54,8 +54,9 @@ pub fn hlsl(mut module: Module, options: &HlslOptions, clip_space: ClipSpace) ->
     let functions =
         if functions.len() == module.functions.len() { functions } else { module.call_order([entry.function])? };
     let mut state = State {
-        out: Text { bytes: Vec::with_capacity(24 * module.size() + 2048), depth: 0 },
-        symbols: Symbols::new(&module, &entry, &functions, &resources),
+        out: Page::new(&module, warnings),
+        symbols: symbols::claim(&module, &functions, &resources),
+        needs: Needs::new(&module, &entry),
         resources,
         packer,
         helpers: helpers::Helpers::default(),
@@ -67,31 +68,19 @@ pub fn hlsl(mut module: Module, options: &HlslOptions, clip_space: ClipSpace) ->
         shared_bytes: 0,
         shared_sizes: rustc_hash::FxHashMap::default(),
         result: Type::VOID,
-        refusal: None,
-        warnings,
-        longest: BASE_TEXT.saturating_add(module.size().saturating_mul(TEXT_PER_INSTRUCTION)),
-        offset: entry.offset,
     };
     let mut plan = Plan::default();
     for function in functions {
-        let data = &mut module.functions[function];
-        if data.is_imported() {
-            return Err(Error::unsupported("HLSL cannot express an imported function")
-                .with_help("link the module first")
-                .at(data.offset));
-        }
-        let mut body = std::mem::take(&mut data.body);
-        plan.function::<Hlsl>(&mut module, function, &mut body, &mut state.symbols.names)?;
+        let body = plan.take::<Hlsl>(&mut module, function, &mut state.symbols.names)?;
         state.symbols.cover(&module);
         Printer { module: &module, entry: &entry, options, body: &body, plan: &plan, state: &mut state }
             .function(function);
-        state.refusal.take().map_or(Ok(()), Err)?;
+        state.out.check()?;
     }
     let text =
         Printer { module: &module, entry: &entry, options, body: &Body::default(), plan: &plan, state: &mut state }
             .assemble();
-    state.bindings.sort();
-    state.refusal.map_or(Ok(Translation { text, bindings: state.bindings, warnings: state.warnings }), Err)
+    state.out.finish(text, state.bindings)
 }
 
 /// The resources that [`hlsl`] would declare, even if it would refuse the code.
@@ -99,7 +88,7 @@ pub fn directx_bindings(mut module: Module, options: &HlslOptions) -> Result<Vec
     let mut packer = Packer::default();
     let (functions, uses) = legalize::resources(&mut module, ClipSpace::default(), &mut packer)?;
     let resources = directx::assign(&module, &uses, &mut packer, options)?;
-    let symbols = Symbols::new(&module, &module.entry_points[0], &functions, &resources);
+    let symbols = symbols::claim(&module, &functions, &resources);
     let name = |(global, mut bound): (_, Bound)| {
         bound.binding.name = symbols.global_name(global);
         bound
@@ -135,8 +124,9 @@ impl Dialect for Hlsl {
 
 /// What lasts from one function to the next.
 struct State {
-    out: Text,
+    out: Page,
     symbols: Symbols,
+    needs: Needs,
     resources: Assignment,
     packer: Packer,
     helpers: helpers::Helpers,
@@ -152,12 +142,6 @@ struct State {
     shared_sizes: rustc_hash::FxHashMap<Type, u64>,
     /// The type that the current function returns.
     result: Type,
-    refusal: Option<Error>,
-    warnings: Vec<String>,
-    /// The most bytes of output.
-    longest: usize,
-    /// The word offset of what is being printed.
-    offset: u32,
 }
 
 struct Printer<'a> {
@@ -169,91 +153,33 @@ struct Printer<'a> {
     state: &'a mut State,
 }
 
+impl<'a> Print<'a> for Printer<'a> {
+    #[inline]
+    fn page(&mut self) -> &mut Page {
+        &mut self.state.out
+    }
+
+    #[inline]
+    fn view(&self) -> View<'a> {
+        View { module: self.module, body: self.body }
+    }
+
+    #[inline]
+    fn plan(&self) -> &'a Plan {
+        self.plan
+    }
+
+    #[inline]
+    fn name(&mut self, name: Name) {
+        self.state.symbols.names.write(name, &mut self.state.out);
+    }
+
+    fn refusal(&self, feature: &dyn Display) -> Error {
+        Error::unsupported(format!("hlsl cannot express {feature}"))
+    }
+}
+
 impl Printer<'_> {
-    #[inline]
-    fn put(&mut self, text: &str) {
-        self.state.out.put(text);
-    }
-
-    /// A whole line, at the current depth.
-    fn line(&mut self, text: impl Display) {
-        use std::io::Write;
-        self.state.out.indent();
-        _ = writeln!(self.state.out.bytes, "{text}");
-    }
-
-    /// A line that opens a block.
-    fn open(&mut self, head: impl Display) {
-        self.line(format_args!("{head} {{"));
-        self.state.out.depth += 1;
-    }
-
-    fn close(&mut self, end: &str) {
-        self.state.out.close();
-        self.put(end);
-    }
-
-    #[inline]
-    fn type_of(&self, operand: Operand) -> Type {
-        View { module: self.module, body: self.body }.type_of(operand)
-    }
-
-    /// The text that `write` would write.
-    fn spelled(&mut self, write: impl FnOnce(&mut Self)) -> String {
-        let start = self.state.out.bytes.len();
-        write(self);
-        self.state.out.take_from(start)
-    }
-
-    #[inline]
-    fn group(&mut self, parenthesize: bool, inner: impl FnOnce(&mut Self)) {
-        if parenthesize {
-            self.state.out.char('(');
-        }
-        inner(self);
-        if parenthesize {
-            self.state.out.char(')');
-        }
-    }
-
-    #[inline]
-    fn commas<T>(&mut self, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut Self, T)) {
-        for (index, item) in items.into_iter().enumerate() {
-            match index {
-                0 => {}
-                _ if self.is_too_long() => return,
-                _ => self.put(", "),
-            }
-            write(self, item);
-        }
-    }
-
-    /// Fails the translation if its text has grown past the limit.
-    #[inline]
-    fn is_too_long(&mut self) -> bool {
-        let (length, limit) = (self.state.out.bytes.len(), self.state.longest);
-        if length > limit {
-            self.fail(Error::limit(format!(
-                "the HLSL would be longer than the limit of {limit} bytes for a module of this size"
-            )));
-        }
-        length > limit
-    }
-
-    /// Fails the translation, unless an earlier refusal has.
-    #[cold]
-    fn fail(&mut self, error: Error) {
-        self.state.refusal.get_or_insert(error.at(self.state.offset));
-    }
-
-    /// Fails on something that no shader model has.
-    #[cold]
-    fn refuse(&mut self, feature: impl Display) {
-        if self.state.refusal.is_none() {
-            self.fail(Error::unsupported(format!("hlsl cannot express {feature}")));
-        }
-    }
-
     /// Notes that the text needs this shader model, times ten.
     #[inline]
     fn require(&mut self, model: u8, feature: impl Display) {
@@ -264,14 +190,6 @@ impl Printer<'_> {
                 let error = Error::unsupported(format!("shader model {chosen} cannot express {feature}"));
                 self.fail(error.with_help(format!("choose shader model {} or later", ShaderModel(model))));
             }
-        }
-    }
-
-    /// Tells the caller of something that the text alone does not get right. There are only a few such things.
-    #[cold]
-    fn warn(&mut self, warning: &str) {
-        if self.state.warnings.iter().all(|it| it != warning) {
-            self.state.warnings.push(warning.to_owned());
         }
     }
 }

@@ -3,7 +3,7 @@
 use spirula_grammar::{Code as C, GlslStd450 as G};
 use spirula_ir::Op;
 
-use crate::syntax::Precedence::{self, *};
+use crate::print::Precedence::{self, *};
 
 #[derive(Clone, Copy)]
 pub(super) enum Form {
@@ -12,12 +12,6 @@ pub(super) enum Form {
     Call(&'static str),
     /// A call that would round a double to a float.
     NarrowCall(&'static str),
-}
-
-/// Compilers assume that signed arithmetic never overflows, so what may wrap is done without a sign.
-#[inline]
-pub(super) fn wraps(op: Op) -> bool {
-    matches!(op.code(), C::IAdd | C::ISub | C::IMul | C::SNegate | C::ShiftLeftLogical)
 }
 
 #[inline]

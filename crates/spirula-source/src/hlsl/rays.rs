@@ -3,9 +3,9 @@
 use spirula_grammar::{Code as C, ExecutionModel as Stage, StorageClass as S};
 use spirula_ir::{Global, Module, Operand};
 
-use super::types::{BOOL, FLOAT, OTHER, Shape, UINT};
 use super::{Printer, helpers};
-use crate::syntax::{Node, Precedence};
+use crate::print::prelude::*;
+use crate::print::{BOOL, FLOAT, Node, OTHER, Precedence, Shape, UINT};
 
 /// Whether a global is a payload that has to be put in a struct, since HLSL takes nothing else.
 pub(super) fn is_wrapped(module: &Module, global: Global) -> bool {
@@ -144,7 +144,7 @@ impl Printer<'_> {
     /// A payload's struct and name.
     pub(super) fn payload_declarator(&mut self, global: Global) {
         if is_wrapped(self.module, global) {
-            self.name(super::symbols::made(b'W', global.index()))
+            self.name(crate::print::made(b'W', global.index()))
         } else {
             self.type_name(self.module.contents(global))
         }

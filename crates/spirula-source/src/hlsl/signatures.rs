@@ -11,8 +11,9 @@ use spirula_ir::{Decorations, Global, Operand, Type, TypeKind};
 use spirula_passes::legalize::is_per_vertex;
 
 use super::Printer;
-use super::types::{Base, FLOAT, OTHER, Shape};
 use crate::bindings::{self, Variable};
+use crate::print::prelude::*;
+use crate::print::{Base, FLOAT, OTHER, Precedence, Shape};
 
 /// The rows of a signature.
 const MAX_ROWS: u32 = 32;
@@ -127,7 +128,7 @@ impl Printer<'_> {
             if !is_needed || !is_output && class != StorageClass::Input {
                 continue;
             }
-            self.state.offset = data.offset;
+            self.state.out.offset = data.offset;
             let (is_arrayed, whole) = (is_per_vertex(module, stage, global), module.contents(global));
             let ty = module.part_type(whole, None).filter(|_| is_arrayed).unwrap_or(whole);
             let group = if is_output { Group::Output } else { Group::Input };
@@ -144,7 +145,7 @@ impl Printer<'_> {
             self.visit(&mut all, part, &mut location);
             self.list_variable(&all, global, group);
         }
-        self.state.offset = self.entry.offset;
+        self.state.out.offset = self.entry.offset;
         self.fill_gaps(&mut all);
         // The validator rejects system values that nothing writes.
         if stage == Stage::Geometry && !self.state.emits {
@@ -220,7 +221,7 @@ impl Printer<'_> {
                 }
                 Some(own)
                     if self.module.built_in(own).is_some()
-                        && !self.state.symbols.used_members.contains(&(part.global, index)) => {}
+                        && !self.state.needs.used_members.contains(&(part.global, index)) => {}
                 own => {
                     *location = own.and_then(|own| self.module.decoration_number(own, D::Location)).or(*location);
                     let inner = self.descend(&part, index);
@@ -331,7 +332,7 @@ impl Printer<'_> {
             this.put(if link.part.is_arrayed { index } else { "" });
             this.put(&link.part.path);
         };
-        let (floats, context) = (FLOAT.times(own.lanes), crate::syntax::Precedence::Lowest);
+        let (floats, context) = (FLOAT.times(own.lanes), Precedence::Lowest);
         self.state.out.indent();
         if into_variable {
             variable(self);

@@ -3,144 +3,13 @@
 use spirula_grammar::{Class, Code, ExecutionModel as Stage, LoopControl, SelectionControl, StorageClass};
 use spirula_ir::{Flags, Func, Local, Op, Operand, Type, TypeKind};
 
-use super::operators::{Form, form, wraps};
+use super::operators::{Form, form};
 use super::{Hlsl, Printer, images};
-use crate::plan::{Condition, Dialect, LoopHeader, Statement};
-use crate::syntax::{Node, Precedence};
+use crate::plan::{Dialect, Statement};
+use crate::print::prelude::*;
+use crate::print::{Node, Precedence, Statements, wraps};
 
-impl Printer<'_> {
-    pub(super) fn function(&mut self, function: Func) {
-        let data = &self.module.functions[function];
-        (self.state.offset, self.state.result) = (data.offset, data.result);
-        self.state.is_in_main = function == self.entry.function;
-        self.type_name(data.result);
-        self.put(" ");
-        self.function_name(function);
-        self.group(true, |this| {
-            this.commas(0..data.parameters.len(), |this, index| this.parameter(function, index));
-            this.stage_parameters(!data.parameters.is_empty(), true);
-        });
-        self.state.out.open();
-        let statements = &self.plan.statements;
-        for (index, statement) in statements.iter().enumerate() {
-            if self.is_too_long() {
-                return;
-            }
-            if matches!(statement, Statement::Case { .. })
-                && !matches!(statements[index - 1], Statement::Switch(_))
-                && !self.leaves(&statements[..index - 1])
-            {
-                self.require(60, "a case that falls through");
-            }
-            self.statement(statement);
-        }
-        // Compilers insist on a return at the end, even where no path leads.
-        if data.result != Type::VOID && !self.leaves(statements) {
-            self.state.out.indent();
-            self.leave_function();
-            self.put(";\n");
-        }
-        self.close("\n\n");
-    }
-
-    /// Whether control never gets past the last of these.
-    fn leaves(&self, statements: &[Statement]) -> bool {
-        match statements.iter().rfind(|it| !matches!(it, Statement::Nothing)) {
-            Some(&Statement::Run(local)) => self.body[local].op.ends_region(),
-            last => matches!(last, Some(Statement::Break | Statement::Continue)),
-        }
-    }
-
-    fn leave_function(&mut self) {
-        self.put("return");
-        if self.state.result != Type::VOID {
-            self.put(" ");
-            self.zero(self.state.result, Precedence::Lowest);
-        }
-    }
-
-    fn parameter(&mut self, function: Func, index: usize) {
-        let parameter = self.body.order[index];
-        let ty = self.body[parameter].ty;
-        let pointee = self.module.pointee(ty).filter(|_| self.module.storage_class(ty) == Some(StorageClass::Function));
-        if pointee
-            .is_some_and(|it| self.plan.writes_parameter(function, index) || self.module.kind(it) == TypeKind::RayQuery)
-        {
-            self.put("inout ");
-        }
-        self.variable(pointee.unwrap_or(ty), self.plan.name(parameter));
-    }
-
-    #[inline]
-    fn statement(&mut self, statement: &Statement) {
-        match *statement {
-            Statement::Nothing => return,
-            Statement::Run(local) if self.body[local].op.code() != Code::Store => return self.run(local),
-            Statement::Case { case, switch } => return self.case(case, switch),
-            Statement::ElseIf(_) | Statement::Else | Statement::While(_) | Statement::End => self.state.out.close(),
-            _ => self.state.out.indent(),
-        }
-        match *statement {
-            Statement::If(condition, origin) => {
-                self.put(origin.map_or("", |origin| self.hint(origin)));
-                self.test("if (", condition);
-            }
-            Statement::ElseIf(condition) => self.test(" else if (", condition),
-            Statement::Else => self.put(" else"),
-            Statement::Switch(switch) => {
-                self.test("switch (", Condition { value: self.body.operands(switch)[0], holds: true })
-            }
-            Statement::Loop(index) => self.loop_header(&self.plan.loops[index as usize]),
-            Statement::Do(origin) => [self.hint(origin), "do"].into_iter().for_each(|part| self.put(part)),
-            Statement::End => return self.put("\n"),
-            _ => {
-                self.clause(statement);
-                return self.put(";\n");
-            }
-        }
-        self.state.out.open();
-    }
-
-    /// A statement without its semicolon.
-    fn clause(&mut self, statement: &Statement) {
-        match *statement {
-            Statement::Declare { variable, value } => self.declare(variable, value),
-            Statement::Define(local) => {
-                self.declarator_of(local);
-                self.put(" = ");
-                self.instruction(local, Precedence::Lowest);
-            }
-            Statement::Assign { variable, value } => {
-                self.name(self.plan.name(variable));
-                self.assign(value, |this, first| this.plan.same_text(this.body, first, variable.into(), 0));
-            }
-            Statement::Run(local) if self.body[local].op.code() == Code::Store => self.store(local),
-            Statement::Run(local) => self.instruction(local, Precedence::Lowest),
-            Statement::BreakIf(condition) => {
-                self.test("if (", condition);
-                self.put(" break");
-            }
-            Statement::While(condition) => self.test(" while (", condition),
-            Statement::Break => self.put("break"),
-            _ => self.put("continue"),
-        }
-    }
-
-    fn test(&mut self, start: &str, condition: Condition) {
-        self.put(start);
-        self.condition(condition, Precedence::Lowest);
-        self.put(")");
-    }
-
-    fn declarator_of(&mut self, variable: Local) -> Type {
-        let inst = self.body[variable];
-        let ty = self.module.pointee(inst.ty).filter(|_| inst.op.code() == Code::Variable).unwrap_or(inst.ty);
-        self.state.offset = self.body.notes(variable).offset;
-        self.put(if inst.flags.contains(Flags::NO_CONTRACTION) { "precise " } else { "" });
-        self.variable(ty, self.plan.name(variable));
-        ty
-    }
-
+impl<'a> Statements<'a> for Printer<'a> {
     /// DXIL's validator rejects a value that was never set, so every variable starts with one.
     fn declare(&mut self, variable: Local, value: Option<Operand>) {
         let (ty, op) = (self.declarator_of(variable), self.body[variable].op);
@@ -155,45 +24,29 @@ impl Printer<'_> {
         }
     }
 
-    /// Writes `= value`, or `+= x` if the value starts with what `is_target` recognizes as the left side.
-    fn assign(&mut self, value: Operand, is_target: impl Fn(&Self, Operand) -> bool) {
-        let shape = self.shape_of(value);
-        if let Some((local, &[target, change])) = self.plan.inlined(self.body, value)
-            && let node = Node::of(self.body, local)
-            && let Some(Form::Binary(symbol, Precedence::Additive | Precedence::Multiplicative)) = form(node.op)
-            && let sign = self.working_sign(node)
-            && (sign == shape.sign() || wraps(node.op))
-            && (shape.bits, self.type_of(target)) == (32, node.ty)
-            && is_target(self, target)
-        {
-            self.put(symbol.trim_end());
-            self.put("= ");
-            return self.value_signed(change, sign, Precedence::Lowest);
-        }
+    fn define(&mut self, local: Local) {
+        self.declarator_of(local);
         self.put(" = ");
-        self.value(value, Precedence::Lowest);
+        self.instruction(local, Precedence::Lowest);
+    }
+
+    fn assign(&mut self, variable: Local, value: Operand) {
+        self.name(self.plan.name(variable));
+        self.update(value, |this, first| this.is_variable(first, variable));
     }
 
     fn store(&mut self, local: Local) {
         let &[pointer, value, ..] = self.body.operands(local) else { return };
-        self.state.offset = self.body.notes(local).offset;
         if let Some(address) = self.byte_address(pointer) {
             return self.store_bytes(address, value);
         }
         self.place(pointer);
-        self.assign(value, |this, first| {
-            let load = this.plan.inlined(this.body, first).filter(|it| this.body[it.0].op.code() == Code::Load);
-            load.is_some_and(|(_, operands)| this.plan.same_text(this.body, operands[0], pointer, 4))
-        });
+        self.update(value, |this, first| this.is_load_of(first, pointer));
     }
 
-    /// Runs an instruction for its effect, or to fill its variable.
     fn run(&mut self, local: Local) {
         let node = Node::of(self.body, local);
-        let (code, operands, start) = (node.op.code(), node.operands, self.state.out.bytes.len());
-        self.state.offset = self.body.notes(local).offset;
-        self.state.out.indent();
-        let indented = self.state.out.bytes.len();
+        let (code, operands) = (node.op.code(), node.operands);
         match code {
             Code::Return => self.put("return"),
             Code::ReturnValue => {
@@ -227,36 +80,6 @@ impl Printer<'_> {
             _ if node.op.entry().is_some_and(|it| it.class() == Some(Class::Atomic)) => self.atomic(local),
             _ => self.image_query(local),
         }
-        match self.state.out.bytes[indented..].last() {
-            None => self.state.out.bytes.truncate(start),
-            Some(b'}') => self.put("\n"),
-            Some(_) => self.put(";\n"),
-        }
-    }
-
-    fn extended_instruction(&mut self, operands: &[Operand]) {
-        let set = if let Operand::Text(set) = operands[0] { self.module.string(set) } else { "" };
-        match set {
-            "NonSemantic.DebugPrintf" => {
-                self.warn("Direct3D cannot print from a shader, so the calls that do are left out")
-            }
-            _ if set.starts_with("NonSemantic.") => {}
-            _ => self.refuse(format_args!("the instructions of {}", set.escape_debug())),
-        }
-    }
-
-    fn loop_header(&mut self, header: &LoopHeader) {
-        self.put(self.hint(header.origin));
-        if let (Some(condition), true) = (header.condition, header.steps.is_empty()) {
-            return self.test("while (", condition);
-        }
-        self.put("for (");
-        header.start.iter().for_each(|start| self.clause(start));
-        self.put(if header.condition.is_some() { "; " } else { ";" });
-        header.condition.into_iter().for_each(|condition| self.condition(condition, Precedence::Lowest));
-        self.put(if header.steps.is_empty() { ";" } else { "; " });
-        self.commas(&header.steps, Self::clause);
-        self.put(")");
     }
 
     fn case(&mut self, case: Local, switch: Local) {
@@ -272,12 +95,105 @@ impl Printer<'_> {
     }
 
     /// A wish to unroll is left out: it is an error in HLSL where the compiler cannot count the rounds.
-    fn hint(&self, origin: Local) -> &'static str {
+    fn hint(&mut self, origin: Local) {
         let mask = |index: usize| self.body.operands(origin)[index].literal().unwrap_or(0);
-        match self.body[origin].op {
+        self.put(match self.body[origin].op {
             Op::Loop if LoopControl(mask(0)).contains(LoopControl::DontUnroll) => "[loop] ",
             Op::If if SelectionControl(mask(1)).contains(SelectionControl::DontFlatten) => "[branch] ",
             _ => "",
+        });
+    }
+}
+
+impl Printer<'_> {
+    pub(super) fn function(&mut self, function: Func) {
+        let data = &self.module.functions[function];
+        (self.state.out.offset, self.state.result) = (data.offset, data.result);
+        self.state.is_in_main = function == self.entry.function;
+        self.type_name(data.result);
+        self.put(" ");
+        self.function_name(function);
+        self.group(true, |this| {
+            this.commas(0..data.parameters.len(), |this, index| this.parameter(function, index));
+            this.stage_parameters(!data.parameters.is_empty(), true);
+        });
+        self.state.out.open();
+        let statements = &self.plan.statements;
+        if self.state.model.0 < 60 && (1..statements.len()).any(|index| self.falls_through(statements, index)) {
+            self.require(60, "a case that falls through");
+        }
+        self.statements();
+        // Compilers insist on a return at the end, even where no path leads.
+        if data.result != Type::VOID && !self.leaves(statements) {
+            self.state.out.indent();
+            self.leave_function();
+            self.put(";\n");
+        }
+        self.close("\n\n");
+    }
+
+    /// Whether this statement is a case that the one before it runs into.
+    fn falls_through(&self, statements: &[Statement], index: usize) -> bool {
+        matches!(statements[index], Statement::Case { .. })
+            && !matches!(statements[index - 1], Statement::Switch(_))
+            && !self.leaves(&statements[..index - 1])
+    }
+
+    fn leave_function(&mut self) {
+        self.put("return");
+        if self.state.result != Type::VOID {
+            self.put(" ");
+            self.zero(self.state.result, Precedence::Lowest);
+        }
+    }
+
+    fn parameter(&mut self, function: Func, index: usize) {
+        let parameter = self.body.order[index];
+        let ty = self.body[parameter].ty;
+        let pointee = self.module.pointee(ty).filter(|_| self.module.storage_class(ty) == Some(StorageClass::Function));
+        if pointee
+            .is_some_and(|it| self.plan.writes_parameter(function, index) || self.module.kind(it) == TypeKind::RayQuery)
+        {
+            self.put("inout ");
+        }
+        self.variable(pointee.unwrap_or(ty), self.plan.name(parameter));
+    }
+
+    fn declarator_of(&mut self, variable: Local) -> Type {
+        let inst = self.body[variable];
+        let ty = self.module.pointee(inst.ty).filter(|_| inst.op.code() == Code::Variable).unwrap_or(inst.ty);
+        self.put(if inst.flags.contains(Flags::NO_CONTRACTION) { "precise " } else { "" });
+        self.variable(ty, self.plan.name(variable));
+        ty
+    }
+
+    /// Writes `= value`, or `+= x` if the value starts with what `is_target` recognizes as the left side.
+    fn update(&mut self, value: Operand, is_target: impl Fn(&Self, Operand) -> bool) {
+        let shape = self.shape_of(value);
+        if let Some((local, &[target, change])) = self.plan.inlined(self.body, value)
+            && let node = Node::of(self.body, local)
+            && let Some(Form::Binary(symbol, Precedence::Additive | Precedence::Multiplicative)) = form(node.op)
+            && let sign = self.working_sign(node)
+            && (sign == shape.sign() || wraps(node.op))
+            && (shape.bits, self.type_of(target)) == (32, node.ty)
+            && is_target(self, target)
+        {
+            self.put(symbol.trim_end());
+            self.put("= ");
+            return self.value_signed(change, sign, Precedence::Lowest);
+        }
+        self.put(" = ");
+        self.value(value, Precedence::Lowest);
+    }
+
+    fn extended_instruction(&mut self, operands: &[Operand]) {
+        let set = if let Operand::Text(set) = operands[0] { self.module.string(set) } else { "" };
+        match set {
+            "NonSemantic.DebugPrintf" => {
+                self.warn("Direct3D cannot print from a shader, so the calls that do are left out")
+            }
+            _ if set.starts_with("NonSemantic.") => {}
+            _ => self.refuse(format_args!("the instructions of {}", set.escape_debug())),
         }
     }
 }

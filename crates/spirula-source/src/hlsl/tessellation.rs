@@ -9,8 +9,9 @@ use spirula_ir::{Effects, EntryPoint, Error, Func, Module, Op, Operand, View};
 use spirula_passes::legalize::is_per_vertex;
 
 use super::signatures::{Element, Group, Part, Rank, Signatures};
-use super::types::FLOAT;
 use super::{Domain, Partitioning, Printer, Topology};
+use crate::print::FLOAT;
+use crate::print::prelude::*;
 
 /// What some code does with its outputs.
 #[derive(Clone, Copy, Default)]

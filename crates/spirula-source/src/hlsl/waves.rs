@@ -3,10 +3,9 @@
 use spirula_grammar::{Code as C, GroupOperation, Scope};
 use spirula_ir::Operand;
 
-use super::types::{BOOL, Shape, UINT};
 use super::{Printer, helpers as h};
-use crate::signs::required_sign;
-use crate::syntax::{Node, Precedence};
+use crate::print::prelude::*;
+use crate::print::{BOOL, Node, Precedence, Shape, UINT, required_sign};
 
 const BALLOT: Shape = UINT.times(4);
 

@@ -169,7 +169,23 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    /// Plans a function, after all that it calls.
+    /// Plans a function, after all that it calls, and takes its body out of the module.
+    pub(crate) fn take<D: Dialect>(
+        &mut self,
+        module: &mut Module,
+        function: Func,
+        names: &mut Names,
+    ) -> Result<Body, Error> {
+        let data = &mut module.functions[function];
+        if data.is_imported() {
+            let error = Error::unsupported("source text cannot express an imported function");
+            return Err(error.with_help("link the module first").at(data.offset));
+        }
+        let mut body = std::mem::take(&mut data.body);
+        self.function::<D>(module, function, &mut body, names)?;
+        Ok(body)
+    }
+
     pub(crate) fn function<D: Dialect>(
         &mut self,
         module: &mut Module,

@@ -27,3 +27,10 @@ pub(crate) fn required_sign(op: Op) -> Option<bool> {
         _ => None,
     }
 }
+
+/// Whether the operation may overflow. Where compilers assume that signed arithmetic never does, it is done without a
+/// sign.
+#[inline]
+pub(crate) fn wraps(op: Op) -> bool {
+    matches!(op.code(), C::IAdd | C::ISub | C::IMul | C::SNegate | C::ShiftLeftLogical)
+}

@@ -1,0 +1,98 @@
+//! The text of one translation, with what went wrong on the way.
+
+use std::ops::{Deref, DerefMut};
+
+use spirula_ir::limits::{BASE_TEXT, TEXT_PER_INSTRUCTION};
+use spirula_ir::{Error, Module};
+
+use crate::Translation;
+use crate::bindings::BindingMap;
+use crate::text::Text;
+
+/// Further ones are dropped.
+const MAX_WARNINGS: usize = 32;
+
+pub(crate) struct Page {
+    text: Text,
+    /// The word offset of what is being printed.
+    pub(crate) offset: u32,
+    /// The most bytes of text. A long string or path that is used often could otherwise make it quadratic.
+    longest: usize,
+    refusal: Option<Error>,
+    warnings: Vec<String>,
+}
+
+impl Page {
+    /// For a legalized module, with the warnings of its passes.
+    pub(crate) fn new(module: &Module, warnings: Vec<String>) -> Self {
+        let size = module.size();
+        Self {
+            text: Text { bytes: Vec::with_capacity(20 * size + 2048), depth: 0 },
+            offset: module.entry_points.first().map_or(0, |it| it.offset),
+            longest: BASE_TEXT.saturating_add(size.saturating_mul(TEXT_PER_INSTRUCTION)),
+            refusal: None,
+            warnings,
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_too_long(&mut self) -> bool {
+        let is_too_long = self.text.bytes.len() > self.longest;
+        if is_too_long {
+            self.fail_on_length();
+        }
+        is_too_long
+    }
+
+    #[cold]
+    fn fail_on_length(&mut self) {
+        if !self.has_failed() {
+            let limit = self.longest;
+            self.fail(Error::limit(format!(
+                "the text would be longer than the limit of {limit} bytes for a module of this size"
+            )));
+        }
+    }
+
+    pub(super) fn fail(&mut self, error: Error) {
+        self.refusal.get_or_insert(error.at(self.offset));
+    }
+
+    pub(crate) fn has_failed(&self) -> bool {
+        self.refusal.is_some()
+    }
+
+    pub(super) fn warn(&mut self, warning: &str) {
+        if self.warnings.len() < MAX_WARNINGS && self.warnings.iter().all(|it| it != warning) {
+            self.warnings.push(warning.to_owned());
+        }
+    }
+
+    /// The first refusal so far.
+    pub(crate) fn check(&mut self) -> Result<(), Error> {
+        self.refusal.take().map_or(Ok(()), Err)
+    }
+
+    /// The result, given the whole text.
+    pub(crate) fn finish(mut self, text: String, mut bindings: BindingMap) -> Result<Translation, Error> {
+        self.check()?;
+        bindings.sort();
+        Ok(Translation { text, bindings, warnings: self.warnings })
+    }
+}
+
+impl Deref for Page {
+    type Target = Text;
+
+    #[inline]
+    fn deref(&self) -> &Text {
+        &self.text
+    }
+}
+
+impl DerefMut for Page {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Text {
+        &mut self.text
+    }
+}

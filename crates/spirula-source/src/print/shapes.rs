@@ -1,0 +1,159 @@
+//! Scalar and vector types, and the conversions between them.
+
+use spirula_grammar::{FPEncoding, StorageClass};
+use spirula_ir::{Module, Operand, Type, TypeKind};
+
+use super::{Precedence, Print};
+
+/// A float that is not IEEE 754.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Encoding {
+    BFloat16,
+    E4M3,
+    E5M2,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Base {
+    Bool,
+    Int,
+    Uint,
+    Float,
+    /// Only from [`Shape::encoded`].
+    Encoded(Encoding),
+    /// Not a scalar or vector that the language has.
+    Other,
+}
+
+/// A scalar or vector type, whether or not the module has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Shape {
+    pub(crate) base: Base,
+    pub(crate) bits: u8,
+    pub(crate) lanes: u32,
+}
+
+pub(crate) const BOOL: Shape = Shape::word(Base::Bool);
+pub(crate) const INT: Shape = Shape::word(Base::Int);
+pub(crate) const UINT: Shape = Shape::word(Base::Uint);
+pub(crate) const FLOAT: Shape = Shape::word(Base::Float);
+pub(crate) const OTHER: Shape = Shape::word(Base::Other);
+
+impl Shape {
+    const fn word(base: Base) -> Self {
+        Self { base, bits: 32, lanes: 1 }
+    }
+
+    /// Of a boolean, an integer, an IEEE 754 float, or up to four of one.
+    #[inline]
+    pub(crate) fn of(module: &Module, ty: Type) -> Self {
+        match component(module, ty) {
+            (TypeKind::Bool, lanes) => BOOL.times(lanes),
+            (TypeKind::Int { bits: bits @ 8.., signed }, lanes) => {
+                Self { base: if signed { Base::Int } else { Base::Uint }, bits, lanes }
+            }
+            (TypeKind::Float { bits: bits @ (16 | 32 | 64), encoding: None }, lanes) => Self { bits, lanes, ..FLOAT },
+            _ => OTHER,
+        }
+    }
+
+    /// Of any other float, or up to four of one.
+    pub(crate) fn encoded(module: &Module, ty: Type) -> Self {
+        let (TypeKind::Float { bits, encoding: Some(encoding) }, lanes) = component(module, ty) else { return OTHER };
+        let encoding = match encoding {
+            FPEncoding::BFloat16KHR => Encoding::BFloat16,
+            FPEncoding::Float8E4M3EXT => Encoding::E4M3,
+            FPEncoding::Float8E5M2EXT => Encoding::E5M2,
+            _ => return OTHER,
+        };
+        Self { base: Base::Encoded(encoding), bits, lanes }
+    }
+
+    pub(crate) const fn times(self, lanes: u32) -> Self {
+        Self { lanes, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn sign(self) -> Option<bool> {
+        matches!(self.base, Base::Int | Base::Uint).then_some(self.base == Base::Int)
+    }
+
+    /// With this sign, if it is an integer and a sign is given.
+    #[inline]
+    pub(crate) fn signed(self, sign: Option<bool>) -> Self {
+        match self.sign().and(sign) {
+            Some(signed) => Self { base: if signed { Base::Int } else { Base::Uint }, ..self },
+            None => self,
+        }
+    }
+}
+
+#[inline]
+fn component(module: &Module, ty: Type) -> (TypeKind, u32) {
+    match module.kind(ty) {
+        TypeKind::Vector { component, count: count @ ..=4 } => (module.kind(component), count),
+        kind => (kind, 1),
+    }
+}
+
+/// The spelling of shapes.
+pub(crate) trait Types<'a>: Print<'a> {
+    /// Whether a scalar may stand where a vector of it is wanted.
+    const WIDENS_SCALARS: bool = false;
+
+    fn shape_name(&mut self, shape: Shape);
+
+    #[inline]
+    fn shape(&self, ty: Type) -> Shape {
+        Shape::of(self.module(), ty)
+    }
+
+    #[inline]
+    fn shape_of(&self, operand: Operand) -> Shape {
+        self.shape(self.type_of(operand))
+    }
+
+    /// `shape(…)`
+    #[inline]
+    fn construct(&mut self, shape: Shape, inner: impl FnOnce(&mut Self)) {
+        self.shape_name(shape);
+        self.group(true, inner);
+    }
+
+    /// Writes an expression of shape `from` where `to` is wanted, which may have fewer lanes.
+    #[inline]
+    fn convert(&mut self, from: Shape, to: Shape, context: Precedence, inner: impl FnOnce(&mut Self, Precedence)) {
+        if from == to {
+            return inner(self, context);
+        }
+        let drops = to.lanes < from.lanes;
+        let shortened = |this: &mut Self, context| {
+            inner(this, if drops { Precedence::Postfix } else { context });
+            this.put(if drops { &".xyzw"[..=to.lanes as usize] } else { "" });
+        };
+        if from.times(1) == to.times(1) && (drops || Self::WIDENS_SCALARS) {
+            shortened(self, context)
+        } else {
+            self.construct(to, |this| shortened(this, Precedence::Lowest))
+        }
+    }
+
+    /// The letter of a vector's component.
+    #[inline]
+    fn lane(&mut self, lane: u32) {
+        self.page().char(b"xyzw"[lane as usize % 4].into());
+    }
+
+    /// Refuses a type, by the feature that it stands for.
+    #[cold]
+    fn refuse_type(&mut self, ty: Type) {
+        let module = self.module();
+        match module.kind(ty) {
+            TypeKind::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => self.refuse("device addresses"),
+            TypeKind::Pointer { .. } => self.refuse("variable pointers"),
+            TypeKind::CooperativeMatrix { .. } => self.refuse("cooperative matrices"),
+            _ if module.is_handle(ty) => self.refuse("an image or sampler that is kept in a variable"),
+            _ => self.refuse(format_args!("the type {}", module.type_name(ty))),
+        }
+    }
+}

@@ -11,6 +11,7 @@ mod gathers;
 mod heaps;
 mod initializers;
 mod interface;
+mod layout;
 mod loops;
 mod matrix_loads;
 mod offsets;

@@ -6,8 +6,9 @@
 
 use rustc_hash::FxHashMap;
 use spirula_grammar::{Class, Code, Scope, StorageClass};
-use spirula_ir::{Error, Global, Local, MatrixLayout, Module, Operand, Stride, Type, TypeKind};
+use spirula_ir::{Error, Global, Local, Module, Operand, Stride, Type, TypeKind};
 
+use super::layout::Part;
 use super::places::{Mapping, remap};
 use super::words::{cast, flat_type, is_storage_buffer, number, size, sum};
 use crate::rewrite::{Action, Rewriter};
@@ -62,18 +63,12 @@ struct Offsets {
 
 #[derive(Clone, Copy)]
 struct Place {
-    /// A pointer to the block, or to an array of them.
-    block: Operand,
+    part: Part,
     has_rows: bool,
-    ty: Type,
-    /// The offset is the sum of these two.
-    fixed: u32,
+    /// What is added to the part's constant offset.
     variable: Option<Operand>,
     /// The bits of all strides in `variable`, so it is a multiple of the lowest one.
     strides: u32,
-    matrix: Option<MatrixLayout>,
-    /// Whether it is a column of a row-major matrix.
-    is_scattered: bool,
 }
 
 fn apply(rw: &mut Rewriter<'_>, code: Code, value: Operand, constant: u32) -> Operand {
@@ -86,11 +81,7 @@ fn unsigned(rw: &mut Rewriter<'_>, bits: u8) -> Type {
 }
 
 impl Place {
-    fn advanced(mut self, rw: &mut Rewriter<'_>, index: Operand, stride: u32) -> Self {
-        if let Some(index) = rw.number(index) {
-            self.fixed = self.fixed.wrapping_add(index.wrapping_mul(stride));
-            return self;
-        }
+    fn advanced(self, rw: &mut Rewriter<'_>, index: Operand, stride: u32) -> Self {
         let is_word = rw.bits(rw.type_of(index)) == Some(32);
         let index = if is_word { cast(rw, Type::U32, index) } else { rw.emit(Code::SConvert, Type::U32, &[index]) };
         let scaled = if stride == 1 { index } else { apply(rw, Code::IMul, index, stride) };
@@ -98,14 +89,14 @@ impl Place {
     }
 
     fn offset(self, rw: &mut Rewriter<'_>) -> Operand {
-        let fixed = number(rw, self.fixed);
+        let fixed = number(rw, self.part.offset);
         sum(rw, self.variable, fixed)
     }
 
     /// The offset's remainder by `size`, times 8 and divided by `unit`. All three are powers of two.
     fn bits_into(self, rw: &mut Rewriter<'_>, size: u32, unit: u32) -> Operand {
         if self.strides.is_multiple_of(size) {
-            return number(rw, self.fixed % size * 8 / unit);
+            return number(rw, self.part.offset % size * 8 / unit);
         }
         let offset = self.offset(rw);
         let rest = apply(rw, Code::BitwiseAnd, offset, size - 1);
@@ -122,30 +113,33 @@ impl Offsets {
 
     fn start(&self, rw: &mut Rewriter<'_>, place: Place) -> Operand {
         let offset = place.offset(rw);
-        self.at(rw, place.block, offset)
+        self.at(rw, place.part.block, offset)
     }
 
     /// A pointer to the word that holds the place's first byte.
     fn word(&self, rw: &mut Rewriter<'_>, place: Place) -> Result<Operand, Error> {
         if !place.has_rows && place.strides.is_multiple_of(4) {
-            return Ok(self.start(rw, Place { fixed: place.fixed & !3, ..place }));
+            return Ok(self.start(rw, Place { part: place.part.at(place.part.offset & !3), ..place }));
         }
         let offset = place.offset(rw);
         if !place.has_rows {
             let offset = apply(rw, Code::BitwiseAnd, offset, !3);
-            return Ok(self.at(rw, place.block, offset));
+            return Ok(self.at(rw, place.part.block, offset));
         }
-        let row =
-            if place.variable.is_some() { apply(rw, Code::UDiv, offset, 16) } else { number(rw, place.fixed / 16) };
+        let row = if place.variable.is_some() {
+            apply(rw, Code::UDiv, offset, 16)
+        } else {
+            number(rw, place.part.offset / 16)
+        };
         [rw.index(0), row, place.bits_into(rw, 16, 32)]
             .into_iter()
-            .try_fold(place.block, |pointer, index| rw.step(pointer, index))
+            .try_fold(place.part.block, |pointer, index| rw.step(pointer, index))
     }
 
     /// Whether a storage buffer can give or take the place in one access.
     fn is_direct(rw: &Rewriter<'_>, place: Place) -> bool {
-        let is_whole = rw.is_scalar(place.ty) || rw.lanes(place.ty) > 1 && !place.is_scattered;
-        !place.has_rows && is_whole && rw.bits(place.ty) > Some(8)
+        let is_whole = rw.is_scalar(place.part.ty) || rw.lanes(place.part.ty) > 1 && !place.part.is_scattered;
+        !place.has_rows && is_whole && rw.bits(place.part.ty) > Some(8)
     }
 }
 
@@ -165,43 +159,17 @@ impl Mapping for Offsets {
 
     fn root(&self, global: Global) -> Option<Place> {
         let &(ty, has_rows) = self.roots.get(&global)?;
-        Some(Place {
-            block: global.into(),
-            has_rows,
-            ty,
-            fixed: 0,
-            variable: None,
-            strides: 0,
-            matrix: None,
-            is_scattered: false,
-        })
+        Some(Place { part: Part::whole(global, ty), has_rows, variable: None, strides: 0 })
     }
 
     fn type_at(place: Place) -> Type {
-        place.ty
+        place.part.ty
     }
 
     fn step(&self, rw: &mut Rewriter<'_>, place: Place, index: Operand) -> Result<Place, Error> {
-        let unstated = || Error::invalid("a buffer does not state all of its layout");
-        let part = Place { ty: rw.part_type(place.ty, rw.number(index)).ok_or_else(unstated)?, ..place };
-        if rw.pointee(rw.type_of(place.block)).is_some_and(|ty| rw.as_struct(ty).is_none()) {
-            return Ok(Place { block: rw.step(place.block, index)?, ..part });
-        }
-        let scalar = u32::from(rw.bits(place.ty).unwrap_or(0) / 8);
-        let (stride, is_scattered) = match (rw.kind(place.ty), place.matrix) {
-            (TypeKind::Struct(id), _) => {
-                let member = rw.structs[id].members[rw.number(index).unwrap_or(0) as usize];
-                let fixed = place.fixed.wrapping_add(member.offset.ok_or_else(unstated)?);
-                return Ok(Place { fixed, matrix: member.matrix, ..part });
-            }
-            (TypeKind::Array { stride: Stride::Bytes(stride), .. }, _) => (stride, false),
-            (TypeKind::Matrix { .. }, Some(layout)) if layout.row_major => (scalar, true),
-            (TypeKind::Matrix { .. }, Some(layout)) => (layout.stride, false),
-            (TypeKind::Vector { .. }, Some(layout)) if place.is_scattered => (layout.stride, false),
-            (TypeKind::Vector { .. }, _) => (scalar, false),
-            _ => return Err(unstated()),
-        };
-        Ok(Place { is_scattered, ..part }.advanced(rw, index, stride))
+        let (part, stride) = place.part.step(rw, index)?;
+        let place = Place { part, ..place };
+        Ok(stride.map_or(place, |stride| place.advanced(rw, index, stride)))
     }
 
     fn pointer(&self, _: &Rewriter<'_>, _: Place) -> Option<Operand> {
@@ -212,13 +180,13 @@ impl Mapping for Offsets {
         let load = |rw: &mut Rewriter<'_>, ty, pointer| rw.emit(Code::Load, ty, &[&[pointer], access].concat());
         if Self::is_direct(rw, place) {
             let pointer = self.start(rw, place);
-            return Ok(Some(load(rw, place.ty, pointer)));
+            return Ok(Some(load(rw, place.part.ty, pointer)));
         }
-        let Some(bits) = scalar_bits(rw, place.ty)? else { return Ok(None) };
+        let Some(bits) = scalar_bits(rw, place.part.ty)? else { return Ok(None) };
         let pointer = self.word(rw, place)?;
         let mut value = load(rw, Type::U32, pointer);
         if bits == 64 {
-            let pointer = self.word(rw, Place { fixed: place.fixed.wrapping_add(4), ..place })?;
+            let pointer = self.word(rw, Place { part: place.part.moved(4), ..place })?;
             let (high, pair) = (load(rw, Type::U32, pointer), rw.vector_type(Type::U32, 2));
             value = rw.emit(Code::CompositeConstruct, pair, &[value, high]);
         } else if bits < 32 {
@@ -228,7 +196,7 @@ impl Mapping for Offsets {
             }
             value = rw.emit(Code::UConvert, narrow, &[value]);
         }
-        Ok(Some(cast(rw, place.ty, value)))
+        Ok(Some(cast(rw, place.part.ty, value)))
     }
 
     fn store_scalar(
@@ -246,7 +214,7 @@ impl Mapping for Offsets {
             rw.emit(Code::Store, Type::VOID, &[&[pointer, value], access].concat());
             return Ok(true);
         }
-        let Some(bits) = scalar_bits(rw, place.ty)? else { return Ok(false) };
+        let Some(bits) = scalar_bits(rw, place.part.ty)? else { return Ok(false) };
         let (pointer, shift, narrow) = (self.word(rw, place)?, place.bits_into(rw, 4, 1), unsigned(rw, bits));
         let value = cast(rw, narrow, value);
         let parts = [number(rw, 0xff), rw.emit(Code::UConvert, Type::U32, &[value])];
@@ -262,7 +230,7 @@ impl Mapping for Offsets {
         let op = rw.body[local].op;
         rw.body.operands_mut(local)[0] = match op.entry().and_then(|entry| entry.class()) {
             _ if place.has_rows => return Ok(None),
-            _ if op.code() == Code::ArrayLength => place.block,
+            _ if op.code() == Code::ArrayLength => place.part.block,
             Some(Class::Atomic) => self.start(rw, place),
             _ => return Ok(None),
         };

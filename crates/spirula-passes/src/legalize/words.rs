@@ -8,6 +8,7 @@ use spirula_ir::{
     Decorated, Error, Global, List, Local, MatrixLayout, Member, Module, Operand, Stride, Struct, Type, TypeKind,
 };
 
+use super::layout::Part;
 use super::places::{Mapping, remap};
 use crate::rewrite::{Action, Rewriter};
 
@@ -120,17 +121,11 @@ struct Words(FxHashMap<Global, (Type, bool)>);
 
 #[derive(Clone, Copy)]
 struct Place {
-    /// A pointer to the block, or to an array of them.
-    block: Operand,
+    part: Part,
     has_rows: bool,
-    ty: Type,
-    /// The offset is the sum of these bytes, words and rows.
-    bytes: u32,
+    /// These words and rows are added to the part's constant offset.
     words: Option<Operand>,
     rows: Option<Operand>,
-    matrix: Option<MatrixLayout>,
-    /// The distance between a vector's components, where they do not lie together.
-    lane_stride: Option<u32>,
 }
 
 fn unaligned() -> Error {
@@ -151,10 +146,6 @@ pub(super) fn sum(rw: &mut Rewriter<'_>, variable: Option<Operand>, other: Opera
 
 impl Place {
     fn advance(&mut self, rw: &mut Rewriter<'_>, mut index: Operand, stride: u32) -> Result<(), Error> {
-        if let Some(index) = rw.number(index) {
-            self.bytes = self.bytes.wrapping_add(index.wrapping_mul(stride));
-            return Ok(());
-        }
         if !stride.is_multiple_of(4) {
             return Err(unaligned());
         }
@@ -177,11 +168,11 @@ impl Place {
 
     /// A pointer to the word that lies this many after the place's first.
     fn word(self, rw: &mut Rewriter<'_>, skipped: u32) -> Result<Operand, Error> {
-        if !self.bytes.is_multiple_of(4) {
+        if !self.part.offset.is_multiple_of(4) {
             return Err(unaligned());
         }
-        let (fixed, first) = (self.bytes / 4 + skipped, rw.index(0));
-        let (array, word) = (rw.step(self.block, first)?, number(rw, fixed));
+        let (fixed, first) = (self.part.offset / 4 + skipped, rw.index(0));
+        let (array, word) = (rw.step(self.part.block, first)?, number(rw, fixed));
         let word = sum(rw, self.words, word);
         if !self.has_rows {
             return rw.step(array, word);
@@ -202,11 +193,11 @@ impl Place {
 
     /// How many words it is, if it is a scalar.
     fn word_count(self, rw: &Rewriter<'_>) -> Result<Option<u32>, Error> {
-        match rw.bits(self.ty) {
-            _ if rw.storage_class(self.ty).is_some() => {
+        match rw.bits(self.part.ty) {
+            _ if rw.storage_class(self.part.ty).is_some() => {
                 Err(Error::unsupported("device addresses in a buffer whose layout the target cannot declare"))
             }
-            _ if !rw.is_scalar(self.ty) => Ok(None),
+            _ if !rw.is_scalar(self.part.ty) => Ok(None),
             Some(bits @ (32 | 64)) => Ok(Some(u32::from(bits) / 32)),
             _ => Err(unaligned()),
         }
@@ -223,42 +214,18 @@ impl Mapping for Words {
 
     fn root(&self, global: Global) -> Option<Place> {
         let &(ty, has_rows) = self.0.get(&global)?;
-        Some(Place {
-            block: global.into(),
-            has_rows,
-            ty,
-            bytes: 0,
-            words: None,
-            rows: None,
-            matrix: None,
-            lane_stride: None,
-        })
+        Some(Place { part: Part::whole(global, ty), has_rows, words: None, rows: None })
     }
 
     fn type_at(place: Place) -> Type {
-        place.ty
+        place.part.ty
     }
 
     fn step(&self, rw: &mut Rewriter<'_>, place: Place, index: Operand) -> Result<Place, Error> {
-        let unstated = || Error::invalid("a buffer does not state all of its layout");
-        let mut next = Place { ty: rw.part_type(place.ty, rw.number(index)).ok_or_else(unstated)?, ..place };
-        let scalar = u32::from(rw.bits(place.ty).unwrap_or(0) / 8);
-        match (rw.kind(place.ty), place.matrix) {
-            _ if rw.pointee(rw.type_of(place.block)).is_some_and(|ty| rw.as_struct(ty).is_none()) => {
-                next.block = rw.step(place.block, index)?;
-            }
-            (TypeKind::Struct(_), _) => {
-                let member = rw.members(place.ty)[rw.number(index).unwrap_or(0) as usize];
-                (next.bytes, next.matrix) =
-                    (place.bytes.wrapping_add(member.offset.ok_or_else(unstated)?), member.matrix);
-            }
-            (TypeKind::Array { stride: Stride::Bytes(stride), .. }, _) => next.advance(rw, index, stride)?,
-            (TypeKind::Matrix { .. }, Some(MatrixLayout { stride, row_major })) => {
-                next.lane_stride = row_major.then_some(stride);
-                next.advance(rw, index, if row_major { scalar } else { stride })?;
-            }
-            (TypeKind::Vector { .. }, _) => next.advance(rw, index, place.lane_stride.unwrap_or(scalar))?,
-            _ => return Err(unstated()),
+        let (part, stride) = place.part.step(rw, index)?;
+        let mut next = Place { part, ..place };
+        if let Some(stride) = stride {
+            next.advance(rw, index, stride)?;
         }
         Ok(next)
     }
@@ -276,7 +243,7 @@ impl Mapping for Words {
         }
         let pair = rw.vector_type(Type::U32, count);
         let bits = if count == 1 { words[0] } else { rw.emit(Code::CompositeConstruct, pair, &words) };
-        Ok(Some(cast(rw, place.ty, bits)))
+        Ok(Some(cast(rw, place.part.ty, bits)))
     }
 
     fn store_scalar(
@@ -302,7 +269,7 @@ impl Mapping for Words {
             return Ok(array_length(rw, place, inst.ty).map(Action::Alias));
         }
         if inst.op.entry().and_then(|entry| entry.class()) != Some(Class::Atomic)
-            || !matches!(place.ty, Type::I32 | Type::U32)
+            || !matches!(place.part.ty, Type::I32 | Type::U32)
         {
             return Ok(None);
         }
@@ -322,12 +289,12 @@ impl Mapping for Words {
 
 /// The number of whole elements that fit after the start of the block's last member.
 fn array_length(rw: &mut Rewriter<'_>, place: Place, ty: Type) -> Option<Operand> {
-    let member = *rw.members(place.ty).last()?;
+    let member = *rw.members(place.part.ty).last()?;
     let TypeKind::Array { stride: Stride::Bytes(stride), .. } = rw.kind(member.ty) else { return None };
     let offset =
         member.offset.filter(|offset| offset.is_multiple_of(4) && stride.is_multiple_of(4) && ty == Type::U32)?;
     let (start, stride) = (number(rw, offset / 4), number(rw, stride / 4));
-    let words = rw.emit(Code::ArrayLength, ty, &[place.block, Operand::Literal(0)]);
+    let words = rw.emit(Code::ArrayLength, ty, &[place.part.block, Operand::Literal(0)]);
     let end = rw.emit(GlslStd450::UMax, ty, &[words, start]);
     let rest = rw.emit(Code::ISub, ty, &[end, start]);
     Some(rw.emit(Code::UDiv, ty, &[rest, stride]))

@@ -23,6 +23,9 @@ mod handle;
 mod kinds;
 mod parse;
 mod resource;
+#[cfg(feature = "shader")]
+#[doc(hidden)]
+pub mod shader;
 
 pub use binding::{Binding, Field, Record, records};
 pub use contents::Contents;

@@ -5,8 +5,6 @@
 
 #![forbid(unsafe_code)]
 
-pub mod bindings;
-mod directx;
 mod glsl;
 mod hlsl;
 mod names;
@@ -14,9 +12,12 @@ mod plan;
 mod print;
 mod text;
 
-pub use directx::{Bound, Register, SPECIAL_SPACE};
 pub use glsl::{GlslOptions, Producer, Profile, glsl};
-pub use hlsl::{Domain, HlslOptions, Partitioning, Patch, ShaderModel, Topology, directx_bindings, hlsl};
+pub use hlsl::{directx_bindings, hlsl};
+pub use spirula_bindings as bindings;
+pub use spirula_directx::shader::{
+    Bound, Domain, HlslOptions, Partitioning, Patch, Register, SPECIAL_SPACE, ShaderModel, Topology,
+};
 
 /// What a back end makes of a module.
 #[derive(Clone, Debug)]

@@ -264,7 +264,7 @@ impl Printer<'_> {
             self.specialized_value(id, self.shape(data.ty), self.module.default_bits(constant).unwrap_or(0));
             return self.put(";\n");
         }
-        self.state.bindings.constants.extend(id.map(|id| bindings::Constant { id, macro_name: None }));
+        self.state.bindings.constants.extend(id.map(|id| bindings::Constant::new(id, None)));
         let axis = id.and_then(|id| self.workgroup_axis(id)).filter(is_axis).map(|axis| axis.0);
         let first_with_id =
             id.filter(|_| axis.is_none()).map(|id| *self.state.symbols.specialized.entry(id).or_insert(constant));

@@ -114,7 +114,8 @@ impl Printer<'_> {
         let Some(location) = bindings::location(self.module, global) else { return };
         let is_color = self.is_legacy_color(global);
         let name = self.spelled(|this| if is_color { this.legacy_color(global) } else { this.name(name) });
-        let variable = Variable { name, location, semantic: None, declared: is_color || self.has_location(class) };
+        let mut variable = Variable::new(name, location);
+        variable.declared = is_color || self.has_location(class);
         let map = &mut self.state.bindings;
         if class == StorageClass::Input { map.inputs.push(variable) } else { map.outputs.push(variable) }
     }

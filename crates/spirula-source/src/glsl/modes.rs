@@ -251,7 +251,7 @@ impl Printer<'_> {
         self.state
             .bindings
             .constants
-            .extend(axes.iter().filter_map(|axis| Some(bindings::Constant { id: axis.id?, macro_name: None })));
+            .extend(axes.iter().filter_map(|axis| Some(bindings::Constant::new(axis.id?, None))));
         let qualifiers = |(axis, [size, id]): (Axis, [_; 2])| {
             [Qualifier::Number(size, Some(axis.size as u32)), Qualifier::Number(id, axis.id)]
         };

@@ -163,14 +163,11 @@ impl Printer<'_> {
         let mut resource = Resource::of(self.module, global, kind, self.spelled(|this| this.name(name)));
         if self.profile.is_open_gl() {
             let (slot, declared) = (self.state.symbols.slots.get(&(global, compared)), self.profile.has(f::BINDINGS));
-            resource.slot = slot.map(|&index| Slot { group: None, index, declared, class: None });
+            resource.slot = slot.map(|&index| Slot::new(None, index));
+            resource.slot.iter_mut().for_each(|slot| slot.declared = declared);
             resource.sampler = self.state.samplers.get(&global).and_then(|&(sampler, element)| {
                 let count = if element.is_some() { 1 } else { bindings::count(self.module, sampler)? };
-                Some(Sampler {
-                    descriptor: Descriptor::of(self.module, sampler)?,
-                    element: element.unwrap_or(0),
-                    count,
-                })
+                Some(Sampler::new(Descriptor::of(self.module, sampler)?, element.unwrap_or(0), count))
             });
         }
         self.state.bindings.resources.push(resource);

@@ -89,16 +89,12 @@ impl Printer<'_> {
             (leaf, array) = (element, Some((count, stride)));
         }
         if module.as_struct(leaf).is_none() {
-            listing.uniforms.push(Uniform {
-                name: listing.path.clone(),
-                type_name: self.spelled(|this| this.element_name(leaf)),
-                element: listing.blocks.saturating_sub(1),
-                offset: offset.unwrap_or(0),
-                length: array.map(|it| it.0),
-                array_stride: array.map(|it| it.1),
-                matrix_stride: matrix.map(|it| it.stride),
-                row_major: matrix.is_some_and(|it| it.row_major),
-            });
+            let (type_name, block) = (self.spelled(|this| this.element_name(leaf)), listing.blocks.saturating_sub(1));
+            let mut uniform = Uniform::new(listing.path.clone(), type_name, block, offset.unwrap_or(0));
+            (uniform.length, uniform.array_stride) = array.unzip();
+            (uniform.matrix_stride, uniform.row_major) =
+                (matrix.map(|it| it.stride), matrix.is_some_and(|it| it.row_major));
+            listing.uniforms.push(uniform);
             return;
         }
         listing.blocks += u32::from(offset.is_none());
@@ -145,7 +141,7 @@ impl Printer<'_> {
     }
 
     fn supplied(&mut self, built_in: BuiltIn, is_attribute: bool) {
-        let supplied = SuppliedBuiltIn { name: format!("spirula_{built_in}"), built_in, is_attribute };
+        let supplied = SuppliedBuiltIn::new(format!("spirula_{built_in}"), built_in, is_attribute);
         self.put(&supplied.name);
         if !self.state.bindings.built_ins.contains(&supplied) {
             self.state.bindings.built_ins.push(supplied);
@@ -190,7 +186,7 @@ impl Printer<'_> {
             self.put(&format!("#ifndef {name}\n#define {name} "));
             self.scalar(shape, default, Precedence::Lowest);
             self.put("\n#endif\n");
-            self.state.bindings.constants.push(bindings::Constant { id, macro_name: Some(name) });
+            self.state.bindings.constants.push(bindings::Constant::new(id, Some(name)));
         }
     }
 }

@@ -1,11 +1,14 @@
 //! Where each built-in comes from or goes to.
 
+use spirula_directx::ElementType;
+use spirula_directx::shader::signature::trailing_input_warning;
+use spirula_directx::shader::system_values::{self, POINT_SIZE_WARNING, SUPPLIED, SUPPLIED_BUFFER, Supplied};
+use spirula_directx::shader::{SPECIAL_SPACE, SUPPLIED_REGISTER};
 use spirula_grammar::{BuiltIn as B, Decoration, ExecutionModel as Stage};
 
-use super::signatures::{Element, Group, Part, Rank, Signatures};
+use super::signatures::{Element, Group, Part, Rank, Signatures, qualifiers};
 use super::{Printer, helpers};
 use crate::bindings::SuppliedBuiltIn;
-use crate::directx::{SPECIAL_SPACE, SUPPLIED_REGISTER};
 use crate::print::prelude::*;
 use crate::print::{BOOL, FLOAT, INT, OTHER, Shape, UINT};
 
@@ -20,27 +23,13 @@ pub(super) fn changing(built_in: B) -> Option<(&'static str, u8)> {
 
 /// The system value, its type and its shader model.
 fn system_value(built_in: B, is_output: bool) -> Option<(&'static str, Shape, u8)> {
-    Some(match built_in {
-        B::VertexIndex => ("SV_VertexID", UINT, 51),
-        B::InstanceIndex => ("SV_InstanceID", UINT, 51),
-        B::PrimitiveId => ("SV_PrimitiveID", UINT, 51),
-        B::InvocationId => ("SV_GSInstanceID", UINT, 51),
-        B::Layer => ("SV_RenderTargetArrayIndex", UINT, 51),
-        B::ViewportIndex => ("SV_ViewportArrayIndex", UINT, 51),
-        B::FrontFacing => ("SV_IsFrontFace", BOOL, 51),
-        B::SampleId => ("SV_SampleIndex", UINT, 51),
-        B::SampleMask => ("SV_Coverage", UINT, 51),
-        B::FragDepth => ("SV_Depth", FLOAT, 51),
-        B::FragStencilRefEXT => ("SV_StencilRef", UINT, 51),
-        B::ViewIndex => ("SV_ViewID", UINT, 61),
-        B::ShadingRateKHR | B::PrimitiveShadingRateKHR => ("SV_ShadingRate", UINT, 64),
-        B::CullPrimitiveEXT if is_output => ("SV_CullPrimitive", BOOL, 65),
-        B::GlobalInvocationId => ("SV_DispatchThreadID", UINT.times(3), 51),
-        B::LocalInvocationId => ("SV_GroupThreadID", UINT.times(3), 51),
-        B::WorkgroupId => ("SV_GroupID", UINT.times(3), 51),
-        B::LocalInvocationIndex => ("SV_GroupIndex", UINT, 51),
-        _ => return None,
-    })
+    let value = system_values::system_value(built_in, is_output)?;
+    let scalar = match value.scalar {
+        ElementType::I1 => BOOL,
+        ElementType::F32 => FLOAT,
+        _ => UINT,
+    };
+    Some((value.semantic, scalar.times(value.lanes), value.model))
 }
 
 /// The call that gives a built-in of ray tracing, and its type.
@@ -65,22 +54,17 @@ fn ray_value(built_in: B) -> Option<(&'static str, Shape)> {
     })
 }
 
-/// What the application supplies, with its type, name and place in the constant buffer.
-const SUPPLIED: [(B, &str, &str, &str); 4] = [
-    (B::BaseVertex, "int", "spirula_base_vertex", "c0.x"),
-    (B::BaseInstance, "int", "spirula_base_instance", "c0.y"),
-    (B::DrawIndex, "int", "spirula_draw_index", "c0.z"),
-    (B::NumWorkgroups, "uint3", "spirula_workgroup_count", "c1.x"),
-];
-
 impl Printer<'_> {
     pub(super) fn built_in(&mut self, all: &mut Signatures, mut part: Part, built_in: B) {
         let stage = self.entry.stage;
         match built_in {
             _ if changing(built_in).is_some() => {}
             B::Position | B::FragCoord => {
-                let qualifiers =
-                    if part.is_output && self.is_decorated(&part, Decoration::Invariant) { "precise " } else { "" };
+                let qualifiers = if part.is_output && part.is_decorated(self.module, Decoration::Invariant) {
+                    "precise "
+                } else {
+                    ""
+                };
                 all.elements.insert(
                     (part.group, Rank::Leading(0)),
                     Element { qualifiers, ..Element::system("SV_Position", FLOAT.times(4)) },
@@ -92,9 +76,7 @@ impl Printer<'_> {
                 };
                 all.link(part, text.to_owned(), FLOAT.times(4));
             }
-            B::PointSize if part.is_output => {
-                self.warn("Direct3D draws each point as one pixel, so the point size is left out")
-            }
+            B::PointSize if part.is_output => self.warn(POINT_SIZE_WARNING),
             B::ClipDistance | B::CullDistance => self.distances(all, &part, built_in),
             B::TessLevelOuter | B::TessLevelInner => {
                 self.tessellation_levels(all, &part, built_in == B::TessLevelInner)
@@ -104,7 +86,7 @@ impl Printer<'_> {
             _ if !part.is_output
                 && let Some((text, shape)) = self.computed(all, &part, built_in) =>
             {
-                all.link(Part { group: Group::Parameter, ..part }, text, shape);
+                all.link(part.moved(Group::Parameter), text, shape);
             }
             _ => {
                 let Some((semantic, shape, model)) = system_value(built_in, part.is_output) else {
@@ -120,15 +102,13 @@ impl Printer<'_> {
                 let element = Element::system(semantic, shape);
                 let (text, rank) = (format!("${}", element.name), Rank::Trailing(built_in, 0));
                 all.elements.insert((part.group, rank), element);
-                all.link(if built_in == B::SampleMask { self.descend(&part, 0) } else { part }, text, shape);
+                all.link(if built_in == B::SampleMask { part.descend(self.module, 0) } else { part }, text, shape);
             }
         }
     }
 
     fn warn_of_trailing_input(&mut self) {
-        if self.options.varyings == 0 {
-            self.warn("a system value among the inputs follows the last location, so give this stage and the one before it one number of varyings");
-        }
+        trailing_input_warning(self.options).into_iter().for_each(|warning| self.warn(warning));
     }
 
     /// Four to an element.
@@ -144,7 +124,7 @@ impl Printer<'_> {
             let element =
                 Element::system(format!("SV_{built_in}{}", index / 4), FLOAT.times((count - index / 4 * 4).min(4)));
             all.link(
-                self.descend(part, index),
+                part.descend(self.module, index),
                 format!("${}.{}", element.name, ["x", "y", "z", "w"][index as usize % 4]),
                 FLOAT,
             );
@@ -187,12 +167,9 @@ impl Printer<'_> {
                 let index = all.group(Group::Parameter).filter(|it| it.semantic.starts_with("SV_Bary")).count();
                 let mut element = Element::system(format!("SV_Barycentrics{index}"), FLOAT.times(3));
                 element.name = format!("spirula_weights{index}").into();
-                element.qualifiers = match (built_in, self.interpolation(part, false)) {
-                    (B::BaryCoordKHR, qualifiers) => qualifiers,
-                    (_, "centroid ") => "noperspective centroid ",
-                    (_, "sample ") => "noperspective sample ",
-                    _ => "noperspective ",
-                };
+                let mode = part.interpolation(self.module, false);
+                element.qualifiers =
+                    qualifiers(if built_in == B::BaryCoordKHR { mode } else { mode.without_perspective() });
                 (
                     all.elements
                         .entry((Group::Parameter, Rank::Trailing(built_in, 0)))
@@ -238,23 +215,21 @@ impl Printer<'_> {
     }
 
     fn supplied(&mut self, built_in: B) -> &'static str {
-        let name = SUPPLIED.iter().find(|it| it.0 == built_in).map_or("", |it| it.2);
+        let name = SUPPLIED.iter().find(|it| it.built_in == built_in).map_or("", |it| it.name);
         if self.state.bindings.built_ins.iter().all(|it| it.built_in != built_in) {
-            self.state.bindings.built_ins.push(SuppliedBuiltIn {
-                name: name.to_owned(),
-                built_in,
-                is_attribute: false,
-            });
+            self.state.bindings.built_ins.push(SuppliedBuiltIn::new(name.to_owned(), built_in, false));
         }
         name
     }
 
     pub(super) fn declare_supplied(&mut self) {
         if !self.state.bindings.built_ins.is_empty() {
-            self.open(format_args!("cbuffer spirula_built_ins : register(b{SUPPLIED_REGISTER}, space{SPECIAL_SPACE})"));
-            SUPPLIED
-                .into_iter()
-                .for_each(|(_, ty, name, place)| self.line(format_args!("{ty} {name} : packoffset({place});")));
+            self.open(format_args!("cbuffer {SUPPLIED_BUFFER} : register(b{SUPPLIED_REGISTER}, space{SPECIAL_SPACE})"));
+            for Supplied { built_in, name, word } in SUPPLIED {
+                let ty = if built_in == B::NumWorkgroups { "uint3" } else { "int" };
+                let lane = ["x", "y", "z", "w"][word as usize % 4];
+                self.line(format_args!("{ty} {name} : packoffset(c{}.{lane});", word / 4));
+            }
             self.close(";\n\n");
         }
     }

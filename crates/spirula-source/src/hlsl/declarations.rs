@@ -5,7 +5,6 @@ use spirula_ir::{Global, Operand, Type, TypeKind};
 
 use super::signatures::{Group, Signatures};
 use super::{Printer, rays};
-use crate::bindings::{Resource, ResourceKind, Slot};
 use crate::print::made;
 use crate::print::prelude::*;
 
@@ -155,7 +154,8 @@ impl Printer<'_> {
     }
 
     fn declare_resource(&mut self, global: Global) {
-        let (first, bound) = &self.state.resources.declarations[self.state.resources.of_global[&global]];
+        let index = self.state.resources.of_global[&global];
+        let (first, bound) = &self.state.resources.declarations[index];
         if *first != global {
             return;
         }
@@ -184,18 +184,7 @@ impl Printer<'_> {
         self.put(", space");
         self.state.out.number(binding.space);
         self.put(");\n");
-        if let Some(kind) = ResourceKind::of(self.module, global) {
-            let slot = Slot {
-                group: Some(binding.space),
-                index: binding.register,
-                declared: true,
-                class: Some(class.letter()),
-            };
-            self.state
-                .bindings
-                .resources
-                .push(Resource { slot: Some(slot), ..Resource::of(self.module, global, kind, name) });
-        }
+        self.state.bindings.resources.extend(self.state.resources.listed(self.module, index, name));
     }
 
     fn declare_variable(&mut self, global: Global) {

@@ -1,7 +1,7 @@
 //! Our `main`, which copies the inputs in, runs the module's entry point, and copies the outputs out.
 
+use spirula_directx::shader::system_values::workgroup_size;
 use spirula_grammar::{BuiltIn, ExecutionMode as M, ExecutionModel as Stage, StorageClass};
-use spirula_ir::Operand;
 
 use super::Printer;
 use super::signatures::{Group, Signatures};
@@ -59,23 +59,10 @@ impl Printer<'_> {
 
     /// Each is at least 1, and their product is small.
     pub(super) fn workgroup_size(&mut self) -> [u32; 3] {
-        let module = self.module;
-        let constant =
-            module.constants.values().find(|it| module.built_in(it.decorations) == Some(BuiltIn::WorkgroupSize));
-        let mode = |mode| module.mode(self.entry.function, mode);
-        let sizes = constant
-            .map(|it| module.list(it.kind.operands()))
-            .or(mode(M::LocalSize))
-            .or(mode(M::LocalSizeId))
-            .unwrap_or_default();
-        let number = |&it: &Operand| it.literal().or_else(|| module.default_bits(it.constant()?)?.try_into().ok());
-        let sizes: [u32; 3] = std::array::from_fn(|axis| sizes.get(axis).and_then(number).unwrap_or(0));
-        let most = if self.entry.stage == Stage::GLCompute { 1024 } else { 128 };
-        if sizes[2] > 64 || !(1..=most).contains(&sizes.iter().fold(1u32, |all, &it| all.saturating_mul(it))) {
-            self.refuse(format_args!("a workgroup of {} by {} by {}", sizes[0], sizes[1], sizes[2]));
-            return [1; 3];
-        }
-        sizes
+        workgroup_size(self.module, self.entry).unwrap_or_else(|size| {
+            self.refuse(size);
+            [1; 3]
+        })
     }
 
     /// What every function takes besides its own parameters, or passes on.

@@ -17,7 +17,6 @@ mod images;
 mod legalize;
 mod meshes;
 mod operators;
-mod options;
 mod rays;
 mod reserved;
 mod signatures;
@@ -29,24 +28,23 @@ mod waves;
 
 use std::fmt::Display;
 
+use spirula_directx::shader::{self as directx, Assignment, Bound, HlslOptions, Packer, ShaderModel};
 use spirula_grammar::{Class, Code, GlslStd450};
 use spirula_ir::{Body, EntryPoint, Error, Module, Op, Type, View};
 use spirula_passes::legalize::ClipSpace;
 
 use crate::Translation;
 use crate::bindings::BindingMap;
-use crate::directx::{self, Assignment, Bound, Packer};
 use crate::names::Name;
 use crate::plan::{Dialect, Plan};
 use crate::print::{Page, Print, Symbols};
-pub use options::{Domain, HlslOptions, Partitioning, Patch, ShaderModel, Topology};
 use symbols::Needs;
 
 /// Translates a module that has one entry point. Specialization constants are fixed at their values.
 pub fn hlsl(mut module: Module, options: &HlslOptions, clip_space: ClipSpace) -> Result<Translation, Error> {
     options.check()?;
     let mut packer = Packer::default();
-    let (functions, uses) = legalize::resources(&mut module, clip_space, &mut packer)?;
+    let (functions, uses) = directx::legalize_resources(&mut module, clip_space, &mut packer)?;
     let entry = module.entry_points[0].clone();
     tessellation::check_phases(&module, &entry, &functions)?;
     let resources = directx::assign(&module, &uses, &mut packer, options)?;
@@ -86,7 +84,7 @@ pub fn hlsl(mut module: Module, options: &HlslOptions, clip_space: ClipSpace) ->
 /// The resources that [`hlsl`] would declare, even if it would refuse the code.
 pub fn directx_bindings(mut module: Module, options: &HlslOptions) -> Result<Vec<Bound>, Error> {
     let mut packer = Packer::default();
-    let (functions, uses) = legalize::resources(&mut module, ClipSpace::default(), &mut packer)?;
+    let (functions, uses) = directx::legalize_resources(&mut module, ClipSpace::default(), &mut packer)?;
     let resources = directx::assign(&module, &uses, &mut packer, options)?;
     let symbols = symbols::claim(&module, &functions, &resources);
     let name = |(global, mut bound): (_, Bound)| {

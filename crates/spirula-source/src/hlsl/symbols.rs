@@ -1,11 +1,11 @@
 //! The names of module-level things, and what the declarations have to supply besides.
 
 use rustc_hash::FxHashSet;
+use spirula_directx::shader::Assignment;
 use spirula_grammar::{ExecutionModel as Stage, StorageClass};
 use spirula_ir::{EntryPoint, Func, Global, Module, Type};
 
 use super::{Printer, reserved};
-use crate::directx::Assignment;
 use crate::print::{Naming, Page, Symbols};
 
 /// Globals that share a declaration share its name.

@@ -4,12 +4,13 @@
 //! point. The one for the patch starts from the finished points, and runs that code for each of them in turn. Compilers
 //! drop what each does not need, and [`check_phases`] refuses the code for which this would differ from running at once.
 
+use spirula_directx::shader::{Domain, Partitioning, Topology};
 use spirula_grammar::{BuiltIn, Code, ExecutionMode as M, ExecutionModel as Stage, StorageClass as S};
 use spirula_ir::{Effects, EntryPoint, Error, Func, Module, Op, Operand, View};
 use spirula_passes::legalize::is_per_vertex;
 
+use super::Printer;
 use super::signatures::{Element, Group, Part, Rank, Signatures};
-use super::{Domain, Partitioning, Printer, Topology};
 use crate::print::FLOAT;
 use crate::print::prelude::*;
 
@@ -132,7 +133,7 @@ impl Printer<'_> {
         let count = self.domain_facts().1[usize::from(is_inner)];
         let name = if is_inner { "$sv_insidetessfactor" } else { "$sv_tessfactor" };
         for index in 0..count.min(self.module.part_count(part.ty).unwrap_or(0)) {
-            all.link(Part { group: Group::Patch, ..self.descend(part, index) }, format!("{name}[{index}]"), FLOAT);
+            all.link(part.descend(self.module, index).moved(Group::Patch), format!("{name}[{index}]"), FLOAT);
         }
     }
 

@@ -5,18 +5,18 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use spirula_directx::{Binding, Class, Kind};
+use spirula_bindings::{self as bindings, Descriptor, Resource, ResourceKind, Slot};
 use spirula_grammar::StorageClass;
 use spirula_ir::{Error, Global, Module, TypeKind};
 
-use super::{Packer, Uses};
-use crate::HlslOptions;
-use crate::bindings::{self, Descriptor};
+use super::{HlslOptions, Packer, Uses};
+use crate::{Binding, Class, Kind};
 
 /// The space of the constant buffers that have no set: push constants, supplied built-ins and the shader record.
 pub const SPECIAL_SPACE: u32 = 999;
 const PUSH_REGISTER: u32 = 0;
-pub(crate) const SUPPLIED_REGISTER: u32 = 1;
+/// The register of the built-ins that the application supplies.
+pub const SUPPLIED_REGISTER: u32 = 1;
 const RECORD_REGISTER: u32 = 2;
 
 /// An array takes many registers for one binding, so it gets a space of its own.
@@ -49,19 +49,28 @@ pub struct Bound {
     pub binding: Binding,
 }
 
-pub(crate) struct Assignment {
+/// The resources that a shader declares.
+pub struct Assignment {
     /// Each with the first global that it stands for. The names are still empty.
-    pub(crate) declarations: Vec<(Global, Bound)>,
+    pub declarations: Vec<(Global, Bound)>,
     /// For each global, the index of its declaration.
-    pub(crate) of_global: FxHashMap<Global, usize>,
+    pub of_global: FxHashMap<Global, usize>,
 }
 
-pub(crate) fn assign(
-    module: &Module,
-    uses: &Uses,
-    packer: &mut Packer,
-    options: &HlslOptions,
-) -> Result<Assignment, Error> {
+impl Assignment {
+    /// What the binding map says of a declaration.
+    pub fn listed(&self, module: &Module, index: usize, name: String) -> Option<Resource> {
+        let (global, Bound { binding, .. }) = &self.declarations[index];
+        let mut slot = Slot::new(Some(binding.space), binding.register);
+        slot.class = Some(binding.resource.handle.class().letter());
+        let mut resource = Resource::of(module, *global, ResourceKind::of(module, *global)?, name);
+        resource.slot = Some(slot);
+        Some(resource)
+    }
+}
+
+/// Declares each resource that is used or kept, in registers of its own.
+pub fn assign(module: &Module, uses: &Uses, packer: &mut Packer, options: &HlslOptions) -> Result<Assignment, Error> {
     let mut assignment = merge(module, uses, packer, options)?;
     let mut taken = BTreeMap::from([((Class::CBuffer, SPECIAL_SPACE, SUPPLIED_REGISTER), SUPPLIED_REGISTER)]);
     let mut views = FxHashMap::<_, u32>::default();

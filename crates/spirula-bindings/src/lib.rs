@@ -1,10 +1,12 @@
 //! The binding map: every name and slot by which an application reaches a translated shader.
 
+#![forbid(unsafe_code)]
+
 mod json;
+mod make;
 mod module;
 
-pub use module::of_module;
-pub(crate) use module::{count, location};
+pub use module::{count, location, of_module};
 
 /// The version of the JSON form. Fields may be added within one.
 pub const VERSION: u32 = 1;
@@ -59,7 +61,8 @@ pub struct Resource {
 }
 
 impl Resource {
-    pub(crate) fn new(name: String, kind: ResourceKind) -> Self {
+    #[doc(hidden)]
+    pub fn new(name: String, kind: ResourceKind) -> Self {
         Self {
             name,
             kind,
@@ -187,7 +190,8 @@ pub struct SuppliedBuiltIn {
 }
 
 impl BindingMap {
-    pub(crate) fn sort(&mut self) {
+    #[doc(hidden)]
+    pub fn sort(&mut self) {
         self.resources.sort_by_key(|it| (it.descriptor, it.slot.map(|slot| slot.index)));
         self.inputs.sort_by_key(|it| it.location);
         self.outputs.sort_by_key(|it| it.location);

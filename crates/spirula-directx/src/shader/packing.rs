@@ -10,7 +10,7 @@ const ROW: u32 = 16;
 
 /// Measures structs, each once.
 #[derive(Default)]
-pub(crate) struct Packer(FxHashMap<Type, Option<Fit>>);
+pub struct Packer(FxHashMap<Type, Option<Fit>>);
 
 struct Fit {
     size: u32,
@@ -20,7 +20,7 @@ struct Fit {
 
 impl Packer {
     /// Where a type ends, if it can be declared with the offsets and strides that it states.
-    pub(crate) fn size(&mut self, module: &Module, ty: Type, matrix: Option<MatrixLayout>) -> Option<u32> {
+    pub fn size(&mut self, module: &Module, ty: Type, matrix: Option<MatrixLayout>) -> Option<u32> {
         match module.kind(ty) {
             TypeKind::Array { element, stride, .. } => {
                 let size = self.size(module, element, matrix)?;
@@ -62,12 +62,12 @@ impl Packer {
     }
 
     /// Whether a struct has been found to be declarable.
-    pub(crate) fn fits(&self, ty: Type) -> bool {
+    pub fn fits(&self, ty: Type) -> bool {
         self.0.get(&ty).is_some_and(Option::is_some)
     }
 
     /// The padding before a member: some words, some whole rows, and some more words.
-    pub(crate) fn padding(&self, module: &Module, ty: Type, member: usize) -> [u32; 3] {
+    pub fn padding(&self, module: &Module, ty: Type, member: usize) -> [u32; 3] {
         let start = self.0.get(&ty).and_then(|fit| *fit.as_ref()?.gaps.get(member)?);
         let Some((start, end)) = start.zip(module.members(ty)[member].offset) else { return [0; 3] };
         let first = (start.wrapping_neg() % ROW).min(end - start);

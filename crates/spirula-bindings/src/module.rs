@@ -29,21 +29,23 @@ pub fn of_module(module: &Module) -> BindingMap {
 }
 
 /// That of the variable, or else of its first member.
-pub(crate) fn location(module: &Module, global: Global) -> Option<u32> {
+pub fn location(module: &Module, global: Global) -> Option<u32> {
     let member = || module.members(module.innermost_element(module.contents(global))).first();
     let location = |decorations| module.decoration_number(decorations, Decoration::Location);
     location(module.globals[global].decorations).or_else(|| location(member()?.decorations))
 }
 
 impl Descriptor {
-    pub(crate) fn of(module: &Module, global: Global) -> Option<Self> {
+    #[doc(hidden)]
+    pub fn of(module: &Module, global: Global) -> Option<Self> {
         let number = |kind| module.decoration_number(module.globals[global].decorations, kind);
         Some(Self { binding: number(Decoration::Binding)?, set: number(Decoration::DescriptorSet).unwrap_or(0) })
     }
 }
 
 impl ResourceKind {
-    pub(crate) fn of(module: &Module, global: Global) -> Option<Self> {
+    #[doc(hidden)]
+    pub fn of(module: &Module, global: Global) -> Option<Self> {
         Some(match (module.global_class(global), module.kind(module.innermost_element(module.contents(global)))) {
             (StorageClass::PushConstant, _) => Self::PushConstants,
             (StorageClass::ShaderRecordBufferKHR, _) => Self::ShaderRecord,
@@ -64,7 +66,8 @@ impl ResourceKind {
 
 impl Resource {
     /// A global, where the module has it.
-    pub(crate) fn of(module: &Module, global: Global, kind: ResourceKind, name: String) -> Self {
+    #[doc(hidden)]
+    pub fn of(module: &Module, global: Global, kind: ResourceKind, name: String) -> Self {
         let descriptor = Descriptor::of(module, global);
         Self {
             descriptor,
@@ -78,7 +81,7 @@ impl Resource {
 }
 
 /// How many descriptors a global is.
-pub(crate) fn count(module: &Module, global: Global) -> Option<u32> {
+pub fn count(module: &Module, global: Global) -> Option<u32> {
     let (mut ty, mut count) = (module.contents(global), 1u32);
     while let TypeKind::Array { element, length, .. } = module.kind(ty) {
         (ty, count) = (element, count.checked_mul(module.default_bits(length?)?.try_into().ok()?)?);

@@ -1,7 +1,6 @@
 //! The DirectX type of a global, from its IR type and its use.
 
 use rustc_hash::FxHashSet;
-use spirula_directx::{Access, Contents, Handle, Kind, Normalization, Resource, SamplerType};
 use spirula_grammar::{
     Class, Code, Decoration, Dim, ExecutionMode, ImageFormat, ImageOperands, MemoryAccess, StorageClass,
 };
@@ -9,9 +8,10 @@ use spirula_ir::{Error, Func, Global, ImageType, Module, Operand, TypeKind, View
 use spirula_passes::legalize::{is_constant_buffer, is_storage_buffer};
 
 use super::Packer;
+use crate::{Access, Contents, Handle, Kind, Normalization, Resource, SamplerType};
 
 /// What the code of one entry point does with its globals.
-pub(crate) struct Uses {
+pub struct Uses {
     mentioned: Vec<bool>,
     /// Those that atomics reach.
     atomic: FxHashSet<Global>,
@@ -23,7 +23,7 @@ pub(crate) struct Uses {
 }
 
 impl Uses {
-    pub(crate) fn of(module: &Module, functions: &[Func], comparing: FxHashSet<Global>) -> Self {
+    pub(super) fn of(module: &Module, functions: &[Func], comparing: FxHashSet<Global>) -> Self {
         let interlocks = ExecutionMode::PixelInterlockOrderedEXT..=ExecutionMode::ShadingRateInterlockUnorderedEXT;
         let is_ordered =
             functions.iter().flat_map(|&it| &module.functions[it].modes).any(|mode| interlocks.contains(&mode.0));
@@ -75,7 +75,8 @@ impl Uses {
         uses
     }
 
-    pub(crate) fn mentions(&self, global: Global) -> bool {
+    /// Whether any instruction has it as an operand.
+    pub fn mentions(&self, global: Global) -> bool {
         self.mentioned[global.index()]
     }
 

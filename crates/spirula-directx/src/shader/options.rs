@@ -4,11 +4,11 @@ use std::fmt;
 
 use spirula_ir::Error;
 
-use crate::directx::Register;
+use super::Register;
 
 /// A shader model: 5.1, or 6.0 to 6.8.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ShaderModel(pub(super) u8);
+pub struct ShaderModel(#[doc(hidden)] pub u8);
 
 impl ShaderModel {
     /// The model with this version, if it is one that HLSL is written for.
@@ -46,7 +46,8 @@ pub struct HlslOptions {
 }
 
 impl HlslOptions {
-    pub(super) fn check(&self) -> Result<(), Error> {
+    #[doc(hidden)]
+    pub fn check(&self) -> Result<(), Error> {
         let is_plain = |name: &str| {
             name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_')
                 && name.starts_with(|it: char| !it.is_ascii_digit())

@@ -10,18 +10,19 @@ use rayon::prelude::*;
 
 use crate::failure::Failure;
 use crate::input::{Input, is_standard_stream};
+use crate::result::{self, identity};
 use crate::{folder, output};
 
 #[derive(clap::Args)]
 pub(crate) struct Batch {
     /// Write a file below DIR for each module below IN
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", conflicts_with = "output")]
     pub(crate) out_dir: Option<PathBuf>,
     #[command(flatten)]
     cores: Cores,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub(crate) struct Cores {
     /// How many modules to work on at once [default: one for each core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -30,7 +31,7 @@ pub(crate) struct Cores {
 
 struct Task {
     input: PathBuf,
-    output: PathBuf,
+    outputs: Vec<PathBuf>,
 }
 
 /// For a command that was given no `--out-dir`.
@@ -51,9 +52,19 @@ impl Batch {
         extension: &str,
         job: impl Fn(&Input) -> Result<Vec<u8>, Failure> + Sync,
     ) -> Result<(), Failure> {
-        let mut tasks = plan(input, out_dir, extension)?;
+        self.run_to_several(input, &[(out_dir, extension)], |input| Ok(vec![job(input)?]))
+    }
+
+    /// The same for a job with several results. `places` has the folder and the extension of each.
+    pub(crate) fn run_to_several(
+        &self,
+        input: &Path,
+        places: &[(&Path, &str)],
+        job: impl Fn(&Input) -> Result<Vec<Vec<u8>>, Failure> + Sync,
+    ) -> Result<(), Failure> {
+        let mut tasks = plan(input, places)?;
         refuse_collisions(&mut tasks);
-        create_folder(out_dir)?;
+        places.iter().try_for_each(|place| create_folder(place.0))?;
 
         let count = tasks.len();
         let results = self.cores.map(tasks, |task| task.and_then(|task| task.run(&job)))?;
@@ -72,6 +83,8 @@ impl Cores {
             return Ok(tasks.into_iter().map(job).collect());
         }
         let threads = self.jobs.map_or_else(|| available_parallelism().map_or(1, usize::from), usize::from);
+        #[cfg(unix)]
+        crate::interrupt::prepare_for_threads();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(tasks.len())).build();
         let pool = pool.map_err(|error| Failure::usage(error).with_help("ask for fewer threads with -j"))?;
         let progress = ProgressBar::new(tasks.len() as u64).with_finish(ProgressFinish::AndClear);
@@ -81,10 +94,11 @@ impl Cores {
 }
 
 impl Task {
-    fn run(&self, job: impl Fn(&Input) -> Result<Vec<u8>, Failure>) -> Result<(), Failure> {
-        let bytes = job(&Input::read(&self.input)?)?;
-        self.output.parent().map_or(Ok(()), create_folder)?;
-        output::write(Some(&self.output), &bytes)
+    fn run(&self, job: impl Fn(&Input) -> Result<Vec<Vec<u8>>, Failure>) -> Result<(), Failure> {
+        self.outputs.iter().zip(job(&Input::read(&self.input)?)?).try_for_each(|(path, bytes)| {
+            path.parent().map_or(Ok(()), create_folder)?;
+            result::write(Some(path), &bytes, [&self.input])
+        })
     }
 }
 
@@ -92,13 +106,16 @@ fn create_folder(path: &Path) -> Result<(), Failure> {
     fs::create_dir_all(path).map_err(|error| output::unwritable(path.display(), error))
 }
 
-/// Pairs each module with its output, which has the same path below `out_dir`. There is at least one.
-fn plan(input: &Path, out_dir: &Path, extension: &str) -> Result<Vec<Result<Task, Failure>>, Failure> {
+/// Pairs each module with its outputs, which have the same path below their folders. There is at least one module.
+fn plan(input: &Path, places: &[(&Path, &str)]) -> Result<Vec<Result<Task, Failure>>, Failure> {
     if is_standard_stream(input) {
         return Err(Failure::usage("standard input has no name to give a file in --out-dir").with_help("use -o"));
     }
+    if places.iter().any(|place| is_standard_stream(place.0)) {
+        return Err(Failure::usage("standard output cannot hold a file for each module").with_help("name a folder"));
+    }
     let (root, modules) = match input.is_dir() {
-        true => (input, folder::modules(input, Some(out_dir))),
+        true => (input, folder::modules(input, Some(places[0].0))),
         false => (input.parent().unwrap_or(input), vec![Ok(input.to_owned())]),
     };
     if modules.is_empty() {
@@ -106,11 +123,12 @@ fn plan(input: &Path, out_dir: &Path, extension: &str) -> Result<Vec<Result<Task
         return Err(Failure::invalid("the folder holds no modules").in_file(input.display()).with_help(help));
     }
     let task = |input: PathBuf| {
-        let output = out_dir.join(input.strip_prefix(root).expect("a module lies below the root"));
-        match folder::has_module_extension(&input) {
-            true => Task { output: output.with_extension(extension), input },
-            false => Task { output: output.with_added_extension(extension), input },
-        }
+        let below = input.strip_prefix(root).expect("a module lies below the root");
+        let output = |&(folder, extension): &(&Path, &str)| match folder::has_module_extension(below) {
+            true => folder.join(below).with_extension(extension),
+            false => folder.join(below).with_added_extension(extension),
+        };
+        Task { outputs: places.iter().map(output).collect(), input }
     };
     Ok(modules.into_iter().map(|module| module.map(task)).collect())
 }
@@ -119,24 +137,16 @@ fn plan(input: &Path, out_dir: &Path, extension: &str) -> Result<Vec<Result<Task
 fn refuse_collisions(tasks: &mut [Result<Task, Failure>]) {
     let mut users: HashMap<PathBuf, Vec<PathBuf>> = HashMap::new();
     for task in tasks.iter().flatten() {
-        for path in [&task.input, &task.output] {
+        for path in [&task.input].into_iter().chain(&task.outputs) {
             users.entry(identity(path)).or_default().push(task.input.clone());
         }
     }
     for slot in tasks {
-        if let Ok(task) = slot
-            && let Some(other) =
-                users.get(&identity(&task.output)).into_iter().flatten().find(|&user| *user != task.input)
-        {
-            let message = format!("its output, {}, is also needed for {}", task.output.display(), other.display());
+        let Ok(task) = slot else { continue };
+        let other_user = |output: &PathBuf| users.get(&identity(output))?.iter().find(|&user| *user != task.input);
+        if let Some((output, other)) = task.outputs.iter().find_map(|output| Some((output, other_user(output)?))) {
+            let message = format!("its output, {}, is also needed for {}", output.display(), other.display());
             *slot = Err(Failure::usage(message).in_file(task.input.display()).with_help("rename one of the two"));
         }
     }
-}
-
-/// One name for all the paths that lead to a file, which need not exist yet.
-fn identity(path: &Path) -> PathBuf {
-    let path = output::follow_links(&Path::new(".").join(path));
-    let resolve = |start: &Path| Some(fs::canonicalize(start).ok()?.join(path.strip_prefix(start).ok()?));
-    path.ancestors().find_map(resolve).unwrap_or(path)
 }

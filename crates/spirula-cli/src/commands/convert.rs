@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use spirula::cli::flags::Flags;
-use spirula::{Output, Plain, Target};
+use spirula::{Plain, Target};
 
 use crate::batch::{self, Batch};
 use crate::failure::{Failure, say};
-use crate::input::Input;
-use crate::output;
+use crate::input::{Input, is_standard_stream};
+use crate::result;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -20,10 +20,11 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "TARGET", value_parser = target_parser())]
     to: Option<Target>,
     /// The file to write [default: standard output]
-    #[arg(short, long, value_name = "OUT", conflicts_with = "out_dir")]
+    #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
-    /// Write the binding map, as JSON: every name and slot that the application has to bind
-    #[arg(long, value_name = "FILE", conflicts_with = "out_dir")]
+    /// Write the binding map, as JSON: every name and slot that the application has to bind. With --out-dir, this
+    /// is a folder, and gets a map for each module
+    #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
     #[command(flatten)]
     batch: Batch,
@@ -33,32 +34,40 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let target = arguments.to.map_or_else(|| target_of(arguments.output.as_deref()), Ok)?;
-    if arguments.map.is_some() && arguments.map.as_deref() == arguments.output.as_deref().or(Some(Path::new("-"))) {
+    let output = arguments.output.as_deref();
+    if arguments.batch.out_dir.is_none() && arguments.map.as_deref().is_some_and(|map| is_same_place(map, output)) {
         return Err(Failure::usage("the binding map and the output would go to the same place")
             .with_help("give --map a file of its own"));
     }
     let (options, rules) = arguments.flags.options(target);
     let convert = |input: &Input| {
+        let assembled = rules.as_ref().map(|rules| input.assembled(rules.target_env)).transpose()?;
+        let input = assembled.as_deref().unwrap_or(input);
         rules.iter().try_for_each(|rules| input.validate(rules))?;
         let output = spirula::convert(&input.bytes, &options).map_err(|error| input.blame(error))?;
         for warning in output.warnings() {
             say(format_args!("warning: {}: {}", Plain(&input.name), Plain(warning)));
         }
-        Ok(output)
+        let map = arguments.map.as_ref().map(|_| output.bindings().to_json().into_bytes());
+        Ok([output.into_bytes()].into_iter().chain(map).collect::<Vec<_>>())
     };
-    match &arguments.batch.out_dir {
-        Some(out_dir) => arguments
-            .batch
-            .run(&arguments.input, out_dir, target.extensions()[0], |input| convert(input).map(Output::into_bytes)),
-        None => {
-            batch::refuse_folder(&arguments.input)?;
-            let converted = convert(&Input::read(&arguments.input)?)?;
-            output::write(arguments.output.as_deref(), converted.bytes())?;
-            arguments
-                .map
-                .as_deref()
-                .map_or(Ok(()), |map| output::write(Some(map), converted.bindings().to_json().as_bytes()))
-        }
+    let (input, extension) = (&arguments.input, target.extensions()[0]);
+    if let Some(out_dir) = &arguments.batch.out_dir {
+        let map_extension = format!("{extension}.json");
+        let maps = arguments.map.as_deref().map(|folder| (folder, &*map_extension));
+        let places: Vec<_> = [(&**out_dir, extension)].into_iter().chain(maps).collect();
+        return arguments.batch.run_to_several(input, &places, convert);
+    }
+    batch::refuse_folder(input)?;
+    let results = convert(&Input::read(input)?)?;
+    let mut results = [output, arguments.map.as_deref()].into_iter().zip(results);
+    results.try_for_each(|(path, bytes)| result::write(path, &bytes, [input]))
+}
+
+fn is_same_place(map: &Path, output: Option<&Path>) -> bool {
+    match output.filter(|path| !is_standard_stream(path)) {
+        None => is_standard_stream(map),
+        Some(output) => result::identity(map) == result::identity(output),
     }
 }
 

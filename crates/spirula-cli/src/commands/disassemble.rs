@@ -2,24 +2,33 @@
 
 use std::env;
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use spirula::text::{DisassembleOptions, disassemble_to_bytes};
 
 use crate::batch::{self, Batch};
 use crate::failure::Failure;
 use crate::input::{Input, is_standard_stream};
-use crate::output;
+use crate::result;
 
 #[derive(clap::Args)]
 #[command(version, args_override_self = true)]
 pub(crate) struct Arguments {
+    #[command(flatten)]
+    flags: Flags,
+    #[command(flatten)]
+    batch: Batch,
+}
+
+// What `spirv-dis` has too.
+#[derive(clap::Args)]
+pub(crate) struct Flags {
     /// A SPIR-V binary, the same as a hex stream, `-` for standard input, or a folder
     #[arg(value_name = "IN", default_value = "-")]
-    input: PathBuf,
+    pub(crate) input: PathBuf,
     /// The file to write [default: standard output]
-    #[arg(short, long, value_name = "OUT", conflicts_with = "out_dir")]
-    output: Option<PathBuf>,
+    #[arg(short, long, value_name = "OUT")]
+    pub(crate) output: Option<PathBuf>,
     /// Colour standard output, even if it is no terminal
     #[arg(long, overrides_with = "no_color")]
     color: bool,
@@ -50,27 +59,26 @@ pub(crate) struct Arguments {
     /// Print an instruction that cannot be decoded as `OpUnknown`, instead of failing
     #[arg(long)]
     handle_unknown_opcodes: bool,
-    #[command(flatten)]
-    batch: Batch,
 }
 
-pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let options = arguments.options();
-    let disassemble = |input: &Input| {
-        let binary = spirula::read(&input.bytes).map_err(|error| input.blame(error))?;
-        disassemble_to_bytes(&binary, &options)
-            .map_err(|error| input.blame(spirula::Error::from(error).locate(&binary)))
-    };
-    if let Some(out_dir) = &arguments.batch.out_dir {
-        return arguments.batch.run(&arguments.input, out_dir, "spvasm", disassemble);
+pub(crate) fn run(Arguments { flags, batch }: &Arguments) -> Result<(), Failure> {
+    let options = flags.options(flags.output.as_deref().or(batch.out_dir.as_deref()));
+    if let Some(out_dir) = &batch.out_dir {
+        return batch.run(&flags.input, out_dir, "spvasm", |input| disassemble(input, &options));
     }
-    batch::refuse_folder(&arguments.input)?;
-    output::write(arguments.output.as_deref(), &disassemble(&Input::read(&arguments.input)?)?)
+    batch::refuse_folder(&flags.input)?;
+    result::write(flags.output.as_deref(), &disassemble(&Input::read(&flags.input)?, &options)?, [&flags.input])
 }
 
-impl Arguments {
-    fn options(&self) -> DisassembleOptions {
-        let file = self.output.as_deref().filter(|path| !is_standard_stream(path)).or(self.batch.out_dir.as_deref());
+pub(crate) fn disassemble(input: &Input, options: &DisassembleOptions) -> Result<Vec<u8>, Failure> {
+    let binary = spirula::read(&input.bytes).map_err(|error| input.blame(error))?;
+    disassemble_to_bytes(&binary, options).map_err(|error| input.blame(spirula::Error::from(error).locate(&binary)))
+}
+
+impl Flags {
+    /// The options for text that goes to this file or folder, or else to standard output.
+    pub(crate) fn options(&self, output: Option<&Path>) -> DisassembleOptions {
+        let file = output.filter(|path| !is_standard_stream(path));
         let on_terminal = io::stdout().is_terminal() && file.is_none_or(|path| path.parent() == Some("/dev".as_ref()));
         let color_unwanted = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         let mut options = DisassembleOptions::default();

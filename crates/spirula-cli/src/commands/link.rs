@@ -8,17 +8,17 @@ use spirula::link::{self, Options};
 use super::assemble::environment_version;
 use crate::failure::Failure;
 use crate::input::Input;
-use crate::output;
+use crate::result;
 
 #[derive(clap::Args)]
 #[command(version, args_override_self = true)]
 pub(crate) struct Arguments {
     /// Binaries, SPIR-V assembly or IR text; `-` is standard input
     #[arg(value_name = "IN", required = true)]
-    inputs: Vec<PathBuf>,
+    pub(crate) inputs: Vec<PathBuf>,
     /// The file to write, or `-` for standard output
     #[arg(short, long, value_name = "OUT", default_value = "out.spv")]
-    output: PathBuf,
+    pub(crate) output: PathBuf,
     /// Keep every export, and not only what the entry points reach
     #[arg(long)]
     create_library: bool,
@@ -47,16 +47,21 @@ fn binding(text: &str) -> Result<(String, String), &'static str> {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let mut options = arguments.bind.iter().fold(Options::default(), |options, (from, to)| options.bind(from, to));
-    options.create_library = arguments.create_library;
-    options.allow_partial_linkage = arguments.allow_partial_linkage;
-    options.allow_pointer_mismatch = arguments.allow_pointer_mismatch;
-    options.use_highest_version = arguments.use_highest_version;
-
     let files: Vec<_> = arguments.inputs.iter().map(|path| Input::read(path)).collect::<Result<_, _>>()?;
-    let inputs: Vec<_> = files.iter().map(|file| read(file, arguments.target_env)).collect::<Result<_, _>>()?;
-    let bytes: Vec<u8> = link::modules(&inputs, &options)?.iter().flat_map(|word| word.to_le_bytes()).collect();
-    output::write(Some(&arguments.output), &bytes)
+    result::write(Some(&arguments.output), &arguments.link(&files, arguments.target_env)?, &arguments.inputs)
+}
+
+impl Arguments {
+    /// A file of a version after `latest` is refused.
+    pub(crate) fn link(&self, files: &[Input], latest: Option<Version>) -> Result<Vec<u8>, Failure> {
+        let mut options = self.bind.iter().fold(Options::default(), |options, (from, to)| options.bind(from, to));
+        options.create_library = self.create_library;
+        options.allow_partial_linkage = self.allow_partial_linkage;
+        options.allow_pointer_mismatch = self.allow_pointer_mismatch;
+        options.use_highest_version = self.use_highest_version;
+        let inputs: Vec<_> = files.iter().map(|file| read(file, latest)).collect::<Result<_, _>>()?;
+        Ok(link::modules(&inputs, &options)?.iter().flat_map(|word| word.to_le_bytes()).collect())
+    }
 }
 
 fn read(file: &Input, latest: Option<Version>) -> Result<link::Input<'_>, Failure> {

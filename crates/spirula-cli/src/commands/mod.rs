@@ -1,14 +1,19 @@
 //! The subcommands. Each file has `Arguments` and `fn run(&Arguments) -> Result<(), Failure>`.
 
-mod assemble;
+pub(crate) mod assemble;
 mod convert;
-mod disassemble;
+mod diff;
+pub(crate) mod disassemble;
 mod explain;
+mod graph;
 mod hlsl;
-mod link;
-mod optimize;
+pub(crate) mod link;
+mod manual;
+pub(crate) mod optimize;
 mod reflect;
-mod validate;
+pub(crate) mod validate;
+
+use std::process::ExitCode;
 
 use spirula::cli::flags::{env_parser, shader_env_parser};
 
@@ -30,12 +35,20 @@ pub(crate) enum Command {
     As(assemble::Arguments),
     /// Link shaders or kernels with their libraries, as `spirv-link` does
     Link(link::Arguments),
+    /// Draw a function's control flow, or the calls between functions
+    Graph(graph::Arguments),
+    /// Compare two modules as assembly, whatever the numbers of their ids
+    Diff(diff::Arguments),
     /// Show what the grammar says of an opcode, enumerant, extension or number
     Explain(explain::Arguments),
+    /// Write a script with which a shell completes commands and flags
+    Completions(manual::Completions),
+    /// Write the man pages
+    Man(manual::Pages),
 }
 
 impl Command {
-    pub(crate) fn run(self) -> Result<(), Failure> {
+    pub(crate) fn run(self) -> Result<ExitCode, Failure> {
         match self {
             Self::Convert(arguments) => convert::run(&arguments),
             Self::Reflect(arguments) => reflect::run(&arguments),
@@ -45,6 +58,11 @@ impl Command {
             Self::As(arguments) => assemble::run(&arguments),
             Self::Link(arguments) => link::run(&arguments),
             Self::Explain(arguments) => explain::run(&arguments),
-        }
+            Self::Graph(arguments) => graph::run(&arguments),
+            Self::Diff(arguments) => return diff::run(&arguments),
+            Self::Completions(arguments) => manual::completions(&arguments),
+            Self::Man(arguments) => manual::pages(&arguments),
+        }?;
+        Ok(ExitCode::SUCCESS)
     }
 }

@@ -5,7 +5,6 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use spirula::Format;
 use spirula::cli::flags::{Level, parse_specialization};
 use spirula::grammar::TargetEnv;
 use spirula::opt::{self, Options, Pass};
@@ -13,7 +12,7 @@ use spirula::opt::{self, Options, Pass};
 use crate::batch::{self, Batch};
 use crate::failure::{self, Failure};
 use crate::input::Input;
-use crate::output;
+use crate::result;
 use crate::rules::Rules;
 
 /// A descriptor set and a binding.
@@ -26,8 +25,17 @@ pub(crate) struct Arguments {
     #[arg(value_name = "IN", default_value = "-")]
     input: PathBuf,
     /// The file to write, or `-` for standard output
-    #[arg(short, long, value_name = "OUT", conflicts_with = "out_dir", required_unless_present = "out_dir")]
+    #[arg(short, long, value_name = "OUT", required_unless_present = "out_dir")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    batch: Batch,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+// What `spirv-opt` has too.
+#[derive(clap::Args)]
+pub(crate) struct Flags {
     #[command(flatten)]
     level: Level,
     /// Run these passes, once each and in this order
@@ -82,37 +90,59 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "ENV", value_parser = super::shader_env_parser())]
     target_env: Option<TargetEnv>,
     #[command(flatten)]
-    batch: Batch,
-    #[command(flatten)]
     rules: Rules,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let (options, report) = (arguments.options(), Mutex::new(TimeReport::default()));
-    let optimize = |input: &Input| {
-        let mut last = Instant::now();
+    let (optimizer, input) = (Optimizer::new(&arguments.flags), &arguments.input);
+    let result = match &arguments.batch.out_dir {
+        Some(out_dir) => arguments.batch.run(input, out_dir, "spv", |input| optimizer.run(input)),
+        None => {
+            batch::refuse_folder(input)?;
+            result::write(arguments.output.as_deref(), &optimizer.run(&Input::read(input)?)?, [input])
+        }
+    };
+    optimizer.finish();
+    result
+}
+
+pub(crate) struct Optimizer<'a> {
+    flags: &'a Flags,
+    options: Options,
+    report: Mutex<TimeReport>,
+}
+
+impl<'a> Optimizer<'a> {
+    pub(crate) fn new(flags: &'a Flags) -> Self {
+        Self { flags, options: flags.options(), report: Mutex::default() }
+    }
+
+    /// A module that is too late for the environment is then invalid, rather than converted.
+    pub(crate) fn keeping_the_version(mut self) -> Self {
+        self.options.target_env = None;
+        self
+    }
+
+    pub(crate) fn run(&self, input: &Input) -> Result<Vec<u8>, Failure> {
+        let (flags, mut last) = (self.flags, Instant::now());
         let mut finished = |step| {
-            if arguments.time_report {
+            if flags.time_report {
                 let time = std::mem::replace(&mut last, Instant::now()).elapsed();
-                report.lock().unwrap_or_else(PoisonError::into_inner).add(step, time);
+                self.report.lock().unwrap_or_else(PoisonError::into_inner).add(step, time);
             }
         };
-        let is_later = |env: &TargetEnv| {
-            Format::detect(&input.bytes) != Format::Assembly
-                && spirula::read(&input.bytes).is_ok_and(|it| it.header().version > env.version())
-        };
-        if !arguments.skip_validation {
-            input.validate(&arguments.rules.options(arguments.target_env.filter(|env| !is_later(env))))?;
+        let input = input.assembled(flags.rules().target_env)?;
+        let is_later = |env: TargetEnv| spirula::read(&input.bytes).is_ok_and(|it| it.header().version > env.version());
+        let is_converted = self.options.target_env.is_some_and(is_later);
+        if !flags.skip_validation {
+            input.validate(&flags.rules.options(flags.target_env.filter(|_| !is_converted)))?;
             finished("validate");
         }
-        let bytes =
-            opt::optimize_with_progress(&input.bytes, &options, &mut finished).map_err(|error| input.blame(error))?;
+        let bytes = opt::optimize_with_progress(&input.bytes, &self.options, &mut finished);
+        let bytes = bytes.map_err(|error| input.blame(error))?;
         // A longer array can run into the next member, and an older environment has rules of its own.
-        if !arguments.skip_validation
-            && (!arguments.spec.is_empty() || arguments.target_env.is_some_and(|env| is_later(&env)))
-        {
-            let checked = spirula::validate::module(&bytes, &arguments.rules.options(arguments.target_env));
-            checked.map_err(|errors| {
+        if !flags.skip_validation && (!flags.spec.is_empty() || is_converted) {
+            spirula::validate::module(&bytes, &flags.rules()).map_err(|errors| {
                 input.blame(
                     Failure::usage(format_args!("the result would be invalid: {}", errors[0].message()))
                         .with_help("check the values of --spec, and --target-env"),
@@ -121,19 +151,19 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
             finished("validate");
         }
         Ok(bytes)
-    };
-    let result = match &arguments.batch.out_dir {
-        Some(out_dir) => arguments.batch.run(&arguments.input, out_dir, "spv", optimize),
-        None => {
-            batch::refuse_folder(&arguments.input)?;
-            output::write(arguments.output.as_deref(), &optimize(&Input::read(&arguments.input)?)?)
-        }
-    };
-    report.into_inner().unwrap_or_else(PoisonError::into_inner).show();
-    result
+    }
+
+    /// Shows the times, if they were asked for.
+    pub(crate) fn finish(self) {
+        self.report.into_inner().unwrap_or_else(PoisonError::into_inner).show();
+    }
 }
 
-impl Arguments {
+impl Flags {
+    pub(crate) fn rules(&self) -> spirula::validate::Options {
+        self.rules.options(self.target_env)
+    }
+
     fn options(&self) -> Options {
         let mut options = Options::default();
         options.goal = self.level.goal;

@@ -8,7 +8,7 @@ use spirula::reflect::{self, Options, Pipeline, Reflection};
 use crate::batch::Batch;
 use crate::failure::Failure;
 use crate::input::Input;
-use crate::{folder, output};
+use crate::{folder, result};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -19,7 +19,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_enum, default_value = "table")]
     format: Format,
     /// The file to write [default: standard output]
-    #[arg(short, long, value_name = "OUT", conflicts_with = "out_dir")]
+    #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
     /// Keep only the entry points with this name, or name:stage
     #[arg(long, value_name = "NAME")]
@@ -88,9 +88,9 @@ fn directx(arguments: &Arguments) -> Result<(), Failure> {
         let resources = spirula::hlsl::resources(&input.bytes, &options).map_err(|error| input.blame(error))?;
         Ok(format!("{}\n{}", spirula::Plain(&input.name), super::hlsl::table(&resources)))
     };
-    let tables: Vec<_> =
-        folder::expand(&arguments.inputs).into_iter().map(|path| table(&path?)).collect::<Result<_, Failure>>()?;
-    output::write(arguments.output.as_deref(), tables.join("\n").as_bytes())
+    let paths = folder::expand(&arguments.inputs).into_iter().collect::<Result<Vec<_>, _>>()?;
+    let tables: Vec<_> = paths.iter().map(table).collect::<Result<_, Failure>>()?;
+    result::write(arguments.output.as_deref(), tables.join("\n").as_bytes(), &paths)
 }
 
 fn reflect_input(input: &Input, options: &Options) -> Result<Reflection, Failure> {
@@ -109,7 +109,7 @@ fn merge(arguments: &Arguments, options: Options) -> Result<(), Failure> {
     let modules: Vec<_> = paths.iter().map(read).collect::<Result<_, _>>()?;
     let modules: Vec<_> = modules.iter().map(|(name, reflection)| (name.as_str(), reflection)).collect();
     refuse_unmatched_options(arguments, &modules)?;
-    output::write(arguments.output.as_deref(), &arguments.format.print(&modules))?;
+    result::write(arguments.output.as_deref(), &arguments.format.print(&modules), &paths)?;
     // The entry points of one module need not be meant for one pipeline.
     if is_pipeline { report_conflicts(&modules) } else { Ok(()) }
 }

@@ -1,6 +1,6 @@
 //! `spirula val`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use spirula::grammar::TargetEnv;
@@ -43,6 +43,8 @@ enum Format {
     Json,
 }
 
+type Reader = fn(&Path) -> Result<Input, Failure>;
+
 struct Verdict {
     file: String,
     failures: Vec<Failure>,
@@ -51,22 +53,31 @@ struct Verdict {
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let mut options = arguments.rules.options(arguments.target_env);
     options.max_errors = arguments.max_errors.into();
-    let mut verdicts = arguments.cores.map(folder::expand(&arguments.inputs), |path| judge(path, &options))?;
+    let verdicts = arguments.cores.map(folder::expand(&arguments.inputs), |path| judge(path, Input::read, &options))?;
+    report(verdicts, arguments.format, &options)
+}
+
+/// Validates what `read` makes of each path, and reports as text.
+pub(crate) fn check(paths: Vec<Result<PathBuf, Failure>>, read: Reader, options: &Options) -> Result<(), Failure> {
+    report(Cores::default().map(paths, |path| judge(path, read, options))?, Format::Text, options)
+}
+
+fn report(mut verdicts: Vec<Verdict>, format: Format, options: &Options) -> Result<(), Failure> {
     let (count, failed) = (verdicts.len(), verdicts.iter().filter(|verdict| !verdict.failures.is_empty()).count());
-    let summary = match (arguments.format, &mut verdicts[..]) {
+    let summary = match (format, &mut verdicts[..]) {
         (Format::Text, [only]) if only.failures.len() <= 1 => return only.failures.pop().map_or(Ok(()), Err),
         (_, [only]) => Failure::invalid(errors(only.failures.len(), options.max_errors)).in_file(&only.file),
         _ => Failure::invalid(format_args!("{failed} of {count} inputs failed")),
     };
-    match arguments.format {
+    match format {
         Format::Text => verdicts.iter().flat_map(|verdict| &verdict.failures).for_each(|failure| _ = failure.report()),
-        Format::Json => output::write(None, to_json(&verdicts, &options).as_bytes())?,
+        Format::Json => output::write(None, to_json(&verdicts, options).as_bytes())?,
     }
     if failed == 0 { Ok(()) } else { Err(summary) }
 }
 
-fn judge(path: Result<PathBuf, Failure>, options: &Options) -> Verdict {
-    match path.and_then(|path| Input::read(&path)) {
+fn judge(path: Result<PathBuf, Failure>, read: Reader, options: &Options) -> Verdict {
+    match path.and_then(|path| read(&path)) {
         Ok(input) => {
             let errors = validate::module(&input.bytes, options).err().into_iter().flatten();
             Verdict { failures: errors.map(|error| input.blame(error)).collect(), file: input.name }

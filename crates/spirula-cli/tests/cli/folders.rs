@@ -72,6 +72,20 @@ fn the_output_folder_is_not_searched() {
 }
 
 #[test]
+fn each_module_can_have_its_binding_map() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a.spvasm", BLUR).write("in/deep/b.spvasm", BLUR);
+    let map = sandbox.run("convert in/a.spvasm -o a.glsl --map -").bytes();
+    assert_eq!(sandbox.run(&format!("{CONVERT} --map maps")).text(), "");
+    assert_outputs(&sandbox, &["a.glsl", "deep/b.glsl"]);
+    assert_eq!(sandbox.run(&format!("{CONVERT} --map out")).text(), "");
+    for name in ["maps/a.glsl.json", "maps/deep/b.glsl.json", "out/deep/b.glsl.json"] {
+        assert_eq!(sandbox.read(name), map);
+    }
+    sandbox.run(&format!("{CONVERT} --map -")).fails(2, &["name a folder"]);
+}
+
+#[test]
 fn flags_that_do_not_fit_are_refused() {
     let sandbox = Sandbox::new();
     sandbox.write("in/README", "").run(CONVERT).fails(1, &["holds no modules"]);

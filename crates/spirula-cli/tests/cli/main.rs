@@ -2,11 +2,18 @@
 
 mod bad_input;
 mod convert;
+mod diff;
+#[cfg(unix)]
+mod drop_in;
 mod explain;
 mod folders;
+mod graph;
 mod hlsl;
+#[cfg(target_os = "linux")]
+mod interruptions;
 mod ir_text;
 mod link;
+mod manual;
 mod modules;
 mod optimize;
 mod reflect;

@@ -19,6 +19,32 @@ pub(crate) const KERNEL: &str = "
     OpFunctionEnd
 ";
 
+/// A compute shader with these parts. `%void`, `%bool`, `%true`, `%int`, `%one` and `%signature` are declared.
+pub(crate) fn compute(annotations: &str, declarations: &str, body: &str, functions: &str) -> String {
+    format!(
+        "; SPIR-V\n; Version: 1.0
+        OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main \"main\"
+        OpExecutionMode %main LocalSize 1 1 1
+        {annotations}
+        %void = OpTypeVoid  %bool = OpTypeBool  %true = OpConstantTrue %bool
+        %int = OpTypeInt 32 1  %one = OpConstant %int 1  %signature = OpTypeFunction %void
+        {declarations}
+        %main = OpFunction %void None %signature
+        %start = OpLabel
+        {body}
+        OpReturn
+        OpFunctionEnd
+        {functions}"
+    )
+}
+
+/// A function for [`compute`].
+pub(crate) fn function(name: &str, body: &str) -> String {
+    format!("%{name} = OpFunction %void None %signature %{name}_start = OpLabel {body} OpReturn OpFunctionEnd\n")
+}
+
 pub(crate) fn words_of(assembly: &str) -> Vec<u32> {
     spirula::read(assembly.as_bytes()).unwrap().words().to_vec()
 }

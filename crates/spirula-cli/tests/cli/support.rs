@@ -43,11 +43,7 @@ impl Sandbox {
 
     /// Runs it with `input` on its standard input.
     pub(crate) fn pipe(&self, input: &[u8], arguments: &str) -> Run {
-        let mut command = self.command(arguments);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        // A command that refuses its arguments does not read.
-        let _ = child.stdin.take().unwrap().write_all(input);
-        Run(child.wait_with_output().unwrap())
+        Run::piping(input, &mut self.command(arguments))
     }
 }
 
@@ -58,6 +54,20 @@ pub(crate) struct Run(Output);
 impl Run {
     pub(crate) fn of(command: &mut Command) -> Self {
         Self(command.output().unwrap())
+    }
+
+    pub(crate) fn piping(input: &[u8], command: &mut Command) -> Self {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        // A command that refuses its arguments does not read.
+        let _ = child.stdin.take().unwrap().write_all(input);
+        Self(child.wait_with_output().unwrap())
+    }
+
+    /// Asserts this exit status and no message, and gives standard output.
+    #[track_caller]
+    pub(crate) fn ends_with(self, status: i32) -> String {
+        assert_eq!((self.0.status.code(), &*String::from_utf8_lossy(&self.0.stderr)), (Some(status), ""));
+        String::from_utf8(self.0.stdout).unwrap()
     }
 
     /// Asserts exit status 0 and no message, and gives standard output.

@@ -64,7 +64,7 @@ pub fn has_module_extension(path: &Path) -> bool {
     path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
-fn starts_as_binary(path: &Path) -> bool {
+pub fn starts_as_binary(path: &Path) -> bool {
     let mut start = [0; 4];
     File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
         && [MAGIC.to_le_bytes(), MAGIC.to_be_bytes()].contains(&start)

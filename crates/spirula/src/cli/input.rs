@@ -1,16 +1,20 @@
 //! Reading a file or standard input, whole and within a limit.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
 use super::failure::Failure;
+use crate::Format;
+use crate::grammar::TargetEnv;
 
 /// The largest input, so that an endless device or a wrong file cannot exhaust memory.
 const MAX_BYTES: u64 = 256 << 20;
 
 /// The contents of an input, in whatever format.
+#[derive(Clone)]
 pub struct Input {
     /// What messages call it.
     pub name: String,
@@ -29,6 +33,17 @@ impl Input {
             Ok(bytes) => Ok(Self { name, bytes }),
             Err(error) => Err(unreadable(name, error)),
         }
+    }
+
+    /// Assembly as a binary, for a command that reads its input in several steps. If it states no version, it gets
+    /// that of `env`. IR text stays, since messages about it give its lines.
+    pub fn assembled(&self, env: TargetEnv) -> Result<Cow<'_, Self>, Failure> {
+        if !matches!(Format::detect(&self.bytes), Format::Assembly | Format::HexStream) {
+            return Ok(Cow::Borrowed(self));
+        }
+        let binary = crate::format::read_for(&self.bytes, env.version()).map_err(|error| self.blame(error))?;
+        let bytes = binary.words().iter().flat_map(|word| word.to_le_bytes()).collect();
+        Ok(Cow::Owned(Self { name: self.name.clone(), bytes }))
     }
 
     /// Fails with the first rule that the module breaks, for a command that needs a valid one.

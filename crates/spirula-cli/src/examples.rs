@@ -9,6 +9,7 @@ const EXAMPLES: &[(&str, &[&str])] = &[
         "shader.spv --to essl300 -O -o shader.frag --map shader.json",
         "shaders --to hlsl --out-dir hlsl",
     ]),
+    ("build", &["examples", "examples/spirula.toml --out-dir built -j 4"]),
     ("reflect", &["shader.spv", "shader.spv --format json -o shader.json"]),
     ("val", &["shader.spv --target-env vulkan1.3", "shaders --format json"]),
     ("opt", &["shader.spv -O -o fast.spv", "shaders -Os --strip-debug --out-dir small"]),

@@ -30,7 +30,7 @@ pub use error::Error;
 pub use interface::{Format, Interpolation, StageVariable};
 pub use options::Options;
 pub use pipeline::{Conflict, Pipeline, PipelineBinding, PushConstantRange};
-pub use print::{JSON_SCHEMA, to_json, to_rust, to_table};
+pub use print::{JSON_SCHEMA, RustNames, to_json, to_rust, to_table};
 pub use reflection::{Reflection, bindings, reflect};
 pub use resources::{Binding, Count, Declaration, DescriptorKind, Resource};
 pub use stage::{Stage, Stages};

@@ -26,9 +26,6 @@ pub fn convert(input: &[u8], options: &Options) -> Result<Output, Error> {
 
 pub(crate) fn translate_ir(mut module: Module, options: &Options) -> Result<Output, spirula_ir::Error> {
     let is_spirv = options.target.name() == "spv";
-    if options.target_env.is_some() && !is_spirv {
-        return Err(spirula_ir::Error::usage("only the target spv takes a target environment"));
-    }
     check_target_options(options)?;
     match options.entry_point.as_deref() {
         None if options.target.is_whole_module() => {}
@@ -61,7 +58,11 @@ pub(crate) fn translate_ir(mut module: Module, options: &Options) -> Result<Outp
     }
 }
 
-fn check_target_options(options: &Options) -> Result<(), spirula_ir::Error> {
+/// Refuses an option that the target does not take, whatever the module.
+pub(crate) fn check_target_options(options: &Options) -> Result<(), spirula_ir::Error> {
+    if options.target_env.is_some() && options.target.name() != "spv" {
+        return Err(spirula_ir::Error::usage("only the target spv takes a target environment"));
+    }
     let GlslOptions { profile, clip_space, ref slots, producer } = options.glsl;
     if options.target != Target::Hlsl && options.hlsl != spirula_source::HlslOptions::default() {
         return Err(spirula_ir::Error::usage("only the target hlsl takes a shader model, registers and the like"));

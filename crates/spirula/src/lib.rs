@@ -24,7 +24,7 @@
 //! # Ok::<(), spirula::Error>(())
 //! ```
 //!
-//! The library touches no files, threads or clocks. [`grammar`] and [`binary`] are always there, and each other part has
+//! Only `build` touches files, threads or clocks. [`grammar`] and [`binary`] are always there, and each other part has
 //! a feature:
 //!
 //! | Feature | Default | What it adds |
@@ -36,6 +36,7 @@
 //! | `reflect` | on | Bindings, layouts and resource use, in [`reflect`] |
 //! | `text` | on | The assembler and disassembler in [`text`], assembly as input, and [`Error::instruction`] |
 //! | `validate` | on | The validator, in [`validate`]; needs `text` |
+//! | `build` | off | `build`: builds from `spirula.toml`, as in a Cargo build script; needs the default features |
 //! | `ash` | off | Reflection's results as the structures of `ash` 0.38 |
 //! | `views` | off | `binary::view`: a borrowed struct for each instruction |
 //! | `owned` | off | `binary::owned`: an enum of instructions, a module to edit, and a builder |
@@ -44,6 +45,8 @@
 
 #[cfg(feature = "glsl")]
 pub mod bindings;
+#[cfg(feature = "build")]
+pub mod build;
 #[cfg(feature = "build")]
 #[doc(hidden)]
 pub mod cli;

@@ -1,6 +1,7 @@
 //! The subcommands. Each file has `Arguments` and `fn run(&Arguments) -> Result<(), Failure>`.
 
 pub(crate) mod assemble;
+mod build;
 mod convert;
 mod diff;
 pub(crate) mod disassemble;
@@ -23,6 +24,9 @@ use crate::failure::Failure;
 pub(crate) enum Command {
     /// Translate a module, or a folder of them
     Convert(Box<convert::Arguments>),
+    /// Build a folder of shaders for several targets, as spirula.toml describes
+    #[command(long_about = build::ABOUT)]
+    Build(build::Arguments),
     /// Show bindings, layouts and resource use, of a module or of a pipeline
     Reflect(reflect::Arguments),
     /// Check modules against the rules of SPIR-V and of an environment, as `spirv-val` does
@@ -51,6 +55,7 @@ impl Command {
     pub(crate) fn run(self) -> Result<ExitCode, Failure> {
         match self {
             Self::Convert(arguments) => convert::run(&arguments),
+            Self::Build(arguments) => build::run(&arguments),
             Self::Reflect(arguments) => reflect::run(&arguments),
             Self::Val(arguments) => validate::run(&arguments),
             Self::Opt(arguments) => optimize::run(&arguments),

@@ -1,6 +1,7 @@
 //! End-to-end tests of the binary: one program with a module for each topic, so that it is linked once.
 
 mod bad_input;
+mod build;
 mod convert;
 mod diff;
 #[cfg(unix)]

@@ -7,7 +7,7 @@ mod table;
 use std::fmt::Write;
 
 pub use json::{JSON_SCHEMA, to_json};
-pub use rust::to_rust;
+pub use rust::{Names as RustNames, to_rust};
 use spirula_binary::Scalar as Bits;
 pub use table::to_table;
 

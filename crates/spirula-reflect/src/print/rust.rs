@@ -38,7 +38,7 @@ pub fn to_rust(modules: &[(&str, &Reflection)]) -> String {
     let mut names = Names::default();
     for (path, reflection) in modules {
         let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
-        let name = names.unique(file.trim_end_matches(".spv"), "module", str::to_snake_case);
+        let name = names.item(file.trim_end_matches(".spv"));
         text += &format!("\n{ALLOW}\npub mod {name} {{");
         text.extend(
             module(reflection).lines().map(|line| format!("{}{line}\n", if line.is_empty() { "" } else { "    " })),
@@ -49,14 +49,19 @@ pub fn to_rust(modules: &[(&str, &Reflection)]) -> String {
 }
 
 /// The identifiers of one scope.
-#[derive(Default)]
-struct Names {
+#[derive(Debug, Default)]
+pub struct Names {
     taken: HashSet<String>,
     /// The last number that was tried after each stem.
     numbers: HashMap<String, u32>,
 }
 
 impl Names {
+    /// A name for a module or a function, which differs from all given before.
+    pub fn item(&mut self, name: &str) -> String {
+        self.unique(name, "module", str::to_snake_case)
+    }
+
     fn unique(&mut self, name: &str, fallback: &str, case: fn(&str) -> String) -> String {
         let words: String =
             name.chars().take(LONGEST_NAME).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();

@@ -27,10 +27,10 @@ impl From<Status> for ExitCode {
 }
 
 /// Why a command stops. `?` makes one from the library's errors.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Failure(Box<Details>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Details {
     status: Status,
     message: String,
@@ -38,11 +38,20 @@ struct Details {
     help: Option<String>,
     /// Says where in the file the fault lies.
     cause: Option<crate::Error>,
+    /// How many characters to mark there, in place of one word.
+    width: Option<usize>,
 }
 
 impl Failure {
     pub fn new(status: Status, message: impl Display) -> Self {
-        Self(Box::new(Details { status, message: message.to_string(), file: None, help: None, cause: None }))
+        Self(Box::new(Details {
+            status,
+            message: message.to_string(),
+            file: None,
+            help: None,
+            cause: None,
+            width: None,
+        }))
     }
 
     pub fn invalid(message: impl Display) -> Self {
@@ -65,6 +74,11 @@ impl Failure {
         self
     }
 
+    pub(crate) fn marking(mut self, width: usize) -> Self {
+        self.0.width = Some(width);
+        self
+    }
+
     pub fn message(&self) -> &str {
         &self.0.message
     }
@@ -80,7 +94,16 @@ impl Failure {
 
     /// Writes the message to standard error.
     pub fn report(&self) -> Status {
-        let Details { status, message, file, help, cause } = &*self.0;
+        say(self.render(&Renderer::styled()));
+        self.0.status
+    }
+
+    pub(crate) fn to_plain_text(&self) -> String {
+        self.render(&Renderer::plain())
+    }
+
+    fn render(&self, renderer: &Renderer) -> String {
+        let Details { message, file, help, cause, width, .. } = &*self.0;
         let title = match file {
             Some(file) => format!("{}: {}", Plain(file), quote(message)),
             None => quote(message),
@@ -89,11 +112,10 @@ impl Failure {
         let title = code.into_iter().fold(Level::ERROR.primary_title(title), |title, code| title.id(code));
         let mut group = Group::with_title(title);
         if let Some(cause) = cause {
-            group = with_place(group, cause, file.as_deref());
+            group = with_place(group, cause, file.as_deref(), *width);
         }
         group = group.elements(help.as_deref().map(|help| Level::HELP.message(quote(help))));
-        say(Renderer::styled().render(&[group]));
-        *status
+        renderer.render(&[group])
     }
 }
 
@@ -106,17 +128,17 @@ impl<E: Into<crate::Error>> From<E> for Failure {
             _ => Status::Invalid,
         };
         let (message, help) = (error.message().to_owned(), error.help().map(str::to_owned));
-        Self(Box::new(Details { status, message, file: None, help, cause: Some(error) }))
+        Self(Box::new(Details { status, message, file: None, help, cause: Some(error), width: None }))
     }
 }
 
 /// Adds the source line, the instructions and Vulkan's rule.
-fn with_place<'a>(mut group: Group<'a>, cause: &crate::Error, input: Option<&str>) -> Group<'a> {
+fn with_place<'a>(mut group: Group<'a>, cause: &crate::Error, input: Option<&str>, width: Option<usize>) -> Group<'a> {
     if let Some(source) = cause.source_line() {
         let path = quote(source.file.as_deref().or(input).unwrap_or("source"));
         group = match &source.text {
             Some(text) => {
-                let (text, span) = mark(text, source.column);
+                let (text, span) = mark(text, source.column, width);
                 let marker = AnnotationKind::Primary.span(span);
                 group.element(Snippet::source(text).path(path).line_start(source.line).annotation(marker))
             }
@@ -133,15 +155,18 @@ fn with_place<'a>(mut group: Group<'a>, cause: &crate::Error, input: Option<&str
         .elements(cause.vuid().map(|vuid| note("rule".into(), vuid)))
 }
 
-/// Escapes a line of source, and finds in the result the word at `column`, or else the whole statement.
-fn mark(line: &str, column: Option<usize>) -> (String, std::ops::Range<usize>) {
+/// Escapes a line of source, and finds in the result `width` characters or the word at `column`, or else the whole statement.
+fn mark(line: &str, column: Option<usize>, width: Option<usize>) -> (String, std::ops::Range<usize>) {
     let line = line.replace('\t', " ");
     let line = line.trim_end();
     let start = column.and_then(|column| line.char_indices().nth(column.saturating_sub(1))).map(|(start, _)| start);
-    let (start, end) = match start {
-        Some(start) => (start, line[start..].find(' ').map_or(line.len(), |length| start + length)),
-        None => (line.len() - line.trim_start().len(), line.len()),
+    let (start, length) = match (start, width) {
+        (Some(start), Some(width)) => (start, line[start..].char_indices().nth(width.max(1)).map(|(length, _)| length)),
+        (Some(start), None) => (start, line[start..].find(' ')),
+        (None, Some(_)) => (line.len(), None),
+        (None, None) => (line.len() - line.trim_start().len(), None),
     };
+    let end = length.map_or(line.len(), |length| start + length);
     let [before, marked, after] = [&line[..start], &line[start..end], &line[end..]].map(quote);
     (format!("{before}{marked}{after}"), before.len()..before.len() + marked.len())
 }

@@ -51,6 +51,14 @@ pub struct Level {
 }
 
 impl Flags {
+    /// A parser of these flags alone.
+    pub(crate) fn command() -> clap::Command {
+        let mut command = <Self as clap::Args>::augment_args(clap::Command::new("convert"));
+        command = command.no_binary_name(true).disable_help_flag(true);
+        command.build();
+        command
+    }
+
     /// The options for `target`, and what to validate the input for first, if anything.
     pub fn options(&self, target: Target) -> (Options, Option<validate::Options>) {
         let mut options =

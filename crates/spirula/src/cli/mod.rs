@@ -8,4 +8,5 @@ pub mod folder;
 mod hlsl;
 pub mod input;
 pub mod output;
+pub mod progress;
 pub mod rules;

@@ -8,6 +8,9 @@ use std::path::{Path, PathBuf};
 use super::failure::Failure;
 use super::input::is_standard_stream;
 
+/// How the name of a file starts until it is complete.
+pub(crate) const TEMPORARY_PREFIX: &str = ".spirula-";
+
 /// Writes a complete result to `path`, or to standard output for `None` and `-`.
 pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), Failure> {
     match path.filter(|path| !is_standard_stream(path)) {
@@ -50,7 +53,7 @@ fn write_to_path(path: &Path, bytes: &[u8]) -> io::Result<()> {
     } else if is_descriptor || existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         write_in_place(File::options().append(true).open(path)?, bytes)
     } else {
-        replace(&path, existing.as_ref(), bytes)
+        replace(&path, existing.as_ref(), folder_of(&path), bytes)
     }
 }
 
@@ -79,14 +82,15 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-fn replace(path: &Path, existing: Option<&Metadata>, bytes: &[u8]) -> io::Result<()> {
+/// Writes a file in `workshop`, and renames it to `path`.
+pub(crate) fn replace(path: &Path, existing: Option<&Metadata>, workshop: &Path, bytes: &[u8]) -> io::Result<()> {
     if existing.is_some() {
         // Renaming would get past the file's own write protection.
         File::options().write(true).open(path)?;
     }
     // Opened here, so that it has the permissions of any new file, and an error does not quote its random name.
     let mut temporary =
-        tempfile::Builder::new().prefix(".spirula-").make_in(folder_of(path), |path| File::create_new(path))?;
+        tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(workshop, |path| File::create_new(path))?;
     if let Some(existing) = existing {
         #[cfg(unix)]
         {

@@ -1,0 +1,59 @@
+//! A text file that a person wrote, and messages that point into it.
+
+use std::fmt::Display;
+use std::ops::Range;
+use std::path::Path;
+
+use spirula_text::{AssembleError, decode_text};
+
+use crate::cli::failure::Failure;
+use crate::cli::input::Input;
+use crate::grammar::near_miss;
+use crate::{Error, ErrorKind};
+
+/// Bytes of a [`Source`].
+pub(super) type Span = Range<usize>;
+
+pub(super) struct Source {
+    name: String,
+    pub(super) text: String,
+}
+
+impl Source {
+    pub(super) fn read(path: &Path) -> Result<Self, Failure> {
+        let input = Input::read(path)?;
+        let bytes = decode_text(&input.bytes).map_err(|error| input.blame(Error::in_assembly(&error, &input.bytes)))?;
+        let source = Self { name: input.name.clone(), text: String::from_utf8_lossy(&bytes).into_owned() };
+        match str::from_utf8(&bytes).map_err(|error| error.valid_up_to()) {
+            Ok(_) => Ok(source),
+            Err(at) => Err(source.mistake(&(at..at), "the text is not UTF-8 here").with_help("save it as UTF-8")),
+        }
+    }
+
+    /// Wrong usage, with a caret under `span`.
+    pub(super) fn mistake(&self, span: &Span, message: impl Display) -> Failure {
+        let place = AssembleError::new(self.text.as_bytes(), span.clone(), "", None);
+        let error = Error::new(ErrorKind::Usage, message, None, None).at_line_of(&place, self.text.as_bytes());
+        let width = self.text.get(span.clone()).map_or(1, |marked| marked.chars().count());
+        Failure::from(error).in_file(&self.name).marking(width)
+    }
+
+    /// The file and line of `span`, for a warning.
+    pub(super) fn place(&self, span: &Span) -> String {
+        format!("{}:{}", self.name, AssembleError::new(self.text.as_bytes(), span.clone(), "", None).line())
+    }
+}
+
+/// The name that `typed` is a slip for.
+pub(super) fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    names.into_iter().filter_map(|name| Some((near_miss(typed, name)?, name))).min().map(|(_, name)| name)
+}
+
+/// Advice on a name that is not among `names`.
+pub(super) fn suggest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+    let names: Vec<_> = names.into_iter().collect();
+    match nearest(typed, names.iter().copied()) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => format!("write one of: {}", names.join(", ")),
+    }
+}

@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use crate::limits::MAX_OPERANDS;
-use crate::{Decorations, LineId, Local, Op, Operand, Symbol, Type};
+use crate::{Decorations, LineId, Local, Op, OpSet, Operand, Symbol, Type};
 
 bitflags::bitflags! {
     /// The decorations that every rewrite has to carry over.
@@ -73,6 +73,8 @@ pub struct Body {
     insts: Vec<Inst>,
     notes: Vec<Notes>,
     operands: Vec<Operand>,
+    /// Holds the operation of every instruction, whatever is done to it.
+    ops: OpSet,
 }
 
 impl Body {
@@ -83,6 +85,7 @@ impl Body {
             insts: Vec::with_capacity(capacity),
             notes: Vec::with_capacity(capacity),
             operands: Vec::with_capacity(2 * capacity),
+            ops: OpSet::default(),
         }
     }
 
@@ -101,6 +104,7 @@ impl Body {
     #[inline(always)]
     pub fn create(&mut self, op: Op, ty: Type, operands: &[Operand], notes: Notes) -> Local {
         let (start, length) = self.store_operands(operands);
+        self.ops.insert(op);
         self.insts.push(Inst { op, ty, start, length, flags: Flags::empty() });
         self.notes.push(notes);
         Local(self.insts.len() as u32 - 1)
@@ -140,13 +144,29 @@ impl Body {
 
     /// Gives an instruction other operands.
     pub fn set_operands(&mut self, local: Local, operands: &[Operand]) {
-        (self[local].start, self[local].length) = self.store_operands(operands);
+        let (start, length) = self.store_operands(operands);
+        let inst = &mut self.insts[local.index()];
+        (inst.start, inst.length) = (start, length);
     }
 
     /// Turns an instruction into another that gives the same value.
     pub fn replace(&mut self, local: Local, op: impl Into<Op>, operands: &[Operand]) {
-        self[local].op = op.into();
+        let op = op.into();
+        self.ops.insert(op);
+        self.insts[local.index()].op = op;
         self.set_operands(local, operands);
+    }
+
+    /// The operations that it may hold.
+    #[inline]
+    pub fn ops(&self) -> &OpSet {
+        &self.ops
+    }
+
+    /// An instruction's flags, to change. Unlike indexing, this keeps what is known of the [operations](Self::ops).
+    #[inline]
+    pub fn flags_mut(&mut self, local: Local) -> &mut Flags {
+        &mut self.insts[local.index()].flags
     }
 
     /// An instruction's name, place and decorations.
@@ -188,6 +208,7 @@ impl Index<Local> for Body {
 impl IndexMut<Local> for Body {
     #[inline]
     fn index_mut(&mut self, local: Local) -> &mut Inst {
+        self.ops = OpSet::ALL;
         &mut self.insts[local.index()]
     }
 }

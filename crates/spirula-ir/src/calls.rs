@@ -1,5 +1,7 @@
 //! The call graph.
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::{Error, Func, Module, Operand};
 
 impl Module {
@@ -11,8 +13,8 @@ impl Module {
             Running,
             Done,
         }
-        let mut states = vec![State::New; self.functions.len()];
-        let (mut order, mut stack) = (Vec::new(), Vec::new());
+        let mut states: SmallVec<[_; 16]> = smallvec![State::New; self.functions.len()];
+        let (mut order, mut stack) = (Vec::new(), SmallVec::<[_; 4]>::new());
         for root in roots {
             if states[root.index()] == State::New {
                 states[root.index()] = State::Running;
@@ -61,7 +63,8 @@ impl Module {
     /// Each function that `function` calls or passes on, with the word offset of the instruction that does so.
     fn callees(&self, function: Func) -> impl Iterator<Item = (Func, u32)> {
         let body = &self.functions[function].body;
-        let uses = body.order.iter().filter(move |&&local| crate::typing::names_functions(body[local].op.code()));
+        let order = if body.ops().may_meet(&crate::typing::NAME_FUNCTIONS) { &body.order[..] } else { &[] };
+        let uses = order.iter().filter(move |&&local| crate::typing::names_functions(body[local].op.code()));
         uses.flat_map(move |&local| {
             body.operands(local).iter().filter_map(move |operand| match operand {
                 Operand::Function(callee) => Some((*callee, body.notes(local).offset)),

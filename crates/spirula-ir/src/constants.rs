@@ -26,6 +26,7 @@ pub enum ConstantKind {
 
 impl ConstantKind {
     /// The operands that it is made of.
+    #[inline]
     pub fn operands(self) -> List {
         match self {
             Self::Composite(list) | Self::Operation(_, list) | Self::Instruction(_, list) => list,

@@ -14,9 +14,20 @@ pub struct Decorated {
     pub operands: List,
 }
 
+/// The bit that stands for all the decorations from this number on.
+const SHARED_BIT: u32 = 63;
+
+#[inline]
+fn bit(kind: Decoration) -> u64 {
+    1 << kind.0.min(SHARED_BIT)
+}
+
 impl Module {
     /// Stores a list of decorations.
     pub fn add_decorations(&mut self, decorations: &[Decorated]) -> Decorations {
+        if !decorations.is_empty() {
+            self.decoration_bits.push(decorations.iter().fold(0, |bits, it| bits | bit(it.kind)));
+        }
         Decorations(self.decorations.push(decorations))
     }
 
@@ -29,27 +40,40 @@ impl Module {
     /// The parameters of the first decoration of this kind.
     #[inline]
     pub fn decoration(&self, list: Decorations, kind: Decoration) -> Option<&[Operand]> {
+        self.may_have(list, kind).then(|| self.find_decoration(list, kind))?
+    }
+
+    /// Most questions are answered with no, and this spares them the search.
+    #[inline]
+    fn may_have(&self, list: Decorations, kind: Decoration) -> bool {
+        self.decoration_bits[list.index()] & bit(kind) != 0
+    }
+
+    fn find_decoration(&self, list: Decorations, kind: Decoration) -> Option<&[Operand]> {
         self.decorations(list).iter().find(|it| it.kind == kind).map(|it| self.list(it.operands))
     }
 
     /// Whether the list has a decoration of this kind.
     #[inline]
     pub fn has_decoration(&self, list: Decorations, kind: Decoration) -> bool {
-        self.decorations(list).iter().any(|it| it.kind == kind)
+        self.may_have(list, kind) && (kind.0 < SHARED_BIT || self.find_decoration(list, kind).is_some())
     }
 
     /// The number that a decoration such as `Location` gives.
+    #[inline]
     pub fn decoration_number(&self, list: Decorations, kind: Decoration) -> Option<u32> {
         self.decoration(list, kind)?.first()?.literal()
     }
 
     /// Whether a type is a struct with `Block` or `BufferBlock`.
+    #[inline]
     pub fn is_block(&self, ty: Type) -> bool {
         let has = |kind| self.as_struct(ty).is_some_and(|it| self.has_decoration(it.decorations, kind));
         has(Decoration::Block) || has(Decoration::BufferBlock)
     }
 
     /// The built-in that the list names.
+    #[inline]
     pub fn built_in(&self, list: Decorations) -> Option<BuiltIn> {
         self.decoration_number(list, Decoration::BuiltIn).map(BuiltIn)
     }

@@ -43,6 +43,8 @@ pub struct Module {
     pub(crate) strings: Strings,
     pub(crate) lists: Slices<Operand>,
     pub(crate) decorations: Slices<Decorated>,
+    /// For each list of decorations, a bit for each kind in it.
+    pub(crate) decoration_bits: Vec<u64>,
     pub(crate) type_index: Interner,
     pub(crate) constant_index: Interner,
     pub(crate) list_index: Interner,
@@ -157,7 +159,7 @@ impl Module {
             declared_extensions: Vec::new(),
             preamble: Vec::new(),
             entry_points: Vec::new(),
-            structs: PrimaryMap::new(),
+            structs: PrimaryMap::with_capacity(8),
             constants: PrimaryMap::with_capacity(half),
             globals: PrimaryMap::with_capacity(16),
             functions: PrimaryMap::new(),
@@ -167,10 +169,12 @@ impl Module {
             strings: Strings::with_capacity(half),
             lists: Slices::with_capacity(half),
             decorations: Slices::with_capacity(half),
+            decoration_bits: Vec::with_capacity(half),
             type_index: Interner::with_capacity(half),
             constant_index: Interner::with_capacity(half),
             list_index: Interner::default(),
         };
+        module.decoration_bits.push(0);
         for kind in FIRST_TYPES {
             module.intern_type(kind);
         }

@@ -82,8 +82,8 @@ pub struct StdOp(u16);
 impl StdOp {
     /// The instruction.
     #[inline]
-    pub fn get(self) -> GlslStd450 {
-        GlslStd450(self.0.into())
+    pub const fn get(self) -> GlslStd450 {
+        GlslStd450(self.0 as u32)
     }
 }
 

@@ -209,7 +209,7 @@ impl<'a> Scopes<'a> {
         let (inst, notes) = (self.body[value], *self.body.notes(value));
         let receiver = self.body.create(op, inst.ty, &[], crate::Notes { name: notes.name, ..notes.place() });
         self.place_new_local(marker);
-        self.body[receiver].flags = inst.flags - crate::Flags::NO_CONTRACTION;
+        *self.body.flags_mut(receiver) = inst.flags - crate::Flags::NO_CONTRACTION;
         let existing = *self.receivers.entry(marker).or_insert_with(|| self.body.receivers(marker).len());
         self.insertions.push((marker + 1 + existing, receiver));
         self.exports.insert((marker, value), receiver);

@@ -3,10 +3,12 @@
 use cranelift_entity::EntityRef;
 use spirula_grammar::{Code, Dim, FPEncoding, ImageFormat, StorageClass};
 
-use crate::{Constant, Decorations, List, Module, Operand, StructId, Symbol, Type};
+use crate::{Constant, Decorations, List, Module, Operand, StructId, Summary, Symbol, Type};
 
 /// What a [`Type`] is. Layout is part of a type's identity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+// A tag of its own is quicker to test than one that hides among the fields.
+#[repr(u8)]
 pub enum TypeKind {
     /// No value.
     Void,
@@ -161,6 +163,7 @@ pub struct MatrixLayout {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TypeData {
     kind: TypeKind,
+    pub(crate) summary: Summary,
     /// How many types nest in it. A pointer to a struct that is not yet defined stops the count.
     depth: u16,
     /// The word offset of its declaration.
@@ -197,7 +200,12 @@ impl Module {
         if ty == next {
             let mut depth = 0;
             self.for_each_part(kind, |part| depth = depth.max(self.operand_depth(part)));
-            self.types.push(TypeData { kind, depth: depth.saturating_add(1), offset: 0 });
+            self.types.push(TypeData {
+                kind,
+                summary: Summary::new(self, ty, kind),
+                depth: depth.saturating_add(1),
+                offset: 0,
+            });
             self.declarations.push(Operand::Type(ty));
         }
         ty
@@ -210,7 +218,13 @@ impl Module {
     /// A new struct type, so that pointers to it can be made before [`define_struct`](Self::define_struct).
     pub fn declare_struct(&mut self) -> Type {
         let id = self.structs.push(Struct { name: Symbol::EMPTY, decorations: Decorations::NONE, members: Vec::new() });
-        self.types.push(TypeData { kind: TypeKind::Struct(id), depth: 0, offset: 0 })
+        let kind = TypeKind::Struct(id);
+        self.types.push(TypeData {
+            kind,
+            summary: Summary::new(self, self.types.next_key(), kind),
+            depth: 0,
+            offset: 0,
+        })
     }
 
     /// Completes a type that [`declare_struct`](Self::declare_struct) gave.
@@ -267,11 +281,13 @@ impl Module {
     }
 
     /// How many types there are. Every type's index is below this.
+    #[inline]
     pub fn type_count(&self) -> usize {
         self.types.len()
     }
 
     /// Every type.
+    #[inline]
     pub fn all_types(&self) -> impl Iterator<Item = Type> + use<> {
         (0..self.types.len()).map(Type::new)
     }
@@ -299,40 +315,16 @@ impl Module {
     }
 
     /// The shape of an image or of a combined image and sampler.
+    #[inline]
     pub fn as_image(&self, ty: Type) -> Option<ImageType> {
         let ty = if let TypeKind::SampledImage(image) = self.kind(ty) { image } else { ty };
         if let TypeKind::Image(image) = self.kind(ty) { Some(image) } else { None }
-    }
-
-    /// The scalar that each lane of a vector or matrix holds; of any other type, the type itself.
-    #[inline]
-    pub fn component_type(&self, ty: Type) -> Type {
-        let ty = if let TypeKind::Matrix { column, .. } = self.kind(ty) { column } else { ty };
-        match self.kind(ty) {
-            TypeKind::Vector { component, .. } | TypeKind::CooperativeMatrix { component, .. } => component,
-            _ => ty,
-        }
     }
 
     /// The number of a vector's components, and one for any other type.
     #[inline]
     pub fn lanes(&self, ty: Type) -> u32 {
         if let TypeKind::Vector { count, .. } = self.kind(ty) { count } else { 1 }
-    }
-
-    /// The width of the component type, if that is a number.
-    #[inline]
-    pub fn bits(&self, ty: Type) -> Option<u8> {
-        match self.kind(self.component_type(ty)) {
-            TypeKind::Int { bits, .. } | TypeKind::Float { bits, .. } => Some(bits),
-            _ => None,
-        }
-    }
-
-    /// Whether the component type is signed, if it is an integer.
-    #[inline]
-    pub fn sign(&self, ty: Type) -> Option<bool> {
-        if let TypeKind::Int { signed, .. } = self.kind(self.component_type(ty)) { Some(signed) } else { None }
     }
 
     /// Whether it is one boolean or number.
@@ -391,6 +383,7 @@ impl Module {
     }
 
     /// Whether it is an image, sampler or acceleration structure, or an array of them.
+    #[inline]
     pub fn is_handle(&self, ty: Type) -> bool {
         matches!(
             self.kind(self.innermost_element(ty)),
@@ -436,6 +429,7 @@ impl Module {
     }
 
     /// How many parts a composite has, unless that is only known later.
+    #[inline]
     pub fn part_count(&self, ty: Type) -> Option<u32> {
         match self.kind(ty) {
             TypeKind::Vector { count, .. } | TypeKind::Matrix { count, .. } => Some(count),

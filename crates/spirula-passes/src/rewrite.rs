@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use smallvec::SmallVec;
 use spirula_grammar::Code;
-use spirula_ir::{Body, Error, Flags, Func, Function, Local, Module, Notes, Op, Operand, Type, View};
+use spirula_ir::{Body, Error, Flags, Func, Function, Local, Module, Notes, Op, OpSet, Operand, Type, View};
 
 /// A short list of operands.
 pub(crate) type Operands = SmallVec<[Operand; 8]>;
@@ -32,9 +32,26 @@ pub(crate) struct Rewriter<'m> {
 pub(crate) fn rewrite(
     module: &mut Module,
     wanted: impl Fn(View<'_>, Local) -> bool,
+    visit: impl FnMut(&mut Rewriter<'_>, Local) -> Result<Action, Error>,
+) -> Result<(), Error> {
+    rewrite_among(module, &OpSet::ALL, wanted, visit)
+}
+
+/// As [`rewrite`], where `wanted` only picks operations in `ops`. A function with none of those costs nothing.
+pub(crate) fn rewrite_among(
+    module: &mut Module,
+    ops: &OpSet,
+    wanted: impl Fn(View<'_>, Local) -> bool,
     mut visit: impl FnMut(&mut Rewriter<'_>, Local) -> Result<Action, Error>,
 ) -> Result<(), Error> {
-    module.functions.keys().try_for_each(|function| rewrite_function(module, function, &wanted, &mut visit))
+    for function in module.functions.keys() {
+        let view = View { module, body: &module.functions[function].body };
+        debug_assert!(view.body.order.iter().all(|&it| ops.may_hold(view.body[it].op) || !wanted(view, it)));
+        if view.body.ops().may_meet(ops) {
+            rewrite_picked(module, function, &wanted, &mut visit)?;
+        }
+    }
+    Ok(())
 }
 
 /// As [`rewrite`], for one function. One in which nothing is wanted costs a glance at each instruction.
@@ -43,6 +60,16 @@ pub(crate) fn rewrite_function(
     function: Func,
     wanted: impl Fn(View<'_>, Local) -> bool,
     mut visit: impl FnMut(&mut Rewriter<'_>, Local) -> Result<Action, Error>,
+) -> Result<(), Error> {
+    rewrite_picked(module, function, &wanted, &mut visit)
+}
+
+/// The closures are references to their own types, since a call through `&F` as a closure is not inlined.
+fn rewrite_picked(
+    module: &mut Module,
+    function: Func,
+    wanted: &impl Fn(View<'_>, Local) -> bool,
+    visit: &mut impl FnMut(&mut Rewriter<'_>, Local) -> Result<Action, Error>,
 ) -> Result<(), Error> {
     let view = View { module, body: &module.functions[function].body };
     let Some(first) = view.body.order.iter().position(|&local| wanted(view, local)) else { return Ok(()) };
@@ -126,7 +153,7 @@ impl Rewriter<'_> {
     pub(crate) fn emit(&mut self, op: impl Into<Op>, ty: Type, operands: &[Operand]) -> Operand {
         let (op, (notes, flags)) = (op.into(), self.inherited);
         let local = self.body.append(op, ty, operands, notes);
-        self.body[local].flags = if ty == Type::VOID { Flags::empty() } else { flags };
+        *self.body.flags_mut(local) = if ty == Type::VOID { Flags::empty() } else { flags };
         local.into()
     }
 

@@ -46,7 +46,7 @@ pub fn simplify(module: &mut Module) -> Result<(), Error> {
     })
 }
 
-#[inline]
+#[inline(always)]
 fn may_simplify(View { body, .. }: View<'_>, local: Local) -> bool {
     let is_marked = |local: Local| body[local].flags.contains(Flags::NON_UNIFORM);
     is_marked(local)
@@ -68,7 +68,7 @@ fn access_chain(rewriter: &mut Rewriter<'_>, local: Local) -> Action {
     };
     if let Some(index) = index.local() {
         let flags = rewriter.body[index].flags & Flags::NON_UNIFORM;
-        rewriter.body[local].flags |= flags;
+        *rewriter.body.flags_mut(local) |= flags;
     }
     Action::Keep
 }
@@ -83,7 +83,7 @@ fn spread_non_uniform(rewriter: &mut Rewriter<'_>, local: Local) {
             let selects =
                 inst.op.is_access_chain() || rewriter.is_handle(inst.ty) || inst.op.code() == Code::ImageTexelPointer;
             if selects && !inst.flags.contains(Flags::NON_UNIFORM) {
-                rewriter.body[source].flags |= Flags::NON_UNIFORM;
+                *rewriter.body.flags_mut(source) |= Flags::NON_UNIFORM;
                 pending.push(source);
             }
         }

@@ -10,6 +10,9 @@ use crate::text::Text;
 /// Longer names are cut. Compilers take about a thousand characters.
 const MAX_LENGTH: usize = 128;
 
+/// How many bytes follow the last name, so that any short one can be copied in one piece.
+const PADDING: usize = 32;
+
 /// An identifier.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Name {
@@ -49,9 +52,9 @@ fn widen(hash: u32) -> u64 {
 impl Names {
     pub(crate) fn new(is_reserved: fn(&str) -> bool) -> Self {
         Self {
-            text: Vec::with_capacity(1024),
-            entries: Vec::with_capacity(64),
-            index: HashTable::with_capacity(64),
+            text: Vec::with_capacity(1000),
+            entries: Vec::with_capacity(48),
+            index: HashTable::with_capacity(56),
             claims: Vec::with_capacity(64),
             scratch: String::with_capacity(MAX_LENGTH + 16),
             is_reserved,
@@ -59,8 +62,13 @@ impl Names {
     }
 
     /// An unused identifier as close to `wanted` as the language allows, or else `fallback`.
+    #[inline]
     pub(crate) fn claim(&mut self, wanted: &str, fallback: Name) -> Name {
-        if wanted.is_empty() || !sanitize(wanted, &mut self.scratch) {
+        if wanted.is_empty() { fallback } else { self.claim_given(wanted, fallback) }
+    }
+
+    fn claim_given(&mut self, wanted: &str, fallback: Name) -> Name {
+        if !sanitize(wanted, &mut self.scratch) {
             return fallback;
         }
         let base = self.entry();
@@ -94,7 +102,13 @@ impl Names {
     #[inline]
     pub(crate) fn write(&self, name: Name, out: &mut Text) {
         match name {
-            Name::Given(entry) => out.bytes.extend_from_slice(spelling(&self.text, &self.entries[entry as usize])),
+            Name::Given(entry) => {
+                let Entry { start, end, .. } = self.entries[entry as usize];
+                match (self.text[start as usize..].first_chunk::<PADDING>(), (end - start) as usize) {
+                    (Some(padded), length @ ..=PADDING) => out.put_start(padded, length),
+                    _ => out.bytes.extend_from_slice(&self.text[start as usize..end as usize]),
+                }
+            }
             Name::Made(letter, number) => {
                 out.char('_');
                 out.bytes.extend(letter);
@@ -114,9 +128,11 @@ impl Names {
         if let Some(&entry) = index.find(widen(hash), equals) {
             return entry;
         }
-        let start = text.len() as u32;
+        let start = entries.last().map_or(0, |it| it.end);
+        text.truncate(start as usize);
         text.extend_from_slice(scratch.as_bytes());
-        entries.push(Entry { start, end: text.len() as u32, hash, taken: is_reserved(scratch), suffix: 0 });
+        text.extend_from_slice(&[0; PADDING]);
+        entries.push(Entry { start, end: start + scratch.len() as u32, hash, taken: is_reserved(scratch), suffix: 0 });
         *index.insert_unique(widen(hash), entries.len() as u32 - 1, |&entry| widen(entries[entry as usize].hash)).get()
     }
 }

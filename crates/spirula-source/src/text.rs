@@ -35,14 +35,27 @@ impl Text {
 
     #[inline]
     pub(crate) fn number(&mut self, number: impl itoa::Integer) {
-        self.put(itoa::Buffer::new().format(number));
+        match *itoa::Buffer::new().format(number).as_bytes() {
+            [digit] => self.bytes.push(digit),
+            [a, b] => self.bytes.extend([a, b]),
+            ref digits => self.bytes.extend_from_slice(digits),
+        }
+    }
+
+    /// Writes the first bytes of `padded`. A copy of fixed size takes no call and no guess at the length.
+    #[inline(always)]
+    pub(crate) fn put_start<const N: usize>(&mut self, padded: &[u8; N], length: usize) {
+        let end = self.bytes.len() + length;
+        self.bytes.extend_from_slice(padded);
+        self.bytes.truncate(end);
     }
 
     /// Starts a line.
     #[inline]
     pub(crate) fn indent(&mut self) {
-        for _ in 0..self.depth.min(MAX_INDENT) {
-            self.put("    ");
+        match self.depth {
+            ..=8 => self.put_start(&[b' '; 32], 4 * self.depth),
+            _ => self.put_start(&[b' '; 4 * MAX_INDENT], 4 * self.depth.min(MAX_INDENT)),
         }
     }
 

@@ -6,10 +6,10 @@ use spirula_binary::RawInstruction;
 use spirula_grammar::{Code, Decoration};
 
 use super::Lifter;
-use crate::{Decorated, Decorations, Error, Flags, MatrixLayout, Member, Operand, Stride, Symbol};
+use crate::{Decorated, Decorations, Error, Flags, List, MatrixLayout, Member, Operand, Stride, Symbol};
 
 /// (member, word offset) of the instructions that annotate one id.
-type Found = SmallVec<[(Option<u32>, u32); 16]>;
+type Found = SmallVec<[(Option<u32>, u32); 64]>;
 
 impl Lifter<'_> {
     #[inline]
@@ -20,9 +20,9 @@ impl Lifter<'_> {
         }
     }
 
-    /// The annotations of `id`, in the module's order.
-    fn annotations(&mut self, id: u32) -> Result<Found, Error> {
-        let (mut found, mut has_groups) = (Found::new(), false);
+    /// Finds the annotations of `id`, in the module's order.
+    fn annotations(&mut self, id: u32, found: &mut Found) -> Result<(), Error> {
+        let mut has_groups = false;
         let mut link = self.index.slots.get(id).annotations;
         while let Some(annotation) = link.checked_sub(1).map(|index| self.index.annotations[index as usize]) {
             link = annotation.previous;
@@ -49,7 +49,7 @@ impl Lifter<'_> {
             let decoration = |offset| split(self.at(offset)).map(|(kind, parameters, _)| (kind, parameters));
             found.retain(|&mut (member, offset)| decoration(offset).is_none_or(|it| seen.insert((member, it))));
         }
-        Ok(found)
+        Ok(())
     }
 
     /// Stores the decorations in `found`, except those that `claim` takes for itself.
@@ -63,7 +63,15 @@ impl Lifter<'_> {
             let instruction = self.at(offset);
             let Some((kind, parameters, skip)) = split(instruction) else { continue };
             if !claim(kind, parameters) {
-                let operands = self.read_list(instruction, skip)?;
+                use Decoration as D;
+                // The usual ones need no look at the grammar.
+                let operands = match (kind, parameters) {
+                    (D::Block | D::BufferBlock | D::NonWritable | D::Flat | D::RelaxedPrecision, []) => List::EMPTY,
+                    (D::Location | D::Binding | D::DescriptorSet | D::BuiltIn | D::SpecId, &[word]) => {
+                        self.module.add_list(&[Operand::Literal(word)])
+                    }
+                    _ => self.read_list(instruction, skip)?,
+                };
                 self.decorations.push(Decorated { kind, operands });
             }
         }
@@ -76,14 +84,16 @@ impl Lifter<'_> {
         if self.index.slots.get(id).annotations == 0 {
             return Ok(Decorations::NONE);
         }
-        let mut found = self.annotations(id)?;
+        let mut found = Found::new();
+        self.annotations(id, &mut found)?;
         found.retain(|annotation| annotation.0.is_none());
         self.collect(&found, |_, _| false)
     }
 
     /// The decorations of an instruction in a function.
     pub(super) fn flags_of(&mut self, id: u32) -> Result<(Flags, Decorations), Error> {
-        let (found, mut flags) = (self.annotations(id)?, Flags::empty());
+        let (mut found, mut flags) = (Found::new(), Flags::empty());
+        self.annotations(id, &mut found)?;
         let rest = self.collect(&found, |kind, _| {
             flags |= match kind {
                 Decoration::NonUniform => Flags::NON_UNIFORM,
@@ -100,7 +110,9 @@ impl Lifter<'_> {
         if self.index.slots.get(id).annotations == 0 {
             return Ok(Stride::Implicit);
         }
-        for (_, offset) in self.annotations(id)? {
+        let mut found = Found::new();
+        self.annotations(id, &mut found)?;
+        for &(_, offset) in &found {
             match split(self.at(offset)) {
                 Some((Decoration::ArrayStride, &[bytes], _)) => return Ok(Stride::Bytes(bytes)),
                 Some((Decoration::ArrayStrideIdEXT, &[stride], _)) => {
@@ -117,7 +129,8 @@ impl Lifter<'_> {
 
     /// Gives a struct's members their names, layout and decorations, and returns those of the struct itself.
     pub(super) fn annotate_struct(&mut self, id: u32, members: &mut [Member]) -> Result<Decorations, Error> {
-        let mut found = self.annotations(id)?;
+        let mut found = Found::new();
+        self.annotations(id, &mut found)?;
         found.sort_by_key(|annotation| annotation.0);
         let mut own = Decorations::NONE;
         for group in found.chunk_by(|a, b| a.0 == b.0) {

@@ -10,16 +10,22 @@ use crate::{ConstantKind, Decorations, EntryPoint, Error, Func, Function, Global
 impl Lifter<'_> {
     pub(super) fn declarations(&mut self) -> Result<(), Error> {
         let offsets = std::mem::take(&mut self.index.declarations);
-        let mut has_memory_model = false;
-        for &offset in &offsets {
-            has_memory_model |= self.at(offset).code() == Code::MemoryModel;
-            self.declaration(self.at(offset)).map_err(|error| error.at(offset))?;
+        let (mut has_memory_model, mut header) = (false, 0);
+        for (index, &offset) in offsets.iter().enumerate() {
+            let instruction = self.at(offset);
+            match instruction.code() {
+                Code::EntryPoint | Code::ExecutionMode | Code::ExecutionModeId => header = index + 1,
+                code => {
+                    has_memory_model |= code == Code::MemoryModel;
+                    self.declaration(instruction).map_err(|error| error.at(offset))?;
+                }
+            }
         }
         if !has_memory_model {
             return Err(Error::invalid("the module is truncated or incomplete: it has no OpMemoryModel"));
         }
         // These stand first but refer to what follows.
-        for &offset in &offsets {
+        for &offset in &offsets[..header] {
             let instruction = self.at(offset);
             match instruction.code() {
                 Code::EntryPoint => self.entry_point(instruction),
@@ -54,7 +60,6 @@ impl Lifter<'_> {
                 self.bind(words[0], Operand::String(text));
             }
             Code::MemoryModel => self.module.memory_model = MemoryModel(fixed::<2>(instruction)?[1]),
-            Code::EntryPoint | Code::ExecutionMode | Code::ExecutionModeId => {}
             Code::Source | Code::SourceContinued | Code::SourceExtension | Code::ModuleProcessed
                 if !self.debug_info => {}
             Code::Source
@@ -71,6 +76,7 @@ impl Lifter<'_> {
             Code::ExtInst | Code::ExtInstWithForwardRefsKHR if self.is_dropped(instruction, false)? => {
                 self.index.slots.get_mut(words[1]).entity = Entity::Dropped;
             }
+            _ if (Code::TypeVoid..=Code::TypeFunction).contains(&code) => self.type_declaration(instruction)?,
             _ if code.has_result_type() => self.constant_declaration(instruction)?,
             _ if code.is_type() => self.type_declaration(instruction)?,
             _ => return Err(misplaced(code)),

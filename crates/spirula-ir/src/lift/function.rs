@@ -2,6 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 use spirula_binary::RawInstruction;
 use spirula_grammar::{Class, Code, ExtSet, GlslStd450};
 
@@ -29,11 +30,13 @@ pub(super) struct FunctionLifter<'l, 'a> {
     /// The region being filled.
     pub(super) region: u32,
     /// Whether each region is still open. Region 0 stands for none.
-    pub(super) open: Vec<bool>,
+    pub(super) open: SmallVec<[bool; 64]>,
     /// The region of each local.
     regions: Vec<u32>,
     /// The ids that stand for locals.
     defined: Vec<u32>,
+    /// Whether nothing that is lifted later could see them.
+    is_last: bool,
     /// Whether some value is used outside its region.
     escapes: bool,
     earlier_copies: FxHashMap<Local, Local>,
@@ -54,9 +57,10 @@ impl Lifter<'_> {
             cases: Vec::new(),
             arguments: Vec::new(),
             region: 0,
-            open: vec![false],
+            open: smallvec![false],
             regions: Vec::new(),
             defined: Vec::new(),
+            is_last: false,
             escapes: false,
             earlier_copies: FxHashMap::default(),
             incoming: FxHashMap::default(),
@@ -77,7 +81,8 @@ impl<'a> FunctionLifter<'_, 'a> {
         self.body = Body::with_capacity(capacity);
         self.regions.clear();
         self.regions.reserve(capacity);
-        self.defined.reserve(capacity);
+        self.is_last = function.index() + 1 == self.lifter.module.functions.len();
+        self.defined.reserve(if self.is_last { 0 } else { capacity });
         (self.span, self.result) = (span, self.lifter.module.functions[function].result);
         (self.escapes, self.line) = (false, LineId::NONE);
         self.earlier_copies = FxHashMap::default();
@@ -140,7 +145,9 @@ impl<'a> FunctionLifter<'_, 'a> {
     /// Makes `id` stand for `local`, which takes its name and decorations.
     #[inline(always)]
     pub(super) fn define(&mut self, id: u32, local: Local) -> Result<(), Error> {
-        self.defined.push(id);
+        if !self.is_last {
+            self.defined.push(id);
+        }
         let slot = self.lifter.index.slots.get_mut(id);
         if let Entity::Operand(Operand::Local(earlier)) =
             std::mem::replace(&mut slot.entity, Entity::Operand(local.into()))
@@ -149,7 +156,7 @@ impl<'a> FunctionLifter<'_, 'a> {
         }
         let is_named = slot.name != 0;
         if slot.annotations != 0 {
-            (self.body[local].flags, self.body.notes_mut(local).decorations) = self.lifter.flags_of(id)?;
+            (*self.body.flags_mut(local), self.body.notes_mut(local).decorations) = self.lifter.flags_of(id)?;
         }
         if is_named {
             self.body.notes_mut(local).name = self.lifter.name(id)?;
@@ -159,7 +166,9 @@ impl<'a> FunctionLifter<'_, 'a> {
 
     #[inline]
     fn note_use(&mut self, operand: Operand) {
-        if let Operand::Local(local) = operand {
+        if let Operand::Local(local) = operand
+            && self.regions[local.index()] != self.region
+        {
             self.escapes |= !self.open[self.regions[local.index()] as usize];
         }
     }
@@ -259,6 +268,25 @@ impl<'a> FunctionLifter<'_, 'a> {
                     Ok(())
                 }
                 Code::Undef => self.lifter.constant_declaration(instruction),
+                Code::Load if let &[ty, id, pointer] = instruction.operand_words() => {
+                    self.simple(instruction, Some([ty, id]), [pointer])
+                }
+                Code::Store if let &[pointer, value] = instruction.operand_words() => {
+                    self.simple(instruction, None, [pointer, value])
+                }
+                Code::AccessChain
+                | Code::FAdd
+                | Code::FSub
+                | Code::FMul
+                | Code::FDiv
+                | Code::IAdd
+                | Code::ISub
+                | Code::IMul
+                | Code::VectorTimesScalar
+                    if let &[ty, id, a, b] = instruction.operand_words() =>
+                {
+                    self.simple(instruction, Some([ty, id]), [a, b])
+                }
                 _ => self.operation(instruction),
             }
             .map_err(|error| error.at(offset))?;
@@ -278,6 +306,25 @@ impl<'a> FunctionLifter<'_, 'a> {
             self.line = self.lifter.module.lines.push(Line { file, line, column });
         }
         Ok(())
+    }
+
+    /// As [`operation`](Self::operation), for the most common ones, whose operands are a few ids.
+    #[inline(always)]
+    fn simple<const N: usize>(
+        &mut self,
+        instruction: RawInstruction<'_>,
+        type_and_id: Option<[u32; 2]>,
+        ids: [u32; N],
+    ) -> Result<(), Error> {
+        let (op, mut operands) = (Op::Core(instruction.code()), [Operand::Literal(0); N]);
+        for (operand, id) in operands.iter_mut().zip(ids) {
+            *operand = self.lifter.operand(id)?;
+            self.note_use(*operand);
+        }
+        let ty = type_and_id.map_or(Ok(Type::VOID), |[ty, _]| self.lifter.ty(ty))?;
+        self.view().check_operation(op, ty, &operands)?;
+        let local = self.emit(op, ty, &operands, instruction.offset() as u32);
+        type_and_id.map_or(Ok(()), |[_, id]| self.define(id, local))
     }
 
     #[inline]

@@ -83,7 +83,7 @@ impl Index {
             annotations: Vec::with_capacity(estimate),
             declarations: Vec::with_capacity(estimate),
             functions: Vec::new(),
-            blocks: Vec::new(),
+            blocks: Vec::with_capacity(16),
         };
         let bound = binary.header().bound;
         let mut in_function = false;

@@ -11,24 +11,56 @@ mod infer;
 mod memory;
 mod signatures;
 
-use spirula_grammar::{Code, GlslStd450};
+use spirula_grammar::{Code, GlslStd450, StorageClass};
 
-use crate::{Error, Module, Op, Operand, Type, TypeKind, View};
+use crate::{Error, Module, Op, OpSet, Operand, ScalarKind, Type, TypeKind, View};
 pub(crate) use grammar::{check_mask, check_parameters, is_extended};
 
 impl View<'_> {
     /// Checks a core or GLSL.std.450 operation whose operands are laid out as the grammar says.
+    #[inline(always)]
     pub fn check_operation(self, op: Op, result: Type, operands: &[Operand]) -> Result<(), Error> {
+        if self.is_plainly_right(op.code(), result, operands) { Ok(()) } else { self.check_fully(op, result, operands) }
+    }
+
+    /// The usual forms of the instructions that make up most of any shader.
+    #[inline(always)]
+    fn is_plainly_right(self, code: Code, result: Type, operands: &[Operand]) -> bool {
+        let summary = self.module.summary(result);
+        let are_alike = |a, b| self.type_of(a) == result && self.type_of(b) == result && summary.lanes != 0;
+        let is_right = match (code, operands) {
+            (Code::Load, &[pointer]) => {
+                summary.kind != ScalarKind::Other && self.module.pointee(self.type_of(pointer)) == Some(result)
+            }
+            (Code::Store, &[pointer, value]) => {
+                let TypeKind::Pointer { class, pointee: Some(pointee), .. } = self.module.kind(self.type_of(pointer))
+                else {
+                    return false;
+                };
+                matches!(class, StorageClass::Function | StorageClass::Output | StorageClass::Private)
+                    && (result, pointee) == (Type::VOID, self.type_of(value))
+                    && self.module.summary(pointee).kind != ScalarKind::Other
+            }
+            (Code::FAdd | Code::FSub | Code::FMul | Code::FDiv, &[a, b]) => {
+                summary.kind == ScalarKind::Float && are_alike(a, b)
+            }
+            (Code::IAdd | Code::ISub | Code::IMul, &[a, b]) => self.module.sign(result).is_some() && are_alike(a, b),
+            (Code::CompositeExtract, &[vector, Operand::Literal(lane)]) => {
+                let whole = self.module.summary(self.type_of(vector));
+                whole.lanes > 1 && lane < whole.lanes.into() && whole.component == result
+            }
+            _ => false,
+        };
+        debug_assert!(!is_right || self.check_fully(code.into(), result, operands).is_ok());
+        is_right
+    }
+
+    fn check_fully(self, op: Op, result: Type, operands: &[Operand]) -> Result<(), Error> {
         let check = Check { view: self, module: self.module, op, result, operands };
         let code = op.code();
-        // Over half of all instructions are these, and their rules cover what the general ones say.
-        match (code, operands.len()) {
-            (Code::Load, 1) => return check.accesses(0, result),
-            (Code::Store, 2) if result == Type::VOID && check.ty(1) != Type::VOID => {
-                return check.accesses(0, check.ty(1)).and_then(|()| check.writable(0));
-            }
-            (Code::AccessChain, _) => return check.access_chain(1),
-            _ => {}
+        // Its rule covers what the general ones say.
+        if code == Code::AccessChain {
+            return check.access_chain(1);
         }
         if !names_types(code) && !names_functions(code) {
             let is_plain = |&operand: &Operand| operand.literal().is_some() || self.type_of(operand) != Type::VOID;
@@ -103,15 +135,18 @@ fn names_types(code: Code) -> bool {
     )
 }
 
-/// Whether the instruction may run a function that is one of its operands.
+/// The instructions that may run a function that is one of their operands.
+const CALLS: [Code; 4] = [
+    Code::FunctionCall,
+    Code::CooperativeMatrixPerElementOpEXT,
+    Code::CooperativeMatrixReduceEXT,
+    Code::CooperativeMatrixLoadTensorNV,
+];
+pub(crate) const NAME_FUNCTIONS: OpSet = OpSet::codes(&CALLS);
+
+#[inline]
 pub(crate) fn names_functions(code: Code) -> bool {
-    matches!(
-        code,
-        Code::FunctionCall
-            | Code::CooperativeMatrixPerElementOpEXT
-            | Code::CooperativeMatrixReduceEXT
-            | Code::CooperativeMatrixLoadTensorNV
-    )
+    CALLS.contains(&code)
 }
 
 #[derive(Clone, Copy)]

@@ -1,14 +1,16 @@
 //! Spells a cast between a scalar and a vector of narrower parts with shifts, so that each cast keeps its width.
 
 use spirula_grammar::{Code, GlslStd450};
-use spirula_ir::{Error, Local, Module, Op, Operand, Type, TypeKind, View};
+use spirula_ir::{Error, Local, Module, Op, OpSet, Operand, Type, TypeKind, View};
 
 use super::words::cast;
-use crate::rewrite::{Action, Operands, Rewriter, rewrite};
+use crate::rewrite::{Action, Operands, Rewriter, rewrite_among};
 
 /// Runs the pass. It should follow the [polyfill](super::Polyfills::vector_bitcasts) for casts between two vectors.
 pub fn split_bitcasts(module: &mut Module) -> Result<(), Error> {
-    rewrite(module, regroups, |rw, local| {
+    const OPS: OpSet =
+        OpSet::codes(&[Code::Bitcast]).with_std(&[GlslStd450::PackDouble2x32, GlslStd450::UnpackDouble2x32]);
+    rewrite_among(module, &OPS, regroups, |rw, local| {
         let (value, to) = (rw.body.operands(local)[0], rw.body[local].ty);
         Ok(Action::Alias(if rw.lanes(to) == 1 { join(rw, value, to) } else { split(rw, value, to) }))
     })

@@ -31,7 +31,7 @@ pub fn split_copies(module: &mut Module) -> Result<(), Error> {
     })
 }
 
-#[inline]
+#[inline(always)]
 fn is_split(view: View<'_>, local: Local) -> bool {
     let moves_block = |value| view.module.is_aggregate(value) && is_block(view, view.body.operands(local)[0]);
     match view.body[local].op.code() {

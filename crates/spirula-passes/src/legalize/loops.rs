@@ -40,6 +40,9 @@ pub fn bound_stuck_loops(module: &mut Module) -> Result<bool, Error> {
 /// The first instruction of each such loop's body, with the types of the loop's results.
 fn stuck_loops(module: &Module, body: &Body) -> FxHashMap<Local, Vec<Type>> {
     let (view, mut open, mut stuck) = (View { module, body }, Vec::new(), FxHashMap::default());
+    if !body.ops().may_hold(Op::Loop) {
+        return stuck;
+    }
     for (position, &local) in body.order.iter().enumerate() {
         match body[local].op {
             op if op.opens_construct() => open.push(position),

@@ -9,6 +9,9 @@ use crate::rewrite::{Action, Operands, Rewriter, rewrite};
 
 /// Runs the pass.
 pub fn split_matrix_loads(module: &mut Module) -> Result<(), Error> {
+    if !module.all_types().any(|ty| matches!(module.kind(ty), TypeKind::Matrix { .. })) {
+        return Ok(());
+    }
     let mut holds_matrix = vec![false; module.type_count()];
     for &declaration in module.declarations() {
         let Operand::Type(ty) = declaration else { continue };

@@ -1,10 +1,10 @@
 //! Divides a projective coordinate, and its depth reference, before sampling.
 
 use spirula_grammar::{Code as C, Dim};
-use spirula_ir::{Error, Module};
+use spirula_ir::{Error, Module, OpSet};
 
 use super::compares_depth;
-use crate::rewrite::{Action, rewrite};
+use crate::rewrite::{Action, rewrite_among};
 
 fn unprojected(code: C) -> Option<C> {
     Some(match code {
@@ -18,8 +18,12 @@ fn unprojected(code: C) -> Option<C> {
 
 /// Runs the pass.
 pub fn divide_projections(module: &mut Module) -> Result<(), Error> {
-    rewrite(
+    const OPS: OpSet = OpSet::of(&[])
+        .with_range(C::ImageSampleProjImplicitLod, C::ImageSampleProjDrefExplicitLod)
+        .with_range(C::ImageSparseSampleProjImplicitLod, C::ImageSparseSampleProjDrefExplicitLod);
+    rewrite_among(
         module,
+        &OPS,
         |view, local| unprojected(view.body[local].op.code()).is_some(),
         |rw, local| {
             let (code, mut operands) = (rw.body[local].op.code(), rw.operands(local));

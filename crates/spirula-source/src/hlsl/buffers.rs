@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use spirula_grammar::{Code, StorageClass};
-use spirula_ir::{Flags, Global, Local, Operand, Stride, Type, TypeKind, View};
+use spirula_ir::{Flags, Global, Local, Op, Operand, Stride, Type, TypeKind, View};
 use spirula_passes::legalize::is_constant_buffer;
 
 use super::{Printer, built_ins, rays};
@@ -32,18 +32,44 @@ impl Printer<'_> {
 
     /// What a pointer points to.
     pub(super) fn place(&mut self, pointer: Operand) {
-        self.follow(self.path(pointer));
+        if !self.short_place(pointer) {
+            let path = self.path(pointer);
+            self.follow(path.root, &path.indices, path.is_non_uniform);
+        }
+    }
+
+    /// Writes a variable, or a part of one that one chain of constants selects. Returns whether it is such a place.
+    #[inline]
+    fn short_place(&mut self, pointer: Operand) -> bool {
+        let is_variable = |it: Operand| it.local().is_none_or(|it| self.body[it].op.code() == Code::Variable);
+        match self.view().definition(pointer) {
+            Some((variable, Op::Core(Code::Variable), _)) => self.name(self.plan.name(variable)),
+            Some((chain, Op::Core(Code::AccessChain), [root, indices @ ..]))
+                if is_variable(*root)
+                    && self.body[chain].flags.is_empty()
+                    && indices.iter().all(|it| it.constant().is_some()) =>
+            {
+                self.follow(*root, indices, false)
+            }
+            None => self.follow(pointer, &[], false),
+            _ => return false,
+        }
+        true
     }
 
     /// As [`place`](Self::place), where it is only read.
     #[inline]
     fn read(&mut self, pointer: Operand) {
-        let mut path = self.path(pointer);
-        let Some((depth, whole)) = self.needs_copy(&path) else { return self.follow(path) };
-        let rest: SmallVec<[_; 2]> = path.indices.drain(depth..).collect();
+        if self.short_place(pointer) {
+            return;
+        }
+        let path = self.path(pointer);
+        let Some((depth, whole)) = self.needs_copy(&path) else {
+            return self.follow(path.root, &path.indices, path.is_non_uniform);
+        };
         self.type_name(whole);
-        self.group(true, |this| this.follow(path));
-        self.parts(whole, &rest);
+        self.group(true, |this| this.follow(path.root, &path.indices[..depth], path.is_non_uniform));
+        self.parts(whole, &path.indices[depth..]);
     }
 
     /// DXC miscompiles a variable index into a constant buffer's matrix or a group-shared vector, but not one into a
@@ -65,9 +91,8 @@ impl Printer<'_> {
         None
     }
 
-    #[inline]
-    fn follow(&mut self, Path { root, indices, is_non_uniform }: Path) {
-        let (mut ty, mut indices) = (self.module.pointee(self.type_of(root)).unwrap_or(Type::VOID), &indices[..]);
+    fn follow(&mut self, root: Operand, mut indices: &[Operand], is_non_uniform: bool) {
+        let mut ty = self.module.pointee(self.type_of(root)).unwrap_or(Type::VOID);
         match (root, self.module.storage_class(self.type_of(root))) {
             (_, Some(StorageClass::PhysicalStorageBuffer)) => return self.refuse("device addresses"),
             _ if ty == Type::VOID => return self.refuse("descriptor heaps and other untyped pointers"),
@@ -88,7 +113,9 @@ impl Printer<'_> {
             }
             _ => return self.refuse("variable pointers"),
         }
-        self.parts(ty, indices);
+        if !indices.is_empty() {
+            self.parts(ty, indices);
+        }
     }
 
     fn global(&mut self, global: Global, indices: &[Operand]) {
@@ -112,7 +139,9 @@ impl Printer<'_> {
             self.state.needs.used_members.extend(members.map(|member| (global, member)));
         }
         self.global_name(global);
-        self.put(if rays::is_wrapped(self.module, global) { ".value" } else { "" });
+        if rays::is_wrapped(self.module, global) {
+            self.put(".value");
+        }
     }
 
     /// The buffer and the offset, if the pointer is one that counts bytes.

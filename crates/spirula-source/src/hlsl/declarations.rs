@@ -25,8 +25,9 @@ impl Printer<'_> {
         self.state.out.offset = self.entry.offset;
         let (stage, model) = self.profile();
         self.require(model, format_args!("the stage {}", self.entry.stage));
+        let digit = |value: u8| &"0123456789"[usize::from(value)..][..1];
         let (profile, flag) = (
-            format!("{stage}_{}_{}", self.state.model.0 / 10, self.state.model.0 % 10),
+            [stage, "_", digit(self.state.model.0 / 10), "_", digit(self.state.model.0 % 10)].concat(),
             if self.state.has_16_bits { " -enable-16bit-types" } else { "" },
         );
         let (compiler, entry) = (

@@ -162,7 +162,9 @@ impl Printer<'_> {
     fn declarator_of(&mut self, variable: Local) -> Type {
         let inst = self.body[variable];
         let ty = self.module.pointee(inst.ty).filter(|_| inst.op.code() == Code::Variable).unwrap_or(inst.ty);
-        self.put(if inst.flags.contains(Flags::NO_CONTRACTION) { "precise " } else { "" });
+        if inst.flags.contains(Flags::NO_CONTRACTION) {
+            self.put("precise ");
+        }
         self.variable(ty, self.plan.name(variable));
         ty
     }

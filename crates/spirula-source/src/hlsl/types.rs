@@ -23,6 +23,15 @@ impl<'a> Types<'a> for Printer<'a> {
 
     #[inline]
     fn shape_name(&mut self, shape: Shape) {
+        if let (32, Base::Float | Base::Int | Base::Uint) = (shape.bits, shape.base) {
+            let (name, length) = match shape.base {
+                Base::Float => (b"float", 5),
+                Base::Int => (b"int  ", 3),
+                _ => (b"uint ", 4),
+            };
+            self.state.out.put_start(name, length);
+            return self.state.out.put_start(&[b'0' + shape.lanes as u8], usize::from(shape.lanes > 1));
+        }
         let names = match shape.base {
             Base::Bool => ["bool"; 3],
             Base::Int => ["int", "int16_t", "int64_t"],
@@ -72,8 +81,11 @@ impl Printer<'_> {
 
     /// A type as one word. An array gets a `typedef` for that.
     pub(super) fn type_name(&mut self, ty: Type) {
+        let shape = self.shape(ty);
+        if shape != OTHER {
+            return self.shape_name(shape);
+        }
         match self.module.kind(ty) {
-            _ if self.shape(ty) != OTHER => self.shape_name(self.shape(ty)),
             TypeKind::Void => self.put("void"),
             TypeKind::Matrix { column, count: count @ ..=4 } if self.shape(column) != OTHER => {
                 self.shape_name(self.shape(column).times(count));

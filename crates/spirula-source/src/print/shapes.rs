@@ -1,7 +1,7 @@
 //! Scalar and vector types, and the conversions between them.
 
 use spirula_grammar::{FPEncoding, StorageClass};
-use spirula_ir::{Module, Operand, Type, TypeKind};
+use spirula_ir::{Module, Operand, ScalarKind, Summary, Type, TypeKind};
 
 use super::{Precedence, Print};
 
@@ -47,26 +47,30 @@ impl Shape {
     /// Of a boolean, an integer, an IEEE 754 float, or up to four of one.
     #[inline]
     pub(crate) fn of(module: &Module, ty: Type) -> Self {
-        match component(module, ty) {
-            (TypeKind::Bool, lanes) => BOOL.times(lanes),
-            (TypeKind::Int { bits: bits @ 8.., signed }, lanes) => {
-                Self { base: if signed { Base::Int } else { Base::Uint }, bits, lanes }
-            }
-            (TypeKind::Float { bits: bits @ (16 | 32 | 64), encoding: None }, lanes) => Self { bits, lanes, ..FLOAT },
-            _ => OTHER,
-        }
+        let Summary { kind, bits, lanes, .. } = module.summary(ty);
+        let base = match kind {
+            ScalarKind::Bool => Base::Bool,
+            ScalarKind::Signed => Base::Int,
+            ScalarKind::Unsigned => Base::Uint,
+            ScalarKind::Float => Base::Float,
+            ScalarKind::Encoded | ScalarKind::Other => Base::Other,
+        };
+        let bits = if kind == ScalarKind::Bool { BOOL.bits } else { bits };
+        if lanes == 0 || bits < 8 || base == Base::Other { OTHER } else { Self { base, bits, lanes: lanes.into() } }
     }
 
     /// Of any other float, or up to four of one.
+    #[cold]
     pub(crate) fn encoded(module: &Module, ty: Type) -> Self {
-        let (TypeKind::Float { bits, encoding: Some(encoding) }, lanes) = component(module, ty) else { return OTHER };
+        let Summary { component, lanes: lanes @ 1.., .. } = module.summary(ty) else { return OTHER };
+        let TypeKind::Float { bits, encoding: Some(encoding) } = module.kind(component) else { return OTHER };
         let encoding = match encoding {
             FPEncoding::BFloat16KHR => Encoding::BFloat16,
             FPEncoding::Float8E4M3EXT => Encoding::E4M3,
             FPEncoding::Float8E5M2EXT => Encoding::E5M2,
             _ => return OTHER,
         };
-        Self { base: Base::Encoded(encoding), bits, lanes }
+        Self { base: Base::Encoded(encoding), bits, lanes: lanes.into() }
     }
 
     pub(crate) const fn times(self, lanes: u32) -> Self {
@@ -85,14 +89,6 @@ impl Shape {
             Some(signed) => Self { base: if signed { Base::Int } else { Base::Uint }, ..self },
             None => self,
         }
-    }
-}
-
-#[inline]
-fn component(module: &Module, ty: Type) -> (TypeKind, u32) {
-    match module.kind(ty) {
-        TypeKind::Vector { component, count: count @ ..=4 } => (module.kind(component), count),
-        kind => (kind, 1),
     }
 }
 

@@ -1,7 +1,6 @@
 //! The names of module-level things, and which of them the output has mentioned.
 
-use rustc_hash::FxHashMap;
-use spirula_ir::{Constant, Func, Global, Module, Symbol, Type};
+use spirula_ir::{Constant, Func, Global, Module, StructId, Symbol, Type, TypeKind};
 
 use super::{Page, Print};
 use crate::names::{Name, Names};
@@ -25,7 +24,9 @@ pub(crate) struct Symbols {
     pub(crate) names: Names,
     /// Members have a name space of their own for each struct.
     members: Names,
-    member_names: FxHashMap<Type, Vec<Name>>,
+    member_names: Vec<Name>,
+    /// For each struct whose members have been named, where they start in `member_names`.
+    first_members: Vec<Option<u32>>,
     pub(crate) types: Vec<Entry>,
     pub(crate) constants: Vec<Entry>,
     pub(crate) globals: Vec<Entry>,
@@ -52,9 +53,10 @@ impl Symbols {
         let mut names = Names::new(is_reserved);
         let mut globals = Vec::<Entry>::with_capacity(module.globals.len());
         for (global, data) in module.globals.iter() {
-            let name = match (declared_as(global), module.built_in(data.decorations)) {
+            let built_in = module.built_in(data.decorations).and_then(|it| Some(it.entry()?.name()));
+            let name = match (declared_as(global), built_in) {
                 (first, _) if first != global => globals[first.index()].name,
-                (_, Some(built_in)) => names.claim(&built_in.to_string(), made(b'g', global.index())),
+                (_, Some(built_in)) => names.claim(built_in, made(b'g', global.index())),
                 _ => names.claim(module.string(data.name), made(b'g', global.index())),
             };
             globals.push(Entry { name, is_mentioned: false });
@@ -64,8 +66,10 @@ impl Symbols {
             named[function.index()] =
                 names.claim(module.string(module.functions[function].name), made(b'f', function.index()));
         }
-        let mut claim =
-            |name: Symbol, fallback| Entry { name: names.claim(module.string(name), fallback), is_mentioned: false };
+        let mut claim = |name: Symbol, fallback| Entry {
+            name: if name == Symbol::EMPTY { fallback } else { names.claim(module.string(name), fallback) },
+            is_mentioned: false,
+        };
         let types = module
             .all_types()
             .map(|ty| claim(module.as_struct(ty).map_or(Symbol::EMPTY, |it| it.name), made(b'T', ty.index())))
@@ -75,7 +79,16 @@ impl Symbols {
         });
         let constants = constants.collect();
         let members = Names::new(is_keyword);
-        Self { names, members, member_names: FxHashMap::default(), types, constants, globals, functions: named }
+        Self {
+            names,
+            members,
+            member_names: Vec::with_capacity(32),
+            first_members: Vec::new(),
+            types,
+            constants,
+            globals,
+            functions: named,
+        }
     }
 
     /// Makes room for the types and constants that have been added.
@@ -83,6 +96,28 @@ impl Symbols {
         let unnamed = |letter| move |index| Entry { name: made(letter, index), is_mentioned: false };
         self.types.extend((self.types.len()..module.type_count()).map(unnamed(b'T')));
         self.constants.extend((self.constants.len()..module.constants.len()).map(unnamed(b'c')));
+    }
+
+    #[inline]
+    fn member(&mut self, module: &Module, ty: Type, member: usize) -> Name {
+        match module.kind(ty) {
+            TypeKind::Struct(id) if member < module.structs[id].members.len() => {
+                let first = self.first_members.get(id.index()).copied().flatten();
+                let first = first.unwrap_or_else(|| self.name_members(module, id));
+                self.member_names[first as usize + member]
+            }
+            _ => made(b'm', member),
+        }
+    }
+
+    fn name_members(&mut self, module: &Module, id: StructId) -> u32 {
+        let first = self.member_names.len() as u32;
+        for (index, member) in module.structs[id].members.iter().enumerate() {
+            self.member_names.push(self.members.claim(module.string(member.name), made(b'm', index)));
+        }
+        self.members.release(0);
+        self.first_members.resize(module.structs.len(), None);
+        *self.first_members[id.index()].insert(first)
     }
 
     pub(crate) fn global_name(&self, global: Global) -> String {
@@ -124,13 +159,8 @@ pub(crate) trait Naming<'a>: Print<'a> {
 
     fn member_name(&mut self, ty: Type, member: usize) {
         let module = self.module();
-        let (Symbols { members, member_names, .. }, page) = self.symbols();
-        let names = member_names.entry(ty).or_insert_with(|| {
-            let wanted = module.members(ty).iter().enumerate();
-            let names = wanted.map(|(index, it)| members.claim(module.string(it.name), made(b'm', index))).collect();
-            members.release(0);
-            names
-        });
-        members.write(names.get(member).copied().unwrap_or(made(b'm', member)), page);
+        let (symbols, page) = self.symbols();
+        let name = symbols.member(module, ty, member);
+        symbols.members.write(name, page);
     }
 }

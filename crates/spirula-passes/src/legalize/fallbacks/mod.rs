@@ -10,9 +10,9 @@ mod matrices;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirula_grammar::{Class, Code as C, GlslStd450 as G, MemorySemantics as S, Scope};
-use spirula_ir::{ConstantKind, Error, Func, Local, Module, Op, Operand, Type};
+use spirula_ir::{ConstantKind, Error, Func, Local, Module, Op, OpSet, Operand, Type};
 
-use crate::rewrite::{Action, Operands, Rewriter, define_function, rewrite};
+use crate::rewrite::{Action, Operands, Rewriter, define_function, rewrite_among};
 
 /// The groups of operations to replace.
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,9 +43,37 @@ type Helper = (&'static str, &'static [&'static str], Recipe);
 /// Runs the pass.
 pub fn apply_fallbacks(module: &mut Module, fallbacks: Fallbacks) -> Result<(), Error> {
     let mut replacer = Replacer { fallbacks, helpers: FxHashMap::default() };
-    let may_lack = |op: Op| matches!(op, Op::Std(_)) || op.code() == C::Transpose || op.code() >= C::UMod;
-    rewrite(module, |view, local| may_lack(view.body[local].op), |rw, local| Ok(replacer.replace(rw, local)))
+    // Every field is named, since a new one needs its operations in the set.
+    let Fallbacks {
+        modulus: _,
+        ordered_atomics: _,
+        fma: _,
+        integer_select: _,
+        bit_functions: _,
+        rare_functions: _,
+        first_generation,
+    } = fallbacks;
+    let may_lack = if first_generation { &OpSet::ALL } else { &LACKED_LATER };
+    rewrite_among(
+        module,
+        may_lack,
+        |view, local| may_lack.may_hold(view.body[local].op),
+        |rw, local| Ok(replacer.replace(rw, local)),
+    )
 }
+
+/// Every operation that some fallback replaces, other than those for the first generation.
+const LACKED_LATER: OpSet = OpSet::codes(&[C::SMod, C::Select, C::OuterProduct])
+    .with(&OpSet::codes(&[
+        C::AtomicFAddEXT,
+        C::AtomicFMinEXT,
+        C::AtomicFMaxEXT,
+        C::AtomicFlagTestAndSet,
+        C::AtomicFlagClear,
+    ]))
+    .with_range(C::AtomicLoad, C::AtomicXor)
+    .with_range(C::BitFieldInsert, C::BitCount)
+    .with_std(&[G::Fma, G::Asinh, G::Acosh, G::Atanh, G::MatrixInverse, G::FindUMsb, G::FindSMsb, G::FindILsb]);
 
 fn is_rare(op: Op) -> bool {
     op.code() == C::OuterProduct || [G::Asinh, G::Acosh, G::Atanh, G::MatrixInverse].map(Op::from).contains(&op)

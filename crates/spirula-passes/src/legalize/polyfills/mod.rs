@@ -4,9 +4,9 @@ mod floats;
 mod integers;
 
 use spirula_grammar::{Code as C, GlslStd450 as G};
-use spirula_ir::{Error, Local, Module, Op, Operand, Type};
+use spirula_ir::{Error, Local, Module, Op, OpSet, Operand, Type};
 
-use crate::rewrite::{Action, Rewriter, rewrite};
+use crate::rewrite::{Action, Rewriter, rewrite_among};
 use floats::{Helpers, quantize};
 use integers::{atomic_extreme, bitcast_in_groups, extended_arithmetic, may_be_constant, modulus, remainder};
 
@@ -80,9 +80,22 @@ fn ordered_opposite(code: C) -> Option<C> {
 
 /// Runs the pass.
 pub fn apply_polyfills(module: &mut Module, polyfills: Polyfills) -> Result<(), Error> {
+    const OPS: OpSet =
+        OpSet::codes(&[C::Bitcast, C::QuantizeToF16, C::LogicalAnd, C::LogicalOr, C::FUnordEqual, C::FOrdNotEqual])
+            .with_range(C::SRem, C::FRem)
+            .with_range(C::IAddCarry, C::SMulExtended)
+            .with_range(C::AtomicSMin, C::AtomicUMax)
+            .with_std(&[G::NMin, G::NMax, G::NClamp])
+            .with(&OpSet::codes(&[
+                C::FUnordLessThan,
+                C::FUnordGreaterThan,
+                C::FUnordLessThanEqual,
+                C::FUnordGreaterThanEqual,
+            ]));
     let mut helpers = Helpers::default();
-    rewrite(
+    rewrite_among(
         module,
+        &OPS,
         |view, local| polyfills.covers(view.body[local].op),
         |rewriter, local| Ok(replace(rewriter, local, polyfills, &mut helpers)),
     )

@@ -189,6 +189,9 @@ impl Body {
         match *operands {
             [a] => self.operands.push(a),
             [a, b] => self.operands.extend([a, b]),
+            [] => {}
+            [a, b, c] => self.operands.extend([a, b, c]),
+            [a, b, c, d] => self.operands.extend([a, b, c, d]),
             _ => self.operands.extend_from_slice(operands),
         }
         let [a, b, c, _] = (operands.len() as u32).to_le_bytes();

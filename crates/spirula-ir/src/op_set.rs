@@ -106,7 +106,8 @@ const fn bit(op: Op) -> usize {
         Op::Std(op) => std_bit(op.get().0 as usize),
         Op::Loop => LOOP,
         Op::Switch => LOOP + 1,
-        _ => LOOP + 2,
+        Op::If => LOOP + 2,
+        _ => LOOP + 3,
     }
 }
 

@@ -413,7 +413,7 @@ impl Module {
     }
 
     /// The type of a composite's part. Only a struct needs the index, and only a struct checks it.
-    #[inline]
+    #[inline(always)]
     pub fn part_type(&self, ty: Type, index: Option<u32>) -> Option<Type> {
         match self.kind(ty) {
             TypeKind::Vector { component: part, .. }

@@ -1,5 +1,6 @@
 //! Keeps one entry point.
 
+use smallvec::{SmallVec, smallvec};
 use spirula_grammar::{Decoration, EntryChoice};
 use spirula_ir::{Body, EntryPoint, Error, Module};
 
@@ -7,11 +8,13 @@ use spirula_ir::{Body, EntryPoint, Error, Module};
 ///
 /// Where entry points of several stages share a name, `name:stage` picks one, as in `main:fragment`.
 pub fn select_entry_point(module: &mut Module, name: Option<&str>) -> Result<(), Error> {
-    let mut chosen = find_entry_point(module, name)?.clone();
-    if module.entry_points.len() == 1 {
+    let (chosen, is_alone) = (position(module, name)?, module.entry_points.len() == 1);
+    let mut chosen = module.entry_points.swap_remove(chosen);
+    if is_alone {
         adopt_resources(module, &mut chosen);
     }
-    module.entry_points = vec![chosen];
+    module.entry_points.clear();
+    module.entry_points.push(chosen);
     empty_unreached_functions(module)
 }
 
@@ -33,17 +36,22 @@ pub fn empty_unreached_functions(module: &mut Module) -> Result<(), Error> {
 
 /// The entry point that [`select_entry_point`] keeps.
 pub fn find_entry_point<'m>(module: &'m Module, name: Option<&str>) -> Result<&'m EntryPoint, Error> {
+    Ok(&module.entry_points[position(module, name)?])
+}
+
+fn position(module: &Module, name: Option<&str>) -> Result<usize, Error> {
     let name_of = |entry: &EntryPoint| module.string(entry.name);
     let choice = name.map(|name| EntryChoice::new(name, module.entry_points.iter().map(name_of)));
-    let matches = |entry: &&EntryPoint| choice.is_none_or(|choice| choice.matches(name_of(entry), entry.stage));
-    let chosen: Vec<_> = module.entry_points.iter().filter(matches).collect();
+    let entries = &module.entry_points;
+    let matches = |&index: &usize| choice.is_none_or(|it| it.matches(name_of(&entries[index]), entries[index].stage));
+    let chosen: SmallVec<[_; 2]> = (0..entries.len()).filter(matches).collect();
     let [chosen] = chosen[..] else { return Err(no_single_match(module, name, chosen.len())) };
     Ok(chosen)
 }
 
 /// Resources that nothing uses can only be meant for the module's one shader, so they stay part of its interface.
 fn adopt_resources(module: &Module, entry: &mut EntryPoint) {
-    let mut listed = vec![false; module.globals.len()];
+    let mut listed: SmallVec<[_; 64]> = smallvec![false; module.globals.len()];
     entry.interface.iter().for_each(|global| listed[global.index()] = true);
     let resources =
         module.globals.iter().filter(|(_, data)| module.has_decoration(data.decorations, Decoration::Binding));

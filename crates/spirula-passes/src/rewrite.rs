@@ -74,10 +74,11 @@ fn rewrite_picked(
     let view = View { module, body: &module.functions[function].body };
     let Some(first) = view.body.order.iter().position(|&local| wanted(view, local)) else { return Ok(()) };
     let mut body = std::mem::take(&mut module.functions[function].body);
-    let rest = body.order.split_off(first);
+    let rest: SmallVec<[Local; 256]> = body.order[first..].into();
+    body.order.truncate(first);
     let mut rewriter = Rewriter { module, body, inherited: (Notes::NONE, Flags::empty()) };
     let mut aliases: Vec<Option<Operand>> = Vec::new();
-    for local in rest {
+    for &local in &rest {
         if !aliases.is_empty() {
             for operand in rewriter.body.operands_mut(local) {
                 if let Some(alias) = operand.local().and_then(|used| *aliases.get(used.index())?) {

@@ -16,34 +16,41 @@ type Lane = (Operand, Option<u32>);
 const MAX_SPELLED_OUT: u32 = 64;
 
 /// Runs the pass.
+#[expect(clippy::redundant_closure, reason = "a function that is passed by name is not inlined")]
 pub fn simplify(module: &mut Module) -> Result<(), Error> {
-    rewrite(module, may_simplify, |rewriter, local| {
-        let inst = rewriter.body[local];
-        if inst.flags.contains(Flags::NON_UNIFORM) {
-            spread_non_uniform(rewriter, local);
-        }
-        Ok(match inst.op.code() {
-            Code::CopyObject if inst.flags.contains(Flags::NON_UNIFORM) && rewriter.is_scalar(inst.ty) => Action::Keep,
-            Code::CopyObject | Code::ExpectKHR => Action::Alias(rewriter.body.operands(local)[0]),
-            Code::AssumeTrueKHR | Code::LifetimeStart | Code::LifetimeStop => Action::Remove,
-            Code::AccessChain | Code::InBoundsAccessChain => access_chain(rewriter, local),
-            Code::CompositeExtract | Code::CompositeInsert => match *rewriter.body.operands(local) {
-                [whole] => Action::Alias(whole),
-                [whole, _] if inst.op.code() == Code::CompositeInsert => Action::Alias(whole),
-                _ => Action::Keep,
-            },
-            Code::VectorShuffle => shuffle(rewriter, local),
-            Code::CompositeConstructReplicateEXT if rewriter.lanes(inst.ty) == 1 => {
-                if let Some(count) = rewriter.part_count(inst.ty).filter(|&count| count <= MAX_SPELLED_OUT) {
-                    let parts = Operands::from_elem(rewriter.body.operands(local)[0], count as usize);
-                    rewriter.body.replace(local, Code::CompositeConstruct, &parts);
-                }
-                Action::Keep
+    rewrite(
+        module,
+        |view, local| may_simplify(view, local),
+        |rewriter, local| {
+            let inst = rewriter.body[local];
+            if inst.flags.contains(Flags::NON_UNIFORM) {
+                spread_non_uniform(rewriter, local);
             }
-            Code::CompositeConstruct if rewriter.lanes(inst.ty) > 1 => construct(rewriter, local),
-            _ => Action::Keep,
-        })
-    })
+            Ok(match inst.op.code() {
+                Code::CopyObject if inst.flags.contains(Flags::NON_UNIFORM) && rewriter.is_scalar(inst.ty) => {
+                    Action::Keep
+                }
+                Code::CopyObject | Code::ExpectKHR => Action::Alias(rewriter.body.operands(local)[0]),
+                Code::AssumeTrueKHR | Code::LifetimeStart | Code::LifetimeStop => Action::Remove,
+                Code::AccessChain | Code::InBoundsAccessChain => access_chain(rewriter, local),
+                Code::CompositeExtract | Code::CompositeInsert => match *rewriter.body.operands(local) {
+                    [whole] => Action::Alias(whole),
+                    [whole, _] if inst.op.code() == Code::CompositeInsert => Action::Alias(whole),
+                    _ => Action::Keep,
+                },
+                Code::VectorShuffle => shuffle(rewriter, local),
+                Code::CompositeConstructReplicateEXT if rewriter.lanes(inst.ty) == 1 => {
+                    if let Some(count) = rewriter.part_count(inst.ty).filter(|&count| count <= MAX_SPELLED_OUT) {
+                        let parts = Operands::from_elem(rewriter.body.operands(local)[0], count as usize);
+                        rewriter.body.replace(local, Code::CompositeConstruct, &parts);
+                    }
+                    Action::Keep
+                }
+                Code::CompositeConstruct if rewriter.lanes(inst.ty) > 1 => construct(rewriter, local),
+                _ => Action::Keep,
+            })
+        },
+    )
 }
 
 #[inline(always)]

@@ -46,7 +46,7 @@ pub fn freeze(module: &mut Module) {
 pub fn fix_constants(module: &mut Module) {
     if module.constants.values().any(|it| it.specialized) {
         freeze(module);
-        crate::optimize::constants::run(module);
+        crate::optimize::constants::run_on_all(module);
     }
 }
 

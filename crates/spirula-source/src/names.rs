@@ -118,6 +118,12 @@ impl Names {
         }
     }
 
+    pub(crate) fn spelling(&self, name: Name) -> String {
+        let mut text = Text { bytes: Vec::with_capacity(PADDING), depth: 0 };
+        self.write(name, &mut text);
+        text.into_string()
+    }
+
     /// The entry for the text in `scratch`.
     fn entry(&mut self) -> u32 {
         let Self { text, entries, index, scratch, is_reserved, .. } = self;

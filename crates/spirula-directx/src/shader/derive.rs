@@ -1,6 +1,7 @@
 //! The DirectX type of a global, from its IR type and its use.
 
 use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
 use spirula_grammar::{
     Class, Code, Decoration, Dim, ExecutionMode, ImageFormat, ImageOperands, MemoryAccess, StorageClass,
 };
@@ -12,7 +13,7 @@ use crate::{Access, Contents, Handle, Kind, Normalization, Resource, SamplerType
 
 /// What the code of one entry point does with its globals.
 pub struct Uses {
-    mentioned: Vec<bool>,
+    mentioned: SmallVec<[bool; 64]>,
     /// Those that atomics reach.
     atomic: FxHashSet<Global>,
     comparing: FxHashSet<Global>,
@@ -28,7 +29,7 @@ impl Uses {
         let is_ordered =
             functions.iter().flat_map(|&it| &module.functions[it].modes).any(|mode| interlocks.contains(&mode.0));
         let mut uses = Self {
-            mentioned: vec![false; module.globals.len()],
+            mentioned: smallvec![false; module.globals.len()],
             atomic: FxHashSet::default(),
             comparing,
             is_ordered,
@@ -42,6 +43,9 @@ impl Uses {
                     if let Operand::Global(global) = operand {
                         uses.mentioned[global.index()] = true;
                     }
+                }
+                if code < Code::ImageRead && (code > Code::Store || operands.len() < 2) {
+                    continue;
                 }
                 let has = |index: usize, bits: u32| {
                     operands.get(index).and_then(|it| it.literal()).is_some_and(|mask| mask & bits != 0)

@@ -1,5 +1,6 @@
 //! The passes that leave a module's resources as Direct3D has them, in order.
 
+use smallvec::{SmallVec, smallvec};
 use spirula_grammar::ExecutionModel;
 use spirula_ir::{Error, Func, Module, TypeKind};
 use spirula_passes::legalize::{self, ClipSpace};
@@ -35,7 +36,7 @@ pub fn legalize_resources(
     let functions = module.call_order([module.entry_points[0].function])?;
     let uses = Uses::of(module, &functions, comparing);
     // Before SPIR-V 1.4, an entry point lists only its inputs and outputs.
-    let mut listed = vec![false; module.globals.len()];
+    let mut listed: SmallVec<[_; 64]> = smallvec![false; module.globals.len()];
     module.entry_points[0].interface.iter().for_each(|it| listed[it.index()] = true);
     let unlisted = module.globals.keys().filter(|it| uses.mentions(*it) && !listed[it.index()]);
     module.entry_points[0].interface.extend(unlisted);

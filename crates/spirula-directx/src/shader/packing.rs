@@ -4,6 +4,7 @@
 //! and what follows them may share their last one.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use spirula_ir::{MatrixLayout, Module, Stride, Type, TypeKind};
 
 const ROW: u32 = 16;
@@ -15,7 +16,7 @@ pub struct Packer(FxHashMap<Type, Option<Fit>>);
 struct Fit {
     size: u32,
     /// For each member, where the one before it ends, if padding has to lie between.
-    gaps: Vec<Option<u32>>,
+    gaps: SmallVec<[Option<u32>; 8]>,
 }
 
 impl Packer {
@@ -45,7 +46,7 @@ impl Packer {
     }
 
     fn fit(&mut self, module: &Module, ty: Type) -> Option<Fit> {
-        let mut fit = Fit { size: 0, gaps: Vec::new() };
+        let mut fit = Fit { size: 0, gaps: SmallVec::new() };
         for member in module.members(ty) {
             let (size, offset) = (self.size(module, member.ty, member.matrix)?, member.offset?);
             let starts_row = !module.is_scalar(member.ty) && module.lanes(member.ty) == 1;

@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 use spirula_bindings::{self as bindings, Descriptor, Resource, ResourceKind, Slot};
 use spirula_grammar::StorageClass;
 use spirula_ir::{Error, Global, Module, TypeKind};
@@ -72,6 +73,9 @@ impl Assignment {
 /// Declares each resource that is used or kept, in registers of its own.
 pub fn assign(module: &Module, uses: &Uses, packer: &mut Packer, options: &HlslOptions) -> Result<Assignment, Error> {
     let mut assignment = merge(module, uses, packer, options)?;
+    if assignment.declarations.is_empty() {
+        return Ok(assignment);
+    }
     let mut taken = BTreeMap::from([((Class::CBuffer, SPECIAL_SPACE, SUPPLIED_REGISTER), SUPPLIED_REGISTER)]);
     let mut views = FxHashMap::<_, u32>::default();
     for (global, Bound { descriptor, binding }) in &mut assignment.declarations {
@@ -119,12 +123,17 @@ pub fn assign(module: &Module, uses: &Uses, packer: &mut Packer, options: &HlslO
 
 /// One declaration serves the globals of a binding whose types agree. All storage buffers do, since they are bytes.
 fn merge(module: &Module, uses: &Uses, packer: &mut Packer, options: &HlslOptions) -> Result<Assignment, Error> {
-    let mut kept = vec![false; module.globals.len()];
+    let mut kept: SmallVec<[_; 64]> = smallvec![false; module.globals.len()];
     module.entry_points.iter().flat_map(|it| &it.interface).for_each(|it| kept[it.index()] = options.keep_unused);
     let mut result = Assignment { declarations: Vec::new(), of_global: FxHashMap::default() };
     let mut known = FxHashMap::default();
     for global in module.globals.keys().filter(|&it| kept[it.index()] || uses.mentions(it)) {
         let (data, contents) = (&module.globals[global], module.contents(global));
+        if matches!(module.global_class(global), StorageClass::Input | StorageClass::Output)
+            && !module.is_handle(contents)
+        {
+            continue;
+        }
         let resource =
             uses.resource(module, global, packer, options.all_writable).map_err(|error| error.at(data.offset))?;
         let Some(resource) = resource.filter(|_| module.built_in(data.decorations).is_none()) else { continue };

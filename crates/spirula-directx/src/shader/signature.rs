@@ -201,10 +201,15 @@ impl<'a> Divider<'a> {
     /// # Errors
     ///
     /// The name of what Direct3D does not have.
-    pub fn divide(&mut self, whole: Part, is_used: &dyn Fn(u32) -> bool) -> Result<Vec<(Part, Place)>, String> {
+    pub fn divide(
+        &mut self,
+        whole: Part,
+        is_used: &dyn Fn(u32) -> bool,
+    ) -> Result<std::vec::Drain<'_, (Part, Place)>, String> {
+        self.leaves.clear();
         self.location = self.module.decoration_number(whole.decorations[0], D::Location);
         self.visit(whole, is_used)?;
-        Ok(std::mem::take(&mut self.leaves))
+        Ok(self.leaves.drain(..))
     }
 
     fn visit(&mut self, mut part: Part, is_used: &dyn Fn(u32) -> bool) -> Result<(), String> {

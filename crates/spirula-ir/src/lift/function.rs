@@ -274,6 +274,10 @@ impl<'a> FunctionLifter<'_, 'a> {
                 Code::Store if let &[pointer, value] = instruction.operand_words() => {
                     self.simple(instruction, None, [pointer, value])
                 }
+                Code::CompositeExtract if let &[ty, id, whole, index] = instruction.operand_words() => {
+                    let operands = self.used(whole).map(|whole| [whole, Operand::Literal(index)]);
+                    operands.and_then(|operands| self.checked(instruction, Some([ty, id]), &operands))
+                }
                 Code::AccessChain
                 | Code::FAdd
                 | Code::FSub
@@ -316,14 +320,30 @@ impl<'a> FunctionLifter<'_, 'a> {
         type_and_id: Option<[u32; 2]>,
         ids: [u32; N],
     ) -> Result<(), Error> {
-        let (op, mut operands) = (Op::Core(instruction.code()), [Operand::Literal(0); N]);
+        let mut operands = [Operand::Literal(0); N];
         for (operand, id) in operands.iter_mut().zip(ids) {
-            *operand = self.lifter.operand(id)?;
-            self.note_use(*operand);
+            *operand = self.used(id)?;
         }
+        self.checked(instruction, type_and_id, &operands)
+    }
+
+    #[inline(always)]
+    fn used(&mut self, id: u32) -> Result<Operand, Error> {
+        self.lifter.operand(id).inspect(|&operand| self.note_use(operand))
+    }
+
+    /// Checks a core operation, and emits it.
+    #[inline(always)]
+    fn checked(
+        &mut self,
+        instruction: RawInstruction<'_>,
+        type_and_id: Option<[u32; 2]>,
+        operands: &[Operand],
+    ) -> Result<(), Error> {
+        let op = Op::Core(instruction.code());
         let ty = type_and_id.map_or(Ok(Type::VOID), |[ty, _]| self.lifter.ty(ty))?;
-        self.view().check_operation(op, ty, &operands)?;
-        let local = self.emit(op, ty, &operands, instruction.offset() as u32);
+        self.view().check_operation(op, ty, operands)?;
+        let local = self.emit(op, ty, operands, instruction.offset() as u32);
         type_and_id.map_or(Ok(()), |[_, id]| self.define(id, local))
     }
 
@@ -343,7 +363,7 @@ impl<'a> FunctionLifter<'_, 'a> {
                     .ok_or_else(|| Error::invalid(format!("GLSL.std.450 has no instruction {number}")))?;
                 (op, skip) = (GlslStd450(number).into(), 4);
             }
-        } else if !(Code::Variable..=Code::InBoundsAccessChain).contains(&code) && is_declaration(code) {
+        } else if !is_ordinary(code) && is_declaration(code) {
             return Err(Error::invalid(format!("{code} cannot stand inside a block")));
         }
         self.lifter.read_known_operands(instruction, skip)?;
@@ -362,6 +382,13 @@ impl<'a> FunctionLifter<'_, 'a> {
         self.lifter.operands = operands;
         instruction.result_id().map_or(Ok(()), |id| self.define(id, local))
     }
+}
+
+/// Spares most operations a look at the grammar.
+#[inline]
+fn is_ordinary(code: Code) -> bool {
+    (Code::Variable..=Code::InBoundsAccessChain).contains(&code)
+        || (Code::VectorExtractDynamic..=Code::BitCount).contains(&code)
 }
 
 #[inline]

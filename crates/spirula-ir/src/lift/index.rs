@@ -163,6 +163,8 @@ impl Index {
         let end = offset + instruction.words().len() as u32;
         if let Some(block) = self.blocks.last_mut().filter(|block| block.terminator == 0) {
             match code {
+                // One test, and no jump to guess, for nearly all.
+                _ if (Code::FunctionCall..Code::Phi).contains(&code) => {}
                 Code::Phi => block.phis_end = end,
                 Code::SelectionMerge | Code::LoopMerge => block.merge = offset,
                 Code::Branch | Code::BranchConditional | Code::Switch => block.terminator = offset,

@@ -45,6 +45,14 @@ impl View<'_> {
                 summary.kind == ScalarKind::Float && are_alike(a, b)
             }
             (Code::IAdd | Code::ISub | Code::IMul, &[a, b]) => self.module.sign(result).is_some() && are_alike(a, b),
+            (Code::VectorTimesScalar, &[vector, scalar]) => {
+                let types = (self.type_of(vector), self.type_of(scalar));
+                summary.kind == ScalarKind::Float && summary.lanes > 1 && types == (result, summary.component)
+            }
+            (Code::CompositeConstruct, parts) => {
+                let is_lane = |&part| self.type_of(part) == summary.component;
+                summary.lanes > 1 && parts.len() == summary.lanes.into() && parts.iter().all(is_lane)
+            }
             (Code::CompositeExtract, &[vector, Operand::Literal(lane)]) => {
                 let whole = self.module.summary(self.type_of(vector));
                 whole.lanes > 1 && lane < whole.lanes.into() && whole.component == result

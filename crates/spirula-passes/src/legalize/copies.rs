@@ -12,23 +12,28 @@ use crate::rewrite::{Action, Operands, Rewriter, rewrite};
 const TASK: &str = "copying composites part by part";
 
 /// Runs the pass.
+#[expect(clippy::redundant_closure, reason = "a function that is passed by name is not inlined")]
 pub fn split_copies(module: &mut Module) -> Result<(), Error> {
     let mut copier = Copier { budget: Budget::for_size(module.size()) };
-    rewrite(module, is_split, |rw, local| {
-        let (inst, first) = (rw.body[local], rw.body.operands(local)[0]);
+    rewrite(
+        module,
+        |view, local| is_split(view, local),
+        |rw, local| {
+            let (inst, first) = (rw.body[local], rw.body.operands(local)[0]);
 
-        let operands = rw.operands(local);
-        Ok(match inst.op.code() {
-            Code::Load => Action::Alias(copier.load(rw, first, &operands[1..])?),
-            Code::Store => copier.store(rw, first, operands[1], &operands[2..]).map(|()| Action::Remove)?,
-            Code::CopyLogical => Action::Alias(copier.convert(rw, first, inst.ty)?),
-            _ => {
-                let (writing, reading) = memory_operands(&operands[2..]);
-                let value = copier.load(rw, operands[1], &reading)?;
-                copier.store(rw, first, value, &writing).map(|()| Action::Remove)?
-            }
-        })
-    })
+            let operands = rw.operands(local);
+            Ok(match inst.op.code() {
+                Code::Load => Action::Alias(copier.load(rw, first, &operands[1..])?),
+                Code::Store => copier.store(rw, first, operands[1], &operands[2..]).map(|()| Action::Remove)?,
+                Code::CopyLogical => Action::Alias(copier.convert(rw, first, inst.ty)?),
+                _ => {
+                    let (writing, reading) = memory_operands(&operands[2..]);
+                    let value = copier.load(rw, operands[1], &reading)?;
+                    copier.store(rw, first, value, &writing).map(|()| Action::Remove)?
+                }
+            })
+        },
+    )
 }
 
 #[inline(always)]

@@ -1,5 +1,6 @@
 //! Loads the matrices in a constant buffer's arrays and structs one by one. DXC loses their order in a whole copy.
 
+use smallvec::{SmallVec, smallvec};
 use spirula_grammar::{Code, StorageClass};
 use spirula_ir::limits::Budget;
 use spirula_ir::{Error, Local, Module, Operand, Type, TypeKind, View};
@@ -12,7 +13,7 @@ pub fn split_matrix_loads(module: &mut Module) -> Result<(), Error> {
     if !module.all_types().any(|ty| matches!(module.kind(ty), TypeKind::Matrix { .. })) {
         return Ok(());
     }
-    let mut holds_matrix = vec![false; module.type_count()];
+    let mut holds_matrix: SmallVec<[_; 128]> = smallvec![false; module.type_count()];
     for &declaration in module.declarations() {
         let Operand::Type(ty) = declaration else { continue };
         holds_matrix[ty.index()] = match module.kind(ty) {

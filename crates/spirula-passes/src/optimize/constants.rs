@@ -11,6 +11,16 @@ use crate::rewrite::Operands;
 
 /// Tells whether there was anything to fold.
 pub(crate) fn run(module: &mut Module) -> bool {
+    // Evaluating what nothing uses would leave constants that change the order of the others, and so the output.
+    fold(module, |module| Some(Reach::of_module(module)))
+}
+
+/// As [`run`], for a module that will not be SPIR-V again.
+pub(crate) fn run_on_all(module: &mut Module) {
+    fold(module, |_| None);
+}
+
+fn fold(module: &mut Module, reach: impl FnOnce(&Module) -> Option<Reach>) -> bool {
     let is_fixed = |module: &Module, constant: Constant| match module.constants[constant].kind {
         ConstantKind::Specializable(_) => {
             !module.has_decoration(module.constants[constant].decorations, Decoration::SpecId)
@@ -21,13 +31,12 @@ pub(crate) fn run(module: &mut Module) -> bool {
     if !module.constants.keys().any(|constant| is_fixed(module, constant)) {
         return false;
     }
-    // Evaluating what nothing uses would leave constants that change the order of the others, and so the output.
-    let reach = Reach::of_module(module);
+    let reach = reach(module);
     let mut values: Vec<Option<Operand>> = vec![None; module.constants.len()];
     for index in 0..module.declarations().len() {
         if let Operand::Constant(constant) = module.declarations()[index]
             && module.constants[constant].specialized
-            && reach.contains(constant.into())
+            && reach.as_ref().is_none_or(|it| it.contains(constant.into()))
         {
             values[constant.index()] = settle(module, constant, &values);
         }

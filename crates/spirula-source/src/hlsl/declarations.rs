@@ -1,5 +1,6 @@
 //! Structs, constants and globals, and the whole text in order.
 
+use smallvec::SmallVec;
 use spirula_grammar::{ExecutionModel as Stage, StorageClass as S};
 use spirula_ir::{Global, Operand, Type, TypeKind};
 
@@ -79,8 +80,8 @@ impl Printer<'_> {
     }
 
     /// Where each stands in the text. The last comes first, since each mentions only those before it.
-    fn declarations(&mut self) -> Vec<std::ops::Range<usize>> {
-        let mut texts = Vec::with_capacity(32);
+    fn declarations(&mut self) -> SmallVec<[std::ops::Range<usize>; 32]> {
+        let mut texts = SmallVec::new();
         for &declaration in self.module.declarations().iter().rev() {
             let (symbols, start) = (&self.state.symbols, self.state.out.bytes.len());
             match declaration {
@@ -106,14 +107,21 @@ impl Printer<'_> {
 
     fn declare_type(&mut self, ty: Type) {
         self.state.out.offset = self.module.type_offset(ty);
-        let name = self.spelled(|this| this.aggregate_name(ty));
         if self.module.as_struct(ty).is_some() {
-            self.declare_struct(ty, &name);
+            self.declare_struct(ty);
         } else {
             self.put("typedef ");
-            self.declarator(ty, |this| this.put(&name));
+            self.declarator(ty, |this| this.aggregate_name(ty));
             self.put(";\n");
         }
+        if self.state.needs.constructed.contains(&ty) || self.state.needs.selected.contains(&ty) {
+            self.define_functions(ty);
+        }
+    }
+
+    /// What stands in for an aggregate's constructor, and for `?:` on it.
+    fn define_functions(&mut self, ty: Type) {
+        let name = self.spelled(|this| this.aggregate_name(ty));
         if self.state.needs.constructed.contains(&ty) {
             let count = self.module.part_count(ty).unwrap_or(0) as usize;
             self.put(&format!("{name} spirula_make_{name}("));
@@ -129,9 +137,11 @@ impl Printer<'_> {
         }
     }
 
-    fn declare_struct(&mut self, ty: Type, name: &str) {
+    fn declare_struct(&mut self, ty: Type) {
         let (members, is_laid_out) = (self.module.members(ty), self.state.packer.fits(ty));
-        self.open_struct(name);
+        self.put("struct ");
+        self.aggregate_name(ty);
+        self.state.out.open();
         if members.is_empty() {
             self.line("int spirula_unused;");
         }
@@ -170,14 +180,15 @@ impl Printer<'_> {
                 "writing to a multisampled texture",
             );
         }
-        let element = match class {
-            spirula_directx::Class::CBuffer => {
-                self.spelled(|this| this.aggregate_name(this.module.innermost_element(contents)))
-            }
-            _ => String::new(),
-        };
+        if class == spirula_directx::Class::CBuffer {
+            self.put("ConstantBuffer<");
+            self.aggregate_name(self.module.innermost_element(contents));
+            self.put(">");
+        } else {
+            self.put(&binding.resource.hlsl(""));
+        }
         let name = self.state.symbols.global_name(global);
-        [&binding.resource.hlsl(&element), " ", &name].into_iter().for_each(|part| self.put(part));
+        [" ", &name].into_iter().for_each(|part| self.put(part));
         self.dimensions(contents, true);
         self.put(" : register(");
         self.state.out.char(class.letter());

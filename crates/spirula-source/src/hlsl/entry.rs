@@ -89,11 +89,14 @@ impl Printer<'_> {
     }
 
     /// Opens a function whose parameters are these, and then the system values.
-    pub(super) fn open_entry(&mut self, head: &str, parameters: &[String], all: &Signatures) {
+    pub(super) fn open_entry(&mut self, head: &str, parameters: &[impl AsRef<str>], all: &Signatures) {
         self.put(head);
         self.put("(");
-        let system = all.group(Group::Parameter).map(|it| self.spelled(|this| this.element(it))).collect::<Vec<_>>();
-        self.commas(parameters.iter().chain(&system), |this, it| this.put(it));
+        let all = parameters.iter().map(Ok).chain(all.group(Group::Parameter).map(Err));
+        self.commas(all, |this, parameter| match parameter {
+            Ok(text) => this.put(text.as_ref()),
+            Err(element) => this.element(element),
+        });
         self.put(")");
         self.state.out.open();
     }
@@ -108,7 +111,8 @@ impl Printer<'_> {
 
     /// Declares `stage_output`, and fills it.
     pub(super) fn gather_outputs(&mut self, all: &Signatures, index: &str) {
-        self.line("StageOutput stage_output = (StageOutput)0;");
+        self.state.out.indent();
+        self.put("StageOutput stage_output = (StageOutput)0;\n");
         self.copies(all, Group::Output, "stage_output.", index);
     }
 
@@ -143,13 +147,13 @@ impl Printer<'_> {
         if self.has_mode(M::EarlyFragmentTests) {
             self.line("[earlydepthstencil]");
         }
-        let input = all.has(Group::Input).then(|| "StageInput stage_input".to_owned());
+        let input = all.has(Group::Input).then_some("StageInput stage_input");
         self.open_entry(if all.has(Group::Output) { "StageOutput main" } else { "void main" }, input.as_slice(), all);
         self.copies(all, Group::Input, "stage_input.", "");
         self.run_shader(all);
         if all.has(Group::Output) {
             self.gather_outputs(all, "");
-            self.line("return stage_output;");
+            self.put("    return stage_output;\n");
         }
     }
 

@@ -39,13 +39,20 @@ macro_rules! numbered {
     };
 }
 
-/// A copy between a part and an expression, in which `$` stands for the struct of its group.
+/// A copy between a part and an expression.
 pub(super) struct Link {
     pub(super) part: Part,
-    pub(super) text: String,
+    source: Source,
     pub(super) shape: Shape,
     /// Whether the element holds an integer's bits as a float.
     pub(super) is_disguised: bool,
+}
+
+enum Source {
+    /// `$` stands for the struct of the part's group.
+    Text(String),
+    /// An element of that struct, and which of its components if not all.
+    Row { name: &'static str, swizzle: &'static str, vertex: Option<u32> },
 }
 
 #[derive(Default)]
@@ -66,7 +73,7 @@ impl Signatures {
     }
 
     pub(super) fn link(&mut self, part: Part, text: String, shape: Shape) {
-        self.links.push(Link { part, text, shape, is_disguised: false });
+        self.links.push(Link { part, source: Source::Text(text), shape, is_disguised: false });
     }
 }
 
@@ -98,7 +105,7 @@ impl Printer<'_> {
             self.state.out.offset = module.globals[global].offset;
             let (group, used_members) = (whole.group, &self.state.needs.used_members);
             match divider.divide(whole, &|member| used_members.contains(&(global, member))) {
-                Ok(parts) => parts.into_iter().for_each(|(part, place)| match place {
+                Ok(parts) => parts.for_each(|(part, place)| match place {
                     Place::BuiltIn(built_in) => self.built_in(&mut all, part, built_in),
                     Place::Row(row) => self.located(&mut all, part, row),
                 }),
@@ -148,15 +155,13 @@ impl Printer<'_> {
         } else if stage == Stage::Fragment {
             element.qualifiers = qualifiers(part.interpolation(self.module, own.sign().is_some() || vertex.is_some()));
         }
-        let mut text = String::with_capacity(24) + "$" + &element.name;
-        if let Some(vertex) = vertex {
+        let Cow::Borrowed(name) = element.name else { return self.refuse("this input or output") };
+        if vertex.is_some() {
             self.require(61, "the values of a primitive's vertices");
-            text = format!("GetAttributeAtVertex({text}, {vertex})");
         }
-        if own.lanes < 4 {
-            text = text + "." + &"xyzw"[component as usize..(component + own.lanes) as usize];
-        }
-        all.links.push(Link { part, text, shape, is_disguised: is_varying && own.sign().is_some() });
+        let swizzle = if own.lanes < 4 { &"xyzw"[component as usize..(component + own.lanes) as usize] } else { "" };
+        let source = Source::Row { name, swizzle, vertex };
+        all.links.push(Link { part, source, shape, is_disguised: is_varying && own.sign().is_some() });
     }
 
     fn fill_gaps(&mut self, all: &mut Signatures) {
@@ -191,13 +196,28 @@ impl Printer<'_> {
     /// The statement of a link, with `holder` for its group and `index` for the vertex.
     pub(super) fn copy(&mut self, link: &Link, holder: &str, index: &str, into_variable: bool) {
         let own = self.shape(link.part.ty);
-        let text = |this: &mut Self| match link.text.strip_prefix('$') {
-            Some(field) => [holder, field].into_iter().for_each(|part| this.put(part)),
-            None => this.put(&link.text.replace('$', holder)),
+        let text = |this: &mut Self| match link.source {
+            Source::Text(ref text) => match text.strip_prefix('$') {
+                Some(field) => [holder, field].into_iter().for_each(|part| this.put(part)),
+                None => this.put(&text.replace('$', holder)),
+            },
+            Source::Row { name, swizzle, vertex } => {
+                match vertex {
+                    Some(vertex) => this.put(&format!("GetAttributeAtVertex({holder}{name}, {vertex})")),
+                    None => [holder, name].into_iter().for_each(|part| this.put(part)),
+                }
+                if !swizzle.is_empty() {
+                    this.put(".");
+                    this.put(swizzle);
+                }
+            }
         };
         let variable = |this: &mut Self| {
             this.global_name(link.part.global);
             this.put(if link.part.is_arrayed { index } else { "" });
+            if link.part.steps.is_empty() {
+                return;
+            }
             let steps: SmallVec<[_; 4]> = link.part.steps.iter().copied().map(Operand::Literal).collect();
             this.parts(link.part.root_type(this.module), &steps);
         };

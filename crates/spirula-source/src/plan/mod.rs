@@ -21,7 +21,7 @@ mod statements;
 mod survey;
 
 use spirula_grammar::Code;
-use spirula_ir::{Body, Effects, Error, Func, Local, Module, Op, Operand, Structure, View};
+use spirula_ir::{Body, Effects, Error, Func, Local, Module, Op, OpSet, Operand, Structure, View};
 
 use crate::names::{Name, Names};
 use survey::{Root, Summary};
@@ -162,7 +162,7 @@ pub(crate) struct Plan {
 
     has_loop_parameters: bool,
     infos: Vec<Info>,
-    summaries: Vec<Summary>,
+    summaries: smallvec::SmallVec<[Summary; 2]>,
     structure: Structure,
     spare_order: Vec<Local>,
     next_writes: placement::NextWrites,
@@ -193,10 +193,9 @@ impl Plan {
         body: &mut Body,
         names: &mut Names,
     ) -> Result<(), Error> {
-        let is_plain =
-            |op| matches!(op, Op::Core(code) if code != Code::FunctionCall) || matches!(op, Op::Std(_) | Op::Param);
         // With neither constructs nor calls, several steps have nothing to do.
-        let is_straight = body.order.iter().all(|&local| is_plain(body[local].op));
+        const BRANCHES: OpSet = OpSet::of(&[Op::If, Op::Switch, Op::Loop, Op::Core(Code::FunctionCall)]);
+        let is_straight = !body.ops().may_meet(&BRANCHES);
         self.survey(module, function, body, !is_straight);
         if !is_straight {
             self.reshape::<D>(module, body);
@@ -273,7 +272,7 @@ fn is_reference(module: &Module, body: &Body, local: Local) -> bool {
             true
         }
         Code::ConvertUToAccelerationStructureKHR | Code::UntypedAccessChainKHR => true,
-        Code::Load => module.is_handle(inst.ty),
+        Code::Load => module.summary(inst.ty).lanes == 0 && module.is_handle(inst.ty),
         _ => false,
     }
 }

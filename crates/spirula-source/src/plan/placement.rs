@@ -3,6 +3,7 @@
 //! Folding moves an instruction to where its user is evaluated, so it obeys the effects table. Walking backward, every
 //! use has been seen by the time its value comes up, and so has every write that the value would have to pass.
 
+use smallvec::SmallVec;
 use spirula_grammar::Code;
 use spirula_ir::limits::MAX_TYPE_DEPTH;
 use spirula_ir::{Effects, Error, Exit, Flags, Local, Op, Operand, Symbol, Type, View};
@@ -22,7 +23,7 @@ const MAX_REFERENCE_DEPTH: u16 = MAX_TYPE_DEPTH + 64;
 pub(super) struct NextWrites {
     locals: Vec<u32>,
     /// With the serial number of the function that the entry is for, so that none has to be cleared.
-    globals: Vec<(u32, u32)>,
+    globals: SmallVec<[(u32, u32); 32]>,
     serial: u32,
     shared: u32,
     /// A write that may change everything outside the function.
@@ -176,6 +177,9 @@ impl Plan {
         let short_circuits = matches!(inst.op.code(), Code::Select | Code::LogicalAnd | Code::LogicalOr)
             && view.type_of(operands[0]) == Type::BOOL;
         for (index, &operand) in operands.iter().enumerate() {
+            if operand.local().is_none() {
+                continue;
+            }
             let mut usage = evaluated;
             usage.marks |= if short_circuits && index > 0 { Marks::CONDITIONAL } else { Marks::empty() };
             usage.marks |= if D::repeats(inst.op, index) { Marks::REPEATED } else { Marks::empty() };

@@ -95,6 +95,9 @@ impl Writer<'_> {
     /// A variable is declared by its first use if that sets all of it, in a region that holds all its uses.
     fn choose_sunk_variables(&mut self) {
         let (plan, body) = (&mut *self.plan, &*self.body);
+        if !body.ops().may_hold(Code::Variable.into()) {
+            return;
+        }
         let mut ends = smallvec::SmallVec::<[usize; 16]>::from_slice(&[usize::MAX]);
         for (position, &local) in body.order.iter().enumerate() {
             let op = body[local].op;

@@ -39,7 +39,7 @@ impl Plan {
     pub(super) fn survey(&mut self, module: &Module, function: Func, body: &Body, counts_uses: bool) {
         self.infos.clear();
         self.infos.resize(body.local_count(), Info::default());
-        self.summaries.resize_with(module.functions.len(), Summary::default);
+        self.summaries.resize(module.functions.len(), Summary::default());
         let parameters = &body.order[..module.functions[function].parameters.len()];
         let mut summary = Summary::default();
         // Nothing calls an entry point.

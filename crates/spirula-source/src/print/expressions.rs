@@ -48,7 +48,7 @@ pub(crate) trait Expressions<'a>: Constants<'a> {
     }
 
     /// The expression that computes an instruction.
-    #[inline]
+    #[inline(always)]
     fn instruction(&mut self, local: Local, context: Precedence) {
         let notes = self.body().notes(local);
         let outer = std::mem::replace(&mut self.page().offset, notes.offset);

@@ -45,7 +45,7 @@ impl Shape {
     }
 
     /// Of a boolean, an integer, an IEEE 754 float, or up to four of one.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn of(module: &Module, ty: Type) -> Self {
         let Summary { kind, bits, lanes, .. } = module.summary(ty);
         let base = match kind {
@@ -104,7 +104,7 @@ pub(crate) trait Types<'a>: Print<'a> {
         Shape::of(self.module(), ty)
     }
 
-    #[inline]
+    #[inline(always)]
     fn shape_of(&self, operand: Operand) -> Shape {
         self.shape(self.type_of(operand))
     }

@@ -4,7 +4,6 @@ use spirula_ir::{Constant, Func, Global, Module, StructId, Symbol, Type, TypeKin
 
 use super::{Page, Print};
 use crate::names::{Name, Names};
-use crate::text::Text;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Entry {
@@ -121,9 +120,7 @@ impl Symbols {
     }
 
     pub(crate) fn global_name(&self, global: Global) -> String {
-        let mut text = Text::default();
-        self.names.write(self.globals[global.index()].name, &mut text);
-        text.into_string()
+        self.names.spelling(self.globals[global.index()].name)
     }
 }
 

@@ -157,6 +157,12 @@ impl Body {
         self.set_operands(local, operands);
     }
 
+    /// The type of every instruction, placed or not.
+    #[inline]
+    pub fn types(&self) -> impl Iterator<Item = Type> {
+        self.insts.iter().map(|inst| inst.ty)
+    }
+
     /// The operations that it may hold.
     #[inline]
     pub fn ops(&self) -> &OpSet {

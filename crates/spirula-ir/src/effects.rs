@@ -30,6 +30,7 @@ const ANYTHING: Effects = ACCESSES.union(Effects::CONVERGENT);
 
 /// Inclusive ranges of opcodes.
 const RANGES: &[(C, C, Effects)] = &[
+    (C::FunctionCall, C::FunctionCall, Effects::all()),
     (C::Variable, C::ImageTexelPointer, PURE),
     (C::Load, C::Load, READS),
     (C::Store, C::Store, Effects::WRITES),
@@ -87,6 +88,13 @@ static TABLE: [Effects; TABLE_LENGTH] = {
         }
         row += 1;
     }
+    let mut code = 0;
+    while code < TABLE_LENGTH {
+        if is_terminator(C(code as u16)) {
+            table[code] = Effects::TERMINATES;
+        }
+        code += 1;
+    }
     table
 };
 
@@ -95,8 +103,6 @@ impl Op {
     #[inline]
     pub fn effects(self) -> Effects {
         match self {
-            Self::Core(code) if is_terminator(code) => Effects::TERMINATES,
-            Self::Core(C::FunctionCall) => Effects::all(),
             Self::Core(code) => TABLE.get(usize::from(code.0)).copied().unwrap_or(ANYTHING),
             Self::Std(op) => match op.get() {
                 GlslStd450::Modf | GlslStd450::Frexp => Effects::WRITES,
@@ -136,6 +142,9 @@ mod tests {
     fn unlisted_operations_may_do_anything() {
         assert_eq!(Op::Core(C(0xfff0)).effects(), ANYTHING);
         assert_eq!(Op::Core(C::CooperativeMatrixMulAddKHR).effects(), ANYTHING);
+        for entry in C::table().entries().iter().map(|it| C(it.value() as u16)).filter(|&it| is_terminator(it)) {
+            assert_eq!(Op::Core(entry).effects(), Effects::TERMINATES);
+        }
         assert_eq!(Op::Core(C::SMod).effects(), PURE);
     }
 }

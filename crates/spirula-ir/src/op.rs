@@ -143,7 +143,8 @@ impl Op {
 }
 
 /// Whether the instruction ends a block without naming another.
-pub(crate) fn is_terminator(code: Code) -> bool {
+#[inline]
+pub(crate) const fn is_terminator(code: Code) -> bool {
     matches!(
         code,
         Code::Return

@@ -6,7 +6,8 @@ use crate::Op;
 
 /// The core opcodes below this have a bit each. Later ones share a few.
 const EXACT: usize = 384;
-const SHARED: usize = 32;
+/// A prime, so that the later opcodes that are common do not fall together.
+const SHARED: usize = 31;
 const FIRST_STD: usize = EXACT + SHARED;
 const LAST_STD: usize = 90;
 const LOOP: usize = FIRST_STD + LAST_STD + 1;

@@ -5,7 +5,7 @@
 
 use spirula_grammar::{BuiltIn, Code, StorageClass};
 use spirula_ir::limits::Budget;
-use spirula_ir::{Error, Local, Module, Operand, Type, TypeKind, View};
+use spirula_ir::{Body, Error, Local, Module, Operand, Type, TypeKind, View};
 
 use crate::rewrite::{Action, Operands, Rewriter, rewrite};
 
@@ -14,6 +14,13 @@ const TASK: &str = "copying composites part by part";
 /// Runs the pass.
 #[expect(clippy::redundant_closure, reason = "a function that is passed by name is not inlined")]
 pub fn split_copies(module: &mut Module) -> Result<(), Error> {
+    let may_copy =
+        |body: &Body| body.ops().may_hold(Code::CopyMemory.into()) || body.types().any(|ty| module.is_aggregate(ty));
+    if !module.functions.values().any(|it| may_copy(&it.body))
+        && !module.constants.values().any(|it| module.is_aggregate(it.ty))
+    {
+        return Ok(());
+    }
     let mut copier = Copier { budget: Budget::for_size(module.size()) };
     rewrite(
         module,

@@ -22,11 +22,11 @@ pub fn split_matrix_loads(module: &mut Module) -> Result<(), Error> {
             kind => matches!(kind, TypeKind::Matrix { .. }),
         };
     }
-    let splits = |module: &Module, ty: Type| holds_matrix.get(ty.index()) == Some(&true) && module.is_aggregate(ty);
+    let splits = |module: &Module, ty: Type| module.is_aggregate(ty) && holds_matrix.get(ty.index()) == Some(&true);
     let wanted = |view: View<'_>, local: Local| {
         let class = || view.module.storage_class(view.type_of(view.body.operands(local)[0]));
-        view.body[local].op.code() == Code::Load
-            && splits(view.module, view.body[local].ty)
+        splits(view.module, view.body[local].ty)
+            && view.body[local].op.code() == Code::Load
             && matches!(
                 class(),
                 Some(StorageClass::Uniform | StorageClass::PushConstant | StorageClass::ShaderRecordBufferKHR)

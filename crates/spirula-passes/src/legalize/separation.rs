@@ -23,7 +23,9 @@ pub fn separate_samplers(module: &mut Module) -> Result<FxHashSet<Global>, Error
     }
     let takes_image = |view: View<'_>, local: Local| {
         let first = || view.body.operands(local).first().and_then(|&it| view.module.as_image(view.type_of(it)));
-        view.body[local].op.code() > Code::SampledImage
+        let code = view.body[local].op.code();
+        // Not arithmetic, in one test that is nearly always false.
+        ((code > Code::SampledImage) & !(Code::ConvertFToU..=Code::BitCount).contains(&code))
             && first().is_some()
             && !view.module.is_handle(view.body[local].ty)
     };

@@ -62,7 +62,8 @@ impl Printer<'_> {
             (Group::Patch, "StagePatch"),
             (Group::Primitive, "StagePrimitive"),
         ];
-        for (group, name) in structs.into_iter().filter(|it| all.has(it.0)) {
+        let groups = all.elements.keys().fold(0, |groups, key| groups | 1 << key.0 as u32);
+        for (group, name) in structs.into_iter().filter(|it| groups >> it.0 as u32 & 1 != 0) {
             self.open_struct(name);
             for element in all.group(group) {
                 self.state.out.indent();

@@ -102,6 +102,7 @@ impl Dialect for Hlsl {
     #[inline]
     fn needs_statement(op: Op) -> bool {
         match op {
+            Op::Core(code) if (Code::ConvertFToU..Code::AtomicLoad).contains(&code) => false,
             Op::Core(Code::CompositeInsert | Code::VectorInsertDynamic | Code::ArrayLength) => true,
             Op::Core(
                 Code::ImageQuerySizeLod | Code::ImageQuerySize | Code::ImageQueryLevels | Code::ImageQuerySamples,

@@ -166,8 +166,12 @@ impl Printer<'_> {
 
     fn fill_gaps(&mut self, all: &mut Signatures) {
         for &group in signature::linked_groups(self.entry.stage) {
-            let is_used = |&location: &u32| all.elements.contains_key(&(group, Rank::Location(location)));
-            for location in signature::linked_locations(group, self.options, is_used) {
+            let used = all.elements.keys().fold(0u64, |used, key| match *key {
+                (own, Rank::Location(location @ ..MAX_ROWS)) if own == group => used | 1 << location,
+                _ => used,
+            });
+            let is_used = |&location: &u32| used >> location & 1 != 0;
+            for location in signature::linked_locations(group, self.options, is_used).filter(|it| !is_used(it)) {
                 if !all.elements.contains_key(&(Group::Primitive, Rank::Location(location))) {
                     all.elements.entry((group, Rank::Location(location))).or_insert_with(|| row(location, group));
                 }

@@ -210,6 +210,12 @@ impl Plan {
     #[inline]
     fn can_fold<D: Dialect>(&self, view: View<'_>, local: Local, is_single: bool) -> bool {
         let (inst, info, next) = (view.body[local], &self.infos[local.index()], &self.next_writes);
+        let name = view.body.notes(local).name;
+        // Most are plain arithmetic with one use, and one test says so.
+        let is_plain = is_single & info.effects.is_empty() & (name == Symbol::EMPTY) & inst.flags.is_empty();
+        if is_plain & (info.depth <= MAX_DEPTH) & !info.marks.contains(Marks::GUARDS) && !D::needs_statement(inst.op) {
+            return true;
+        }
         if info.marks.contains(Marks::GUARDED) || is_reference(view.module, view.body, local) {
             return true;
         }
@@ -218,7 +224,6 @@ impl Plan {
             Code::CompositeExtract | Code::VectorShuffle => true,
             _ => false,
         };
-        let name = view.body.notes(local).name;
         let is_named = name != Symbol::EMPTY && is_meaningful(view.module.string(name));
         let wants_variable = is_named && !(is_single && info.marks.contains(Marks::PASSED))
             || inst.flags.contains(Flags::NO_CONTRACTION);

@@ -4,6 +4,7 @@
 //! list in `xtask/conform/known/`, and what stands there must not pass.
 
 mod cache;
+mod cargo;
 mod cases;
 mod changes;
 mod checkers;

@@ -7,6 +7,7 @@ mod corpus;
 mod differential;
 mod directx;
 mod disassemble;
+mod drop_in;
 mod glsl;
 mod hlsl;
 mod hlsl_run;
@@ -56,6 +57,7 @@ pub(super) const SUITES: &[Suite] = &[
     assemble::SUITE,
     ir_text::SUITE,
     link::SUITE,
+    drop_in::SUITE,
 ];
 
 /// Too slow for every run.

@@ -85,6 +85,7 @@ fn resource(it: &Resource) -> Object {
         .optional("count", it.count)
         .optional("slot", slot.map(Object::end))
         .optional("sampler", sampler.map(Object::end))
+        .optional("declared_as", it.declared_as.as_deref().map(string))
         .optional("input_attachment", it.input_attachment)
         .optional("uniforms", (!it.uniforms.is_empty()).then(|| list(&it.uniforms, "    ", uniform)))
 }

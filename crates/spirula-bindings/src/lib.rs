@@ -58,6 +58,9 @@ pub struct Resource {
     pub input_attachment: Option<u32>,
     /// If its memory has become plain uniforms, each of them.
     pub uniforms: Vec<Uniform>,
+    /// For WGSL, what a bind group's layout has to match: a buffer's address space and access, or a texture's or
+    /// sampler's type.
+    pub declared_as: Option<String>,
 }
 
 impl Resource {
@@ -72,6 +75,7 @@ impl Resource {
             sampler: None,
             input_attachment: None,
             uniforms: Vec::new(),
+            declared_as: None,
         }
     }
 }

@@ -49,6 +49,7 @@ fn run(module: &mut Module, command: &[&str]) -> Result<(), Error> {
                 integer_select: true,
                 bit_functions: true,
                 rare_functions: false,
+                rare_matrix_functions: false,
                 first_generation: generation == ["first_generation"],
             },
         ),

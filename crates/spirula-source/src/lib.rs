@@ -11,6 +11,7 @@ mod names;
 mod plan;
 mod print;
 mod text;
+mod wgsl;
 
 pub use glsl::{GlslOptions, Producer, Profile, glsl};
 pub use hlsl::{directx_bindings, hlsl};
@@ -18,6 +19,7 @@ pub use spirula_bindings as bindings;
 pub use spirula_directx::shader::{
     Bound, Domain, HlslOptions, Partitioning, Patch, Register, SPECIAL_SPACE, ShaderModel, Topology,
 };
+pub use wgsl::{Placed, Placement, WgslOptions, wgsl};
 
 /// What a back end makes of a module.
 #[derive(Clone, Debug)]

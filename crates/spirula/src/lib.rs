@@ -29,7 +29,7 @@
 //!
 //! | Feature | Default | What it adds |
 //! |---|---|---|
-//! | `glsl` | on | [`convert`], with [`Target::Glsl`], the targets for OpenGL and [`hlsl`]; also [`bindings`] and [`directx`] |
+//! | `glsl` | on | [`convert`], with [`Target::Glsl`], the targets for OpenGL, [`hlsl`] and [`wgsl`]; also [`bindings`] and [`directx`] |
 //! | `ir` | on | The IR and its builder, in [`ir`], its text as input, and [`Target::Ir`] and [`Target::Spirv`]; needs `glsl` and `text` |
 //! | `link` | on | The linker, in [`link`] |
 //! | `opt` | on | The optimizer and permutations, in [`opt`], and [`Options::optimize`] |
@@ -72,6 +72,8 @@ pub mod reflect;
 mod source_line;
 #[cfg(feature = "validate")]
 pub mod validate;
+#[cfg(feature = "glsl")]
+pub mod wgsl;
 
 #[cfg(feature = "glsl")]
 pub use convert::{Output, convert};

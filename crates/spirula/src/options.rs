@@ -1,6 +1,6 @@
 use spirula_grammar::TargetEnv;
 use spirula_source::bindings::Descriptor;
-use spirula_source::{GlslOptions, HlslOptions, Producer, Profile};
+use spirula_source::{GlslOptions, HlslOptions, Producer, Profile, WgslOptions};
 
 /// What a module is converted to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +34,8 @@ pub enum Target {
     Essl320,
     /// HLSL, for Direct3D 12. See [`hlsl`](crate::hlsl).
     Hlsl,
+    /// WGSL, for WebGPU. See [`wgsl`](crate::wgsl).
+    Wgsl,
 
     /// The text form of the IR. It keeps debug information, and every entry point unless one is chosen.
     #[cfg(feature = "ir")]
@@ -60,6 +62,7 @@ impl Target {
         Self::Essl310,
         Self::Essl320,
         Self::Hlsl,
+        Self::Wgsl,
         #[cfg(feature = "ir")]
         Self::Ir,
         #[cfg(feature = "ir")]
@@ -83,6 +86,7 @@ impl Target {
             Self::Essl310 => "essl310",
             Self::Essl320 => "essl320",
             Self::Hlsl => "hlsl",
+            Self::Wgsl => "wgsl",
             #[cfg(feature = "ir")]
             Self::Ir => "ir",
             #[cfg(feature = "ir")]
@@ -102,13 +106,14 @@ impl Target {
             #[cfg(feature = "ir")]
             Self::Spirv => &["spv"],
             Self::Hlsl => &["hlsl"],
+            Self::Wgsl => &["wgsl"],
             _ => &["glsl"],
         }
     }
 
     /// Whether it holds a whole module, with debug information and any number of entry points.
     pub(crate) fn is_whole_module(self) -> bool {
-        self.profile().is_none() && self != Self::Hlsl
+        self.profile().is_none() && !matches!(self, Self::Hlsl | Self::Wgsl)
     }
 
     /// Which GLSL it is, if any.
@@ -127,7 +132,7 @@ impl Target {
             Self::Essl300 => Profile::Es(300),
             Self::Essl310 => Profile::Es(310),
             Self::Essl320 => Profile::Es(320),
-            Self::Hlsl => return None,
+            Self::Hlsl | Self::Wgsl => return None,
             #[cfg(feature = "ir")]
             Self::Ir | Self::Spirv => return None,
         })
@@ -150,6 +155,7 @@ pub struct Options {
     pub(crate) goal: Option<crate::opt::Goal>,
     pub(crate) glsl: GlslOptions,
     pub(crate) hlsl: HlslOptions,
+    pub(crate) wgsl: WgslOptions,
     /// Each constant and its value, in the order given.
     pub(crate) specializations: Vec<(String, String)>,
 }
@@ -165,6 +171,7 @@ impl Options {
             goal: None,
             glsl: GlslOptions { profile: target.profile().unwrap_or_default(), ..GlslOptions::default() },
             hlsl: HlslOptions::default(),
+            wgsl: WgslOptions::default(),
             specializations: Vec::new(),
         }
     }
@@ -195,7 +202,7 @@ impl Options {
         self
     }
 
-    /// Negates the Y of the position that a vertex, tessellation evaluation or geometry shader gives. For GLSL and HLSL.
+    /// Negates the Y of the position that a vertex, tessellation evaluation or geometry shader gives. For source text.
     #[must_use]
     pub fn flip_y(mut self, flip: bool) -> Self {
         self.glsl.clip_space.flip_y = flip;
@@ -228,6 +235,13 @@ impl Options {
     #[must_use]
     pub fn hlsl(mut self, options: HlslOptions) -> Self {
         self.hlsl = options;
+        self
+    }
+
+    /// Sets the choices that only WGSL has. With any other target, all but the default make the conversion fail.
+    #[must_use]
+    pub fn wgsl(mut self, options: WgslOptions) -> Self {
+        self.wgsl = options;
         self
     }
 

@@ -44,6 +44,19 @@ enum Step {
 
 /// Runs the pass on what the entry points reach. `is_passable` says which types of handle may stay arguments.
 pub fn specialize_arguments(module: &mut Module, is_passable: impl Fn(&Module, Type) -> bool) -> Result<(), Error> {
+    specialize(module, is_passable, true)
+}
+
+/// As [`specialize_arguments`], for a target that can pass nothing but the address of a whole local variable.
+pub fn pass_whole_variables(module: &mut Module) -> Result<(), Error> {
+    specialize(module, |_, _| false, false)
+}
+
+fn specialize(
+    module: &mut Module,
+    is_passable: impl Fn(&Module, Type) -> bool,
+    passes_parts: bool,
+) -> Result<(), Error> {
     let is_indirect = |module: &Module, ty: Type| module.storage_class(ty).is_some() || module.is_handle(ty);
     if !module.functions.values().any(|function| function.parameters.iter().any(|&ty| is_indirect(module, ty))) {
         return Ok(());
@@ -72,7 +85,7 @@ pub fn specialize_arguments(module: &mut Module, is_passable: impl Fn(&Module, T
             if arguments.len() > MAX_ARGUMENTS {
                 return Err(Error::limit(format!("a call passes pointers among more than {MAX_ARGUMENTS} arguments")));
             }
-            let (bindings, mut operands) = bind(rw.view(), arguments, &is_passable);
+            let (bindings, mut operands) = bind(rw.view(), arguments, &is_passable, passes_parts);
             budget.spend(operands.len(), TASK)?;
             if bindings.iter().any(|binding| *binding != Binding::Passed)
                 && callee != caller
@@ -124,6 +137,7 @@ fn bind(
     view: View<'_>,
     arguments: &[Operand],
     is_passable: impl Fn(&Module, Type) -> bool,
+    passes_parts: bool,
 ) -> (Vec<Binding>, Operands) {
     let paths: SmallVec<[_; 4]> = arguments.iter().map(|&argument| path(view, argument)).collect();
     // The first argument that points into each local variable, and whether another does.
@@ -140,9 +154,9 @@ fn bind(
         let root = path.as_ref().and_then(|path| match path.root {
             _ if view.module.is_handle(contents) && !path.non_uniform && is_passable(view.module, contents) => None,
             Operand::Local(root) => match sharers[&root] {
-                (_, false) => None,
-                (first, true) if first == index => Some(Root::Passed(view.body[root].ty)),
-                (first, true) => Some(Root::Argument(first)),
+                (_, false) if passes_parts || path.indices.is_empty() => None,
+                (first, _) if first == index => Some(Root::Passed(view.body[root].ty)),
+                (first, _) => Some(Root::Argument(first)),
             }
             .filter(|_| !view.module.is_handle(contents)),
             global => Some(Root::Global(global)),

@@ -5,12 +5,12 @@
 //! with two atomics, since other invocations may own the rest of that word.
 
 use rustc_hash::FxHashMap;
-use spirula_grammar::{Class, Code, Scope, StorageClass};
+use spirula_grammar::{Class, Code, StorageClass};
 use spirula_ir::{Error, Global, Local, Module, Operand, Stride, Type, TypeKind};
 
 use super::layout::Part;
 use super::places::{Mapping, remap};
-use super::words::{cast, flat_type, is_storage_buffer, number, size, sum};
+use super::words::{cast, flat_type, is_storage_buffer, number, replace_bits, size, sum};
 use crate::rewrite::{Action, Rewriter};
 
 /// Runs the pass on every storage buffer, and on the constant buffers whose block `is_declarable` rejects. Functions
@@ -217,12 +217,7 @@ impl Mapping for Offsets {
         let Some(bits) = scalar_bits(rw, place.part.ty)? else { return Ok(false) };
         let (pointer, shift, narrow) = (self.word(rw, place)?, place.bits_into(rw, 4, 1), unsigned(rw, bits));
         let value = cast(rw, narrow, value);
-        let parts = [number(rw, 0xff), rw.emit(Code::UConvert, Type::U32, &[value])];
-        let [mask, moved] = parts.map(|it| rw.emit(Code::ShiftLeftLogical, Type::U32, &[it, shift]));
-        let (others, scope, relaxed) =
-            (rw.emit(Code::Not, Type::U32, &[mask]), number(rw, Scope::Device.0), number(rw, 0));
-        rw.emit(Code::AtomicAnd, Type::U32, &[pointer, scope, relaxed, others]);
-        rw.emit(Code::AtomicOr, Type::U32, &[pointer, scope, relaxed, moved]);
+        replace_bits(rw, pointer, shift, value);
         Ok(true)
     }
 

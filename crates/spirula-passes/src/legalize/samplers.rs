@@ -104,7 +104,7 @@ impl Source {
     }
 }
 
-fn with_innermost(module: &mut Module, ty: Type, innermost: Type) -> Type {
+pub(super) fn with_innermost(module: &mut Module, ty: Type, innermost: Type) -> Type {
     let TypeKind::Array { element, length, stride } = module.kind(ty) else { return innermost };
     let element = with_innermost(module, element, innermost);
     module.intern_type(TypeKind::Array { element, length, stride })

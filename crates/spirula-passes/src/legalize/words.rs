@@ -3,7 +3,7 @@
 //! A storage buffer becomes single words. A uniform buffer becomes rows of four, since its arrays have a stride of 16.
 
 use rustc_hash::FxHashMap;
-use spirula_grammar::{Class, Code, Decoration, GlslStd450, StorageClass};
+use spirula_grammar::{Class, Code, Decoration, GlslStd450, Scope, StorageClass};
 use spirula_ir::{
     Decorated, Error, Global, List, Local, MatrixLayout, Member, Module, Operand, Stride, Struct, Type, TypeKind,
 };
@@ -22,29 +22,41 @@ pub fn is_storage_buffer(module: &Module, global: Global) -> bool {
 /// Flattens the uniform and storage buffers that `is_chosen` picks. Functions must not be passed pointers into buffers,
 /// and copies must be split.
 pub fn flatten_buffers(module: &mut Module, mut is_chosen: impl FnMut(&Module, Global) -> bool) -> Result<(), Error> {
-    let (mut words, mut sizes) = (Words::default(), FxHashMap::default());
-    for global in module.globals.keys() {
+    let is_buffer = |module: &Module, global| {
+        matches!(module.global_class(global), StorageClass::Uniform | StorageClass::StorageBuffer)
+            && module.as_struct(module.innermost_element(module.contents(global))).is_some()
+    };
+    let chosen = module.globals.keys().filter(|&it| is_buffer(module, it) && is_chosen(module, it));
+    let chosen: Vec<_> = chosen.map(|it| (it, it)).collect();
+    flatten(module, &chosen, false)
+}
+
+/// As [`flatten_buffers`], for any blocks, with values of any width. Each block comes with the one whose words it is
+/// to share, which is itself or an earlier storage buffer.
+///
+/// What is narrower than a word is written with two atomics, since other invocations may own the rest of that word.
+pub fn flatten_blocks(module: &mut Module, blocks: &[(Global, Global)]) -> Result<(), Error> {
+    flatten(module, blocks, true)
+}
+
+fn flatten(module: &mut Module, blocks: &[(Global, Global)], cuts_words: bool) -> Result<(), Error> {
+    let (mut words, mut sizes) = (Words { roots: FxHashMap::default(), cuts_words }, FxHashMap::default());
+    for &(global, host) in blocks {
         let (class, contents) = (module.global_class(global), module.contents(global));
         let block = module.innermost_element(contents);
-        if !matches!(class, StorageClass::Uniform | StorageClass::StorageBuffer)
-            || module.as_struct(block).is_none()
-            || !is_chosen(module, global)
-        {
-            continue;
-        }
         let has_rows = !is_storage_buffer(module, global);
         // A uniform buffer with no known size is left for the back end to refuse, if it is used.
         let rows = size(module, block, None, &mut sizes).and_then(|size| u32::try_from(size.div_ceil(16)).ok());
         if rows.is_some() || !has_rows {
             let flat = flat_type(module, contents, rows.filter(|_| has_rows));
             module.globals[global].ty = module.pointer_type(class, flat);
-            words.0.insert(global, (contents, has_rows));
+            words.roots.insert(global, (host, contents, has_rows));
         }
     }
-    if words.0.is_empty() {
+    if words.roots.is_empty() {
         return Ok(());
     }
-    module.redeclare_globals(|global| words.0.contains_key(&global));
+    module.redeclare_globals(|global| words.roots.contains_key(&global));
     remap(module, &words)
 }
 
@@ -115,15 +127,20 @@ pub(super) fn flat_type(module: &mut Module, ty: Type, rows: Option<u32>) -> Typ
     module.add_struct(Struct { members: vec![member], ..original })
 }
 
-/// The original contents of each global that was changed, and whether its words lie in rows.
-#[derive(Default)]
-struct Words(FxHashMap<Global, (Type, bool)>);
+struct Words {
+    /// For each global that was changed: the one that has its words, its original contents, and whether the words lie
+    /// in rows.
+    roots: FxHashMap<Global, (Global, Type, bool)>,
+    /// Whether values may be narrower than a word.
+    cuts_words: bool,
+}
 
 #[derive(Clone, Copy)]
 struct Place {
     part: Part,
     has_rows: bool,
-    /// These words and rows are added to the part's constant offset.
+    /// These bytes, words and rows are added to the part's constant offset.
+    bytes: Option<Operand>,
     words: Option<Operand>,
     rows: Option<Operand>,
 }
@@ -145,30 +162,42 @@ pub(super) fn sum(rw: &mut Rewriter<'_>, variable: Option<Operand>, other: Opera
 }
 
 impl Place {
-    fn advance(&mut self, rw: &mut Rewriter<'_>, mut index: Operand, stride: u32) -> Result<(), Error> {
-        if !stride.is_multiple_of(4) {
-            return Err(unaligned());
-        }
+    fn advance(&mut self, rw: &mut Rewriter<'_>, mut index: Operand, stride: u32) {
         if rw.type_of(index) != Type::U32 {
             let code = if rw.bits(rw.type_of(index)) == Some(32) { Code::Bitcast } else { Code::UConvert };
             index = rw.emit(code, Type::U32, &[index]);
         }
         let (total, factor) = if self.has_rows && stride.is_multiple_of(16) {
             (&mut self.rows, stride / 16)
-        } else {
+        } else if stride.is_multiple_of(4) {
             (&mut self.words, stride / 4)
+        } else {
+            (&mut self.bytes, stride)
         };
         if factor != 1 {
             let factor = number(rw, factor);
             index = rw.emit(Code::IMul, Type::U32, &[index, factor]);
         }
         *total = Some(sum(rw, *total, index));
-        Ok(())
+    }
+
+    /// A pointer to the word that holds the place's first byte, and the number of bits before that byte.
+    fn word_around(self, rw: &mut Rewriter<'_>) -> Result<(Operand, Operand), Error> {
+        let offset = self.part.offset;
+        let Some(bytes) = self.bytes else {
+            return Ok((Self { part: self.part.at(offset & !3), ..self }.word(rw, 0)?, number(rw, offset % 4 * 8)));
+        };
+        let [fixed, two, three] = [offset, 2, 3].map(|it| number(rw, it));
+        let bytes = sum(rw, Some(bytes), fixed);
+        let words = rw.emit(Code::ShiftRightLogical, Type::U32, &[bytes, two]);
+        let word = Self { part: self.part.at(0), bytes: None, words: Some(sum(rw, self.words, words)), ..self };
+        let rest = rw.emit(Code::BitwiseAnd, Type::U32, &[bytes, three]);
+        Ok((word.word(rw, 0)?, rw.emit(Code::ShiftLeftLogical, Type::U32, &[rest, three])))
     }
 
     /// A pointer to the word that lies this many after the place's first.
     fn word(self, rw: &mut Rewriter<'_>, skipped: u32) -> Result<Operand, Error> {
-        if !self.part.offset.is_multiple_of(4) {
+        if !self.part.offset.is_multiple_of(4) || self.bytes.is_some() {
             return Err(unaligned());
         }
         let (fixed, first) = (self.part.offset / 4 + skipped, rw.index(0));
@@ -208,13 +237,22 @@ pub(super) fn cast(rw: &mut Rewriter<'_>, ty: Type, value: Operand) -> Operand {
     if rw.type_of(value) == ty { value } else { rw.emit(Code::Bitcast, ty, &[value]) }
 }
 
+impl Words {
+    /// The unsigned type that is as wide as the place, if that is a scalar which has to be cut out of a word.
+    fn narrow_type(&self, rw: &mut Rewriter<'_>, place: Place) -> Option<Type> {
+        let bits =
+            rw.bits(place.part.ty).filter(|&bits| self.cuts_words && bits < 32 && rw.is_scalar(place.part.ty))?;
+        Some(rw.intern_type(TypeKind::Int { bits, signed: false }))
+    }
+}
+
 impl Mapping for Words {
     type Place = Place;
     const SUBJECT: &str = "a buffer whose layout the target cannot declare";
 
     fn root(&self, global: Global) -> Option<Place> {
-        let &(ty, has_rows) = self.0.get(&global)?;
-        Some(Place { part: Part::whole(global, ty), has_rows, words: None, rows: None })
+        let &(host, ty, has_rows) = self.roots.get(&global)?;
+        Some(Place { part: Part::whole(host, ty), has_rows, bytes: None, words: None, rows: None })
     }
 
     fn type_at(place: Place) -> Type {
@@ -224,8 +262,10 @@ impl Mapping for Words {
     fn step(&self, rw: &mut Rewriter<'_>, place: Place, index: Operand) -> Result<Place, Error> {
         let (part, stride) = place.part.step(rw, index)?;
         let mut next = Place { part, ..place };
-        if let Some(stride) = stride {
-            next.advance(rw, index, stride)?;
+        match stride {
+            Some(stride) if !self.cuts_words && !stride.is_multiple_of(4) => return Err(unaligned()),
+            Some(stride) => next.advance(rw, index, stride),
+            None => {}
         }
         Ok(next)
     }
@@ -235,6 +275,15 @@ impl Mapping for Words {
     }
 
     fn load_scalar(&self, rw: &mut Rewriter<'_>, place: Place, access: &[Operand]) -> Result<Option<Operand>, Error> {
+        if let Some(narrow) = self.narrow_type(rw, place) {
+            let (pointer, shift) = place.word_around(rw)?;
+            let mut word = rw.emit(Code::Load, Type::U32, &[&[pointer], access].concat());
+            if rw.number(shift) != Some(0) {
+                word = rw.emit(Code::ShiftRightLogical, Type::U32, &[word, shift]);
+            }
+            let bits = rw.emit(Code::UConvert, narrow, &[word]);
+            return Ok(Some(cast(rw, place.part.ty, bits)));
+        }
         let Some(count) = place.word_count(rw)? else { return Ok(None) };
         let mut words = Vec::new();
         for index in 0..count {
@@ -253,6 +302,11 @@ impl Mapping for Words {
         value: Operand,
         access: &[Operand],
     ) -> Result<bool, Error> {
+        if let Some(narrow) = self.narrow_type(rw, place) {
+            let ((pointer, shift), value) = (place.word_around(rw)?, cast(rw, narrow, value));
+            replace_bits(rw, pointer, shift, value);
+            return Ok(true);
+        }
         let Some(count) = place.word_count(rw)? else { return Ok(false) };
         let pair = rw.vector_type(Type::U32, count);
         let bits = cast(rw, pair, value);
@@ -287,15 +341,29 @@ impl Mapping for Words {
     }
 }
 
+/// Writes a narrow unsigned value into a word, after `shift` of its bits, and leaves the others to their owners.
+pub(super) fn replace_bits(rw: &mut Rewriter<'_>, word: Operand, shift: Operand, value: Operand) {
+    let ones = rw.value_mask(rw.type_of(value)) as u32;
+    let parts = [number(rw, ones), rw.emit(Code::UConvert, Type::U32, &[value])];
+    let [mask, moved] = parts.map(|it| rw.emit(Code::ShiftLeftLogical, Type::U32, &[it, shift]));
+    let (others, scope, relaxed) = (rw.emit(Code::Not, Type::U32, &[mask]), number(rw, Scope::Device.0), number(rw, 0));
+    rw.emit(Code::AtomicAnd, Type::U32, &[word, scope, relaxed, others]);
+    rw.emit(Code::AtomicOr, Type::U32, &[word, scope, relaxed, moved]);
+}
+
 /// The number of whole elements that fit after the start of the block's last member.
 fn array_length(rw: &mut Rewriter<'_>, place: Place, ty: Type) -> Option<Operand> {
     let member = *rw.members(place.part.ty).last()?;
     let TypeKind::Array { stride: Stride::Bytes(stride), .. } = rw.kind(member.ty) else { return None };
-    let offset =
-        member.offset.filter(|offset| offset.is_multiple_of(4) && stride.is_multiple_of(4) && ty == Type::U32)?;
-    let (start, stride) = (number(rw, offset / 4), number(rw, stride / 4));
-    let words = rw.emit(Code::ArrayLength, ty, &[place.part.block, Operand::Literal(0)]);
-    let end = rw.emit(GlslStd450::UMax, ty, &[words, start]);
+    let offset = member.offset.filter(|_| ty == Type::U32)?;
+    let unit = if (offset | stride).is_multiple_of(4) { 4 } else { 1 };
+    let (start, stride) = (number(rw, offset / unit), number(rw, stride / unit));
+    let mut units = rw.emit(Code::ArrayLength, ty, &[place.part.block, Operand::Literal(0)]);
+    if unit == 1 {
+        let four = number(rw, 4);
+        units = rw.emit(Code::IMul, ty, &[units, four]);
+    }
+    let end = rw.emit(GlslStd450::UMax, ty, &[units, start]);
     let rest = rw.emit(Code::ISub, ty, &[end, start]);
     Some(rw.emit(Code::UDiv, ty, &[rest, stride]))
 }

@@ -16,7 +16,7 @@ const MAX_COPIED_PARTS: u32 = 64;
 
 /// Whether an operand is a literal, or a constant whose value is settled.
 #[inline]
-pub(super) fn is_known(module: &Module, operand: Operand) -> bool {
+pub(crate) fn is_known(module: &Module, operand: Operand) -> bool {
     match operand {
         Operand::Constant(constant) => {
             let data = &module.constants[constant];
@@ -41,7 +41,7 @@ pub(super) fn part(module: &mut Module, whole: Operand, index: u32) -> Option<Op
 }
 
 /// The result of an operation whose operands are all [known](is_known). `with_floats` allows rounding.
-pub(super) fn evaluate(
+pub(crate) fn evaluate(
     module: &mut Module,
     op: Op,
     ty: Type,
@@ -131,7 +131,7 @@ fn width(module: &Module, ty: Type) -> Option<u32> {
 
 type Lanes = SmallVec<[Scalar; 4]>;
 
-fn scalars(module: &Module, operand: Operand) -> Option<Lanes> {
+pub(crate) fn scalars(module: &Module, operand: Operand) -> Option<Lanes> {
     let data = &module.constants[operand.constant()?];
     let width = width(module, data.ty)?;
     let parts = if let ConstantKind::Composite(parts) = data.kind { module.list(parts) } else { &[operand] };

@@ -12,7 +12,7 @@ mod copies;
 mod dead_code;
 mod debug;
 mod editor;
-mod evaluate;
+pub(crate) mod evaluate;
 mod facts;
 mod flow;
 mod fold;

@@ -68,6 +68,7 @@ fn for_open_gl(module: &mut Module, profile: Profile, fitter: &mut Fitter) -> Re
         integer_select: !profile.has(f::INTEGER_MIX),
         bit_functions: lacks_bit_functions,
         rare_functions: false,
+        rare_matrix_functions: false,
         first_generation: profile.is_legacy(),
     };
     legalize::apply_fallbacks(module, fallbacks)?;

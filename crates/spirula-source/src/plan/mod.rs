@@ -28,6 +28,9 @@ use survey::{Root, Summary};
 
 /// What the planner has to know of a language.
 pub(crate) trait Dialect {
+    /// Whether it has `?:`, which evaluates only one side.
+    const HAS_CONDITIONAL_OPERATOR: bool = true;
+
     /// Whether the instruction's value has to be stored in a variable by statements of its own.
     fn needs_statement(op: Op) -> bool;
 

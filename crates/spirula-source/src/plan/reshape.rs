@@ -121,6 +121,7 @@ impl Plan {
             _ if is(then, true) => (Code::LogicalOr, &[condition, otherwise], then),
             Some(opposite) if opposite == otherwise => (Code::LogicalOr, &[opposite, then], otherwise),
             Some(opposite) if opposite == then => (Code::LogicalAnd, &[opposite, otherwise], then),
+            _ if !D::HAS_CONDITIONAL_OPERATOR => return false,
             _ => (Code::Select, &[condition, then, otherwise], Operand::Literal(0)),
         };
         body.replace(result, code, operands);

@@ -105,6 +105,8 @@ impl Slots {
         let (mut arguments, mut seen) = (Vec::new(), HashSet::new());
         for (index, resource) in self.resources.iter().enumerate() {
             let source = match (resource.set.zip(resource.binding), resource.kind.as_deref()) {
+                (Some((set, binding)), Some("sampler")) if target == Target::Wgsl => format!("sampler:{set}:{binding}"),
+                (None, Some("uniform_buffer")) if target == Target::Wgsl => "built-ins".to_owned(),
                 (Some((set, binding)), _) => format!("{set}:{binding}"),
                 (None, Some("push_constants")) => "push".to_owned(),
                 (None, _) => continue,
@@ -137,6 +139,7 @@ fn choice(target: Target, slot: &Slot) -> Result<(&'static str, String), &'stati
             Ok(("register", format!("{class}{index},space{}", group.unwrap_or(0))))
         }
         (Target::Hlsl, _) => Err("it needs a `class`, which is b, s, t or u"),
+        (Target::Wgsl, None) => Ok(("place", format!("{}:{index}", group.unwrap_or(0)))),
         (_, None) if group.is_none() => Ok(("bind", index.to_string())),
         _ => Err("it has a `group` or a `class`"),
     }

@@ -22,7 +22,7 @@ pub struct Flags {
     /// Validate the input first, for --target-env or else spv1.6, with the flags of `val`
     #[arg(long)]
     validate: bool,
-    /// For GLSL and HLSL: negate the position's Y
+    /// For source text: negate the position's Y
     #[arg(long)]
     flip_y: bool,
     /// For GLSL: move the position's depth from 0..1 to OpenGL's -1..1
@@ -40,6 +40,8 @@ pub struct Flags {
     rules: Rules,
     #[command(flatten)]
     hlsl: super::hlsl::Flags,
+    #[command(flatten)]
+    wgsl: super::wgsl::Flags,
 }
 
 /// `-O` and `-Os`, as `convert` takes them too.
@@ -61,8 +63,11 @@ impl Flags {
 
     /// The options for `target`, and what to validate the input for first, if anything.
     pub fn options(&self, target: Target) -> (Options, Option<validate::Options>) {
+        let (mut hlsl, mut wgsl) = (self.hlsl.options(), self.wgsl.options());
+        // One flag serves both.
+        wgsl.zero_base = target == Target::Wgsl && std::mem::take(&mut hlsl.zero_base);
         let mut options =
-            Options::new(target).hlsl(self.hlsl.options()).flip_y(self.flip_y).symmetric_depth(self.symmetric_depth);
+            Options::new(target).hlsl(hlsl).wgsl(wgsl).flip_y(self.flip_y).symmetric_depth(self.symmetric_depth);
         for &[set, binding, slot] in &self.bind {
             options = options.bind(set, binding, slot);
         }

@@ -22,7 +22,7 @@ pub(super) struct Flags {
     /// Make read-only storage buffers and images UAVs too
     #[arg(long)]
     all_writable: bool,
-    /// Every draw starts at vertex 0 and instance 0, so ask for neither
+    /// Every draw starts at vertex 0 and instance 0, so ask for neither; also for WGSL
     #[arg(long)]
     zero_base: bool,
     /// Give each signature between stages at least this many locations

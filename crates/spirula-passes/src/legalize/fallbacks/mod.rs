@@ -29,6 +29,8 @@ pub struct Fallbacks {
     pub bit_functions: bool,
     /// Bit fields, inverse hyperbolic functions, outer products and inverse matrices, on 32 bits.
     pub rare_functions: bool,
+    /// Of those, only outer products and inverse matrices.
+    pub rare_matrix_functions: bool,
     /// What came with integers as a type of their own: rounding, hyperbolic and matrix functions, tests for NaN and
     /// infinity, any choice by lane, integer remainders and extremes, and shifts and masks by a constant.
     pub first_generation: bool,
@@ -51,6 +53,7 @@ pub fn apply_fallbacks(module: &mut Module, fallbacks: Fallbacks) -> Result<(), 
         integer_select: _,
         bit_functions: _,
         rare_functions: _,
+        rare_matrix_functions: _,
         first_generation,
     } = fallbacks;
     let may_lack = if first_generation { &OpSet::ALL } else { &LACKED_LATER };
@@ -95,6 +98,7 @@ impl Replacer {
             integer_select,
             bit_functions,
             rare_functions,
+            rare_matrix_functions,
             first_generation,
         } = self.fallbacks;
         let Some(first) = operands.first().map(|&first| rw.type_of(first)) else { return Action::Keep };
@@ -117,6 +121,9 @@ impl Replacer {
                     .map(|it| self.call_by_lane(rw, it, ty, &operands))
             }
             _ if rare_functions && is_rare(op) => self.first_generation(rw, op, ty, &operands),
+            _ if rare_matrix_functions && is_rare(op) && matrices::function(op).is_some() => {
+                self.first_generation(rw, op, ty, &operands)
+            }
             _ if let Some(helper) = bits::function(op) => {
                 (bit_functions && !first_generation && rw.bits(first) == Some(32))
                     .then(|| self.call_by_lane(rw, helper, ty, &operands))

@@ -1,0 +1,387 @@
+//! Our `main`, which fills the inputs, calls the module's entry point, and returns the outputs.
+//!
+//! WGSL has one scalar or vector at each location. Matrices, arrays and structs are therefore taken apart, and
+//! variables that share a location are put together.
+
+use smallvec::SmallVec;
+use spirula_grammar::{BuiltIn, Decoration as D, ExecutionMode as M, ExecutionModel as Stage, StorageClass};
+use spirula_ir::{ConstantKind, Decorations, Global, Operand, Type, TypeKind};
+
+use super::built_ins::{SUPPLIED, SUPPLIED_NAME};
+use super::statements::MAX_PARAMETERS;
+use super::types::held;
+use super::{Directives, Printer};
+use crate::bindings::{self, SuppliedBuiltIn, Variable};
+use crate::print::prelude::*;
+use crate::print::{Base, INT, OTHER, Precedence, Shape, UINT};
+
+/// What the decorations on the way to a part have said.
+#[derive(Clone, Copy, Default)]
+struct Qualifiers {
+    built_in: Option<BuiltIn>,
+    component: u32,
+    /// The source for blending.
+    index: u32,
+    is_flat: bool,
+    is_linear: bool,
+    is_invariant: bool,
+    sampling: Option<&'static str>,
+}
+
+/// A built-in, or a scalar or vector at a location.
+#[derive(Clone)]
+struct Leaf {
+    global: Global,
+    path: SmallVec<[Operand; 2]>,
+    ty: Type,
+    location: u32,
+    qualifiers: Qualifiers,
+}
+
+impl Leaf {
+    /// Leaves that have the same are one parameter or member.
+    fn key(&self) -> (Option<u32>, u32, u32) {
+        let built_in = self.qualifiers.built_in.map(|it| it.0);
+        (built_in, if built_in.is_some() { 0 } else { self.location }, self.qualifiers.index)
+    }
+}
+
+type Leaves = SmallVec<[Leaf; 8]>;
+
+fn groups(leaves: &[Leaf]) -> impl Iterator<Item = &[Leaf]> {
+    leaves.chunk_by(|a, b| a.key() == b.key())
+}
+
+impl Printer<'_> {
+    pub(super) fn entry_point(&mut self) {
+        self.page().offset = self.module.entry_points[0].offset;
+        self.check_modes();
+        let [inputs, outputs] = [StorageClass::Input, StorageClass::Output].map(|class| self.leaves_of(class));
+        let lacks_position =
+            self.stage == Stage::Vertex && outputs.iter().all(|it| it.qualifiers.built_in != Some(BuiltIn::Position));
+        let has_outputs = lacks_position || !outputs.is_empty();
+        if has_outputs {
+            self.output_struct(&outputs, lacks_position);
+        }
+        match self.stage {
+            Stage::Vertex => self.put("@vertex\nfn main("),
+            Stage::Fragment => self.put("@fragment\nfn main("),
+            _ => self.workgroup_size(),
+        }
+        let is_parameter = |group: &&[Leaf]| group[0].qualifiers.built_in.is_none_or(|it| !SUPPLIED.contains(&it));
+        let mut shapes = SmallVec::<[Shape; 8]>::new();
+        for group in groups(&inputs).filter(is_parameter) {
+            self.put("\n    ");
+            shapes.push(self.field(group, false, false));
+        }
+        self.put(if shapes.is_empty() { ")" } else { "\n)" });
+        self.put(if has_outputs { " -> Outputs {\n" } else { " {\n" });
+        let mut shapes = shapes.into_iter();
+        for group in groups(&inputs) {
+            let shape = if is_parameter(&group) { shapes.next() } else { None };
+            group.iter().for_each(|leaf| self.fill_input(leaf, shape));
+        }
+        self.put("    shader_main(");
+        self.passed_built_ins(self.main, false, false);
+        self.put(");\n");
+        if has_outputs {
+            self.put(if lacks_position && outputs.is_empty() {
+                "    return Outputs(vec4f()"
+            } else {
+                "    return Outputs("
+            });
+            self.commas(groups(&outputs), Self::output_value);
+            self.put(if lacks_position && !outputs.is_empty() { ", vec4f());\n" } else { ");\n" });
+        }
+        self.put("}\n");
+    }
+
+    fn check_modes(&mut self) {
+        for &(mode, _) in &self.module.functions[self.main].modes {
+            match mode {
+                M::OriginUpperLeft | M::LocalSize | M::LocalSizeId | M::DepthReplacing | M::FPFastMathDefault => {}
+                M::DepthGreater | M::DepthLess | M::DepthUnchanged => {}
+                M::EarlyFragmentTests if self.has_fragment_effects() => {
+                    self.refuse("early fragment tests in a shader that discards, or writes more than colors")
+                }
+                M::EarlyFragmentTests => {}
+                M::DenormPreserve | M::DenormFlushToZero | M::SignedZeroInfNanPreserve | M::RoundingModeRTE => {
+                    self.warn(format!("WGSL has no control over floats, so the mode {mode} is left out"))
+                }
+                _ => self.refuse(format_args!("the mode {mode}")),
+            }
+        }
+    }
+
+    /// Whether it would show if the depth and stencil tests came after the shader.
+    fn has_fragment_effects(&self) -> bool {
+        let (module, usage) = (self.module, &self.state.facts.usage);
+        let shows = |global: Global| match module.global_class(global) {
+            StorageClass::Output => module.built_in(module.globals[global].decorations).is_some(),
+            class => class != StorageClass::Private,
+        };
+        usage.discards || module.globals.keys().any(|it| usage.of(it).is_written && shows(it))
+    }
+
+    fn workgroup_size(&mut self) {
+        let module = self.module;
+        let constant =
+            module.constants.values().find(|it| module.built_in(it.decorations) == Some(BuiltIn::WorkgroupSize));
+        let mode = || module.mode(self.main, M::LocalSize).or(module.mode(self.main, M::LocalSizeId));
+        let sizes = constant.map_or_else(mode, |it| {
+            matches!(it.kind, ConstantKind::Composite(_)).then(|| module.list(it.kind.operands()))
+        });
+        let Some(sizes @ [_, _, _]) = sizes else { return self.refuse("a workgroup size that is not three numbers") };
+        self.put("@compute @workgroup_size(");
+        self.commas(sizes, |this, &size| match module.number(size) {
+            Some(number @ 1..=0xffff) => this.page().number(number),
+            Some(_) => this.refuse("a workgroup size that is not from 1 to 65,535"),
+            None => this.value_as(size, UINT, Precedence::Lowest),
+        });
+        self.put(")\nfn main(");
+    }
+
+    /// The inputs that the shader reads, since WebGPU wants each to be given, or all of its outputs.
+    fn leaves_of(&mut self, class: StorageClass) -> Leaves {
+        let (module, mut leaves) = (self.module, Leaves::new());
+        for (global, data) in module.globals.iter().filter(|it| module.global_class(it.0) == class) {
+            let is_listed = || class == StorageClass::Output && module.entry_points[0].interface.contains(&global);
+            if !self.is_mentioned(global) && (leaves.len() > MAX_PARAMETERS || !is_listed()) {
+                continue;
+            }
+            self.page().offset = data.offset;
+            let mut leaf = Leaf {
+                global,
+                path: SmallVec::new(),
+                ty: module.contents(global),
+                location: 0,
+                qualifiers: Qualifiers::default(),
+            };
+            self.take_apart(&mut leaf, data.decorations, &mut leaves);
+            if let Some(location) = bindings::location(module, global) {
+                let variable = Variable::new(self.state.symbols.global_name(global), location);
+                let map = &mut self.state.bindings;
+                if class == StorageClass::Input { &mut map.inputs } else { &mut map.outputs }.push(variable);
+            }
+        }
+        leaves.sort_by_key(|it| (it.key(), it.qualifiers.component));
+        leaves
+    }
+
+    /// Moves `leaf` on to the next free location. Recursion is bounded by the depth of types.
+    fn take_apart(&mut self, leaf: &mut Leaf, decorations: Decorations, leaves: &mut Leaves) {
+        self.qualify(leaf, decorations);
+        let (ty, qualifiers) = (leaf.ty, leaf.qualifiers);
+        if let Some(built_in) = qualifiers.built_in {
+            return leaves.extend(self.is_needed(leaf, built_in).then(|| leaf.clone()));
+        }
+        if self.shape(ty) != OTHER && self.shape(ty).base != Base::Bool {
+            leaves.push(leaf.clone());
+            return leaf.location = leaf.location.saturating_add(1);
+        }
+        let is_composite = self.module.is_aggregate(ty) || matches!(self.module.kind(ty), TypeKind::Matrix { .. });
+        // Any number of empty parts would cost time and never reach the limit.
+        let Some(count) = self.module.part_count(ty).filter(|&it| is_composite && (it > 0 || leaf.path.is_empty()))
+        else {
+            return self.refuse(format_args!("an input or output of type {}", self.module.type_name(ty)));
+        };
+        for index in 0..count {
+            if leaves.len() >= MAX_PARAMETERS || self.page().has_failed() {
+                return self.refuse(format_args!("more than {MAX_PARAMETERS} inputs or outputs"));
+            }
+            let decorations =
+                self.module.members(ty).get(index as usize).map_or(Decorations::NONE, |it| it.decorations);
+            (leaf.ty, leaf.qualifiers) = (self.module.part_type(ty, Some(index)).unwrap_or(Type::VOID), qualifiers);
+            leaf.path.push(Operand::Literal(index));
+            self.take_apart(leaf, decorations, leaves);
+            leaf.path.pop();
+        }
+    }
+
+    fn qualify(&mut self, leaf: &mut Leaf, decorations: Decorations) {
+        let qualifiers = &mut leaf.qualifiers;
+        for decoration in self.module.decorations(decorations) {
+            let number = self.module.list(decoration.operands).first().and_then(|it| it.literal()).unwrap_or(0);
+            match decoration.kind {
+                D::Location => leaf.location = number,
+                D::Component => qualifiers.component = number.min(4),
+                D::Index => qualifiers.index = number,
+                D::BuiltIn => qualifiers.built_in = Some(BuiltIn(number)),
+                D::Flat => qualifiers.is_flat = true,
+                D::NoPerspective => qualifiers.is_linear = true,
+                D::Invariant => qualifiers.is_invariant = true,
+                D::Centroid => qualifiers.sampling = Some("centroid"),
+                D::Sample => qualifiers.sampling = Some("sample"),
+                kind @ (D::PerVertexKHR | D::ExplicitInterpAMD) => self.refuse(format_args!("the decoration {kind}")),
+                _ => {}
+            }
+        }
+    }
+
+    /// A built-in that is only declared is left out.
+    fn is_needed(&self, leaf: &Leaf, built_in: BuiltIn) -> bool {
+        let initializer = self.module.globals[leaf.global].initializer.and_then(Operand::constant);
+        let is_set =
+            initializer.is_some_and(|it| leaf.path.is_empty() || self.module.constants[it].kind != ConstantKind::Null);
+        let is_reached = match leaf.path.first().and_then(|it| it.literal()) {
+            Some(member) => self.state.facts.usage.of(leaf.global).parts >> member.min(31) & 1 != 0,
+            None => self.is_mentioned(leaf.global),
+        };
+        built_in != BuiltIn::PointSize && (built_in == BuiltIn::Position || is_reached || is_set)
+    }
+
+    fn output_struct(&mut self, outputs: &[Leaf], lacks_position: bool) {
+        let blends = outputs.iter().any(|it| it.qualifiers.index != 0);
+        if blends {
+            self.state.directives |= Directives::DUAL_SOURCE_BLENDING;
+            let colors: Vec<_> = outputs.iter().filter(|it| it.qualifiers.built_in.is_none()).collect();
+            if !matches!(colors[..], [a, b] if (a.key(), b.key(), a.ty) == ((None, 0, 0), (None, 0, 1), b.ty)) {
+                self.refuse("blending of two sources, other than two of one type at location 0");
+            }
+        }
+        self.put("struct Outputs {");
+        for group in groups(outputs) {
+            self.put("\n    ");
+            self.field(group, true, blends);
+        }
+        self.put(if lacks_position { "\n    @builtin(position) position: vec4f,\n}\n\n" } else { "\n}\n\n" });
+    }
+
+    /// Declares a parameter or a member, and returns its shape.
+    fn field(&mut self, group: &[Leaf], is_output: bool, blends: bool) -> Shape {
+        let leaf = &group[0];
+        self.page().offset = self.module.globals[leaf.global].offset;
+        let shape = match leaf.qualifiers.built_in {
+            Some(BuiltIn::ClipDistance) if is_output && self.module.part_count(leaf.ty).is_some_and(|it| it <= 8) => {
+                self.state.directives |= Directives::CLIP_DISTANCES;
+                self.put("@builtin(clip_distances) clip_distances: ");
+                self.type_name(leaf.ty);
+                self.put(",");
+                return OTHER;
+            }
+            Some(built_in) => {
+                let Some((name, shape)) = self.built_in(built_in, is_output) else { return OTHER };
+                self.put(if leaf.qualifiers.is_invariant && name == "position" {
+                    "@invariant @builtin("
+                } else {
+                    "@builtin("
+                });
+                self.put(name);
+                self.put(") ");
+                shape
+            }
+            None => self.location(group, is_output, blends),
+        };
+        self.field_name(leaf, is_output);
+        self.put(": ");
+        self.shape_name(shape);
+        self.put(",");
+        shape
+    }
+
+    /// No name from the module has this form.
+    fn field_name(&mut self, leaf: &Leaf, is_output: bool) {
+        let (built_in, location, index) = leaf.key();
+        self.put(match built_in {
+            Some(_) => "_b",
+            None if index > 0 => "_s",
+            None => ["_i", "_o"][usize::from(is_output)],
+        });
+        self.page().number(built_in.unwrap_or(location));
+    }
+
+    fn location(&mut self, group: &[Leaf], is_output: bool, blends: bool) -> Shape {
+        let (Leaf { location, qualifiers, .. }, shape) = (&group[0], self.joint_shape(group, is_output));
+        if *location > i32::MAX as u32 {
+            self.refuse("a location above 2,147,483,647");
+        }
+        self.put("@location(");
+        self.page().number(*location);
+        self.put(if blends {
+            [") @blend_src(0) ", ") @blend_src(1) "][usize::from(qualifiers.index > 0)]
+        } else {
+            ") "
+        });
+        match (qualifiers.is_linear, qualifiers.sampling) {
+            _ if (self.stage == Stage::Vertex) != is_output => {}
+            _ if qualifiers.is_flat || shape.sign().is_some() => self.put("@interpolate(flat) "),
+            (false, None) => {}
+            (is_linear, sampling) => {
+                self.put(if is_linear { "@interpolate(linear, " } else { "@interpolate(perspective, " });
+                self.put(sampling.unwrap_or("center"));
+                self.put(") ");
+            }
+        }
+        shape
+    }
+
+    /// The vector that holds all the leaves of a location.
+    fn joint_shape(&mut self, group: &[Leaf], is_output: bool) -> Shape {
+        let (first, mut lanes) = (held(self.shape(group[0].ty)).times(1), 0);
+        for leaf in group {
+            let (own, start) = (held(self.shape(leaf.ty)), leaf.qualifiers.component);
+            if own.times(1).signed(first.sign()) != first || start + own.lanes > 4 || is_output && start < lanes {
+                self.refuse("variables that share a location, and overlap or differ in type");
+            }
+            lanes = lanes.max(start + own.lanes).min(4);
+        }
+        first.times(lanes)
+    }
+
+    /// Writes the leaf's place, and returns its shape. Of a mask, only the first word counts.
+    fn leaf(&mut self, leaf: &Leaf) -> Shape {
+        let whole = self.place(leaf.global.into());
+        let mut ty = self.parts(whole, &leaf.path);
+        if leaf.qualifiers.built_in == Some(BuiltIn::SampleMask) {
+            ty = self.parts(ty, &[Operand::Literal(0)]);
+        }
+        self.shape(ty)
+    }
+
+    /// Sets an input from the parameter of this shape, or else from what the application supplies.
+    fn fill_input(&mut self, leaf: &Leaf, parameter: Option<Shape>) {
+        self.put(if self.state.passed.contains(leaf.global) { "    let " } else { "    " });
+        let own = self.leaf(leaf);
+        self.put(" = ");
+        match (parameter, leaf.qualifiers.built_in) {
+            (Some(shape), _) => self.convert(shape.times(own.lanes), own, Precedence::Or, |this, _| {
+                this.field_name(leaf, false);
+                if own.lanes < shape.lanes {
+                    this.put(".");
+                    (0..own.lanes).for_each(|lane| this.lane(leaf.qualifiers.component + lane));
+                }
+            }),
+            (_, Some(BuiltIn::BaseVertex | BuiltIn::BaseInstance)) if self.options.zero_base => self.zero(leaf.ty),
+            (_, built_in) => {
+                let lane = SUPPLIED.iter().position(|&it| Some(it) == built_in).unwrap_or(0);
+                let name = format!("{SUPPLIED_NAME}.{}", &"xyzw"[lane..=lane]);
+                self.convert(INT, own, Precedence::Or, |this, _| this.put(&name));
+                self.state.bindings.built_ins.push(SuppliedBuiltIn::new(name, SUPPLIED[lane], false));
+            }
+        }
+        self.put(";\n");
+    }
+
+    fn output_value(&mut self, group: &[Leaf]) {
+        let first = &group[0];
+        if first.qualifiers.built_in == Some(BuiltIn::SampleMask) {
+            return self.construct(UINT, |this| _ = this.leaf(first));
+        }
+        if first.qualifiers.built_in.is_some() || group.len() == 1 && first.qualifiers.component == 0 {
+            self.leaf(first);
+            return;
+        }
+        let (shape, mut lanes) = (self.joint_shape(group, true), 0);
+        self.construct(shape, |this| {
+            this.commas(group, |this, leaf| {
+                let (own, start) = (held(this.shape(leaf.ty)), leaf.qualifiers.component);
+                if start > lanes {
+                    this.splat(shape.times(start - lanes), 0, Precedence::Lowest);
+                    this.put(", ");
+                }
+                this.convert(own, shape.times(own.lanes), Precedence::Lowest, |this, _| _ = this.leaf(leaf));
+                lanes = start + own.lanes;
+            });
+        });
+    }
+}

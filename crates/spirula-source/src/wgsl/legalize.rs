@@ -1,0 +1,132 @@
+//! The passes that WGSL needs, in order.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spirula_grammar::{Code, StorageClass};
+use spirula_ir::{Error, Global, Module, Type, TypeKind};
+use spirula_passes::legalize::{self, Atomics, ClipSpace, Fallbacks, Polyfills, is_storage_buffer};
+
+use super::layout::Layouts;
+use super::usage::Usage;
+use super::{WgslOptions, built_ins};
+use crate::bindings::Descriptor;
+
+/// WGSL's `%` is C's, and its `min` and `max` pass over a NaN.
+const POLYFILLS: Polyfills = Polyfills {
+    remainder: false,
+    constant_modulus: false,
+    nan_aware_extremes: false,
+    vector_logic: false,
+    quantize: false,
+    all_extended_arithmetic: true,
+    ..Polyfills::USUAL
+};
+
+/// What the passes have found out.
+#[derive(Default)]
+pub(super) struct Legalized {
+    pub(super) usage: Usage,
+    pub(super) layouts: Layouts,
+    pub(super) atomics: Atomics,
+    /// The textures and samplers that compare depths.
+    pub(super) comparing: FxHashSet<Global>,
+}
+
+pub(super) fn run(
+    module: &mut Module,
+    options: &WgslOptions,
+    clip_space: ClipSpace,
+    warnings: &mut Vec<String>,
+) -> Result<Legalized, Error> {
+    constants(module, warnings)?;
+    spirula_passes::simplify(module)?;
+    legalize::adjust_position(module, clip_space)?;
+    let function_count = module.functions.len();
+    legalize::pass_whole_variables(module)?;
+    if module.functions.len() != function_count {
+        spirula_passes::empty_unreached_functions(module)?;
+    }
+    let mut facts = Legalized { usage: Usage::new(module), ..Legalized::default() };
+    if !options.ignore_point_size {
+        built_ins::check_point_size(module, &facts.usage)?;
+    }
+    if facts.usage.may_have(&[Code::CopyMemory, Code::CopyLogical]) {
+        legalize::split_copies(module)?;
+    }
+    textures(module, &mut facts)?;
+    buffers(module, &mut facts)?;
+    operations(module, &mut facts)?;
+    Ok(facts)
+}
+
+fn constants(module: &mut Module, warnings: &mut Vec<String>) -> Result<(), Error> {
+    let is_settable = |module: &Module, ty, id| {
+        let is_half = module.kind(ty) == TypeKind::Float { bits: 16, encoding: None };
+        id <= u32::from(u16::MAX) && (is_half || matches!(ty, Type::BOOL | Type::I32 | Type::U32 | Type::F32))
+    };
+    let folded = legalize::fold_structural_constants(module, is_settable);
+    if !folded.is_empty() {
+        let ids: Vec<_> = folded.iter().map(u32::to_string).collect();
+        let ids = ids.join(", ");
+        warnings.push(format!("these specialization constants cannot be overrides, and keep their defaults: {ids}"));
+    }
+    if legalize::compute_constants(module)? {
+        warnings.push("the shader has an infinity or a NaN, which WGSL lets a compiler replace with any value".into());
+    }
+    Ok(())
+}
+
+fn textures(module: &mut Module, facts: &mut Legalized) -> Result<(), Error> {
+    if module.globals.keys().all(|it| module.global_class(it) != StorageClass::UniformConstant) {
+        return Ok(());
+    }
+    legalize::fetch_input_attachments(module)?;
+    legalize::divide_projections(module)?;
+    legalize::split_gathers(module)?;
+    facts.comparing = legalize::separate_samplers(module)?;
+    facts.comparing.extend(legalize::separate_depth_textures(module)?);
+    Ok(())
+}
+
+/// A buffer that WGSL cannot lay out becomes words. So do storage buffers that share a binding, since WebGPU does not
+/// let two bindings overlap if either is written.
+fn buffers(module: &mut Module, facts: &mut Legalized) -> Result<(), Error> {
+    legalize::transpose_row_major(module)?;
+    let is_block = |it: &Global| {
+        matches!(
+            module.global_class(*it),
+            StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PushConstant
+        ) && facts.usage.of(*it).parts != 0
+            && module.as_struct(module.contents(*it)).is_some()
+    };
+    let (mut hosts, mut flat) = (FxHashMap::default(), FxHashMap::default());
+    for global in module.globals.keys().filter(is_block) {
+        let descriptor = Descriptor::of(module, global).filter(|_| is_storage_buffer(module, global));
+        let host = descriptor.map_or(global, |it| *hosts.entry(it).or_insert(global));
+        if host != global || !facts.layouts.fits(module, global) {
+            flat.extend([(host, host), (global, host)]);
+        }
+    }
+    if flat.is_empty() {
+        return Ok(());
+    }
+    let mut blocks: Vec<_> = flat.into_iter().collect();
+    blocks.sort_unstable();
+    for &(global, host) in &blocks {
+        if facts.usage.of(global).is_written {
+            facts.usage.note_write(host);
+        }
+    }
+    legalize::flatten_blocks(module, &blocks)
+}
+
+fn operations(module: &mut Module, facts: &mut Legalized) -> Result<(), Error> {
+    legalize::narrow_switches(module)?;
+    legalize::remove_fallthrough(module);
+    legalize::apply_polyfills(module, POLYFILLS)?;
+    let fallbacks = Fallbacks { modulus: true, rare_matrix_functions: true, ..Fallbacks::default() };
+    legalize::apply_fallbacks(module, fallbacks)?;
+    legalize::split_bitcasts(module)?;
+    legalize::expand_operations(module)?;
+    facts.atomics = legalize::type_atomics(module)?;
+    legalize::avoid_constant_errors(module)
+}

@@ -3,6 +3,7 @@
 #[cfg(feature = "conform")]
 mod conform;
 mod generate;
+mod packages;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -14,6 +15,8 @@ use clap::Parser;
 enum Task {
     /// Write the tables and types that come from Khronos' grammar.
     Generate(generate::Arguments),
+    /// Check that the crates are fit to publish, and the licences of their dependencies.
+    Packages,
     /// Check the product against the corpus and the independent checkers.
     #[cfg(feature = "conform")]
     Conform(conform::Arguments),
@@ -32,6 +35,7 @@ fn main() -> ExitCode {
 fn run(task: Task) -> anyhow::Result<()> {
     match task {
         Task::Generate(arguments) => generate::run(&arguments),
+        Task::Packages => packages::run(),
         #[cfg(feature = "conform")]
         Task::Conform(arguments) => conform::run(&arguments),
         #[cfg(feature = "conform")]

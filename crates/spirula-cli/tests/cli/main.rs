@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod build;
+mod contributing;
 mod convert;
 mod diff;
 #[cfg(unix)]

@@ -1,6 +1,7 @@
 //! A file for each suite.
 
 mod assemble;
+mod build;
 mod builder;
 mod cases;
 mod corpus;
@@ -58,6 +59,7 @@ pub(super) const SUITES: &[Suite] = &[
     ir_text::SUITE,
     link::SUITE,
     drop_in::SUITE,
+    build::SUITE,
 ];
 
 /// Too slow for every run.

@@ -64,6 +64,7 @@ impl ResourceKind {
             Self::AccelerationStructure => "acceleration_structure",
             Self::PushConstants => "push_constants",
             Self::ShaderRecord => "shader_record",
+            Self::BufferSizes => "buffer_sizes",
         }
     }
 }
@@ -87,6 +88,7 @@ fn resource(it: &Resource) -> Object {
         .optional("sampler", sampler.map(Object::end))
         .optional("declared_as", it.declared_as.as_deref().map(string))
         .optional("input_attachment", it.input_attachment)
+        .optional("size_index", it.size_index)
         .optional("uniforms", (!it.uniforms.is_empty()).then(|| list(&it.uniforms, "    ", uniform)))
 }
 
@@ -130,8 +132,15 @@ impl BindingMap {
             ),
         ];
         let fields = lists.map(|(key, list)| format!(",\n  \"{key}\": {list}")).concat();
-        let profile = self.profile.as_deref().map(|it| format!(",\n  \"profile\": {}", string(it))).unwrap_or_default();
-        format!("{{\n  \"version\": {VERSION}{profile}{fields}\n}}\n")
+        let workgroup = self.workgroup.map(|it| {
+            let ids = it.ids.map(|id| id.map_or("null".into(), |id| id.to_string())).join(", ");
+            Object::default().value("size", format_args!("{:?}", it.size)).value("ids", format_args!("[{ids}]")).end()
+        });
+        let [profile, entry_point] = [&self.profile, &self.entry_point].map(|it| it.as_deref().map(string));
+        let head = [("profile", profile), ("entry_point", entry_point), ("workgroup", workgroup)];
+        let head =
+            head.map(|(key, value)| value.map(|it| format!(",\n  \"{key}\": {it}")).unwrap_or_default()).concat();
+        format!("{{\n  \"version\": {VERSION}{head}{fields}\n}}\n")
     }
 }
 

@@ -25,8 +25,22 @@ pub struct BindingMap {
     pub constants: Vec<Constant>,
     /// The built-ins that the target lacks, which the application has to supply.
     pub built_ins: Vec<SuppliedBuiltIn>,
-    /// For HLSL, what to compile it as, such as `ps_6_0`.
+    /// For HLSL and MSL, what to compile it as, such as `ps_6_0` or `metal3.0`.
     pub profile: Option<String>,
+    /// For MSL, the name of the function.
+    pub entry_point: Option<String>,
+    /// For MSL, the threads of each threadgroup, which the application has to state when it dispatches.
+    pub workgroup: Option<Workgroup>,
+}
+
+/// The size of a workgroup.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Workgroup {
+    /// Along each axis, by the defaults of specialization constants.
+    pub size: [u32; 3],
+    /// For each axis, the id of the specialization constant that sets it.
+    pub ids: [Option<u32>; 3],
 }
 
 /// A place in Vulkan's descriptor sets.
@@ -58,6 +72,8 @@ pub struct Resource {
     pub input_attachment: Option<u32>,
     /// If its memory has become plain uniforms, each of them.
     pub uniforms: Vec<Uniform>,
+    /// If the shader asks for its size, where in the [`BufferSizes`](ResourceKind::BufferSizes) that of the first is.
+    pub size_index: Option<u32>,
     /// For WGSL, what a bind group's layout has to match: a buffer's address space and access, or a texture's or
     /// sampler's type.
     pub declared_as: Option<String>,
@@ -75,6 +91,7 @@ impl Resource {
             sampler: None,
             input_attachment: None,
             uniforms: Vec::new(),
+            size_index: None,
             declared_as: None,
         }
     }
@@ -104,6 +121,8 @@ pub enum ResourceKind {
     PushConstants,
     /// A ray tracing shader's record.
     ShaderRecord,
+    /// A buffer that the application fills with the sizes of others, in bytes, as 32-bit numbers.
+    BufferSizes,
 }
 
 /// The samplers of a combined texture.
@@ -126,7 +145,7 @@ pub struct Sampler {
 pub struct Slot {
     /// The set, space or group, where the target has those.
     pub group: Option<u32>,
-    /// For HLSL, the letter of the register: `b`, `s`, `t` or `u`.
+    /// For HLSL, the letter of the register: `b`, `s`, `t` or `u`. For MSL, the first of `buffer`, `sampler` or `texture`.
     pub class: Option<char>,
     /// The binding, unit or register.
     pub index: u32,

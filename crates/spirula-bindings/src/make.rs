@@ -2,13 +2,20 @@
 
 use spirula_grammar::BuiltIn;
 
-use crate::{Constant, Descriptor, Sampler, Slot, SuppliedBuiltIn, Uniform, Variable};
+use crate::{Constant, Descriptor, Sampler, Slot, SuppliedBuiltIn, Uniform, Variable, Workgroup};
 
 #[doc(hidden)]
 impl Slot {
     /// One that the source states.
     pub fn new(group: Option<u32>, index: u32) -> Self {
         Self { group, class: None, index, declared: true }
+    }
+}
+
+#[doc(hidden)]
+impl Workgroup {
+    pub fn new(size: [u32; 3], ids: [Option<u32>; 3]) -> Self {
+        Self { size, ids }
     }
 }
 

@@ -17,5 +17,5 @@ mod strip;
 pub use entry_point::{empty_unreached_functions, find_entry_point, select_entry_point};
 pub use renumber::{Slot, renumber_bindings};
 pub use simplify::simplify;
-pub use specialize::{fix_constants, freeze, specialize};
+pub use specialize::{fix_constants, fix_needed_constants, freeze, specialize};
 pub use strip::{strip_debug, strip_non_semantic};

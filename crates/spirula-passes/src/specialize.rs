@@ -1,8 +1,8 @@
 //! Fixes the value of a specialization constant.
 
 use spirula_binary::ScalarType;
-use spirula_grammar::Decoration;
-use spirula_ir::{ConstantData, ConstantKind, Error, Module, Type, TypeKind};
+use spirula_grammar::{BuiltIn, Code, Decoration, ExecutionMode};
+use spirula_ir::{Constant, ConstantData, ConstantKind, Error, Module, Operand, Type, TypeKind};
 
 use crate::strip::without;
 
@@ -48,6 +48,52 @@ pub fn fix_constants(module: &mut Module) {
         freeze(module);
         crate::optimize::constants::run_on_all(module);
     }
+}
+
+/// Fixes only what a target cannot leave to the pipeline: the lengths of arrays, the expressions that `is_kept` rejects,
+/// and those that size the workgroup. Returns the ids of the constants that those depend on, in order.
+pub fn fix_needed_constants(module: &mut Module, is_kept: impl Fn(Code) -> bool) -> Vec<u32> {
+    if !module.constants.values().any(|it| it.specialized) {
+        return Vec::new();
+    }
+    let is_expression = |it: &Constant| matches!(module.constants[*it].kind, ConstantKind::Operation(..));
+    let modes = module.entry_points.iter().filter_map(|it| module.mode(it.function, ExecutionMode::LocalSizeId));
+    let mut pending: Vec<_> = modes.flatten().filter_map(|it| it.constant()).filter(is_expression).collect();
+    for (constant, data) in module.constants.iter().filter(|it| it.1.specialized) {
+        let parts = module.list(data.kind.operands()).iter().filter_map(|it| it.constant());
+        match data.kind {
+            ConstantKind::Operation(code, _) if !is_kept(code) => pending.push(constant),
+            _ if module.built_in(data.decorations) == Some(BuiltIn::WorkgroupSize) => {
+                pending.extend(parts.filter(is_expression))
+            }
+            _ => {}
+        }
+    }
+    let length = |ty| if let TypeKind::Array { length, .. } = module.kind(ty) { length } else { None };
+    pending.extend(module.all_types().filter_map(length));
+    let (mut is_seen, mut ids) = (vec![false; module.constants.len()], Vec::new());
+    while let Some(constant) = pending.pop() {
+        let data = &module.constants[constant];
+        if data.specialized && !std::mem::replace(&mut is_seen[constant.index()], true) {
+            ids.extend(module.decoration_number(data.decorations, Decoration::SpecId));
+            pending.extend(module.list(data.kind.operands()).iter().copied().filter_map(Operand::constant));
+        }
+    }
+    fix_ids(module, ids)
+}
+
+/// Fixes the constants with these ids, evaluates what then can be, and returns the ids in order.
+pub(crate) fn fix_ids(module: &mut Module, mut ids: Vec<u32>) -> Vec<u32> {
+    ids.sort_unstable();
+    ids.dedup();
+    for constant in module.constants.keys() {
+        let decorations = module.constants[constant].decorations;
+        if module.decoration_number(decorations, Decoration::SpecId).is_some_and(|id| ids.binary_search(&id).is_ok()) {
+            module.constants[constant].decorations = without(module, decorations, &[Decoration::SpecId]);
+        }
+    }
+    crate::optimize::constants::run(module);
+    ids
 }
 
 fn parse(module: &Module, ty: Type, text: &str) -> Option<u64> {

@@ -7,6 +7,7 @@
 
 mod glsl;
 mod hlsl;
+mod msl;
 mod names;
 mod plan;
 mod print;
@@ -15,6 +16,7 @@ mod wgsl;
 
 pub use glsl::{GlslOptions, Producer, Profile, glsl};
 pub use hlsl::{directx_bindings, hlsl};
+pub use msl::{MetalSlot, MetalTable, MetalVersion, MslOptions, Platform, msl};
 pub use spirula_bindings as bindings;
 pub use spirula_directx::shader::{
     Bound, Domain, HlslOptions, Partitioning, Patch, Register, SPECIAL_SPACE, ShaderModel, Topology,

@@ -2,5 +2,5 @@
 
 pub use spirula_source::bindings::{
     BindingMap, Constant, Descriptor, Resource, ResourceKind, Sampler, Slot, SuppliedBuiltIn, Uniform, VERSION,
-    Variable,
+    Variable, Workgroup,
 };

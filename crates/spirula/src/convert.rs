@@ -51,6 +51,7 @@ pub(crate) fn translate_ir(mut module: Module, options: &Options) -> Result<Outp
         _ => {
             let Translation { text, bindings, warnings } = match options.target {
                 Target::Hlsl => spirula_source::hlsl(module, &options.hlsl, options.glsl.clip_space)?,
+                Target::Msl => spirula_source::msl(module, &options.msl, options.glsl.clip_space)?,
                 Target::Wgsl => spirula_source::wgsl(module, &options.wgsl, options.glsl.clip_space)?,
                 _ => spirula_source::glsl(module, &options.glsl)?,
             };
@@ -67,6 +68,9 @@ pub(crate) fn check_target_options(options: &Options) -> Result<(), spirula_ir::
     let GlslOptions { profile, clip_space, ref slots, producer } = options.glsl;
     if options.target != Target::Hlsl && options.hlsl != spirula_source::HlslOptions::default() {
         return Err(spirula_ir::Error::usage("only the target hlsl takes a shader model, registers and the like"));
+    }
+    if options.target != Target::Msl && options.msl != spirula_source::MslOptions::default() {
+        return Err(spirula_ir::Error::usage("only the target msl takes a Metal version, slots and the like"));
     }
     if options.target != Target::Wgsl && options.wgsl != spirula_source::WgslOptions::default() {
         return Err(spirula_ir::Error::usage("only the target wgsl takes placements, a storage format and the like"));

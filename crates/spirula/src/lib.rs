@@ -62,6 +62,8 @@ pub mod ir;
 mod ir_text;
 #[cfg(feature = "link")]
 pub mod link;
+#[cfg(feature = "glsl")]
+pub mod msl;
 #[cfg(feature = "opt")]
 pub mod opt;
 #[cfg(feature = "glsl")]

@@ -1,6 +1,6 @@
 use spirula_grammar::TargetEnv;
 use spirula_source::bindings::Descriptor;
-use spirula_source::{GlslOptions, HlslOptions, Producer, Profile, WgslOptions};
+use spirula_source::{GlslOptions, HlslOptions, MslOptions, Producer, Profile, WgslOptions};
 
 /// What a module is converted to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +34,8 @@ pub enum Target {
     Essl320,
     /// HLSL, for Direct3D 12. See [`hlsl`](crate::hlsl).
     Hlsl,
+    /// The Metal Shading Language. See [`msl`](crate::msl).
+    Msl,
     /// WGSL, for WebGPU. See [`wgsl`](crate::wgsl).
     Wgsl,
 
@@ -62,6 +64,7 @@ impl Target {
         Self::Essl310,
         Self::Essl320,
         Self::Hlsl,
+        Self::Msl,
         Self::Wgsl,
         #[cfg(feature = "ir")]
         Self::Ir,
@@ -86,6 +89,7 @@ impl Target {
             Self::Essl310 => "essl310",
             Self::Essl320 => "essl320",
             Self::Hlsl => "hlsl",
+            Self::Msl => "msl",
             Self::Wgsl => "wgsl",
             #[cfg(feature = "ir")]
             Self::Ir => "ir",
@@ -106,6 +110,7 @@ impl Target {
             #[cfg(feature = "ir")]
             Self::Spirv => &["spv"],
             Self::Hlsl => &["hlsl"],
+            Self::Msl => &["metal", "msl"],
             Self::Wgsl => &["wgsl"],
             _ => &["glsl"],
         }
@@ -113,7 +118,7 @@ impl Target {
 
     /// Whether it holds a whole module, with debug information and any number of entry points.
     pub(crate) fn is_whole_module(self) -> bool {
-        self.profile().is_none() && !matches!(self, Self::Hlsl | Self::Wgsl)
+        self.profile().is_none() && !matches!(self, Self::Hlsl | Self::Msl | Self::Wgsl)
     }
 
     /// Which GLSL it is, if any.
@@ -132,7 +137,7 @@ impl Target {
             Self::Essl300 => Profile::Es(300),
             Self::Essl310 => Profile::Es(310),
             Self::Essl320 => Profile::Es(320),
-            Self::Hlsl | Self::Wgsl => return None,
+            Self::Hlsl | Self::Msl | Self::Wgsl => return None,
             #[cfg(feature = "ir")]
             Self::Ir | Self::Spirv => return None,
         })
@@ -155,6 +160,7 @@ pub struct Options {
     pub(crate) goal: Option<crate::opt::Goal>,
     pub(crate) glsl: GlslOptions,
     pub(crate) hlsl: HlslOptions,
+    pub(crate) msl: MslOptions,
     pub(crate) wgsl: WgslOptions,
     /// Each constant and its value, in the order given.
     pub(crate) specializations: Vec<(String, String)>,
@@ -171,6 +177,7 @@ impl Options {
             goal: None,
             glsl: GlslOptions { profile: target.profile().unwrap_or_default(), ..GlslOptions::default() },
             hlsl: HlslOptions::default(),
+            msl: MslOptions::default(),
             wgsl: WgslOptions::default(),
             specializations: Vec::new(),
         }
@@ -235,6 +242,13 @@ impl Options {
     #[must_use]
     pub fn hlsl(mut self, options: HlslOptions) -> Self {
         self.hlsl = options;
+        self
+    }
+
+    /// Sets the choices that only MSL has. With any other target, all but the default make the conversion fail.
+    #[must_use]
+    pub fn msl(mut self, options: MslOptions) -> Self {
+        self.msl = options;
         self
     }
 

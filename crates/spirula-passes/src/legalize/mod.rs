@@ -1,9 +1,11 @@
 //! Passes that each remove one thing that some target cannot express.
 
+mod accesses;
 mod arguments;
 mod arrays;
 mod atomics;
 mod attachments;
+mod barriers;
 mod bitcasts;
 mod constant_errors;
 mod copies;
@@ -36,10 +38,12 @@ mod twins;
 mod varyings;
 mod words;
 
+pub use accesses::split_accesses;
 pub use arguments::{pass_whole_variables, specialize_arguments};
 pub use arrays::{insert_array_elements, types_with_arrays};
 pub use atomics::{Atomics, type_atomics};
 pub use attachments::fetch_input_attachments;
+pub use barriers::merge_barriers;
 pub use bitcasts::split_bitcasts;
 pub use constant_errors::avoid_constant_errors;
 pub use copies::split_copies;

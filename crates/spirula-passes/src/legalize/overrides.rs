@@ -8,7 +8,7 @@ use spirula_ir::{Body, Constant, ConstantKind, Error, Local, Module, Notes, Op, 
 
 use super::store_initializers;
 use crate::rewrite::Operands;
-use crate::strip::without;
+use crate::specialize::fix_ids;
 
 /// Fixes the specialization constants that have to be known early, and returns their ids.
 ///
@@ -30,16 +30,7 @@ pub fn fold_structural_constants(module: &mut Module, is_settable: impl Fn(&Modu
             folded.push(id);
         }
     }
-    folded.sort_unstable();
-    folded.dedup();
-    for constant in module.constants.keys() {
-        if id_of(module, constant).is_some_and(|id| folded.binary_search(&id).is_ok()) {
-            let decorations = module.constants[constant].decorations;
-            module.constants[constant].decorations = without(module, decorations, &[Decoration::SpecId]);
-        }
-    }
-    crate::optimize::constants::run(module);
-    folded
+    fix_ids(module, folded)
 }
 
 /// How early a constant's value is needed.

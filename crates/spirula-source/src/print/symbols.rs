@@ -74,7 +74,10 @@ impl Symbols {
             .map(|ty| claim(module.as_struct(ty).map_or(Symbol::EMPTY, |it| it.name), made(b'T', ty.index())))
             .collect();
         let constants = module.constants.iter().map(|(constant, data)| {
-            claim(if module.is_aggregate(data.ty) { data.name } else { Symbol::EMPTY }, made(b'c', constant.index()))
+            claim(
+                if data.specialized || module.is_aggregate(data.ty) { data.name } else { Symbol::EMPTY },
+                made(b'c', constant.index()),
+            )
         });
         let constants = constants.collect();
         let members = Names::new(is_keyword);

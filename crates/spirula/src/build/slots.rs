@@ -139,6 +139,10 @@ fn choice(target: Target, slot: &Slot) -> Result<(&'static str, String), &'stati
             Ok(("register", format!("{class}{index},space{}", group.unwrap_or(0))))
         }
         (Target::Hlsl, _) => Err("it needs a `class`, which is b, s, t or u"),
+        (Target::Msl, _) => {
+            let table = crate::msl::MetalTable::ALL.iter().find(|it| it.name().chars().next() == class);
+            Ok(("metal-slot", format!("{}{index}", table.ok_or("it needs a `class`, which is b, s or t")?.name())))
+        }
         (Target::Wgsl, None) => Ok(("place", format!("{}:{index}", group.unwrap_or(0)))),
         (_, None) if group.is_none() => Ok(("bind", index.to_string())),
         _ => Err("it has a `group` or a `class`"),

@@ -41,6 +41,8 @@ pub struct Flags {
     #[command(flatten)]
     hlsl: super::hlsl::Flags,
     #[command(flatten)]
+    msl: super::msl::Flags,
+    #[command(flatten)]
     wgsl: super::wgsl::Flags,
 }
 
@@ -66,8 +68,12 @@ impl Flags {
         let (mut hlsl, mut wgsl) = (self.hlsl.options(), self.wgsl.options());
         // One flag serves both.
         wgsl.zero_base = target == Target::Wgsl && std::mem::take(&mut hlsl.zero_base);
-        let mut options =
-            Options::new(target).hlsl(hlsl).wgsl(wgsl).flip_y(self.flip_y).symmetric_depth(self.symmetric_depth);
+        let mut options = Options::new(target)
+            .hlsl(hlsl)
+            .msl(self.msl.options())
+            .wgsl(wgsl)
+            .flip_y(self.flip_y)
+            .symmetric_depth(self.symmetric_depth);
         for &[set, binding, slot] in &self.bind {
             options = options.bind(set, binding, slot);
         }

@@ -7,6 +7,7 @@ pub mod flags;
 pub mod folder;
 mod hlsl;
 pub mod input;
+mod msl;
 pub mod output;
 pub mod progress;
 pub mod rules;

@@ -1,0 +1,187 @@
+//! Structs and constants, and the whole text in order.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+use spirula_grammar::ExecutionMode as M;
+use spirula_ir::{Type, TypeKind};
+
+use super::layout::Spot;
+use super::legalize::Found;
+use super::{MetalVersion, Platform, Printer};
+use crate::print::prelude::*;
+
+impl Printer<'_> {
+    /// Each step may mention what a later one declares.
+    pub(super) fn assemble(&mut self) -> String {
+        let [structs, head, body] = self.entry_function();
+        let mut code = Vec::with_capacity(3 * self.state.needs.printed.len() + 3);
+        code.push(structs);
+        for printed in std::mem::take(&mut self.state.needs.printed) {
+            let needs =
+                self.piece(|this| this.each_need(printed.function, printed.has_parameters, Self::parameter_for));
+            code.extend([printed.head, needs, printed.body]);
+        }
+        code.extend([head, body]);
+        let constants = self.constants();
+        let (forward, structs) = self.structs();
+        let start = self.piece(|this| {
+            this.preamble();
+            this.define_helpers();
+        });
+        self.is_too_long();
+        let bytes = std::mem::take(&mut self.state.out.bytes);
+        let mut text = Vec::with_capacity(bytes.len());
+        for range in [start, forward].into_iter().chain(structs).chain(constants).chain(code) {
+            text.extend_from_slice(&bytes[range]);
+        }
+        String::from_utf8(text).expect("only ASCII is written")
+    }
+
+    /// Where the text that `write` writes stands.
+    fn piece(&mut self, write: impl FnOnce(&mut Self)) -> Range<usize> {
+        let start = self.here();
+        write(self);
+        start..self.here()
+    }
+
+    /// The first line is the command that compiles it.
+    fn preamble(&mut self) {
+        let found = self.state.survey.found;
+        let mut is_exact = found.intersects(Found::NAN_TESTS | Found::NO_CONTRACTION);
+        self.state.out.offset = self.entry.offset;
+        for &(mode, _) in &self.module.functions[self.entry.function].modes {
+            match mode {
+                M::SignedZeroInfNanPreserve | M::FPFastMathDefault => is_exact = true,
+                M::DenormPreserve | M::DenormFlushToZero => self.warn("Metal treats denormals as it likes"),
+                M::RoundingModeRTZ
+                | M::PixelCenterInteger
+                | M::OriginLowerLeft
+                | M::Xfb
+                | M::ShadingRateInterlockOrderedEXT
+                | M::ShadingRateInterlockUnorderedEXT => self.refuse(format_args!("the mode {mode}")),
+                _ => {}
+            }
+        }
+        let (sdk, system) = match self.options.platform {
+            Platform::MacOs => ("macosx", "macos-"),
+            Platform::Ios => ("iphoneos", "ios-"),
+        };
+        let version = self.state.version;
+        let mut profile = [if version < MetalVersion(30) { system } else { "" }, "metal"].concat();
+        profile.extend([b'0' + version.0 / 10, b'.', b'0' + version.0 % 10].map(char::from));
+        self.put_all(["// xcrun -sdk ", sdk, " metal -std=", &profile]);
+        self.state.bindings.profile = Some(profile);
+        if is_exact {
+            self.put(" -fno-fast-math");
+            self.warn("the shader tests for NaN or asks for exact arithmetic, so compile it without fast math");
+        }
+        if self.state.is_invariant {
+            self.put(" -fpreserve-invariance");
+            self.warn("the position is only invariant if the shader is compiled to preserve invariance");
+        }
+        self.put("\n\n#include <metal_stdlib>\n");
+        self.put(if found.contains(Found::NO_CONTRACTION) { "#pragma STDC FP_CONTRACT OFF\n" } else { "" });
+        self.put("using namespace metal;\n\n");
+    }
+
+    /// A constant's parts were made before it.
+    fn constants(&mut self) -> Vec<Range<usize>> {
+        let mut texts = Vec::new();
+        while let Some(constant) = self.state.constants.pop().filter(|_| !self.is_too_long()) {
+            texts.push((constant, self.piece(|this| this.declare_constant(constant))));
+        }
+        if texts.is_empty() {
+            return Vec::new();
+        }
+        texts.sort_unstable_by_key(|it| it.0);
+        let (first, last) = (self.piece(Self::declare_function_constants), self.piece(|this| this.put("\n")));
+        [first].into_iter().chain(texts.into_iter().map(|it| it.1)).chain([last]).collect()
+    }
+
+    /// A struct is deeper than its parts. Those that pointers lead to are announced first.
+    fn structs(&mut self) -> (Range<usize>, Vec<Range<usize>>) {
+        let mut texts = Vec::new();
+        while let Some((ty, is_stored)) = self.state.structs.pop().filter(|_| !self.is_too_long()) {
+            let text = self.piece(|this| this.declare_struct(ty, is_stored));
+            texts.push(((self.module.type_depth(ty), ty, is_stored), text));
+        }
+        texts.sort_unstable_by_key(|it| it.0);
+        let forward = self.piece(|this| {
+            if this.state.has_pointers && !texts.is_empty() {
+                for &((_, ty, is_stored), _) in &texts {
+                    this.put("struct ");
+                    this.struct_name(ty, is_stored);
+                    this.put(";\n");
+                }
+                this.put("\n");
+            }
+        });
+        (forward, texts.into_iter().map(|it| it.1).collect())
+    }
+
+    fn declare_struct(&mut self, ty: Type, is_stored: bool) {
+        let TypeKind::Struct(id) = self.module.kind(ty) else { return };
+        self.state.out.offset = self.module.type_offset(ty);
+        self.put("struct ");
+        self.struct_name(ty, is_stored);
+        self.state.out.open();
+        self.state.elaborates = self.hides_a_struct(ty);
+        if is_stored {
+            self.stored_members(ty, id.index());
+        } else {
+            for (index, member) in self.module.members(ty).iter().enumerate() {
+                self.member(ty, index, |this| match this.module.kind(member.ty) {
+                    TypeKind::Array { element, length: None, .. } => this.type_name(element),
+                    TypeKind::RayQuery => this.refuse("a ray query in a struct"),
+                    _ => this.type_name(member.ty),
+                });
+            }
+        }
+        self.state.elaborates = false;
+        self.close(";\n\n");
+    }
+
+    /// Whether a member has the name of a struct that this one's members are declared by.
+    fn hides_a_struct(&mut self, ty: Type) -> bool {
+        let module = self.module;
+        let inner = |&ty: &Type| module.pointee(ty).or(Some(module.innermost_element(ty)).filter(|&it| it != ty));
+        let named = module.members(ty).iter().filter_map(|it| std::iter::successors(Some(it.ty), inner).last());
+        let named = named.filter(|&it| module.as_struct(it).is_some());
+        let names: FxHashSet<_> =
+            named.map(|it| self.spelled(|this| this.name(this.state.symbols.types[it.index()].name))).collect();
+        !names.is_empty()
+            && (0..module.members(ty).len())
+                .any(|index| names.contains(&self.spelled(|this| this.member_name(ty, index))))
+    }
+
+    fn stored_members(&mut self, ty: Type, id: usize) {
+        let module = self.module;
+        if self.state.layouts.extent(module, Spot::anywhere(ty)).is_none() {
+            let name = module.type_name(ty);
+            return self.refuse(format_args!("the layout of {name}, whose members overlap or are not aligned"));
+        }
+        for position in 0..module.members(ty).len() {
+            let layouts = &self.state.layouts;
+            let field = layouts.fields(id)[position];
+            let spot = layouts.step(module, Spot::anywhere(ty), Some(field.index));
+            if layouts.extent(module, spot).is_some_and(|it| it.size == 0) {
+                continue;
+            }
+            if field.padding > 0 {
+                self.line(format_args!("uchar spirula_padding{position}[{}];", field.padding));
+            }
+            self.member(ty, field.index as usize, |this| this.stored_name(spot));
+        }
+    }
+
+    fn member(&mut self, ty: Type, index: usize, type_name: impl FnOnce(&mut Self)) {
+        let is_open =
+            matches!(self.module.kind(self.module.members(ty)[index].ty), TypeKind::Array { length: None, .. });
+        self.state.out.indent();
+        type_name(self);
+        self.put(" ");
+        self.member_name(ty, index);
+        self.put(if is_open { "[1];\n" } else { ";\n" });
+    }
+}

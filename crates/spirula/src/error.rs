@@ -102,7 +102,16 @@ impl Error {
     /// An error from assembling `input`, with the line at fault.
     #[cfg(feature = "text")]
     pub fn in_assembly(error: &spirula_text::AssembleError, input: &[u8]) -> Self {
-        Self::new(ErrorKind::Invalid, error.message(), None, error.help()).at_line_of(error, input)
+        let mut this = Self::new(ErrorKind::Invalid, error.message(), None, error.help()).at_line_of(error, input);
+        this.0.help = this.stray_advice().or(this.0.help);
+        this
+    }
+
+    /// What to do, if the word at fault holds something that does not belong in any text.
+    #[cfg(feature = "text")]
+    pub(crate) fn stray_advice(&self) -> Option<String> {
+        let source = self.source_line()?;
+        crate::strays::advice(source.text.as_deref()?, source.column?)
     }
 
     /// Puts the line of `input` that `error` is at in place of any offset.

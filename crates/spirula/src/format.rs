@@ -24,17 +24,30 @@ impl Format {
     /// Tells the formats apart by content.
     ///
     /// Input in none of them counts as [`Binary`](Self::Binary), whose reader says what it is instead.
+    #[cfg_attr(not(feature = "text"), expect(unused_variables))]
     pub fn detect(input: &[u8]) -> Self {
-        match input {
-            [0x03, 0x02, 0x23, 0x07, ..] => Self::Binary,
-            #[cfg(feature = "text")]
-            _ if spirula_text::decode_text(input).is_ok_and(|text| is_assembly(&text)) => Self::Assembly,
-            #[cfg(feature = "ir")]
-            _ if spirula_text::decode_text(input).is_ok_and(|text| spirula_ir::is_text(&text)) => Self::Ir,
-            #[cfg(feature = "text")]
-            _ if spirula_text::is_hex_stream(input) => Self::HexStream,
-            _ => Self::Binary,
+        #[cfg(feature = "text")]
+        if !input.starts_with(&[0x03, 0x02, 0x23, 0x07]) {
+            // The reader of a format says best what is wrong with its start.
+            let of_text = |text: &[u8]| {
+                Self::of_text(text).or_else(|| Self::of_text(crate::strays::clean_start(text).as_bytes()))
+            };
+            match spirula_text::decode_text(input).ok().and_then(|text| of_text(&text)) {
+                Some(format) => return format,
+                None if spirula_text::is_hex_stream(input) => return Self::HexStream,
+                None => {}
+            }
         }
+        Self::Binary
+    }
+
+    #[cfg(feature = "text")]
+    fn of_text(text: &[u8]) -> Option<Self> {
+        #[cfg(feature = "ir")]
+        if spirula_ir::is_text(text) {
+            return Some(Self::Ir);
+        }
+        is_assembly(text).then_some(Self::Assembly)
     }
 }
 

@@ -72,6 +72,8 @@ mod plain;
 #[cfg(feature = "reflect")]
 pub mod reflect;
 mod source_line;
+#[cfg(feature = "text")]
+mod strays;
 #[cfg(feature = "validate")]
 pub mod validate;
 #[cfg(feature = "glsl")]

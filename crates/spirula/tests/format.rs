@@ -45,3 +45,27 @@ fn assembly_keeps_its_numbers_and_an_error_quotes_its_line() {
     let source = error.source_line().unwrap();
     assert_eq!((source.line, source.column, source.text.as_deref()), (2, Some(3), Some("  OpNope")));
 }
+
+#[cfg(feature = "ir")]
+#[test]
+fn what_has_strayed_into_a_text_is_named() {
+    for (text, line, advice) in [
+        ("OpCapability Shader\nOpMemoryModel\u{a0}Logical GLSL450", 2, "U+00A0"),
+        ("\u{a0}\u{a0}OpCapability Shader", 1, "a plain space"),
+        ("OpCapability Shader\0\nOpNop", 1, "U+0000"),
+        ("\x1b[1;30m; SPIR-V\n\x1b[0mOpCapability Shader", 1, "colour codes"),
+        ("OpCapability Shader\n\x1b[32mOpNop\x1b[0m", 2, "colour codes"),
+        ("```spirv\nOpCapability Shader\n```", 1, "Markdown"),
+        ("%1 = OpString “a”", 1, "straight quotes"),
+        ("spir\u{a0}1", 1, "U+00A0"),
+        ("```\nspir 1\n```", 1, "Markdown"),
+        ("spir 1\nentry Vertex \"main\" = @main\u{200b}\nfn @main() {\nReturn\n}", 2, "U+200B"),
+        ("spir 1\n\x1b[32mspirv_version 1.3", 2, "colour codes"),
+        // What stands in a string or a comment is not the cause.
+        ("%1 = OpString \"a\u{a0}b\" OpNpo ; “c”", 1, "did you mean `OpNop`?"),
+    ] {
+        let error = spirula::read(text.as_bytes()).unwrap_err();
+        assert_eq!(error.source_line().map(|source| source.line), Some(line), "{text:?}");
+        assert!(error.help().is_some_and(|help| help.contains(advice)), "{text:?}: {error:?}");
+    }
+}

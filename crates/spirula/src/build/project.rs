@@ -26,6 +26,8 @@ const SCOPED: [&str; 5] = ["inputs", "exclude", "libraries", "targets", "target"
 pub(super) struct Project {
     pub(super) source: Source,
     pub(super) in_dir: PathBuf,
+    /// Where the file sets that, if it does.
+    pub(super) in_dir_span: Option<Span>,
     pub(super) out_dir: Option<PathBuf>,
     pub(super) jobs: Option<NonZeroUsize>,
     pub(super) rust: bool,
@@ -96,29 +98,19 @@ impl Project {
         }
         let (targets, warnings) = name_targets(&source, &mut scopes)?;
         let in_dir = get("in-dir").map_or(Ok(folder.to_owned()), |value| reader.path(value))?;
+        let in_dir_span = get("in-dir").map(Spanned::span);
         let out_dir = get("out-dir").map(|value| reader.path(value)).transpose()?;
         let jobs = get("jobs").map(|value| reader.jobs(value)).transpose()?;
         let rust = get("rust").map_or(Ok(false), |value| reader.boolean(value))?;
-        Ok(Self { source, in_dir, out_dir, jobs, rust, targets, scopes, warnings })
+        Ok(Self { source, in_dir, in_dir_span, out_dir, jobs, rust, targets, scopes, warnings })
     }
 }
 
 fn syntax_error(source: &Source, error: &toml::de::Error) -> Failure {
     let span = error.span().unwrap_or(0..0);
-    let (before, after) = source.text.split_at(source.text.floor_char_boundary(span.start));
-    let line = [before.rsplit('\n').next(), after.split('\n').next()].map(Option::unwrap_or_default).concat();
-    let failure = source.mistake(&span, format_args!("this is not TOML: {}", error.message()));
-    if line.contains(['“', '”', '‘', '’']) {
-        failure.with_help("use straight quotes in place of the curly ones")
-    } else if let Some(sign) =
-        line.chars().find(|&it| it > '\x7f' && it.is_whitespace() || matches!(it, '\u{200b}' | '\u{feff}'))
-    {
-        failure.with_help(format_args!("the line holds U+{:04X}, which cannot be seen; remove it", u32::from(sign)))
-    } else if line.contains('\\') {
-        failure.with_help("write `/` between the names of a path")
-    } else {
-        failure
-    }
+    let line = source.text[..source.text.floor_char_boundary(span.start)].rsplit('\n').next().unwrap_or_default();
+    let help = line.contains('\\').then_some("write `/` between the names of a path");
+    source.syntax_error(&span, "TOML", error.message(), help)
 }
 
 /// Finds what each name stands for. Without `targets`, those that have a table are built.

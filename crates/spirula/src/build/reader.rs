@@ -78,6 +78,7 @@ impl Reader<'_> {
     pub(super) fn path_text<'v>(&self, value: &'v Value<'_>) -> Result<&'v str, Failure> {
         let failure = |message| self.source.mistake(&value.span(), message);
         match self.text(value)? {
+            "" => Err(failure("this path is empty").with_help(r#"write "." for the folder itself"#)),
             // As in "shaders\new".
             text if text.contains(char::is_control) => {
                 Err(failure("this path holds a control character").with_help("write `/` between its names"))

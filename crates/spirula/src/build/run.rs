@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::plan::{self, Shader};
 use super::project::Project;
-use super::search::{Search, Watched};
+use super::search::{Search, Watched, refuse_missing_inputs};
 use super::store::Store;
 use super::translate::{Built, Translator, tally};
 use super::{Build, Report, depfile, manifest, rust};
@@ -35,7 +35,10 @@ impl Run {
     /// An error here has stopped the whole build.
     fn project(&mut self, build: &Build, progress: &(dyn Fn(Progress) + Sync)) -> Result<(), Failure> {
         let mut project = Project::read(&build.project)?;
-        project.in_dir = build.in_dir.clone().unwrap_or(project.in_dir);
+        if let Some(in_dir) = &build.in_dir {
+            (project.in_dir, project.in_dir_span) = (in_dir.clone(), None);
+        }
+        refuse_missing_inputs(&project)?;
         project.rust = build.rust.unwrap_or(project.rust);
         self.report.warnings.append(&mut project.warnings);
         let settings = project.scopes.iter().flat_map(|scope| scope.all_settings());

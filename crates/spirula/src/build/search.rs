@@ -131,21 +131,9 @@ impl Search<'_> {
     }
 
     fn found_nothing(&self, pattern: &Pattern, root: &Path) -> Failure {
-        let in_dir = Path::new(".").join(&self.project.in_dir);
-        if !in_dir.is_dir() {
-            let message = format!("the input folder, {}, is not there", self.project.in_dir.display());
-            return self
-                .project
-                .source
-                .mistake(&pattern.span, message)
-                .with_help("`in-dir` starts from this file's folder");
-        }
-        let neighbours = root.parent().and_then(|folder| fs::read_dir(Path::new(".").join(folder)).ok());
         let folder = pattern.root.rsplit_once('/').map_or(String::new(), |(folder, _)| format!("{folder}/"));
         let rest = pattern.text.strip_prefix(&pattern.root).unwrap_or_default();
-        let others: Vec<_> = (neighbours.into_iter().flatten().flatten().filter(|_| !root.exists()))
-            .map(|entry| format!("{folder}{}{rest}", entry.file_name().display()))
-            .collect();
+        let others: Vec<_> = neighbours_of_missing(root).map(|name| format!("{folder}{name}{rest}")).collect();
         self.unmatched(pattern, "no module", others.iter().map(String::as_str))
     }
 
@@ -160,10 +148,35 @@ impl Search<'_> {
                     .into()
             }
         };
-        let message =
-            format!("`{}` matches {what} in {}", pattern.text, Path::new(".").join(&self.project.in_dir).display());
+        let message = match self.project.in_dir.as_os_str() {
+            in_dir if in_dir.is_empty() => {
+                format!("`{}` matches {what} in this folder, and `in-dir` names no other", pattern.text)
+            }
+            in_dir => format!("`{}` matches {what} in {}", pattern.text, in_dir.display()),
+        };
         self.project.source.mistake(&pattern.span, message).with_help(help)
     }
+}
+
+pub(super) fn refuse_missing_inputs(project: &Project) -> Result<(), Failure> {
+    let in_dir = Path::new(".").join(&project.in_dir);
+    if in_dir.is_dir() {
+        return Ok(());
+    }
+    let message = format!("the input folder, {}, is not there", project.in_dir.display());
+    let Some(span) = &project.in_dir_span else { return Err(Failure::usage(message)) };
+    let (name, others) = (in_dir.file_name().unwrap_or_default(), Vec::from_iter(neighbours_of_missing(&in_dir)));
+    let help = match nearest(&name.to_string_lossy(), others.iter().map(String::as_str)) {
+        Some(other) => format!("did you mean `{other}`?"),
+        None => "`in-dir` starts from this file's folder".to_owned(),
+    };
+    Err(project.source.mistake(span, message).with_help(help))
+}
+
+/// The names that are there in place of that of `path`.
+fn neighbours_of_missing(path: &Path) -> impl Iterator<Item = String> {
+    let folder = path.parent().filter(|_| !path.exists()).and_then(|it| fs::read_dir(Path::new(".").join(it)).ok());
+    folder.into_iter().flatten().flatten().map(|entry| entry.file_name().to_string_lossy().into_owned())
 }
 
 /// Such as an editor's lock, or what macOS adds to an archive.

@@ -11,6 +11,9 @@ use crate::Target;
 use crate::bindings::VERSION;
 use crate::cli::failure::Failure;
 
+/// How a message about a whole resource starts. The parser is past its end by then.
+const RESOURCE: &str = "the resource that ends here";
+
 pub(super) struct Slots {
     pub(super) path: PathBuf,
     resources: Vec<Resource>,
@@ -76,18 +79,18 @@ impl TryFrom<Resource> for Checked {
                 field => nearest(field, ["set", "binding", "kind", "slot", "group", "class", "index"]),
             };
             match meant {
-                Some(name) if name == field => return Err(format!("`{name}` is in the wrong object")),
-                Some(name) => return Err(format!("there is no field `{field}`; did you mean `{name}`?")),
+                Some(name) if name == field => return Err(format!("{RESOURCE} has `{name}` in the wrong object")),
+                Some(name) => return Err(format!("{RESOURCE} has a field `{field}`; did you mean `{name}`?")),
                 None => {}
             }
         }
         let has_no_descriptor = matches!(resource.kind.as_deref(), Some("push_constants" | "shader_record"));
         match (resource.set, resource.binding, &resource.slot) {
             (_, _, None) if resource.others.contains_key("name") => Ok(Self(resource)),
-            (_, _, None) => Err("the resource that ends here has no `slot`".into()),
+            (_, _, None) => Err(format!("{RESOURCE} has no `slot`")),
             (Some(_), Some(_), _) => Ok(Self(resource)),
             (None, None, _) if has_no_descriptor => Ok(Self(resource)),
-            _ => Err(r#"the resource that ends here needs `set` and `binding`, or "kind": "push_constants""#.into()),
+            _ => Err(format!(r#"{RESOURCE} needs `set` and `binding`, or "kind": "push_constants""#)),
         }
     }
 }
@@ -155,10 +158,13 @@ fn mistake(source: &Source, error: &serde_json::Error) -> Failure {
     let message = error.to_string();
     let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
     let message = message.replace("u32", "a whole number from 0 up");
-    match error.is_data() {
-        true => source.mistake(&(at..at), format_args!("this is not a binding map: {message}")),
-        false => source
-            .mistake(&(at..at), format_args!("this is not JSON: {message}"))
-            .with_help("JSON has straight double quotes, no comments, and no comma after a last item"),
+    if source.text.trim().is_empty() {
+        source.mistake(&(0..0), "the file is empty").with_help("check that the step that wrote it succeeded")
+    } else if error.is_data() {
+        let at = source.text[..at].rfind('}').filter(|_| message.starts_with(RESOURCE)).unwrap_or(at);
+        source.mistake(&(at..at), format_args!("this is not a binding map: {message}"))
+    } else {
+        let help = "JSON has double quotes, no comments, no NaN or infinity, and no comma after a last item";
+        source.syntax_error(&(at..at), "JSON", &message, Some(help))
     }
 }

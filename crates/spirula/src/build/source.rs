@@ -38,6 +38,13 @@ impl Source {
         Failure::from(error).in_file(&self.name).marking(width)
     }
 
+    /// A mistake in the syntax of `language`. `help` is for where nothing has strayed into the text.
+    pub(super) fn syntax_error(&self, span: &Span, language: &str, message: &str, help: Option<&str>) -> Failure {
+        let failure = self.mistake(span, format_args!("this is not {language}: {message}"));
+        let help = failure.cause().and_then(Error::stray_advice).or(help.map(str::to_owned));
+        help.into_iter().fold(failure, Failure::with_help)
+    }
+
     /// The file and line of `span`, for a warning.
     pub(super) fn place(&self, span: &Span) -> String {
         format!("{}:{}", self.name, AssembleError::new(self.text.as_bytes(), span.clone(), "", None).line())

@@ -48,6 +48,8 @@ fn a_mistake_gets_a_caret_and_advice_and_changes_no_output() {
         ("targets = 'spv'\nspec.steps = [1, 2]", "[1, 2]", "`permutations`"),
         ("targets = 'spv'\ntargets = 'ir'", "targets", "duplicate key"),
         ("targets = “spv”", "“spv”", "straight quotes"),
+        ("targets\u{a0}= 'spv'", "\u{a0}", "U+00A0"),
+        ("targets = 'spv'\nexclude = ''", "''", "is empty"),
         (&many, "b", "the limit is 4096"),
     ] {
         assert_mistake(&sandbox.configure(text).run("build").fails(2, &["--> spirula.toml:", advice]), marked);
@@ -63,7 +65,8 @@ fn what_is_missing_is_named() {
         ("version = 2\nnovelty = 1", "a later Spirula"),
         ("version = 1", "names no target"),
         ("version = 1\ntargets = 'spv'", "--out-dir"),
-        ("version = 1\ntargets = 'spv'\nout-dir = 'out'\nin-dir = 'shader'", "shader, is not there"),
+        ("version = 1\ntargets = 'spv'\nout-dir = 'out'\nin-dir = 'shader'", "did you mean `shaders`?"),
+        ("```toml\nversion = 1\n```", "Markdown's fence"),
     ] {
         sandbox.write("spirula.toml", text).run("build").fails(2, &[advice]);
     }
@@ -109,6 +112,8 @@ fn a_mistake_in_a_map_is_not_passed_over() {
     let message =
         sandbox.write("slots.json", "{\"version\": 7,\n\"resources\": []}").run("build").fails(2, &["version 7"]);
     assert!(message.contains("slots.json:1:"), "{message}");
+    sandbox.write("slots.json", "{\"resources\": [\n{\"set\": 0},\n{}]}").run("build").fails(2, &["slots.json:2:10"]);
+    sandbox.write("slots.json", "").run("build").fails(2, &["the file is empty"]);
 }
 
 #[test]

@@ -50,6 +50,7 @@ fn run(module: &mut Module, command: &[&str]) -> Result<(), Error> {
                 bit_functions: true,
                 rare_functions: false,
                 rare_matrix_functions: false,
+                double_functions: false,
                 first_generation: generation == ["first_generation"],
             },
         ),

@@ -127,3 +127,25 @@ fn a_hull_shader_must_fit_two_phases() {
     assert!(hull(patch, "").unwrap_err().message().contains("after a use of the patch's outputs"));
     assert!(hull("", point).unwrap_err().message().contains("writes a control point after its barrier"));
 }
+
+#[test]
+fn an_array_of_matrices_has_its_order_only_in_the_buffer() {
+    let declarations =
+        "struct $Bones [Block] { m: array<mat<f32,2,4>,2,stride=32> [Offset(0), ColMajor, MatrixStride(16)] }
+        var @bones: ptr<Uniform,$Bones> [DescriptorSet(0), Binding(0)]
+        var @copy: ptr<Private,$Bones>";
+    let module =
+        module("GLCompute", declarations, "mode LocalSize(1, 1, 1)\n%1: $Bones = Load @bones\nStore @copy, %1");
+    let translation = translate(&module, |_| {}).unwrap();
+    assert_has(&translation, &["struct spirula_layout_Bones {", "row_major float2x4 m[2];"]);
+    assert_has(&translation, &["struct Bones {", "float2x4 m[2];"]);
+    assert_has(&translation, &["ConstantBuffer<spirula_layout_Bones> bones"]);
+}
+
+#[test]
+fn a_group_shared_vector_lies_in_an_array() {
+    let body = "mode LocalSize(1, 1, 1)\n%1: vec<u32,3> = Load @lanes\nStore @lanes, %1";
+    let translation = translate(&module("GLCompute", "var @lanes: ptr<Workgroup,vec<u32,3>>", body), |_| {}).unwrap();
+    assert_has(&translation, &["groupshared uint3 lanes[1];"]);
+    assert_has(&translation, &["lanes[0] = lanes[0];"]);
+}

@@ -69,6 +69,7 @@ fn for_open_gl(module: &mut Module, profile: Profile, fitter: &mut Fitter) -> Re
         bit_functions: lacks_bit_functions,
         rare_functions: false,
         rare_matrix_functions: false,
+        double_functions: false,
         first_generation: profile.is_legacy(),
     };
     legalize::apply_fallbacks(module, fallbacks)?;

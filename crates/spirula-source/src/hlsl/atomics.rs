@@ -1,6 +1,6 @@
 //! Atomics and barriers.
 
-use spirula_grammar::{Code as C, ExecutionModel as Stage, MemorySemantics as S, Scope};
+use spirula_grammar::{Code as C, ExecutionModel as Stage, MemorySemantics as S, Scope, StorageClass};
 use spirula_ir::{Local, Operand, View};
 
 use super::Printer;
@@ -45,6 +45,14 @@ impl Printer<'_> {
         self.put(", ");
         self.value(local.into(), Precedence::Lowest);
         self.put(")");
+        // DXC may pass a group-shared exchange's pair of results around a loop, and then reject its own output. A call
+        // that changes nothing makes it take the pair apart at once.
+        if code == C::AtomicCompareExchange
+            && self.module.storage_class(self.type_of(operands[0])) == Some(StorageClass::Workgroup)
+        {
+            let old = self.spelled(|this| this.value(local.into(), Precedence::Lowest));
+            self.put(&format!("; {old} = min({old}, {old})"));
+        }
     }
 
     /// The call, up to its values.

@@ -138,7 +138,7 @@ impl Printer<'_> {
             let members = members.start..members.end.min(self.module.members(ty).len() as u32);
             self.state.needs.used_members.extend(members.map(|member| (global, member)));
         }
-        self.global_name(global);
+        self.variable_name(global);
         if rays::is_wrapped(self.module, global) {
             self.put(".value");
         }

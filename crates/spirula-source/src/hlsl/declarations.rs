@@ -86,6 +86,7 @@ impl Printer<'_> {
         for &declaration in self.module.declarations().iter().rev() {
             let (symbols, start) = (&self.state.symbols, self.state.out.bytes.len());
             match declaration {
+                Operand::Type(ty) if self.state.needs.layouts.contains(&ty) => self.declare_layout(ty),
                 Operand::Type(ty) if symbols.types[ty.index()].is_mentioned => self.declare_type(ty),
                 Operand::Constant(constant) if symbols.constants[constant.index()].is_mentioned => {
                     self.declare_constant(constant)
@@ -106,10 +107,18 @@ impl Printer<'_> {
         texts
     }
 
+    fn declare_layout(&mut self, ty: Type) {
+        self.declare_struct(ty, true);
+        if self.state.symbols.types[ty.index()].is_mentioned {
+            self.declare_type(ty);
+        }
+    }
+
     fn declare_type(&mut self, ty: Type) {
         self.state.out.offset = self.module.type_offset(ty);
         if self.module.as_struct(ty).is_some() {
-            self.declare_struct(ty);
+            let is_laid_out = self.state.packer.fits(ty) && !self.has_layout(ty);
+            self.declare_struct(ty, is_laid_out);
         } else {
             self.put("typedef ");
             self.declarator(ty, |this| this.aggregate_name(ty));
@@ -138,10 +147,14 @@ impl Printer<'_> {
         }
     }
 
-    fn declare_struct(&mut self, ty: Type) {
-        let (members, is_laid_out) = (self.module.members(ty), self.state.packer.fits(ty));
+    fn declare_struct(&mut self, ty: Type, is_laid_out: bool) {
+        let members = self.module.members(ty);
         self.put("struct ");
-        self.aggregate_name(ty);
+        if is_laid_out {
+            self.layout_name(ty)
+        } else {
+            self.aggregate_name(ty)
+        }
         self.state.out.open();
         if members.is_empty() {
             self.line("int spirula_unused;");
@@ -152,14 +165,19 @@ impl Printer<'_> {
             (rows > 0).then(|| self.line(format_args!("uint4 spirula_pad{index}[{rows}];")));
             (before..before + after).for_each(|word| self.line(format_args!("uint spirula_pad{index}_{word};")));
             self.state.out.indent();
-            // The module's columns are HLSL's rows.
-            if let Some(layout) = member.matrix.filter(|_| {
-                is_laid_out
-                    && matches!(self.module.kind(self.module.innermost_element(member.ty)), TypeKind::Matrix { .. })
-            }) {
-                self.put(if layout.row_major { "column_major " } else { "row_major " });
+            let element = self.module.innermost_element(member.ty);
+            match (self.module.kind(element), member.matrix) {
+                // The module's columns are HLSL's rows.
+                (TypeKind::Matrix { .. }, Some(layout)) if is_laid_out => {
+                    self.put(if layout.row_major { "column_major " } else { "row_major " });
+                    self.type_name(element);
+                }
+                (TypeKind::Struct(_), _) if is_laid_out => self.layout_name(element),
+                _ => self.type_name(element),
             }
-            self.declarator(member.ty, |this| this.member_name(ty, index));
+            self.put(" ");
+            self.member_name(ty, index);
+            self.dimensions(member.ty, false);
             self.put(";\n");
         }
         self.close(";\n\n");
@@ -183,7 +201,7 @@ impl Printer<'_> {
         }
         if class == spirula_directx::Class::CBuffer {
             self.put("ConstantBuffer<");
-            self.aggregate_name(self.module.innermost_element(contents));
+            self.layout_name(self.module.innermost_element(contents));
             self.put(">");
         } else {
             self.put(&binding.resource.hlsl(""));
@@ -226,7 +244,10 @@ impl Printer<'_> {
         if is_wrapped {
             self.payload_declarator(global)
         } else {
-            self.declarator(contents, |this| this.global_name(global))
+            self.declarator(contents, |this| {
+                this.global_name(global);
+                (0..this.extra_dimensions(global)).for_each(|_| this.put("[1]"));
+            })
         }
         if let Some(value) = data.initializer.filter(|_| class == S::Private) {
             self.put(" = ");

@@ -175,7 +175,7 @@ impl Printer<'_> {
             self.open("if (sv_groupindex == 0u)");
             for global in cleared {
                 self.state.out.indent();
-                self.global_name(global);
+                self.variable_name(global);
                 self.put(" = ");
                 self.zero(module.contents(global), Precedence::Lowest);
                 self.put(";\n");

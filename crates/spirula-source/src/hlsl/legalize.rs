@@ -17,7 +17,13 @@ pub(super) fn operations(module: &mut Module) -> Result<Vec<String>, Error> {
     legalize::apply_polyfills(module, polyfills)?;
     legalize::apply_fallbacks(
         module,
-        Fallbacks { modulus: true, ordered_atomics: true, rare_functions: true, ..Fallbacks::default() },
+        Fallbacks {
+            modulus: true,
+            ordered_atomics: true,
+            rare_functions: true,
+            double_functions: true,
+            ..Fallbacks::default()
+        },
     )?;
     legalize::split_bitcasts(module)?;
     let warning =

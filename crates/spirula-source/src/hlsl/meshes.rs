@@ -121,7 +121,7 @@ impl Printer<'_> {
         self.open(each('y'));
         let indices = all
             .indices
-            .map_or("0u".to_owned(), |global| self.spelled(|this| this.global_name(global)) + "[stage_index]");
+            .map_or("0u".to_owned(), |global| self.spelled(|this| this.variable_name(global)) + "[stage_index]");
         self.line(format_args!("stage_indices[stage_index] = {indices};"));
         self.copies(all, Group::Primitive, "stage_primitives[stage_index].", "[stage_index]");
         self.close("\n");

@@ -217,7 +217,7 @@ impl Printer<'_> {
             }
         };
         let variable = |this: &mut Self| {
-            this.global_name(link.part.global);
+            this.variable_name(link.part.global);
             this.put(if link.part.is_arrayed { index } else { "" });
             if link.part.steps.is_empty() {
                 return;

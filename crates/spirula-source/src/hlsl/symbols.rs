@@ -1,11 +1,12 @@
 //! The names of module-level things, and what the declarations have to supply besides.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirula_directx::shader::Assignment;
 use spirula_grammar::{ExecutionModel as Stage, StorageClass};
-use spirula_ir::{EntryPoint, Func, Global, Module, Type};
+use spirula_ir::{EntryPoint, Func, Global, Module, Type, TypeKind};
 
 use super::{Printer, reserved};
+use crate::print::prelude::*;
 use crate::print::{Naming, Page, Symbols};
 
 /// Globals that share a declaration share its name.
@@ -20,6 +21,10 @@ pub(super) struct Needs {
     pub(super) constructed: FxHashSet<Type>,
     /// Those that need one to choose between two, which `?:` cannot.
     pub(super) selected: FxHashSet<Type>,
+    /// The structs that are declared a second time, for a constant buffer.
+    pub(super) layouts: FxHashSet<Type>,
+    /// Whether each struct that has been asked about would be.
+    pub(super) has_layout: FxHashMap<Type, bool>,
     /// The members of input and output blocks that have been mentioned.
     pub(super) used_members: FxHashSet<(Global, u32)>,
     /// The globals that are parameters of `main`, which every function is passed.
@@ -34,6 +39,66 @@ impl Needs {
             class => class == StorageClass::TaskPayloadWorkgroupEXT && entry.stage == Stage::MeshEXT,
         };
         Self { passed: entry.interface.iter().copied().filter(is_passed).take(3).collect(), ..Self::default() }
+    }
+}
+
+impl Printer<'_> {
+    /// A global, where its contents are meant.
+    #[inline]
+    pub(super) fn variable_name(&mut self, global: Global) {
+        self.global_name(global);
+        (0..self.extra_dimensions(global)).for_each(|_| self.put("[0]"));
+    }
+
+    /// DXC splits group-shared vectors, matrices and structs into arrays of scalars. If constants fill one of those, it
+    /// makes them an initializer, which group-shared memory cannot have. It leaves arrays of arrays alone, so such a
+    /// variable gets dimensions of length 1.
+    #[inline]
+    pub(super) fn extra_dimensions(&self, global: Global) -> usize {
+        match self.module.global_class(global) {
+            StorageClass::Workgroup => {}
+            StorageClass::Output if self.entry.stage == Stage::MeshEXT => {}
+            _ => return 0,
+        }
+        let (mut ty, mut dimensions) = (self.module.contents(global), 0);
+        while let TypeKind::Array { element, .. } = self.module.kind(ty) {
+            (ty, dimensions) = (element, dimensions + 1);
+        }
+        match self.module.kind(ty) {
+            TypeKind::Struct(_) => 2usize.saturating_sub(dimensions),
+            TypeKind::Vector { .. } | TypeKind::Matrix { .. } => 1usize.saturating_sub(dimensions),
+            _ => 0,
+        }
+    }
+
+    /// A type as a constant buffer holds it.
+    pub(super) fn layout_name(&mut self, ty: Type) {
+        if !self.has_layout(ty) {
+            return self.type_name(ty);
+        }
+        self.state.needs.layouts.insert(ty);
+        self.put("spirula_layout_");
+        self.name(self.state.symbols.types[ty.index()].name);
+    }
+
+    /// DXC copies an array of matrices as bytes, even to one of the other order. So a struct that holds a `row_major`
+    /// array has two declarations: one for the buffer, whose matrices are read one by one, and one for values.
+    pub(super) fn has_layout(&mut self, ty: Type) -> bool {
+        if !self.state.packer.fits(ty) {
+            return false;
+        }
+        if let Some(&known) = self.state.needs.has_layout.get(&ty) {
+            return known;
+        }
+        let has = self.module.members(ty).iter().any(|member| {
+            let element = self.module.innermost_element(member.ty);
+            match self.module.kind(element) {
+                TypeKind::Matrix { .. } => element != member.ty && member.matrix.is_some_and(|it| !it.row_major),
+                TypeKind::Struct(_) => self.has_layout(element),
+                _ => false,
+            }
+        });
+        *self.state.needs.has_layout.entry(ty).or_insert(has)
     }
 }
 

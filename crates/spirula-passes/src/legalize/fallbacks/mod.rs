@@ -4,13 +4,14 @@
 //! may.
 
 mod bits;
+mod doubles;
 mod floats;
 mod matrices;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirula_grammar::{Class, Code as C, GlslStd450 as G, MemorySemantics as S, Scope};
-use spirula_ir::{ConstantKind, Error, Func, Local, Module, Op, OpSet, Operand, Type};
+use spirula_ir::{ConstantKind, Error, Func, Local, Module, Op, OpSet, Operand, Type, TypeKind};
 
 use crate::rewrite::{Action, Operands, Rewriter, define_function, rewrite_among};
 
@@ -31,6 +32,8 @@ pub struct Fallbacks {
     pub rare_functions: bool,
     /// Of those, only outer products and inverse matrices.
     pub rare_matrix_functions: bool,
+    /// Rounding, fractions, remainders, steps and dot products, on 64-bit floats.
+    pub double_functions: bool,
     /// What came with integers as a type of their own: rounding, hyperbolic and matrix functions, tests for NaN and
     /// infinity, any choice by lane, integer remainders and extremes, and shifts and masks by a constant.
     pub first_generation: bool,
@@ -54,9 +57,11 @@ pub fn apply_fallbacks(module: &mut Module, fallbacks: Fallbacks) -> Result<(), 
         bit_functions: _,
         rare_functions: _,
         rare_matrix_functions: _,
+        double_functions,
         first_generation,
     } = fallbacks;
-    let may_lack = if first_generation { &OpSet::ALL } else { &LACKED_LATER };
+    let has_doubles = || module.all_types().any(|ty| matches!(module.kind(ty), TypeKind::Float { bits: 64, .. }));
+    let may_lack = if first_generation || double_functions && has_doubles() { &OpSet::ALL } else { &LACKED_LATER };
     rewrite_among(
         module,
         may_lack,
@@ -65,7 +70,7 @@ pub fn apply_fallbacks(module: &mut Module, fallbacks: Fallbacks) -> Result<(), 
     )
 }
 
-/// Every operation that some fallback replaces, other than those for the first generation.
+/// Every operation that some fallback replaces, other than those for the first generation and for doubles.
 const LACKED_LATER: OpSet = OpSet::codes(&[C::SMod, C::Select, C::OuterProduct])
     .with(&OpSet::codes(&[
         C::AtomicFAddEXT,
@@ -99,11 +104,21 @@ impl Replacer {
             bit_functions,
             rare_functions,
             rare_matrix_functions,
+            double_functions,
             first_generation,
         } = self.fallbacks;
         let Some(first) = operands.first().map(|&first| rw.type_of(first)) else { return Action::Keep };
         let value = match op {
             Op::Core(C::SMod) if modulus => Some(self.call_by_lane(rw, bits::MODULO, ty, &operands)),
+            _ if double_functions
+                && rw.bits(first) == Some(64)
+                && let Some(helper) = doubles::function(op) =>
+            {
+                Some(match op.code() {
+                    C::Dot => self.call(rw, helper, ty, &operands),
+                    _ => self.call_by_lane(rw, helper, ty, &operands),
+                })
+            }
             Op::Core(C::Select) if first != Type::BOOL => {
                 let is_lacking = first_generation || integer_select && !rw.is_float(rw.component_type(ty));
                 is_lacking.then(|| by_lane(rw, ty, &operands, |rw, ty, lanes| rw.emit(C::Select, ty, lanes)))

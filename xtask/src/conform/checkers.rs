@@ -22,6 +22,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(600);
 /// Where Debian puts it.
 const SPIRV_CROSS: &str = "/usr/bin/spirv-cross";
 const LLVM_AS: &str = "/usr/bin/llvm-as-22";
+const LLI: &str = "/usr/bin/lli-22";
 
 /// A program of SPIRV-Tools that reads one module.
 #[derive(Clone, Copy, Debug)]
@@ -178,6 +179,13 @@ impl Checkers {
         self.answer(key, Command::new(LLVM_AS).args(["-", "-o", "-"]), text.as_bytes())
             .context(LLVM_AS)
             .map(Output::into_result)
+    }
+
+    /// What a program in LLVM's assembly prints. It is not optimized, and gets ten seconds of processor time.
+    pub(crate) fn run_llvm(&self, text: &str) -> Result<Answer<Vec<u8>>> {
+        fs::metadata(LLI).context(LLI)?;
+        let (key, arguments) = (Key::new([LLI, text].map(str::as_bytes)), ["--cpu=10", "--core=0", LLI, "-O0", "-"]);
+        self.answer(key, Command::new("prlimit").args(arguments), text.as_bytes()).context(LLI).map(Output::into_result)
     }
 
     /// What a job does on lavapipe.

@@ -10,6 +10,7 @@ mod changes;
 mod checkers;
 mod context;
 mod corpus;
+mod dxil_on_cpu;
 mod known;
 mod library;
 mod open_gl;

@@ -11,6 +11,7 @@ mod descriptors;
 mod formats;
 mod input_blocks;
 mod interface;
+mod judge;
 mod layout;
 mod partner;
 mod plan;
@@ -18,8 +19,6 @@ mod shared_memory;
 mod specialization;
 mod twin;
 mod varyings;
-
-use std::collections::BTreeSet;
 
 use anyhow::Result;
 use spirula::binary::Binary;
@@ -46,6 +45,7 @@ pub(crate) fn runs_with_changed_constants(binary: &Binary<'_>) -> bool {
 pub(crate) struct Reference<'a> {
     checkers: &'a Checkers,
     original: Vec<u8>,
+    data: Data,
     /// The plans under which it shows something.
     runs: Vec<(Plan, Results)>,
 }
@@ -72,12 +72,18 @@ impl<'a> Reference<'a> {
         }
         match first_miss {
             Some(miss) if telling.is_empty() => Err(miss),
-            _ => Ok(Self { checkers, original: original.to_vec(), runs: telling }),
+            _ => Ok(Self { checkers, original: original.to_vec(), data, runs: telling }),
         }
     }
 
-    /// Runs `translation` on the same data. It misses as `differs` or `translation fails`, or as `original undefined`
-    /// if it differs only in rounds that have no one right result, and no other round shows anything.
+    /// Compares all but the point size from now on, for a target that has none.
+    pub(crate) fn ignore_point_size(&mut self) {
+        self.runs.iter_mut().for_each(|(plan, _)| plan.ignores_point_size = true);
+    }
+
+    /// Runs `translation` on the same data. It misses as `differs` or `translation fails`; as `original undefined` if it
+    /// differs only in rounds that have no one right result, and no other round shows anything; or as `original open in
+    /// part` if it differs only in single numbers that have none.
     pub(crate) fn compare(&self, translation: &[u8]) -> Verdict {
         self.compare_each(|_| Ok(translation.to_vec()))
     }
@@ -123,51 +129,6 @@ impl<'a> Reference<'a> {
     pub(crate) fn compare_results(&self, execute: impl Fn(&Job) -> Verdict<Results>) -> Verdict {
         self.compare_by(|plan| execute(&plan.job))
     }
-
-    fn compare_by(&self, execute: impl Fn(&Plan) -> Verdict<Results>) -> Verdict {
-        let (mut any_telling, mut first_dropped) = (false, None);
-        for (plan, expected) in &self.runs {
-            let actual = execute(plan)?;
-            let difference = |round: usize| match (&expected[round], &actual[round]) {
-                (None, _) => None,
-                (Some(_), None) => Some("only the translation is unstable".to_owned()),
-                (Some(expected), Some(actual)) => compare::first_difference(plan, round, expected, actual),
-            };
-            let differences: Vec<_> = (0..expected.len()).map(difference).collect();
-            let differs = differences.iter().any(Option::is_some);
-            let undefined = if differs { self.undefined_rounds(plan, expected)? } else { BTreeSet::new() };
-            for (round, difference) in differences.into_iter().enumerate() {
-                let difference = difference.map(|difference| format!("{difference} ({})", plan.describe(round)));
-                match difference {
-                    _ if undefined.contains(&round) => first_dropped = first_dropped.or(difference),
-                    Some(difference) => return Err(miss("differs", difference)),
-                    None => any_telling |= expected[round].as_ref().is_some_and(writes),
-                }
-            }
-        }
-        match first_dropped {
-            Some(difference) if !any_telling => Err(miss("original undefined", difference)),
-            _ => Ok(()),
-        }
-    }
-
-    /// The rounds in which a twin disagrees with the original. A twin that fails or is unstable excuses nothing.
-    fn undefined_rounds(&self, plan: &Plan, expected: &Results) -> Verdict<BTreeSet<usize>> {
-        let original = Binary::from_bytes(&self.original).map_err(anyhow::Error::from)?;
-        let mut rounds = BTreeSet::new();
-        for twin in twin::twins(&original)? {
-            let twin = Binary::from_words(&twin).map_err(anyhow::Error::from)?;
-            let Ok(results) = self.checkers.execute(&plan.job_for(&twin)?)? else { continue };
-            for (round, pair) in expected.iter().zip(&results).enumerate() {
-                if let (Some(expected), Some(actual)) = pair
-                    && compare::first_difference(plan, round, expected, actual).is_some()
-                {
-                    rounds.insert(round);
-                }
-            }
-        }
-        Ok(rounds)
-    }
 }
 
 /// Tries milder data until the original survives it and writes something.
@@ -196,10 +157,20 @@ fn writes(changes: &Changes) -> bool {
 /// Runs one workgroup of a compute shader whose buffers at set 0 hold `word(binding, index)`, and gives the words of
 /// binding 0.
 pub(crate) fn run_once(checkers: &Checkers, module: &[u8], word: impl Fn(u32, u32) -> u32) -> Verdict<Vec<u32>> {
+    run_once_by(checkers, module, word, |job| checkers.execute(job)?.map_err(|it| miss("translation fails", it)))
+}
+
+/// As [`run_once`], where `execute` runs the module's job in some other way.
+pub(crate) fn run_once_by(
+    checkers: &Checkers,
+    module: &[u8],
+    word: impl Fn(u32, u32) -> u32,
+    execute: impl FnOnce(&Job) -> Verdict<Results>,
+) -> Verdict<Vec<u32>> {
     let binary = Binary::from_bytes(module).map_err(|error| miss("translation fails", error))?;
     let mut plan = Plan::new(checkers, &binary, Constants::Default)?;
     let output = plan.set_words(word).ok_or_else(|| miss("translation fails", "nothing is at binding 0"))?;
-    let results = checkers.execute(&plan.job)?.map_err(|message| miss("translation fails", message))?;
+    let results = execute(&plan.job)?;
     let changes = results[0].as_ref().ok_or_else(|| miss("differs", "two runs give two results"))?;
     let bytes = changes[output].as_ref().unwrap_or(&plan.job.rounds[0][output]);
     Ok(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect())

@@ -50,6 +50,9 @@ pub(super) struct Plan {
     pub(super) contents: Vec<(String, Content)>,
     constants: Constants,
     zero_shared_memory: bool,
+    /// The resource that records the point size, and its column among how many.
+    point_size: Option<[usize; 3]>,
+    pub(super) ignores_point_size: bool,
 }
 
 impl Plan {
@@ -80,7 +83,14 @@ impl Plan {
             rounds: Vec::new(),
             time_limits: [ROUND_TIME * 4 + COMPILE_TIME_PER_WORD * binary.words().len() as u32, ROUND_TIME],
         };
-        let mut plan = Self { job, contents: Vec::new(), constants, zero_shared_memory };
+        let mut plan = Self {
+            job,
+            contents: Vec::new(),
+            constants,
+            zero_shared_memory,
+            point_size: None,
+            ignores_point_size: false,
+        };
         Binder::bind_all(&interface, &Pipeline::new([&reflection]), &mut plan)?;
         let inputs = Varyings::read(&interface, &entry, StorageClass::Input)?;
         let outputs = Varyings::read(&interface, &entry, StorageClass::Output)?;
@@ -105,6 +115,12 @@ impl Plan {
     pub(super) fn describe(&self, round: usize) -> String {
         let specialized = if self.constants == Constants::Changed { ", constants changed" } else { "" };
         format!("round {round}{specialized}")
+    }
+
+    /// Whether a byte of a resource is left out of the comparison.
+    pub(super) fn ignores(&self, resource: usize, offset: usize) -> bool {
+        self.ignores_point_size
+            && self.point_size.is_some_and(|[rows, column, count]| (resource, offset / 16 % count) == (rows, column))
     }
 
     /// Makes a round of each style.
@@ -164,6 +180,7 @@ impl Plan {
         let content = Content { role: if records { Role::Blank } else { Role::Data }, ..content };
         let name = format!("outputs of 16 bytes each ({})", legend.join(" ").replace("location", ""));
         let resource = self.add(name, Shape::Buffer { size: content.size }, content, records);
+        self.point_size = legend.iter().position(|it| it == "gl_PointSize").map(|it| [resource, it, legend.len()]);
         self.job.bindings.push(Binding {
             set: PARTNER_SET,
             binding: 0,

@@ -20,7 +20,7 @@ pub(super) const SUITE: Suite =
 pub(super) struct Case {
     pub(super) module: Module,
     /// How binding 0 starts after the run.
-    words: Option<Vec<i32>>,
+    pub(super) words: Option<Vec<i32>>,
 }
 
 /// The item `words/...` checks the case itself.
@@ -70,10 +70,16 @@ fn stated_words(source: &str) -> Result<Option<Vec<i32>>> {
     Ok(Some(list.split(", ").map(str::parse).collect::<Result<_, _>>()?))
 }
 
+pub(super) fn check_words(context: &Context<'_>, module: &[u8], expected: &[i32]) -> Verdict {
+    compare_words(runner::run_once(context.checkers, module, first_word)?, expected)
+}
+
 /// Word `i` of binding 0 starts as the integer `i`, and that of any other as the float.
-fn check_words(context: &Context<'_>, module: &[u8], expected: &[i32]) -> Verdict {
-    let word = |binding, index| if binding == 0 { index } else { (index as f32).to_bits() };
-    let words = runner::run_once(context.checkers, module, word)?;
+pub(super) fn first_word(binding: u32, index: u32) -> u32 {
+    if binding == 0 { index } else { (index as f32).to_bits() }
+}
+
+pub(super) fn compare_words(words: Vec<u32>, expected: &[i32]) -> Verdict {
     let words: Vec<_> = words.into_iter().take(expected.len()).map(u32::cast_signed).collect();
     if words == expected { Ok(()) } else { Err(miss("differs", format_args!("{words:?} for {expected:?}"))) }
 }

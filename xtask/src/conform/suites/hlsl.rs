@@ -108,8 +108,6 @@ fn signature(container: &[u8], name: &[u8; 4]) -> Option<Vec<String>> {
 }
 
 /// Our HLSL and its DXIL. Text that does not compile is kept as `item`.
-///
-/// FXC does not run here, so what is written for it goes to DXC, in the version of the language that FXC knows.
 pub(super) fn compile(
     context: &Context<'_>,
     module: &Module,
@@ -118,10 +116,7 @@ pub(super) fn compile(
     flags: &str,
 ) -> Verdict<(Output, ByteBuf)> {
     let (_, output) = routes::convert(module, options)?;
-    let source = output.text().unwrap_or_default().to_owned();
-    let command = source.lines().next().unwrap_or_default();
-    let arguments = command.replace("// dxc ", "").replace("// fxc", "-HV 2016").replace("_5_1", "_6_0") + flags;
-    match context.checkers.compile_hlsl(&Request { source, arguments, disassemble: false })? {
+    match context.checkers.compile_hlsl(&request(&output, flags))? {
         Ok(container) => Ok((output, container)),
         Err(log) => {
             context.keep(item, "hlsl", output.bytes())?;
@@ -129,4 +124,12 @@ pub(super) fn compile(
             Err(miss("does not compile", log))
         }
     }
+}
+
+/// FXC does not run here, so what is written for it goes to DXC, in the version of the language that FXC knows.
+pub(super) fn request(output: &Output, flags: &str) -> Request {
+    let source = output.text().unwrap_or_default().to_owned();
+    let command = source.lines().next().unwrap_or_default();
+    let arguments = command.replace("// dxc ", "").replace("// fxc", "-HV 2016").replace("_5_1", "_6_0") + flags;
+    Request { source, arguments, disassemble: false }
 }

@@ -14,10 +14,16 @@ use crate::conform::context::{Context, Items};
 use crate::conform::corpus::Module;
 use crate::conform::runner::{self, Data, Reference};
 use crate::conform::suite::{Fault, Group, Outcome, Suite, Verdict, miss};
-use crate::conform::worker::dxil_spirv::Request;
-use crate::conform::worker::job::{Binding, Job, Resource, Shape, Work};
+use crate::conform::worker::dxc;
+use crate::conform::worker::dxil_spirv::{Register, Request};
+use crate::conform::worker::job::{Binding, Job, Resource, Results, Shape, Work};
+use crate::conform::{dxil_on_cpu, routes};
 
 const SAMPLED_PROGRAMS: u64 = 40;
+const CHECKERS_FAULT: &str = "checker's fault: the same on the CPU";
+const CONTROLS: usize = 6;
+/// Without this flag, DXC reorders floats as it likes.
+const STRICT: &str = " -Gis";
 /// Beside the partner stage's buffer.
 const SUPPLIED: [u32; 2] = [7, 1];
 
@@ -25,12 +31,15 @@ pub(super) const SAMPLE: Suite = Suite {
     name: "hlsl-run",
     run: |context| {
         let seeds: Vec<_> = (0..SAMPLED_PROGRAMS).collect();
-        Ok([run_cases(context)?, run_corpus(context, hlsl::is_sampled)?, run_programs(context, &seeds)?]
-            .into_iter()
-            .flatten()
-            .collect())
+        let (corpus, controls) = (run_corpus(context, hlsl::is_sampled)?, run_controls(context, &seeds[..CONTROLS])?);
+        Ok([run_cases(context)?, corpus, run_programs(context, &seeds)?, controls].into_iter().flatten().collect())
     },
-    groups: &[Group::new("cases/", 20), Group::new("corpus/", 125), Group::new("programs/", 36)],
+    groups: &[
+        Group::new("cases/", 26),
+        Group::new("corpus/", 125),
+        Group::new("programs/", 39),
+        Group::new("cpu/", CONTROLS),
+    ],
 };
 
 pub(super) const CORPUS: Suite = Suite {
@@ -48,8 +57,45 @@ pub(super) const PROGRAMS: Suite = Suite {
 fn run_cases(context: &Context<'_>) -> Result<Vec<Outcome>> {
     let paths = [cases::files("cases")?, cases::files("hlsl")?].concat();
     context.check_each(&paths, |path, items| {
-        check(context, items, "cases", &cases::load(context, path)?.module, Data::Tame)
+        let cases::Case { module, words } = cases::load(context, path)?;
+        let Some(words) = words else { return check(context, items, "cases", &module, Data::Tame) };
+        let item = format!("cases/{}", module.name);
+        items.check(item.clone(), || check_words(context, &module, &words, &item))
     })
+}
+
+fn check_words(context: &Context<'_>, module: &Module, words: &[i32], item: &str) -> Verdict {
+    let (output, container) = hlsl::compile(context, module, Options::new(Target::Hlsl), item, STRICT)?;
+    let request = Request { container, places: places(output.bindings()), has_second_source: false };
+    let translation = context.checkers.dxil_to_spirv(&request)?.map_err(|message| miss("dxil-spirv fails", message));
+    let first = match translation.and_then(|it| cases::check_words(context, &it, words)) {
+        Err(Fault::Miss(first)) => first,
+        verdict => return verdict,
+    };
+    let execute = |job: &Job| run_on_cpu(context, module, job, item, str::to_owned);
+    cases::compare_words(runner::run_once_by(context.checkers, &module.bytes, cases::first_word, execute)?, words)?;
+    Err(miss(CHECKERS_FAULT, first))
+}
+
+/// The route on the CPU agrees with lavapipe on right DXIL, and not once its products have become sums.
+fn run_controls(context: &Context<'_>, seeds: &[u64]) -> Result<Vec<Outcome>> {
+    let item = |&seed: &u64| format!("cpu/{}", programs::name(seed));
+    context.check(seeds, item, |seed| {
+        let (module, item) = (program(context, *seed)?, item(seed));
+        let reference = Reference::new(context.checkers, &module.bytes, Data::AnyIntegers)?;
+        let attempt = |change| reference.compare_results(|job| run_on_cpu(context, &module, job, &item, change));
+        attempt(str::to_owned)?;
+        match attempt(|text| text.replace("= mul ", "= add ")) {
+            Err(Fault::Miss(caught)) if caught.kind == "differs" => Ok(()),
+            Ok(()) => Err(miss("not caught", "")),
+            other => other,
+        }
+    })
+}
+
+fn program(context: &Context<'_>, seed: u64) -> Result<Module> {
+    let bytes = programs::assemble(context, &context.programs.assembly(seed))?;
+    Ok(Module { name: programs::name(seed), bytes, valid: true })
 }
 
 fn run_corpus(context: &Context<'_>, is_chosen: fn(&str) -> bool) -> Result<Vec<Outcome>> {
@@ -61,13 +107,10 @@ fn run_corpus(context: &Context<'_>, is_chosen: fn(&str) -> bool) -> Result<Vec<
 
 fn run_programs(context: &Context<'_>, seeds: &[u64]) -> Result<Vec<Outcome>> {
     context.check_each(seeds, |&seed, items| {
-        let name = programs::name(seed);
-        if !context.wants(&format!("programs/{name}")) {
+        if !context.wants(&format!("programs/{}", programs::name(seed))) {
             return Ok(());
         }
-        let module =
-            Module { name, bytes: programs::assemble(context, &context.programs.assembly(seed))?, valid: true };
-        check(context, items, "programs", &module, Data::AnyIntegers)
+        check(context, items, "programs", &program(context, seed)?, Data::AnyIntegers)
     })
 }
 
@@ -75,28 +118,63 @@ fn run_programs(context: &Context<'_>, seeds: &[u64]) -> Result<Vec<Outcome>> {
 fn check(context: &Context<'_>, items: &mut Items<'_>, group: &str, module: &Module, data: Data) -> Result<()> {
     let item = format!("{group}/{}", module.name);
     match Reference::new(context.checkers, &module.bytes, data) {
-        Ok(reference) => items.check(item.clone(), || compare(context, module, &reference, &item)),
+        Ok(mut reference) => items.check(item.clone(), || {
+            let (_, output) = routes::convert(module, Options::new(Target::Hlsl))?;
+            if output.warnings().iter().any(|it| it.contains("point size")) {
+                reference.ignore_point_size();
+            }
+            compare(context, module, &reference, &item)
+        }),
         Err(Fault::Broken(error)) => Err(error.context(item)),
         Err(Fault::Miss(_)) => Ok(()),
     }
 }
 
-/// Where the result is wrong, the same text gets a second try without DXC's optimizer, to show whose fault that is.
+/// Where the result is wrong, the same DXIL runs on the CPU, and then the same text is compiled without DXC's optimizer,
+/// to show whose fault that is.
 fn compare(context: &Context<'_>, module: &Module, reference: &Reference<'_>, item: &str) -> Verdict {
-    // Without `-Gis`, DXC reorders floats as it likes.
-    match attempt(context, module, reference, item, " -Gis") {
-        Err(Fault::Miss(first))
-            if ["differs", "does not compile", "dxil-spirv fails", "translation fails"]
-                .contains(&first.kind.as_str()) =>
-        {
-            match attempt(context, module, reference, &format!("{item}-Od"), " -Gis -Od") {
-                Ok(()) => Err(miss("agrees only without DXC's optimizer", first)),
-                Err(Fault::Miss(_)) => Err(Fault::Miss(first)),
-                broken => broken,
-            }
-        }
-        verdict => verdict,
+    const FAULTS: [&str; 4] = ["differs", "does not compile", "dxil-spirv fails", "translation fails"];
+    let first = match attempt(context, module, reference, item, STRICT) {
+        Err(Fault::Miss(first)) if FAULTS.contains(&first.kind.as_str()) => first,
+        verdict => return verdict,
+    };
+    let second = match reference.compare_results(|job| run_on_cpu(context, module, job, item, str::to_owned)) {
+        Ok(()) => return Err(miss(CHECKERS_FAULT, first)),
+        Err(Fault::Miss(second)) => second,
+        broken => return broken,
+    };
+    let detail = format!("{}; on the CPU: {}", first.detail, second.detail);
+    match attempt(context, module, reference, &format!("{item}-Od"), &format!("{STRICT} -Od")) {
+        Ok(()) => Err(miss("agrees only without DXC's optimizer", format_args!("{}: {detail}", first.kind))),
+        Err(Fault::Miss(_)) => Err(miss(&first.kind, detail)),
+        broken => broken,
     }
+}
+
+/// Runs what `change` makes of DXC's disassembly.
+fn run_on_cpu(
+    context: &Context<'_>,
+    module: &Module,
+    job: &Job,
+    item: &str,
+    change: fn(&str) -> String,
+) -> Verdict<Results> {
+    let (output, _) = hlsl::compile(context, module, specialized(module, job)?, item, STRICT)?;
+    let request = dxc::Request { disassemble: true, ..hlsl::request(&output, STRICT) };
+    let text = context.checkers.compile_hlsl(&request)?.map_err(|log| miss("does not compile", log))?;
+    let text = change(String::from_utf8_lossy(&text).trim_end_matches('\0'));
+    context.keep(item, "ll", &text)?;
+    let mut job = job.clone();
+    adapt(&mut job, output.bindings());
+    dxil_on_cpu::run(context.checkers, &text, &places(output.bindings()), &job)
+}
+
+fn places(map: &BindingMap) -> Vec<(Register, Option<[u32; 2]>)> {
+    let place = |it: &spirula::bindings::Resource| {
+        let slot = it.slot?;
+        Some(((slot.class?, slot.group?, slot.index), it.descriptor.map(|it| [it.set, it.binding])))
+    };
+    map.resources.iter().filter_map(place).chain([(('b', SPECIAL_SPACE, 1), Some(SUPPLIED))]).collect()
 }
 
 fn attempt(context: &Context<'_>, module: &Module, reference: &Reference<'_>, item: &str, flags: &str) -> Verdict {
@@ -105,14 +183,8 @@ fn attempt(context: &Context<'_>, module: &Module, reference: &Reference<'_>, it
         let (output, container) = hlsl::compile(context, module, specialized(module, job)?, item, flags)?;
         let has_second_source =
             matches!(&job.work, Work::Triangles { colors, .. } if colors.iter().flatten().any(|it| it.dual_source));
-        let map = output.bindings();
-        let place = |it: &spirula::bindings::Resource| {
-            let slot = it.slot?;
-            Some(((slot.class?, slot.group?, slot.index), it.descriptor.map(|it| [it.set, it.binding])))
-        };
-        let places =
-            map.resources.iter().filter_map(place).chain([(('b', SPECIAL_SPACE, 1), Some(SUPPLIED))]).collect();
-        adapt(job, map);
+        let places = places(output.bindings());
+        adapt(job, output.bindings());
         let translation = context.checkers.dxil_to_spirv(&Request { container, places, has_second_source })?;
         *latest.borrow_mut() = Some((output, translation.clone().unwrap_or_default()));
         translation.map(serde_bytes::ByteBuf::into_vec).map_err(|message| miss("dxil-spirv fails", message))
@@ -125,12 +197,6 @@ fn attempt(context: &Context<'_>, module: &Module, reference: &Reference<'_>, it
             && let Err(message) = context.checkers.validate(&translation)?
         {
             return Err(miss("dxil-spirv fails", format_args!("its module is invalid: {message}")));
-        }
-        if let Fault::Miss(found) = fault
-            && found.kind == "differs"
-            && output.warnings().iter().any(|it| it.contains("point size"))
-        {
-            return Err(miss("differs, with a warning of the point size", &found.detail));
         }
     }
     verdict

@@ -2,7 +2,7 @@
 //!
 //! A probe's `@` is `+` in the original and `-` in the faulty copy. Its right side reads the input, so the two differ
 //! only if data reaches that input and the output is observed. A probe in `undefined/` has no one right result, and
-//! the runner must say so.
+//! the runner must say so. One in `open/` has none where it differs, and one in `beside/` has a fault next to such a number.
 
 use anyhow::{Result, anyhow};
 
@@ -19,6 +19,8 @@ pub(super) const SUITE: Suite = Suite {
         Group::new("fragment/", 1),
         Group::new("compute/", 1),
         Group::new("undefined/", 1),
+        Group::new("open/", 5),
+        Group::new("beside/", 5),
     ],
 };
 
@@ -84,6 +86,17 @@ const STAGE_PROBES: &[(Stage, &str, &str, &str)] = &[
     (Stage::Fragment, "undefined/magnified-sine", "layout(location = 0) in float f; layout(location = 0) out float o;", "o = fract(sin(f) * 43758.5) @ 1;"),
 ];
 
+/// A name, a float with no one right value, and what `@` adds to it. `p` is a vector of four floats from 1 to 2, and
+/// `n` is 4 or more.
+#[rustfmt::skip]
+const OPEN: &[(&str, &str, &str)] = &[
+    ("unset", "float(unset + n)", "1"),
+    ("lane", "(p + 1)[n]", "1"),
+    ("nan-extreme", "max(uintBitsToFloat(0x7fc00000 + n), p.x)", "1"),
+    ("domain", "float(sqrt(-p.x) > 80)", "1"),
+    ("rounding", "clamp(8192 / p.x - 8192 / (p.x + n / 65536), -1, 1)", "0.0001"),
+];
+
 struct Probe {
     name: String,
     stage: Stage,
@@ -107,6 +120,14 @@ fn run(context: &Context<'_>) -> Result<Vec<Outcome>> {
             )
         }));
     }
+    for (name, open, change) in OPEN {
+        let declarations = "layout(binding = 0) buffer B { vec2 o; vec4 given; uint count; }; uint unset;";
+        for (folder, other) in [("open", "1"), ("beside", "9 @ 1")] {
+            let body =
+                format!("vec4 p = 1 + abs(given) / 4; uint n = count + 4; o = vec2({open} @ {change}, {other});");
+            probes.push(probe(Stage::Compute, format!("{folder}/{name}"), declarations, &body));
+        }
+    }
     context.check(&probes, |probe| probe.name.clone(), |probe| check(context, probe))
 }
 
@@ -119,7 +140,11 @@ fn check(context: &Context<'_>, probe: &Probe) -> Verdict {
     let reference = Reference::new(context.checkers, &compile("+")?, data)?;
     // Other code for the same result, so that a runner that always cries wolf fails too.
     reference.compare(&compile("- -")?)?;
-    let expected = if probe.name.starts_with("undefined/") { "original undefined" } else { "differs" };
+    let expected = match probe.name.split('/').next() {
+        Some("undefined") => "original undefined",
+        Some("open") => "original open in part",
+        _ => "differs",
+    };
     match reference.compare(&compile("-")?) {
         Err(Fault::Miss(caught)) if caught.kind == expected => Ok(()),
         Ok(()) => Err(miss("not caught", "")),

@@ -48,6 +48,12 @@ pub(crate) fn translate_ir(mut module: Module, options: &Options) -> Result<Outp
         Target::Ir => Ok(Output::unmoved(Content::Text(spirula_ir::print(&module)), &module)),
         #[cfg(feature = "ir")]
         Target::Spirv => Ok(Output::unmoved(Content::Binary(spirv(&module, options)?), &module)),
+        #[cfg(feature = "dxil")]
+        Target::Dxil => {
+            let spirula_dxil::Shader { container, bindings, warnings } =
+                spirula_dxil::dxil(module, &options.hlsl, options.glsl.clip_space)?;
+            Ok(Output { content: Content::Binary(container), bindings, warnings })
+        }
         _ => {
             let Translation { text, bindings, warnings } = match options.target {
                 Target::Hlsl => spirula_source::hlsl(module, &options.hlsl, options.glsl.clip_space)?,
@@ -66,8 +72,10 @@ pub(crate) fn check_target_options(options: &Options) -> Result<(), spirula_ir::
         return Err(spirula_ir::Error::usage("only the target spv takes a target environment"));
     }
     let GlslOptions { profile, clip_space, ref slots, producer } = options.glsl;
-    if options.target != Target::Hlsl && options.hlsl != spirula_source::HlslOptions::default() {
-        return Err(spirula_ir::Error::usage("only the target hlsl takes a shader model, registers and the like"));
+    if !options.target.is_direct3d() && options.hlsl != spirula_source::HlslOptions::default() {
+        return Err(spirula_ir::Error::usage(
+            "only the targets hlsl and dxil take a shader model, registers and the like",
+        ));
     }
     if options.target != Target::Msl && options.msl != spirula_source::MslOptions::default() {
         return Err(spirula_ir::Error::usage("only the target msl takes a Metal version, slots and the like"));
@@ -108,7 +116,7 @@ pub struct Output {
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Content {
     Text(String),
-    #[cfg(feature = "ir")]
+    #[cfg(any(feature = "dxil", feature = "ir"))]
     Binary(Vec<u8>),
 }
 
@@ -134,7 +142,7 @@ impl Output {
     pub fn text(&self) -> Option<&str> {
         match &self.content {
             Content::Text(text) => Some(text),
-            #[cfg(feature = "ir")]
+            #[cfg(any(feature = "dxil", feature = "ir"))]
             Content::Binary(_) => None,
         }
     }
@@ -143,7 +151,7 @@ impl Output {
     pub fn into_text(self) -> Option<String> {
         match self.content {
             Content::Text(text) => Some(text),
-            #[cfg(feature = "ir")]
+            #[cfg(any(feature = "dxil", feature = "ir"))]
             Content::Binary(_) => None,
         }
     }
@@ -152,7 +160,7 @@ impl Output {
     pub fn bytes(&self) -> &[u8] {
         match &self.content {
             Content::Text(text) => text.as_bytes(),
-            #[cfg(feature = "ir")]
+            #[cfg(any(feature = "dxil", feature = "ir"))]
             Content::Binary(bytes) => bytes,
         }
     }
@@ -161,7 +169,7 @@ impl Output {
     pub fn into_bytes(self) -> Vec<u8> {
         match self.content {
             Content::Text(text) => text.into_bytes(),
-            #[cfg(feature = "ir")]
+            #[cfg(any(feature = "dxil", feature = "ir"))]
             Content::Binary(bytes) => bytes,
         }
     }

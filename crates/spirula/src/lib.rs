@@ -30,6 +30,7 @@
 //! | Feature | Default | What it adds |
 //! |---|---|---|
 //! | `glsl` | on | [`convert`], with [`Target::Glsl`], the targets for OpenGL, [`hlsl`] and [`wgsl`]; also [`bindings`] and [`directx`] |
+//! | `dxil` | on | [`Target::Dxil`]; needs `glsl` |
 //! | `ir` | on | The IR and its builder, in [`ir`], its text as input, and [`Target::Ir`] and [`Target::Spirv`]; needs `glsl` and `text` |
 //! | `link` | on | The linker, in [`link`] |
 //! | `opt` | on | The optimizer and permutations, in [`opt`], and [`Options::optimize`] |

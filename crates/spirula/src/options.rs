@@ -34,6 +34,9 @@ pub enum Target {
     Essl320,
     /// HLSL, for Direct3D 12. See [`hlsl`](crate::hlsl).
     Hlsl,
+    /// A DXIL container, for Direct3D 12. It takes the choices of [`hlsl`](crate::hlsl).
+    #[cfg(feature = "dxil")]
+    Dxil,
     /// The Metal Shading Language. See [`msl`](crate::msl).
     Msl,
     /// WGSL, for WebGPU. See [`wgsl`](crate::wgsl).
@@ -64,6 +67,8 @@ impl Target {
         Self::Essl310,
         Self::Essl320,
         Self::Hlsl,
+        #[cfg(feature = "dxil")]
+        Self::Dxil,
         Self::Msl,
         Self::Wgsl,
         #[cfg(feature = "ir")]
@@ -89,6 +94,8 @@ impl Target {
             Self::Essl310 => "essl310",
             Self::Essl320 => "essl320",
             Self::Hlsl => "hlsl",
+            #[cfg(feature = "dxil")]
+            Self::Dxil => "dxil",
             Self::Msl => "msl",
             Self::Wgsl => "wgsl",
             #[cfg(feature = "ir")]
@@ -110,6 +117,8 @@ impl Target {
             #[cfg(feature = "ir")]
             Self::Spirv => &["spv"],
             Self::Hlsl => &["hlsl"],
+            #[cfg(feature = "dxil")]
+            Self::Dxil => &["dxil", "cso"],
             Self::Msl => &["metal", "msl"],
             Self::Wgsl => &["wgsl"],
             _ => &["glsl"],
@@ -118,7 +127,12 @@ impl Target {
 
     /// Whether it holds a whole module, with debug information and any number of entry points.
     pub(crate) fn is_whole_module(self) -> bool {
-        self.profile().is_none() && !matches!(self, Self::Hlsl | Self::Msl | Self::Wgsl)
+        self.profile().is_none() && !self.is_direct3d() && !matches!(self, Self::Msl | Self::Wgsl)
+    }
+
+    /// Whether it takes [`HlslOptions`].
+    pub(crate) fn is_direct3d(self) -> bool {
+        matches!(self.name(), "hlsl" | "dxil")
     }
 
     /// Which GLSL it is, if any.
@@ -137,6 +151,8 @@ impl Target {
             Self::Essl300 => Profile::Es(300),
             Self::Essl310 => Profile::Es(310),
             Self::Essl320 => Profile::Es(320),
+            #[cfg(feature = "dxil")]
+            Self::Dxil => return None,
             Self::Hlsl | Self::Msl | Self::Wgsl => return None,
             #[cfg(feature = "ir")]
             Self::Ir | Self::Spirv => return None,
@@ -238,7 +254,7 @@ impl Options {
         self
     }
 
-    /// Sets the choices that only HLSL has. With any other target, all but the default make the conversion fail.
+    /// Sets the choices that only HLSL and DXIL have. With any other target, all but the default make the conversion fail.
     #[must_use]
     pub fn hlsl(mut self, options: HlslOptions) -> Self {
         self.hlsl = options;

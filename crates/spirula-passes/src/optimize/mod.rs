@@ -35,6 +35,7 @@ use spirula_ir::{Error, Func, Module};
 
 pub(crate) use debug::debug_set;
 use editor::Editor;
+use inline::Extent;
 pub use reach::constants_of;
 
 /// How often the passes on a function are repeated while they find something to do.
@@ -152,11 +153,33 @@ pub fn optimize(module: &mut Module, settings: &Settings, finished: &mut dyn FnM
     }
     driver.everywhere(Pass::Localize)?;
     driver.everywhere(Pass::Unread)?;
-    driver.settle();
+    let round = {
+        use Pass::*;
+        [Split, Promote, Fold, Branches, Number, Forward, Copies, DeadCode, Flow, Select, Unroll]
+    };
+    driver.settle(&round[..round.len() - usize::from(settings.goal == Goal::Size)]);
     driver.everywhere(Pass::Prune)?;
     if settings.goal == Goal::Size && !settings.keep_bindings {
         driver.everywhere(Pass::Members)?;
     }
+    Ok(())
+}
+
+/// Inlines every call, and turns what variables it can into values, for targets that have no functions. The interface
+/// stays as it is. A call that no well-formed module could do without is left, as is one of an imported function.
+///
+/// # Errors
+///
+/// If the code would outgrow the budget. That is found before anything is copied.
+pub fn flatten(module: &mut Module) -> Result<(), Error> {
+    use Pass::*;
+    let settings = Settings::default();
+    let mut driver = Driver { editor: Editor::new(module, settings.goal), settings: &settings, finished: &mut |_| {} };
+    if driver.editor.functions.len() > 1 {
+        inline::run(&mut driver.editor, Extent::Everything)?;
+    }
+    driver.everywhere(Localize)?;
+    driver.settle(&[Split, Promote, Fold, Branches, Copies, DeadCode, Flow]);
     Ok(())
 }
 
@@ -178,7 +201,7 @@ impl Driver<'_> {
             }
             Pass::Arguments => arguments::run(editor)?,
             Pass::Monomorphize => monomorphize::run(editor)?,
-            Pass::Inline => inline::run(editor)?,
+            Pass::Inline => inline::run(editor, Extent::Worthwhile)?,
             Pass::Localize => localize::run(editor)?,
             Pass::Unread => unread::run(editor),
             Pass::Members => members::run(editor),
@@ -189,11 +212,9 @@ impl Driver<'_> {
         Ok(())
     }
 
-    /// Repeats the passes that work within a function, on each function until they change nothing more in it.
-    fn settle(&mut self) {
+    /// Repeats passes that work within a function, on each function until they change nothing more in it.
+    fn settle(&mut self, passes: &[Pass]) {
         use Pass::*;
-        let round = [Split, Promote, Fold, Branches, Number, Forward, Copies, DeadCode, Flow, Select, Unroll];
-        let passes = &round[..round.len() - usize::from(self.settings.goal == Goal::Size)];
         // Each function, with how many passes in a row have left it as it was.
         let mut unsettled: Vec<(Func, usize)> = self.editor.functions.keys().map(|function| (function, 0)).collect();
         for &pass in passes.iter().cycle().take(MAX_ROUNDS * passes.len()) {

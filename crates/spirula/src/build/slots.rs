@@ -138,10 +138,10 @@ impl Slots {
 fn choice(target: Target, slot: &Slot) -> Result<(&'static str, String), &'static str> {
     let Slot { group, class, index, .. } = *slot;
     match (target, class) {
-        (Target::Hlsl, Some(class @ ('b' | 's' | 't' | 'u'))) => {
+        (Target::Hlsl | Target::Dxil, Some(class @ ('b' | 's' | 't' | 'u'))) => {
             Ok(("register", format!("{class}{index},space{}", group.unwrap_or(0))))
         }
-        (Target::Hlsl, _) => Err("it needs a `class`, which is b, s, t or u"),
+        (Target::Hlsl | Target::Dxil, _) => Err("it needs a `class`, which is b, s, t or u"),
         (Target::Msl, _) => {
             let table = crate::msl::MetalTable::ALL.iter().find(|it| it.name().chars().next() == class);
             Ok(("metal-slot", format!("{}{index}", table.ok_or("it needs a `class`, which is b, s or t")?.name())))

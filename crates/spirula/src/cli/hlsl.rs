@@ -1,11 +1,11 @@
-//! The flags of `convert` that only HLSL has.
+//! The flags of `convert` that only HLSL and DXIL have.
 
 use crate::bindings::Descriptor;
 use crate::directx::Class;
 use crate::hlsl::{Domain, HlslOptions, Partitioning, Patch, Register, ShaderModel, Topology};
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "For HLSL")]
+#[command(next_help_heading = "For HLSL and DXIL")]
 pub(super) struct Flags {
     /// 5.1, or 6.0 to 6.8 [default: the first from 6.0 on that will do]
     #[arg(long, value_name = "MODEL", value_parser = parse_model)]

@@ -7,7 +7,7 @@ mod expand;
 
 use spirula_grammar::{Code, FunctionControl};
 use spirula_ir::limits::GROWTH_PER_WORD;
-use spirula_ir::{Error, Func, Op, Operand, Structure, View};
+use spirula_ir::{EntryPoint, Error, Func, Op, Operand, Structure, View};
 
 use super::Goal;
 use super::calls::{Calls, function};
@@ -21,6 +21,15 @@ const MAX_ASKED: usize = 2048;
 const FUNCTION_OVERHEAD: usize = 4;
 const POINTER_OVERHEAD: usize = 2;
 
+/// Which calls go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Extent {
+    /// Those that the goal gains from.
+    Worthwhile,
+    /// All, whatever the source asks for.
+    Everything,
+}
+
 #[derive(Clone, Default)]
 struct Summary {
     is_inlined: bool,
@@ -28,6 +37,8 @@ struct Summary {
     has_inlined_calls: bool,
     /// Its instructions, with those of the calls that are inlined.
     size: usize,
+    /// What inlining those takes from the budget.
+    cost: usize,
     /// How deep its own constructs nest.
     depth: usize,
     /// Whether it can end the invocation, which a continuing region may not do.
@@ -36,11 +47,17 @@ struct Summary {
     early_returns: Option<Box<Structure>>,
 }
 
-pub(super) fn run(editor: &mut Editor<'_>) -> Result<(), Error> {
+pub(super) fn run(editor: &mut Editor<'_>, extent: Extent) -> Result<(), Error> {
     let calls = Calls::new(editor)?;
     let mut summaries = vec![Summary::default(); editor.functions.len()];
     for &function in &calls.order {
-        summaries[function.index()] = summarize(editor, function, &calls, &summaries);
+        summaries[function.index()] = summarize(editor, function, &calls, &summaries, extent);
+    }
+    let is_too_large = |entry: &EntryPoint| !editor.can_afford(summaries[entry.function.index()].cost);
+    if extent == Extent::Everything && editor.entry_points.iter().any(is_too_large) {
+        return Err(Error::limit(format!(
+            "inlining every call would make the module more than {GROWTH_PER_WORD} times as large"
+        )));
     }
     let mut is_seen = calls.is_pinned;
     let mut pending: Vec<Func> = calls.order.iter().copied().filter(|function| is_seen[function.index()]).collect();
@@ -56,7 +73,7 @@ pub(super) fn run(editor: &mut Editor<'_>) -> Result<(), Error> {
     super::prune::remove_functions(editor)
 }
 
-fn summarize(editor: &Editor<'_>, id: Func, calls: &Calls, summaries: &[Summary]) -> Summary {
+fn summarize(editor: &Editor<'_>, id: Func, calls: &Calls, summaries: &[Summary], extent: Extent) -> Summary {
     let data = &editor.functions[id];
     let (body, mut summary) = (&data.body, Summary::default());
     let (mut depth, mut returns, mut results, mut was_inlined_into) = (0, 0, 0_usize, false);
@@ -72,6 +89,8 @@ fn summarize(editor: &Editor<'_>, id: Func, calls: &Calls, summaries: &[Summary]
             }
             (Code::FunctionCall, Some(Operand::Function(callee))) if summaries[callee.index()].is_inlined => {
                 summary.has_inlined_calls = true;
+                let cost = summaries[callee.index()].cost.saturating_add(editor.functions[*callee].body.size());
+                summary.cost = summary.cost.saturating_add(cost);
                 summaries[callee.index()].size
             }
             (code, _) => {
@@ -89,7 +108,7 @@ fn summarize(editor: &Editor<'_>, id: Func, calls: &Calls, summaries: &[Summary]
     // The result of a function that returns early goes through a variable, and each return has to pass something to the
     // results of the loop that it leaves.
     let is_refused = data.is_imported()
-        || data.control.contains(FunctionControl::DontInline)
+        || extent == Extent::Worthwhile && data.control.contains(FunctionControl::DontInline)
         || was_inlined_into
         || results.saturating_mul(returns) > GROWTH_PER_WORD * body.order.len()
         || returns_early && !editor.is_void(data.result) && !editor.facts.is_computable(editor, data.result);
@@ -97,7 +116,7 @@ fn summarize(editor: &Editor<'_>, id: Func, calls: &Calls, summaries: &[Summary]
     let pointers = data.parameters.iter().filter(|&&ty| editor.storage_class(ty).is_some()).count();
     let call = 1 + POINTER_OVERHEAD * pointers;
     let limit = match editor.goal {
-        _ if copies == 0 => usize::MAX,
+        _ if copies == 0 || extent == Extent::Everything => usize::MAX,
         Goal::Size => call + (call + FUNCTION_OVERHEAD + data.parameters.len()) / copies,
         Goal::Speed if data.control.contains(FunctionControl::Inline) => MAX_ASKED,
         Goal::Speed => call + MAX_SMALL,

@@ -25,6 +25,7 @@ mod requirements;
 pub(super) mod roundtrip;
 mod runner;
 mod validate;
+mod wgpu;
 mod words;
 
 use super::suite::Suite;
@@ -59,6 +60,7 @@ pub(super) const SUITES: &[Suite] = &[
     ir_text::SUITE,
     link::SUITE,
     drop_in::SUITE,
+    wgpu::SUITE,
     build::SUITE,
 ];
 

@@ -22,7 +22,7 @@ fn the_extension_picks_the_target_and_the_map_names_the_profile() {
 fn wrong_options_are_named() {
     let sandbox = sandbox();
     for (flags, phrase) in [
-        ("--to glsl --keep-unused", "only the target hlsl"),
+        ("--to glsl --keep-unused", "only the targets hlsl and dxil"),
         ("--to hlsl --symmetric-depth", "only its Y"),
         ("--to hlsl --shader-model 6.9", "5.1, or 6.0 to 6.8"),
         ("--to hlsl --register 0:0=x1", "0:1=t3"),

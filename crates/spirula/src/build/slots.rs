@@ -84,9 +84,11 @@ impl TryFrom<Resource> for Checked {
                 None => {}
             }
         }
-        let has_no_descriptor = matches!(resource.kind.as_deref(), Some("push_constants" | "shader_record"));
+        // A map that a conversion wrote also lists what has no slot, and buffers that the translation added.
+        let is_written = resource.others.contains_key("name") && resource.kind.is_some();
+        let has_no_descriptor = is_written || resource.kind.as_deref() == Some("push_constants");
         match (resource.set, resource.binding, &resource.slot) {
-            (_, _, None) if resource.others.contains_key("name") => Ok(Self(resource)),
+            (_, _, None) if is_written => Ok(Self(resource)),
             (_, _, None) => Err(format!("{RESOURCE} has no `slot`")),
             (Some(_), Some(_), _) => Ok(Self(resource)),
             (None, None, _) if has_no_descriptor => Ok(Self(resource)),

@@ -42,6 +42,12 @@ fn a_flag_is_a_list_or_a_table_and_later_tables_win() {
         [target.hlsl]
         shader-model = 6.2
         register = { "0:0" = ["t3,space2", "s4"], push = "b1" }
+        [target.msl]
+        metal-version = 3.0
+        metal-slot = { "0:0" = "texture3" }
+        argument-buffers = true
+        [target.wgsl]
+        place = { push = "2:1" }
         [target.old]
         to = "hlsl"
         shader-model = "5.1"
@@ -52,11 +58,14 @@ fn a_flag_is_a_list_or_a_table_and_later_tables_win() {
     );
     sandbox.build();
     for (target, flags) in [
-        ("hlsl", "-Os --shader-model 6.2 --register 0:0=t3,space2 --register 0:0=s4 --register push=b1"),
-        ("old", "--shader-model 5.1 --register push=b2"),
+        ("hlsl", "--to hlsl -Os --shader-model 6.2 --register 0:0=t3,space2 --register 0:0=s4 --register push=b1"),
+        ("msl", "--to msl -Os --metal-version 3.0 --metal-slot 0:0=texture3 --argument-buffers"),
+        ("wgsl", "--to wgsl -Os --place push=2:1"),
+        ("old", "--to hlsl --shader-model 5.1 --register push=b2"),
     ] {
-        let converted = sandbox.run(&format!("convert shaders/post/blur.frag.spvasm --to hlsl {flags}")).text();
-        assert_eq!(sandbox.string(&format!("out/{target}/post/blur.frag.hlsl")), converted);
+        let converted = sandbox.run(&format!("convert shaders/post/blur.frag.spvasm {flags}")).text();
+        let file = sandbox.code().into_iter().find(|name| name.starts_with(&format!("{target}/post/"))).unwrap();
+        assert_eq!(sandbox.string(&format!("out/{file}")), converted);
     }
 }
 
@@ -145,15 +154,29 @@ fn a_damaged_shader_fails_whatever_the_policy_and_loses_its_outputs() {
 #[test]
 fn a_map_that_was_written_can_be_followed() {
     let sandbox = project("");
-    for (target, flags) in [("hlsl", "--register 0:0=t7,space1 --register push=b3"), ("glsl450", "--bind 0:0=6")] {
+    for (target, flags) in [
+        ("hlsl", "--register 0:0=t7,space1 --register push=b3"),
+        ("dxil", "--register 0:0=s5 --register push=b3"),
+        ("msl", "--metal-slot 0:0=texture7 --metal-slot 0:0=sampler2 --metal-slot push=buffer9"),
+        ("wgsl", "--place 0:0=1:7 --place sampler:0:0=2:3 --place push=3:4"),
+        ("glsl450", "--bind 0:0=6"),
+    ] {
         let convert = format!("convert shaders/post/blur.frag.spvasm --to {target} {flags} --map slots.json");
-        let converted = sandbox.run(&convert).text();
+        let converted = sandbox.run(&convert).bytes();
         sandbox.configure(&format!("targets = '{target}'\nbindings = 'slots.json'")).build();
-        assert_eq!(sandbox.string(&format!("out/{}", sandbox.column("post", "file")[0])), converted);
+        assert_eq!(sandbox.read(format!("out/{}", sandbox.column("post", "file")[0])), converted);
     }
     let slot = || sandbox.shader("post")["variants"][0]["map"]["resources"][1]["slot"]["index"].clone();
     sandbox.write("slots.json", sandbox.string("slots.json").replace("\"index\": 6", "\"index\": 9")).build();
     assert_eq!(slot(), 9);
     sandbox.configure("targets = 'glsl450'\nbindings = 'slots.json'\nbind = '0:0=2'").build();
     assert_eq!(slot(), 2);
+}
+
+#[test]
+fn a_buffer_that_a_translation_added_may_stay_in_its_map() {
+    let sandbox = project("targets = 'msl'\nbindings = 'slots.json'");
+    let sizes = r#"{"name": "spirula_sizes", "kind": "buffer_sizes", "slot": {"class": "b", "index": 2}}"#;
+    sandbox.write("slots.json", format!(r#"{{"version": 1, "resources": [{sizes}]}}"#));
+    assert_eq!(sandbox.build().translated, 2);
 }

@@ -3,6 +3,9 @@
 //! Run it as `cargo compare [JOB]...` from the root of the checkout.
 
 mod corpus;
+#[cfg(feature = "translators")]
+#[allow(dead_code, reason = "the conformance suites use the rest")]
+mod dxc;
 mod jobs;
 mod measure;
 mod spirv_tools;

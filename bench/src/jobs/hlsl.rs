@@ -14,7 +14,7 @@ pub fn run(bench: &Bench) -> anyhow::Result<()> {
 }
 
 /// As `spirv-cross --hlsl --shader-model 68 --hlsl-enable-16bit-types`.
-fn spirv_cross(module: &Module) -> Option<CompiledArtifact<targets::Hlsl>> {
+pub fn spirv_cross(module: &Module) -> Option<CompiledArtifact<targets::Hlsl>> {
     let mut options = targets::Hlsl::options();
     (options.shader_model, options.enable_16bit_types) = (HlslShaderModel::ShaderModel6_8, true);
     Compiler::<targets::Hlsl>::new(spirv_cross2::Module::from_words(module.words())).ok()?.compile(&options).ok()

@@ -1,6 +1,8 @@
 //! A file for each job, whose `run` calls [`Bench::compare`] once for each peer.
 
 #[cfg(feature = "translators")]
+mod dxil;
+#[cfg(feature = "translators")]
 mod glsl;
 #[cfg(feature = "translators")]
 mod hlsl;
@@ -23,6 +25,8 @@ pub const JOBS: &[(&str, Job)] = &[
     ("glsl", glsl::run),
     #[cfg(feature = "translators")]
     ("hlsl", hlsl::run),
+    #[cfg(feature = "translators")]
+    ("dxil", dxil::run),
     ("dis", text::disassemble),
     ("as", text::assemble),
     ("val", validate::run),

@@ -38,7 +38,7 @@ impl Dependence {
     /// Also notes in each element which of its columns are read or written.
     pub(crate) fn of(code: &Code, signatures: &mut Signatures) -> Self {
         let (mut sources, mut pool) = (vec![Sources::default(); code.nodes.len()], Sources::default());
-        let (mut stores, mut reads_view, mut returns) = (Vec::with_capacity(4 * signatures.outputs.len()), false, 0);
+        let (mut stores, mut reads_view) = (Vec::with_capacity(4 * signatures.outputs.len()), false);
         for &id in &code.order {
             let (node, operands, mut own) = (code.node(id), code.operands(id), Sources::default());
             operands.iter().for_each(|it| own |= sources[it.index()]);
@@ -58,7 +58,6 @@ impl Dependence {
                 Op::Call(dx, _) if dx.effect() == Effect::Nothing || dx.is_repeatable() => {}
                 Op::Call(dx, _) if dx.effect() == Effect::Reads => own.has_pool = true,
                 Op::Phi | Op::Load => own.has_pool = true,
-                Op::Return => returns += 1,
                 op if node.ty == Ty::VOID || matches!(op, Op::Call(..)) => {
                     pool |= own;
                     own.has_pool = true;
@@ -73,8 +72,7 @@ impl Dependence {
         let inputs = 4 * crate::signature::rows(&signatures.inputs) as usize;
         let mut result = Self { on_view: reads_view.then_some(0), on_inputs: vec![0; inputs] };
         for (output, mut own) in stores {
-            // Each return has stores of its own, and which one runs is up to the branches.
-            if own.has_pool || returns > 1 {
+            if own.has_pool {
                 own |= pool;
             }
             result.on_view = result.on_view.map(|mask| mask | u128::from(own.has_view) << output);

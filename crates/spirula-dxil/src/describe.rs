@@ -47,8 +47,7 @@ pub(crate) fn describe(meta: &mut Metadata, facts: &Facts<'_>) {
 
 fn properties(meta: &mut Metadata, facts: &Facts<'_>) -> Meta {
     let mut pairs = SmallVec::<[_; 4]>::new();
-    // From 6.7 on, leaving the flags out would promise that no two views share their memory.
-    if !facts.flags.is_empty() || facts.model >= 67 {
+    if !facts.flags.is_empty() {
         pairs.extend([meta.word(FLAGS_TAG), meta.number(Ty::I64, facts.flags.bits())]);
     }
     if facts.stage == Stage::Compute {

@@ -11,6 +11,7 @@ bitflags::bitflags! {
     /// With the bits of the entry point's metadata.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(crate) struct Flags: u64 {
+        const NO_OPTIMIZATION = 1;
         const DOUBLES = 1 << 2;
         const EARLY_TESTS = 1 << 3;
         const RAW_BUFFERS = 1 << 4;
@@ -32,6 +33,7 @@ bitflags::bitflags! {
         const RAY_QUERIES = 1 << 25;
         const WIDE_TYPED_ATOMICS = 1 << 27;
         const WIDE_SHARED_ATOMICS = 1 << 28;
+        const NO_ALIASING = 1 << 33;
         const ADVANCED_TEXTURES = 1 << 34;
         const WRITABLE_SAMPLES = 1 << 35;
         const COMPARISON_GRADIENTS = 1 << 37;
@@ -71,6 +73,16 @@ impl Flags {
         FEATURES.iter().fold(0, |all, &(flag, bit)| all | u64::from(self.contains(flag)) << bit)
     }
 
+    /// From shader model 6.7 on, a shader that uses a UAV may promise that no two views share their memory. We would
+    /// rather not, but the validator takes having no flags at all for that promise, and wants it stated.
+    pub(crate) fn settled(self, model: u8, has_aliases: bool) -> Self {
+        match self == Self::NO_ALIASING && model >= 67 {
+            true if has_aliases => Self::NO_OPTIMIZATION,
+            true => self,
+            false => self - Self::NO_ALIASING,
+        }
+    }
+
     /// Those of the instructions that are left. `noted` has those that only the lowering knows of some.
     pub(crate) fn of_code(code: &Code, is_live: &[bool], noted: &[(Id, Self)]) -> Self {
         let mut flags: Self = noted.iter().filter(|it| is_live[it.0.index()]).map(|it| it.1).collect();
@@ -95,7 +107,7 @@ impl Flags {
                 Op::Call(Dx::AtVertex, _) => Self::BARYCENTRICS,
                 Op::Call(Dx::NewQuery, _) => Self::RAY_QUERIES,
                 Op::Call(Dx::SampleCmpLevel, _) => Self::ADVANCED_TEXTURES,
-                Op::Call(Dx::StoreSample, _) => Self::WRITABLE_SAMPLES,
+                Op::Call(Dx::StoreSample, _) => Self::WRITABLE_SAMPLES | Self::ADVANCED_TEXTURES,
                 Op::Call(Dx::SampleCmpBias | Dx::SampleCmpGrad, _) => Self::COMPARISON_GRADIENTS,
                 Op::Call(dx, _) => when(dx.is_of_waves(), Self::WAVES),
                 _ => Self::empty(),

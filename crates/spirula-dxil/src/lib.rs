@@ -114,6 +114,7 @@ pub fn dxil(mut module: Module, options: &HlslOptions, clip_space: ClipSpace) ->
     }
     flags |= Flags::of_resources(&resources, stage);
     flags.set(Flags::EARLY_TESTS, modes.has_early_tests);
+    let flags = flags.settled(model, modes.has_aliases);
     let dependence = if stage == Stage::Compute { Dependence::default() } else { Dependence::of(&code, signatures) };
     let facts = Facts { stage, model, flags, threads: modes.threads, resources: &resources, signatures, dependence };
     let (capacity, mut metadata) = (2048 + 12 * code.order.len(), bitcode::Metadata::new(code));

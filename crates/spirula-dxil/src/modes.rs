@@ -1,4 +1,4 @@
-//! What the entry point's execution modes ask for.
+//! What the entry point's execution modes and the module's decorations ask of the whole shader.
 
 use spirula_directx::shader::system_values::workgroup_size;
 use spirula_grammar::{Decoration, ExecutionMode as M, StorageClass};
@@ -17,6 +17,8 @@ pub(crate) struct Modes {
     pub(crate) denormals: Option<&'static str>,
     /// Whether the threads that share derivatives are those that Direct3D takes for a group of this size.
     pub(crate) has_quads: bool,
+    /// Whether the module says that resources may share their memory.
+    pub(crate) has_aliases: bool,
 }
 
 impl Modes {
@@ -48,6 +50,8 @@ impl Modes {
             module.global_class(global) == StorageClass::Output
                 && lists.any(|list| module.has_decoration(list, Decoration::Invariant))
         });
+        modes.has_aliases =
+            module.globals.values().any(|it| module.has_decoration(it.decorations, Decoration::Aliased));
         Ok(modes)
     }
 }

@@ -62,6 +62,8 @@ fn run(module: &mut Module, command: &[&str]) -> Result<(), Error> {
         ["bound_stuck_loops"] => legalize::bound_stuck_loops(module).map(drop),
         ["divide_projections"] => legalize::divide_projections(module),
         ["separate_samplers"] => legalize::separate_samplers(module).map(drop),
+        ["shadow_outputs"] => legalize::shadow_outputs(module),
+        ["flatten"] => spirula_passes::optimize::flatten(module),
         ["split_gathers"] => legalize::split_gathers(module),
         ["split_matrix_loads"] => legalize::split_matrix_loads(module),
         ["split_bitcasts"] => legalize::split_bitcasts(module),

@@ -165,7 +165,17 @@ impl Checkers {
 
     /// What DXC makes of HLSL.
     pub(crate) fn compile_hlsl(&self, request: &dxc::Request) -> Result<Answer<ByteBuf>> {
-        self.dxc.ask(&self.cache, request)
+        self.dxc.ask(&self.cache, &dxc::Task::Compile(request.clone()))
+    }
+
+    /// The verdict of DXC's validator on a container.
+    pub(crate) fn validate_dxil(&self, container: &ByteBuf) -> Result<Answer<()>> {
+        Ok(self.dxc.ask::<ByteBuf>(&self.cache, &dxc::Task::Validate(container.clone()))?.map(drop))
+    }
+
+    /// A container's program as LLVM's text.
+    pub(crate) fn disassemble_dxil(&self, container: ByteBuf) -> Result<Answer<ByteBuf>> {
+        self.dxc.ask(&self.cache, &dxc::Task::Disassemble(container))
     }
 
     /// What dxil-spirv makes of DXIL.

@@ -8,6 +8,7 @@ use super::memory::{Place, Resources};
 use super::packing::{from_words, to_words};
 use super::{Lowering, Vals};
 use crate::code::{Dx, Space, Ty, Val};
+use crate::flags::Flags;
 use crate::refusal;
 
 const ROW: u32 = 16;
@@ -89,7 +90,7 @@ impl<'b> Lowering<'b> {
         handle
     }
 
-    fn create_handle(&self, declaration: usize, register: Val<'b>, is_non_uniform: bool) -> Val<'b> {
+    fn create_handle(&mut self, declaration: usize, register: Val<'b>, is_non_uniform: bool) -> Val<'b> {
         let (b, declared) = (self.b, &self.resources[declaration]);
         let (class, is_non_uniform) = (b.byte(declared.class() as u32), b.truth(is_non_uniform));
         let address = b.types().pointer(Ty::I8, Space::Thread);
@@ -104,7 +105,9 @@ impl<'b> Lowering<'b> {
         let bare = b.call(Dx::HandleFromBinding, Ty::VOID, ty, &[range, register, is_non_uniform]);
         let properties = b.types().structure("dx.types.ResourceProperties", &[Ty::I32; 2]);
         let properties = b.aggregate(properties, &declared.binding.resource.properties().map(|it| b.word(it)));
-        b.call(Dx::AnnotateHandle, Ty::VOID, ty, &[bare, properties])
+        let handle = b.call(Dx::AnnotateHandle, Ty::VOID, ty, &[bare, properties]);
+        self.noted.extend((declared.class() == Class::Uav).then_some((handle.id(), Flags::NO_ALIASING)));
+        handle
     }
 
     pub(super) fn load_constants(&mut self, place: Constants<'b>) -> Result<Vals<'b>, Error> {

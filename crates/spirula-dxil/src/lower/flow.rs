@@ -1,6 +1,7 @@
 //! Regions become blocks, and their parameters and results become phis.
 //!
-//! Readers of DXIL have to find the structure again, so it is kept plain: every construct is left through its own end.
+//! Readers of DXIL have to find the structure again, so it is kept plain: every construct is left through its own end,
+//! and the function through its one return.
 //! An exit that would jump further goes there with a flag, and is taken again from the region around. Invocations thus
 //! also meet where the module has them meet. Cases that fall through become a series of `if`s.
 
@@ -9,12 +10,23 @@ use spirula_grammar::Code as C;
 use spirula_ir::{Error, Exit, Op as IrOp, Operand, When};
 
 use super::{Inst, Lowering, Vals};
-use crate::Stage;
 use crate::code::{Dx, Op, Ty, Val};
+use crate::{Stage, refusal};
+
+/// Where an edge leads in the end: where an exit of the IR does, or to the function's one return.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Way {
+    Yield,
+    Fallthrough,
+    Continue,
+    Leave,
+    Break,
+    Return,
+}
 
 struct Edge<'b> {
     source: Val<'b>,
-    exit: Exit,
+    exit: Way,
     values: Vals<'b>,
 }
 
@@ -22,11 +34,12 @@ struct Edge<'b> {
 struct Join<'b> {
     label: Val<'b>,
     /// The exit that ends here. Others go on.
-    own: Exit,
+    own: Way,
     edges: Vec<Edge<'b>>,
 }
 
 enum Kind<'b> {
+    Function,
     /// With the label of its second arm, unless that is empty.
     If(Option<Val<'b>>),
     /// With the labels of the cases to come, the next one last. A lone case has none.
@@ -40,12 +53,9 @@ enum Kind<'b> {
 
 struct Loop<'b> {
     header: Val<'b>,
-
     phis: Vals<'b>,
     /// `None` once the continuing region has begun.
     next: Option<Join<'b>>,
-    /// The returns before it.
-    returns: usize,
     /// A phi that counts its rounds, in case it turns out to have no way out.
     rounds: Val<'b>,
 }
@@ -59,7 +69,6 @@ struct Frame<'b> {
 pub(super) struct Flow<'b> {
     frames: Vec<Frame<'b>>,
     loops: usize,
-    returns: usize,
 }
 
 impl Flow<'_> {
@@ -97,10 +106,21 @@ impl<'b> Lowering<'b> {
                 let (condition, arguments) = inst.operands.split_at(usize::from(when != When::Always));
                 let condition = condition.first().map(|&it| self.scalar(it)).transpose()?;
                 let mut values = self.all_values(arguments)?;
-                if exit == Exit::Fallthrough {
-                    values.insert(0, self.b.truth(true));
-                }
-                self.exit(exit, condition.map(|it| (it, when == When::True)), values);
+                let way = match exit {
+                    Exit::Repeat => {
+                        self.repeat(&values);
+                        return Ok(());
+                    }
+                    Exit::Fallthrough => {
+                        values.insert(0, self.b.truth(true));
+                        Way::Fallthrough
+                    }
+                    Exit::Yield => Way::Yield,
+                    Exit::Continue => Way::Continue,
+                    Exit::Leave => Way::Leave,
+                    Exit::Break => Way::Break,
+                };
+                self.exit(way, condition.map(|it| (it, when == When::True)), values);
             }
             _ => {}
         }
@@ -111,7 +131,7 @@ impl<'b> Lowering<'b> {
         self.flow.frames.last_mut().expect("markers and exits stand in a construct")
     }
 
-    fn join(&self, own: Exit) -> Join<'b> {
+    fn join(&self, own: Way) -> Join<'b> {
         Join { label: self.b.label(), own, edges: Vec::new() }
     }
 
@@ -148,13 +168,13 @@ impl<'b> Lowering<'b> {
     }
 
     fn open_if(&mut self, position: usize, inst: Inst<'b>) -> Result<(), Error> {
-        let (condition, first, mut end) = (self.scalar(inst.operands[0])?, self.b.label(), self.join(Exit::Yield));
+        let (condition, first, mut end) = (self.scalar(inst.operands[0])?, self.b.label(), self.join(Way::Yield));
         let second = self.body.order[self.structure.next_marker(position) + 1];
         let is_empty = self.body[second].op == IrOp::Exit(Exit::Yield, When::Always);
         let label = (!is_empty).then(|| self.b.label());
         let source = self.b.end(Op::Branch, &[condition, first, label.unwrap_or(end.label)]);
         if is_empty {
-            end.edges.push(Edge { source, exit: Exit::Yield, values: self.all_values(self.body.operands(second))? });
+            end.edges.push(Edge { source, exit: Way::Yield, values: self.all_values(self.body.operands(second))? });
         }
         self.push(Kind::If(label), end);
         self.b.start(first);
@@ -193,7 +213,7 @@ impl<'b> Lowering<'b> {
         } else {
             Kind::Switch(Vec::new())
         };
-        self.push(kind, self.join(Exit::Leave));
+        self.push(kind, self.join(Way::Leave));
         Ok(())
     }
 
@@ -212,9 +232,9 @@ impl<'b> Lowering<'b> {
                     runs = runs | *falls;
                     values.iter_mut().zip(passed).for_each(|(value, &passed)| *value = falls.select(passed, *value));
                 }
-                let (label, mut end) = (b.label(), self.join(Exit::Fallthrough));
+                let (label, mut end) = (b.label(), self.join(Way::Fallthrough));
                 let source = b.end(Op::Branch, &[runs, label, end.label]);
-                end.edges.push(Edge { source, exit: Exit::Fallthrough, values: Vals::from_elem(b.truth(false), 1) });
+                end.edges.push(Edge { source, exit: Way::Fallthrough, values: Vals::from_elem(b.truth(false), 1) });
                 self.push(Kind::Case, end);
                 b.start(label);
             }
@@ -240,15 +260,15 @@ impl<'b> Lowering<'b> {
         let phi = |value: Val<'b>| b.emit(Op::Phi, value.ty, &[value, before]);
         let (phis, rounds) = (initial.into_iter().map(phi).collect::<Vals<'b>>(), phi(b.word(0)));
         self.receive(position, Some(phis.clone()))?;
-        let (next, returns) = (Some(self.join(Exit::Continue)), self.flow.returns);
-        self.push(Kind::Loop(Loop { header, phis, next, returns, rounds }), self.join(Exit::Break));
+        let next = Some(self.join(Way::Continue));
+        self.push(Kind::Loop(Loop { header, phis, next, rounds }), self.join(Way::Break));
         self.flow.loops += 1;
         Ok(())
     }
 
     fn close(&mut self, position: usize) -> Result<(), Error> {
         if self.close_case()?.is_some() {
-            self.exit(Exit::Leave, None, Vals::new());
+            self.exit(Way::Leave, None, Vals::new());
         }
         let Some(frame) = self.flow.frames.pop() else { return Ok(()) };
         self.b.close_region();
@@ -262,14 +282,11 @@ impl<'b> Lowering<'b> {
 
     /// Goes to the end of the innermost construct, or to its next round. A condition comes with the value for which
     /// the exit is taken. `values` may stop short on an edge where they do not matter.
-    fn exit(&mut self, exit: Exit, condition: Option<(Val<'b>, bool)>, values: Vals<'b>) {
+    fn exit(&mut self, exit: Way, condition: Option<(Val<'b>, bool)>, values: Vals<'b>) {
         let b = self.b;
-        if exit == Exit::Repeat {
-            return self.repeat(&values);
-        }
         let frame = self.top();
         let join = match &mut frame.kind {
-            Kind::Loop(Loop { next: Some(next), .. }) if exit == Exit::Continue => next,
+            Kind::Loop(Loop { next: Some(next), .. }) if exit == Way::Continue => next,
             _ => &mut frame.end,
         };
         let source = match condition {
@@ -286,14 +303,14 @@ impl<'b> Lowering<'b> {
     }
 
     fn repeat(&mut self, values: &[Val<'b>]) {
-        let (b, returns) = (self.b, self.flow.returns);
+        let b = self.b;
         let Frame { kind: Kind::Loop(inner), end } = self.top() else { return };
         let (header, rounds, phis) = (inner.header, inner.rounds, std::mem::take(&mut inner.phis));
-        let (is_endless, next) = (end.edges.is_empty() && inner.returns == returns, rounds + 1);
+        let (is_endless, next) = (end.edges.is_empty(), rounds + 1);
         if is_endless {
             // The validator rejects a loop with no way out. This one is taken after 2³² rounds, which no device waits for.
             self.warn("a loop has no way out, so it may never end; check the values of the specialization constants");
-            self.exit(Exit::Break, Some((next.equals(0), true)), Vals::new());
+            self.exit(Way::Break, Some((next.equals(0), true)), Vals::new());
         }
         let source = b.end(Op::Jump, &[header]);
         phis.iter().zip(values).chain([(&rounds, &next)]).for_each(|(&phi, &value)| b.complete(phi, value, source));
@@ -307,11 +324,13 @@ impl<'b> Lowering<'b> {
             [edge] => self.b.resume(label, edge.source),
             _ => self.b.start(label),
         }
-        let has = |exit: &Exit| edges.iter().any(|edge| edge.exit == *exit);
-        let further: SmallVec<[_; 3]> =
-            [Exit::Break, Exit::Continue, Exit::Leave].into_iter().filter(|it| *it != own && has(it)).collect();
+        let has = |exit: &Way| edges.iter().any(|edge| edge.exit == *exit);
+        let further: SmallVec<[_; 4]> = [Way::Return, Way::Break, Way::Continue, Way::Leave]
+            .into_iter()
+            .filter(|it| *it != own && has(it))
+            .collect();
         let values = has(&own).then(|| self.merge(&edges, own)).transpose()?;
-        let mut exits = SmallVec::<[_; 3]>::new();
+        let mut exits = SmallVec::<[_; 4]>::new();
         for (index, &exit) in further.iter().enumerate() {
             let is_certain = values.is_none() && index + 1 == further.len();
             let flag = (!is_certain).then(|| self.phi(&edges, |edge| Some(self.b.truth(edge.exit == exit))));
@@ -322,7 +341,7 @@ impl<'b> Lowering<'b> {
     }
 
     /// The values of one exit, after a join.
-    fn merge(&mut self, edges: &[Edge<'b>], exit: Exit) -> Result<Vals<'b>, Error> {
+    fn merge(&mut self, edges: &[Edge<'b>], exit: Way) -> Result<Vals<'b>, Error> {
         let count = edges.iter().filter(|edge| edge.exit == exit).map(|edge| edge.values.len()).max().unwrap_or(0);
         self.afford(count.saturating_mul(edges.len()))?;
         Ok((0..count)
@@ -343,18 +362,30 @@ impl<'b> Lowering<'b> {
 
     /// Returns or discards. What cannot be reached returns too, since DXIL has no other way to end a block.
     pub(super) fn leave(&mut self, code: C) -> Result<(), Error> {
-        match code {
-            C::Return => self.write_outputs(),
-            C::Unreachable => {}
-            _ => {
-                self.require_stage(Stage::Pixel, "discarding")?;
-                self.b.call(Dx::Discard, Ty::VOID, Ty::VOID, &[self.b.truth(true)]);
-            }
+        if !matches!(code, C::Return | C::Unreachable) {
+            self.require_stage(Stage::Pixel, "discarding")?;
+            self.b.call(Dx::Discard, Ty::VOID, Ty::VOID, &[self.b.truth(true)]);
         }
         if code != C::DemoteToHelperInvocation {
-            self.flow.returns += 1;
-            self.b.end(Op::Return, &[]);
+            let outputs = if code == C::Return { self.take_outputs() } else { Vals::new() };
+            self.exit(Way::Return, None, outputs);
         }
+        Ok(())
+    }
+
+    pub(super) fn open_function(&mut self) {
+        self.push(Kind::Function, self.join(Way::Return));
+    }
+
+    /// The validator wants every output written, even by a shader that only ever discards.
+    pub(super) fn close_function(&mut self) -> Result<(), Error> {
+        let Some(frame) = self.flow.frames.pop().filter(|_| !self.b.is_reachable()) else {
+            return Err(refusal("an imported entry point").with_help("link the module first"));
+        };
+        self.b.close_region();
+        let values = self.settle(frame.end)?.filter(|it| !it.is_empty()).unwrap_or_else(|| self.take_outputs());
+        self.write_outputs(&values);
+        self.b.end(Op::Return, &[]);
         Ok(())
     }
 }

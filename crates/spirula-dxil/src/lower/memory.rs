@@ -80,6 +80,11 @@ impl<'b> Memory<'b> {
     }
 }
 
+fn is_from_constant_buffer(value: Val<'_>) -> bool {
+    let value = if matches!(value.op(), Op::Cast(_)) { value.operand(0) } else { value };
+    matches!(value.op(), Op::Extract(_)) && matches!(value.operand(0).op(), Op::Call(Dx::LoadRow, _))
+}
+
 impl Path {
     fn whole(ty: Type) -> Self {
         Self { ty, before: Counts::default(), step: None }
@@ -267,7 +272,13 @@ impl<'b> Lowering<'b> {
     pub(super) fn store(&mut self, place: Place<'b>, values: &[Val<'b>]) -> Result<(), Error> {
         match place {
             Place::Variable(arrays, path) => {
+                let mut is_marked = [false; 6];
                 for ((scalar, address), value) in self.addresses(arrays, path, true)?.into_iter().zip(values) {
+                    // dxil-spirv, which runs Direct3D's shaders on Vulkan, reads a constant buffer in place of an array
+                    // that holds nothing else, and gets gaps wrong. A zero that is overwritten at once keeps it from that.
+                    if is_from_constant_buffer(*value) && !std::mem::replace(&mut is_marked[scalar.bank()], true) {
+                        self.b.emit(Op::Store, Ty::VOID, &[address, self.b.constant(BANKS[scalar.bank()], 0)]);
+                    }
                     let value = self.disguised(address, value.resize(BANKS[scalar.bank()], false));
                     self.b.emit(Op::Store, Ty::VOID, &[address, value]);
                 }

@@ -98,7 +98,6 @@ fn attempt(task: &Task<'_>, model: u8) -> Result<Lowered, Error> {
         flow: flow::Flow::default(),
         leaves: FxHashMap::default(),
         outputs: vec![[None; 4]; task.interface.signatures.outputs.len()],
-        has_returned: false,
         resources: resources::declare(task.assignment),
         handles: vec![None; task.assignment.declarations.len() + 1],
         annotates: model >= ANNOTATED_HANDLES,
@@ -155,7 +154,6 @@ struct Lowering<'b> {
     leaves: FxHashMap<(spirula_ir::Global, u32), (usize, u32)>,
     /// By element and column, what the next return gives.
     outputs: Vec<[Option<Val<'b>>; 4]>,
-    has_returned: bool,
     resources: Vec<Declared>,
     /// For each resource that is not an array.
     handles: Vec<Option<Val<'b>>>,
@@ -173,20 +171,12 @@ impl<'b> Lowering<'b> {
         let entry = self.module.entry_points[0].offset;
         self.link_leaves();
         self.clear_shared_memory().map_err(|error| error.at(entry))?;
+        self.open_function();
         let mut position = 0;
         while let Some(&local) = self.body.order.get(position) {
             position = self.step(position, local).map_err(|error| error.at(self.body.notes(local).offset).at(entry))?;
         }
-        if self.b.is_reachable() {
-            return Err(Error::unsupported("an entry point that is imported")
-                .with_help("link the module first")
-                .at(entry));
-        }
-        if !self.has_returned {
-            // The validator wants every output written, even by a shader that only ever discards.
-            self.b.in_prologue(|| self.write_outputs());
-        }
-        Ok(())
+        self.close_function().map_err(|error| error.at(entry))
     }
 
     /// Returns the next position.

@@ -127,6 +127,9 @@ impl<'b> Lowering<'b> {
         };
         // Offsets count sixteenths of a pixel.
         let snap = |it: Val<'b>| {
+            if let Some(offset) = it.number() {
+                return it.builder().word((((offset * 16.0).floor() as i32).clamp(-8, 7)).cast_unsigned());
+            }
             let sixteenths = (it.resize(Ty::F32, false) * 16.0).unary(Dx::Floor).cast(Cast::FloatToSigned, Ty::I32);
             sixteenths.with(Dx::SMax, (-8i32).cast_unsigned()).with(Dx::SMin, 7)
         };
@@ -154,16 +157,22 @@ impl<'b> Lowering<'b> {
         Ok(())
     }
 
-    /// The validator wants every column written.
-    pub(super) fn write_outputs(&mut self) {
-        let b = self.b;
-        for ((element, values), id) in self.task.interface.signatures.outputs.iter().zip(&mut self.outputs).zip(0..) {
-            let ty = type_of(element);
-            for (value, column) in std::mem::take(values).into_iter().zip(0..element.columns) {
-                let value = value.unwrap_or_else(|| b.constant(ty, 0));
-                b.call(Dx::StoreOutput, ty, Ty::VOID, &[b.word(id), b.word(0), b.byte(column), value]);
-            }
+    /// A value for each column of each element, since the validator wants them all written.
+    pub(super) fn take_outputs(&mut self) -> Vals<'b> {
+        let (b, mut all) = (self.b, Vals::with_capacity(4 * self.outputs.len()));
+        for (element, values) in self.task.interface.signatures.outputs.iter().zip(&mut self.outputs) {
+            let values = std::mem::take(values).into_iter().take(element.columns as usize);
+            all.extend(values.map(|it| it.unwrap_or_else(|| b.constant(type_of(element), 0))));
         }
-        self.has_returned = true;
+        all
+    }
+
+    pub(super) fn write_outputs(&self, values: &[Val<'b>]) {
+        let (b, elements) = (self.b, (0..).zip(&self.task.interface.signatures.outputs));
+        for ((id, column), &value) in
+            elements.flat_map(|(id, it)| (0..it.columns).map(move |column| (id, column))).zip(values)
+        {
+            b.call(Dx::StoreOutput, value.ty, Ty::VOID, &[b.word(id), b.word(0), b.byte(column), value]);
+        }
     }
 }

@@ -182,7 +182,8 @@ fn threads(comment: &str) -> Option<[u32; 3]> {
 
 /// From a row of the table of bindings, which ends as in `CB0 cb1,space999 1`.
 fn slot(comment: &str) -> Option<(u32, Register)> {
-    let [_, "cbuffer" | "texture" | "UAV", .., id, register, "1"] = comment.split_whitespace().collect::<Vec<_>>()[..]
+    let [.., "cbuffer" | "texture" | "UAV", _, _, id, register, "1"] =
+        comment.split_whitespace().collect::<Vec<_>>()[..]
     else {
         return None;
     };

@@ -41,7 +41,7 @@ fn run(context: &Context<'_>, is_chosen: fn(&str) -> bool) -> Result<Vec<Outcome
     modules.retain(|module| module.valid);
     let mut old = HlslOptions::default();
     old.shader_model = ShaderModel::new(5, 1);
-    let links = links(context, is_chosen)?;
+    let links = links(context, is_chosen, [(Target::Hlsl, compile_plainly); 2])?;
     let mut outcomes = context.check_each(&modules, |module, items| {
         let mut check = |group: &str, options: &HlslOptions| {
             let item = format!("{group}/{}", module.name);
@@ -56,8 +56,15 @@ fn run(context: &Context<'_>, is_chosen: fn(&str) -> bool) -> Result<Vec<Outcome
     Ok(outcomes)
 }
 
+/// A way from a module, for the target in the options, to a container. What misses is kept as the item.
+pub(super) type Compile = fn(&Context<'_>, &Module, Options, &str) -> Verdict<(Output, ByteBuf)>;
+
 /// The samples that are just a vertex and a fragment shader link, although each is translated alone.
-fn links(context: &Context<'_>, is_chosen: fn(&str) -> bool) -> Result<Vec<Outcome>> {
+pub(super) fn links(
+    context: &Context<'_>,
+    is_chosen: fn(&str) -> bool,
+    ways: [(Target, Compile); 2],
+) -> Result<Vec<Outcome>> {
     let samples = context.corpus.modules(context.checkers, |name| name.starts_with("samples/"))?;
     let find = |stem: &str, stage: &str| samples.iter().find(|it| it.valid && it.name == format!("{stem}.{stage}.spv"));
     let stems = samples.iter().filter(|it| is_chosen(&it.name)).filter_map(|it| it.name.strip_suffix(".frag.spv"));
@@ -68,11 +75,14 @@ fn links(context: &Context<'_>, is_chosen: fn(&str) -> bool) -> Result<Vec<Outco
         &pairs,
         |pair| pair.0.clone(),
         |(item, stages)| {
-            let [vertex, pixel] = stages.map(|module| compile(context, module, Options::new(Target::Hlsl), item, ""));
+            let [vertex, pixel] =
+                [0, 1].map(|stage| ways[stage].1(context, stages[stage], Options::new(ways[stage].0), item));
             let read = |container: &[u8], part| {
                 signature(container, part).ok_or_else(|| miss("does not link", "no signature"))
             };
-            let (outputs, inputs) = (read(&vertex?.1, b"OSG1")?, read(&pixel?.1, b"ISG1")?);
+            let (outputs, mut inputs) = (read(&vertex?.1, b"OSG1")?, read(&pixel?.1, b"ISG1")?);
+            let generated = ["SV_IsFrontFace", "SV_PrimitiveID", "SV_SampleIndex", "SV_Barycentrics", "SV_ShadingRate"];
+            inputs.retain(|it| !generated.iter().any(|name| it.starts_with(name)));
             inputs
                 .iter()
                 .find(|it| !outputs.contains(it))
@@ -81,9 +91,8 @@ fn links(context: &Context<'_>, is_chosen: fn(&str) -> bool) -> Result<Vec<Outco
     )
 }
 
-/// The semantic, type, register and components of each element of a container's part, but for those that the
-/// rasterizer makes up.
-fn signature(container: &[u8], name: &[u8; 4]) -> Option<Vec<String>> {
+/// The semantic, type, register and components of each element of a container's part.
+pub(super) fn signature(container: &[u8], name: &[u8; 4]) -> Option<Vec<String>> {
     let word = |bytes: &[u8], at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
     let mut parts = (0..word(container, 28)?).filter_map(|index| container.get(word(container, 32 + 4 * index)?..));
     let part = parts.find_map(|part| part.strip_prefix(name)?.get(4..))?;
@@ -98,13 +107,16 @@ fn signature(container: &[u8], name: &[u8; 4]) -> Option<Vec<String>> {
             field(6)? & 0xff
         ))
     };
-    let mut elements = (0..word(part, 0)?).map(element).collect::<Option<Vec<_>>>()?;
-    elements.retain(|it| {
-        !["SV_IsFrontFace", "SV_PrimitiveID", "SV_SampleIndex", "SV_Barycentrics", "SV_ShadingRate"]
-            .iter()
-            .any(|name| it.starts_with(name))
-    });
-    Some(elements)
+    (0..word(part, 0)?).map(element).collect()
+}
+
+pub(super) fn compile_plainly(
+    context: &Context<'_>,
+    module: &Module,
+    options: Options,
+    item: &str,
+) -> Verdict<(Output, ByteBuf)> {
+    compile(context, module, options, item, "")
 }
 
 /// Our HLSL and its DXIL. Text that does not compile is kept as `item`.
@@ -127,7 +139,7 @@ pub(super) fn compile(
 }
 
 /// FXC does not run here, so what is written for it goes to DXC, in the version of the language that FXC knows.
-pub(super) fn request(output: &Output, flags: &str) -> Request {
+fn request(output: &Output, flags: &str) -> Request {
     let source = output.text().unwrap_or_default().to_owned();
     let command = source.lines().next().unwrap_or_default();
     let arguments = command.replace("// dxc ", "").replace("// fxc", "-HV 2016").replace("_5_1", "_6_0") + flags;

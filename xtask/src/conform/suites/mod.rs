@@ -6,12 +6,13 @@ mod builder;
 mod cases;
 mod corpus;
 mod differential;
+mod direct3d_run;
 mod directx;
 mod disassemble;
 mod drop_in;
+mod dxil;
 mod glsl;
 mod hlsl;
-mod hlsl_run;
 mod ir_text;
 mod link;
 mod open_gl;
@@ -54,7 +55,9 @@ pub(super) const SUITES: &[Suite] = &[
     open_gl_run::SUITE,
     directx::SUITE,
     hlsl::SAMPLE,
-    hlsl_run::SAMPLE,
+    direct3d_run::HLSL_SAMPLE,
+    dxil::SUITE,
+    direct3d_run::DXIL_SAMPLE,
     disassemble::SUITE,
     assemble::SUITE,
     ir_text::SUITE,
@@ -65,4 +68,12 @@ pub(super) const SUITES: &[Suite] = &[
 ];
 
 /// Too slow for every run.
-pub(super) const ON_REQUEST: &[Suite] = &[differential::KERNELS, hlsl::WHOLE, hlsl_run::CORPUS, hlsl_run::PROGRAMS];
+pub(super) const ON_REQUEST: &[Suite] = &[
+    differential::KERNELS,
+    hlsl::WHOLE,
+    direct3d_run::HLSL_CORPUS,
+    direct3d_run::HLSL_PROGRAMS,
+    dxil::WHOLE,
+    direct3d_run::DXIL_CORPUS,
+    direct3d_run::DXIL_PROGRAMS,
+];

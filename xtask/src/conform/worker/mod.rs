@@ -49,7 +49,7 @@ impl Service {
             Self::Glslang => &[include_str!("glslang.rs")],
             Self::Lavapipe => lavapipe::SOURCES,
             Self::Mesa => mesa::SOURCES,
-            Self::Dxc => &[include_str!("dxc.rs")],
+            Self::Dxc => dxc::SOURCES,
             Self::DxilSpirv => &[include_str!("dxil_spirv.rs")],
         }
     }
@@ -75,7 +75,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         }
         Service::Dxc => {
             let dxc = dxc::Dxc::load(&arguments.prefix.join(".."))?;
-            serve(|request| dxc.compile(&request))
+            serve(|task| dxc::answer(&dxc, &task))
         }
         Service::DxilSpirv => {
             let library = dxil_spirv::DxilSpirv::load(&arguments.prefix.join(".."))?;

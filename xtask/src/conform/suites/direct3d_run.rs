@@ -1,20 +1,20 @@
-//! Modules compute the same by way of our HLSL, DXC's DXIL and dxil-spirv.
+//! Modules compute the same by way of DXIL and dxil-spirv: our own DXIL, and what DXC makes of our HLSL.
 //!
 //! The runner plays the application: it binds by the binding map alone, and supplies the built-ins that the map lists.
 
 use anyhow::Result;
 use ash::vk::{self, DescriptorType as D};
+use serde_bytes::ByteBuf;
 use spirula::bindings::BindingMap;
 use spirula::hlsl::SPECIAL_SPACE;
 use spirula::reflect::{self, Scalar};
-use spirula::{Options, Target};
+use spirula::{Options, Output, Target};
 
-use super::{cases, hlsl, programs};
+use super::{cases, dxil, hlsl, programs};
 use crate::conform::context::{Context, Items};
 use crate::conform::corpus::Module;
 use crate::conform::runner::{self, Data, Reference};
 use crate::conform::suite::{Fault, Group, Outcome, Suite, Verdict, miss};
-use crate::conform::worker::dxc;
 use crate::conform::worker::dxil_spirv::{Register, Request};
 use crate::conform::worker::job::{Binding, Job, Resource, Results, Shape, Work};
 use crate::conform::{dxil_on_cpu, routes};
@@ -22,18 +22,43 @@ use crate::conform::{dxil_on_cpu, routes};
 const SAMPLED_PROGRAMS: u64 = 40;
 const CHECKERS_FAULT: &str = "checker's fault: the same on the CPU";
 const CONTROLS: usize = 6;
-/// Without this flag, DXC reorders floats as it likes.
-const STRICT: &str = " -Gis";
 /// Beside the partner stage's buffer.
 const SUPPLIED: [u32; 2] = [7, 1];
 
-pub(super) const SAMPLE: Suite = Suite {
+/// How a module becomes a container.
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    /// By HLSL and DXC, with these flags.
+    Dxc(&'static str),
+    Native,
+}
+
+/// Without this flag, DXC reorders floats as it likes.
+const STRICT: Way = Way::Dxc(" -Gis");
+const UNOPTIMIZED: Way = Way::Dxc(" -Gis -Od");
+
+impl Way {
+    fn options(self) -> Options {
+        Options::new(if self == Self::Native { Target::Dxil } else { Target::Hlsl })
+    }
+
+    fn compile(
+        self,
+        context: &Context<'_>,
+        module: &Module,
+        options: Options,
+        item: &str,
+    ) -> Verdict<(Output, ByteBuf)> {
+        match self {
+            Self::Dxc(flags) => hlsl::compile(context, module, options, item, flags),
+            Self::Native => dxil::compile(context, module, options, item),
+        }
+    }
+}
+
+pub(super) const HLSL_SAMPLE: Suite = Suite {
     name: "hlsl-run",
-    run: |context| {
-        let seeds: Vec<_> = (0..SAMPLED_PROGRAMS).collect();
-        let (corpus, controls) = (run_corpus(context, hlsl::is_sampled)?, run_controls(context, &seeds[..CONTROLS])?);
-        Ok([run_cases(context)?, corpus, run_programs(context, &seeds)?, controls].into_iter().flatten().collect())
-    },
+    run: |context| run_sample(context, STRICT),
     groups: &[
         Group::new("cases/", 26),
         Group::new("corpus/", 125),
@@ -42,48 +67,83 @@ pub(super) const SAMPLE: Suite = Suite {
     ],
 };
 
-pub(super) const CORPUS: Suite = Suite {
-    name: "hlsl-run-all",
-    run: |context| run_corpus(context, |name| !super::differential::is_left_to_kernels(name)),
-    groups: &[Group::new("corpus/", 1000)],
-};
+pub(super) const HLSL_CORPUS: Suite =
+    Suite { name: "hlsl-run-all", run: |context| run_whole(context, STRICT), groups: &[Group::new("corpus/", 1000)] };
 
-pub(super) const PROGRAMS: Suite = Suite {
+pub(super) const HLSL_PROGRAMS: Suite = Suite {
     name: "hlsl-programs",
-    run: |context| run_programs(context, &context.programs.seeds()),
+    run: |context| run_programs(context, STRICT, &context.programs.seeds()),
     groups: &[Group::new("programs/", 1)],
 };
 
-fn run_cases(context: &Context<'_>) -> Result<Vec<Outcome>> {
-    let paths = [cases::files("cases")?, cases::files("hlsl")?].concat();
+pub(super) const DXIL_SAMPLE: Suite = Suite {
+    name: "dxil-run",
+    run: |context| run_sample(context, Way::Native),
+    groups: &[
+        Group::new("cases/", 30),
+        Group::new("corpus/", 125),
+        Group::new("programs/", 40),
+        Group::new("cpu/", CONTROLS),
+    ],
+};
+
+pub(super) const DXIL_CORPUS: Suite = Suite {
+    name: "dxil-run-all",
+    run: |context| run_whole(context, Way::Native),
+    groups: &[Group::new("corpus/", 1000)],
+};
+
+pub(super) const DXIL_PROGRAMS: Suite = Suite {
+    name: "dxil-programs",
+    run: |context| run_programs(context, Way::Native, &context.programs.seeds()),
+    groups: &[Group::new("programs/", 1)],
+};
+
+fn run_sample(context: &Context<'_>, way: Way) -> Result<Vec<Outcome>> {
+    let seeds: Vec<_> = (0..SAMPLED_PROGRAMS).collect();
+    let (corpus, controls) =
+        (run_corpus(context, way, hlsl::is_sampled)?, run_controls(context, way, &seeds[..CONTROLS])?);
+    Ok([run_cases(context, way)?, corpus, run_programs(context, way, &seeds)?, controls]
+        .into_iter()
+        .flatten()
+        .collect())
+}
+
+fn run_whole(context: &Context<'_>, way: Way) -> Result<Vec<Outcome>> {
+    run_corpus(context, way, |name| !super::differential::is_left_to_kernels(name))
+}
+
+fn run_cases(context: &Context<'_>, way: Way) -> Result<Vec<Outcome>> {
+    let folders = dxil::FOLDERS.into_iter().filter(|&it| way == Way::Native || it != "dxil");
+    let paths = folders.map(cases::files).collect::<Result<Vec<_>>>()?.concat();
     context.check_each(&paths, |path, items| {
         let cases::Case { module, words } = cases::load(context, path)?;
-        let Some(words) = words else { return check(context, items, "cases", &module, Data::Tame) };
+        let Some(words) = words else { return check(context, way, items, "cases", &module, Data::Tame) };
         let item = format!("cases/{}", module.name);
-        items.check(item.clone(), || check_words(context, &module, &words, &item))
+        items.check(item.clone(), || check_words(context, way, &module, &words, &item))
     })
 }
 
-fn check_words(context: &Context<'_>, module: &Module, words: &[i32], item: &str) -> Verdict {
-    let (output, container) = hlsl::compile(context, module, Options::new(Target::Hlsl), item, STRICT)?;
+fn check_words(context: &Context<'_>, way: Way, module: &Module, words: &[i32], item: &str) -> Verdict {
+    let (output, container) = way.compile(context, module, way.options(), item)?;
     let request = Request { container, places: places(output.bindings()), has_second_source: false };
     let translation = context.checkers.dxil_to_spirv(&request)?.map_err(|message| miss("dxil-spirv fails", message));
     let first = match translation.and_then(|it| cases::check_words(context, &it, words)) {
         Err(Fault::Miss(first)) => first,
         verdict => return verdict,
     };
-    let execute = |job: &Job| run_on_cpu(context, module, job, item, str::to_owned);
+    let execute = |job: &Job| run_on_cpu(context, way, module, job, item, str::to_owned);
     cases::compare_words(runner::run_once_by(context.checkers, &module.bytes, cases::first_word, execute)?, words)?;
     Err(miss(CHECKERS_FAULT, first))
 }
 
 /// The route on the CPU agrees with lavapipe on right DXIL, and not once its products have become sums.
-fn run_controls(context: &Context<'_>, seeds: &[u64]) -> Result<Vec<Outcome>> {
+fn run_controls(context: &Context<'_>, way: Way, seeds: &[u64]) -> Result<Vec<Outcome>> {
     let item = |&seed: &u64| format!("cpu/{}", programs::name(seed));
     context.check(seeds, item, |seed| {
         let (module, item) = (program(context, *seed)?, item(seed));
         let reference = Reference::new(context.checkers, &module.bytes, Data::AnyIntegers)?;
-        let attempt = |change| reference.compare_results(|job| run_on_cpu(context, &module, job, &item, change));
+        let attempt = |change| reference.compare_results(|job| run_on_cpu(context, way, &module, job, &item, change));
         attempt(str::to_owned)?;
         match attempt(|text| text.replace("= mul ", "= add ")) {
             Err(Fault::Miss(caught)) if caught.kind == "differs" => Ok(()),
@@ -98,53 +158,63 @@ fn program(context: &Context<'_>, seed: u64) -> Result<Module> {
     Ok(Module { name: programs::name(seed), bytes, valid: true })
 }
 
-fn run_corpus(context: &Context<'_>, is_chosen: fn(&str) -> bool) -> Result<Vec<Outcome>> {
+fn run_corpus(context: &Context<'_>, way: Way, is_chosen: fn(&str) -> bool) -> Result<Vec<Outcome>> {
     let mut modules =
         context.corpus.modules(context.checkers, |name| is_chosen(name) && context.wants(&format!("corpus/{name}")))?;
     modules.retain(|module| module.valid && runner::entry_point(&module.bytes).is_some());
-    context.check_each(&modules, |module, items| check(context, items, "corpus", module, Data::Tame))
+    context.check_each(&modules, |module, items| check(context, way, items, "corpus", module, Data::Tame))
 }
 
-fn run_programs(context: &Context<'_>, seeds: &[u64]) -> Result<Vec<Outcome>> {
+fn run_programs(context: &Context<'_>, way: Way, seeds: &[u64]) -> Result<Vec<Outcome>> {
     context.check_each(seeds, |&seed, items| {
         if !context.wants(&format!("programs/{}", programs::name(seed))) {
             return Ok(());
         }
-        check(context, items, "programs", &program(context, seed)?, Data::AnyIntegers)
+        check(context, way, items, "programs", &program(context, seed)?, Data::AnyIntegers)
     })
 }
 
 /// A module that shows nothing to compare has no item. The suites for the other routes list those.
-fn check(context: &Context<'_>, items: &mut Items<'_>, group: &str, module: &Module, data: Data) -> Result<()> {
+fn check(
+    context: &Context<'_>,
+    way: Way,
+    items: &mut Items<'_>,
+    group: &str,
+    module: &Module,
+    data: Data,
+) -> Result<()> {
     let item = format!("{group}/{}", module.name);
     match Reference::new(context.checkers, &module.bytes, data) {
         Ok(mut reference) => items.check(item.clone(), || {
-            let (_, output) = routes::convert(module, Options::new(Target::Hlsl))?;
+            let (_, output) = routes::convert(module, way.options())?;
             if output.warnings().iter().any(|it| it.contains("point size")) {
                 reference.ignore_point_size();
             }
-            compare(context, module, &reference, &item)
+            compare(context, way, module, &reference, &item)
         }),
         Err(Fault::Broken(error)) => Err(error.context(item)),
         Err(Fault::Miss(_)) => Ok(()),
     }
 }
 
-/// Where the result is wrong, the same DXIL runs on the CPU, and then the same text is compiled without DXC's optimizer,
+/// Where the result is wrong, the same DXIL runs on the CPU, and then any HLSL is compiled without DXC's optimizer,
 /// to show whose fault that is.
-fn compare(context: &Context<'_>, module: &Module, reference: &Reference<'_>, item: &str) -> Verdict {
+fn compare(context: &Context<'_>, way: Way, module: &Module, reference: &Reference<'_>, item: &str) -> Verdict {
     const FAULTS: [&str; 4] = ["differs", "does not compile", "dxil-spirv fails", "translation fails"];
-    let first = match attempt(context, module, reference, item, STRICT) {
+    let first = match attempt(context, way, module, reference, item) {
         Err(Fault::Miss(first)) if FAULTS.contains(&first.kind.as_str()) => first,
         verdict => return verdict,
     };
-    let second = match reference.compare_results(|job| run_on_cpu(context, module, job, item, str::to_owned)) {
+    let second = match reference.compare_results(|job| run_on_cpu(context, way, module, job, item, str::to_owned)) {
         Ok(()) => return Err(miss(CHECKERS_FAULT, first)),
         Err(Fault::Miss(second)) => second,
         broken => return broken,
     };
     let detail = format!("{}; on the CPU: {}", first.detail, second.detail);
-    match attempt(context, module, reference, &format!("{item}-Od"), &format!("{STRICT} -Od")) {
+    if way == Way::Native {
+        return Err(miss(&first.kind, detail));
+    }
+    match attempt(context, UNOPTIMIZED, module, reference, &format!("{item}-Od")) {
         Ok(()) => Err(miss("agrees only without DXC's optimizer", format_args!("{}: {detail}", first.kind))),
         Err(Fault::Miss(_)) => Err(miss(&first.kind, detail)),
         broken => broken,
@@ -154,14 +224,14 @@ fn compare(context: &Context<'_>, module: &Module, reference: &Reference<'_>, it
 /// Runs what `change` makes of DXC's disassembly.
 fn run_on_cpu(
     context: &Context<'_>,
+    way: Way,
     module: &Module,
     job: &Job,
     item: &str,
     change: fn(&str) -> String,
 ) -> Verdict<Results> {
-    let (output, _) = hlsl::compile(context, module, specialized(module, job)?, item, STRICT)?;
-    let request = dxc::Request { disassemble: true, ..hlsl::request(&output, STRICT) };
-    let text = context.checkers.compile_hlsl(&request)?.map_err(|log| miss("does not compile", log))?;
+    let (output, container) = way.compile(context, module, specialized(way, module, job)?, item)?;
+    let text = context.checkers.disassemble_dxil(container)?.map_err(|log| miss("does not disassemble", log))?;
     let text = change(String::from_utf8_lossy(&text).trim_end_matches('\0'));
     context.keep(item, "ll", &text)?;
     let mut job = job.clone();
@@ -177,21 +247,21 @@ fn places(map: &BindingMap) -> Vec<(Register, Option<[u32; 2]>)> {
     map.resources.iter().filter_map(place).chain([(('b', SPECIAL_SPACE, 1), Some(SUPPLIED))]).collect()
 }
 
-fn attempt(context: &Context<'_>, module: &Module, reference: &Reference<'_>, item: &str, flags: &str) -> Verdict {
+fn attempt(context: &Context<'_>, way: Way, module: &Module, reference: &Reference<'_>, item: &str) -> Verdict {
     let latest = std::cell::RefCell::new(None);
     let verdict = reference.compare_adapted(|job| {
-        let (output, container) = hlsl::compile(context, module, specialized(module, job)?, item, flags)?;
+        let (output, container) = way.compile(context, module, specialized(way, module, job)?, item)?;
         let has_second_source =
             matches!(&job.work, Work::Triangles { colors, .. } if colors.iter().flatten().any(|it| it.dual_source));
         let places = places(output.bindings());
         adapt(job, output.bindings());
         let translation = context.checkers.dxil_to_spirv(&Request { container, places, has_second_source })?;
         *latest.borrow_mut() = Some((output, translation.clone().unwrap_or_default()));
-        translation.map(serde_bytes::ByteBuf::into_vec).map_err(|message| miss("dxil-spirv fails", message))
+        translation.map(ByteBuf::into_vec).map_err(|message| miss("dxil-spirv fails", message))
     });
     if let (Err(fault), Some((output, translation))) = (&verdict, latest.take()) {
         context.keep(item, "original.spv", &module.bytes)?;
-        context.keep(item, "hlsl", output.bytes())?;
+        context.keep(item, if way == Way::Native { "dxil" } else { "hlsl" }, output.bytes())?;
         context.keep(item, "translation.spv", &translation)?;
         if matches!(fault, Fault::Miss(found) if found.kind == "translation fails")
             && let Err(message) = context.checkers.validate(&translation)?
@@ -202,9 +272,9 @@ fn attempt(context: &Context<'_>, module: &Module, reference: &Reference<'_>, it
     verdict
 }
 
-/// HLSL has no specialization, so the pipeline's values go into the translation.
-fn specialized(module: &Module, job: &Job) -> Verdict<Options> {
-    let (mut options, values) = (Options::new(Target::Hlsl), &job.shaders[0].specialization);
+/// Direct3D has no specialization, so the pipeline's values go into the translation.
+fn specialized(way: Way, module: &Module, job: &Job) -> Verdict<Options> {
+    let (mut options, values) = (way.options(), &job.shaders[0].specialization);
     if values.is_empty() {
         return Ok(options);
     }

@@ -84,7 +84,7 @@ impl Dependence {
         result
     }
 
-    /// The mask for the view, if any, and then that for each of the first `inputs` components, each as wide as `outputs`.
+    /// The mask for the view, if any, and then those of the first `inputs` components, each as wide as `outputs`.
     pub(crate) fn table(&self, inputs: u32, outputs: u32) -> Vec<u32> {
         let masks = self.on_view.iter().chain(&self.on_inputs[..inputs as usize]);
         masks.flat_map(|mask| (0..outputs.div_ceil(32)).map(move |word| (mask >> (32 * word)) as u32)).collect()

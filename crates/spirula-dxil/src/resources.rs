@@ -3,8 +3,10 @@
 use spirula_directx::shader::system_values::{SUPPLIED_BUFFER, SUPPLIED_BYTES};
 use spirula_directx::shader::{Assignment, SPECIAL_SPACE, SUPPLIED_REGISTER};
 use spirula_directx::{Binding, Class, Contents, Handle, Kind, Resource};
+use spirula_ir::Error;
 
 use crate::code::{Definition, Space, Ty, Types};
+use crate::refusal;
 
 pub(crate) struct Declared {
     pub(crate) binding: Binding,
@@ -15,12 +17,16 @@ pub(crate) struct Declared {
 }
 
 /// In the order of the assignment's declarations.
-pub(crate) fn declare(assignment: &Assignment) -> Vec<Declared> {
+pub(crate) fn declare(assignment: &Assignment) -> Result<Vec<Declared>, Error> {
     let mut counts = [0; 4];
     let declare = |binding: &Binding| {
+        // The greatest number stands for no bound.
+        if binding.count.is_some_and(|count| count == 0 || binding.register.saturating_add(count) == u32::MAX) {
+            return Err(refusal("an array of no resources, or one that reaches the last register"));
+        }
         let count = &mut counts[binding.resource.handle.class() as usize];
         *count += 1;
-        Declared { binding: binding.clone(), id: *count - 1, has_wide_atomics: false }
+        Ok(Declared { binding: binding.clone(), id: *count - 1, has_wide_atomics: false })
     };
     assignment.declarations.iter().map(|it| &it.1.binding).map(declare).collect()
 }
@@ -45,7 +51,7 @@ impl Declared {
     }
 
     pub(crate) fn last_register(&self) -> u32 {
-        self.binding.count.map_or(u32::MAX, |count| self.binding.register.saturating_add(count.max(1) - 1))
+        self.binding.count.map_or(u32::MAX, |count| self.binding.register + count - 1)
     }
 
     /// The type of a texel's components, and their number.

@@ -35,8 +35,12 @@ impl<'a> Stream<'a> {
     }
 
     /// In chunks of `WIDTH` bits, of which the highest says that another follows.
-    #[inline]
-    fn variable<const WIDTH: u32>(&mut self, mut value: u64) {
+    #[inline(always)]
+    fn variable<const WIDTH: u32>(&mut self, value: u64) {
+        if value < 1 << (WIDTH - 1) { self.fixed(value as u32, WIDTH) } else { self.chunks::<WIDTH>(value) }
+    }
+
+    fn chunks<const WIDTH: u32>(&mut self, mut value: u64) {
         let more = 1 << (WIDTH - 1);
         while value >= more {
             self.fixed((value % more + more) as u32, WIDTH);

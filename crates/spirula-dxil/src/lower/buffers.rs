@@ -13,6 +13,9 @@ use crate::refusal;
 
 const ROW: u32 = 16;
 
+/// A constant buffer, two numbers whose sum is one of its rows, and the type that this is read as.
+pub(super) type Row<'b> = (Val<'b>, Val<'b>, u32, Ty);
+
 /// A part of a constant buffer. The passes have left only layouts that HLSL could declare, so no vector crosses a row.
 #[derive(Clone, Copy)]
 pub(super) struct Constants<'b> {
@@ -126,15 +129,23 @@ impl<'b> Lowering<'b> {
         (0..count).try_for_each(|index| self.append_constants(place.part(self.module, self.b.word(index))?, values))
     }
 
-    pub(super) fn constant_word(&self, place: Constants<'b>, ty: Ty) -> Val<'b> {
-        let name = if ty == Ty::F32 { "dx.types.CBufRet.f32" } else { "dx.types.CBufRet.i32" };
-        let result = self.b.types().structure(name, &[ty; 4]);
-        let row = self.b.call(Dx::LoadRow, ty, result, &[place.handle, place.rows + place.bytes / ROW]);
+    pub(super) fn constant_word(&mut self, place: Constants<'b>, ty: Ty) -> Val<'b> {
+        let key = (place.handle, place.rows, place.bytes / ROW, ty);
+        // The words of a row mostly come one after another.
+        let row =
+            self.last_row.filter(|it| it.0 == key && self.b.is_visible(it.1)).map_or_else(|| self.row(key), |it| it.1);
+        self.last_row = Some((key, row));
         let first = (place.bytes % ROW / 4) as usize;
         match place.words.bits() {
             Some(_) => row.extract(first),
             None => choose(place.words, &(first..4).map(|lane| row.extract(lane)).collect::<Vals<'b>>()),
         }
+    }
+
+    fn row(&self, (handle, rows, more, ty): Row<'b>) -> Val<'b> {
+        let name = if ty == Ty::F32 { "dx.types.CBufRet.f32" } else { "dx.types.CBufRet.i32" };
+        let result = self.b.types().structure(name, &[ty; 4]);
+        self.b.call(Dx::LoadRow, ty, result, &[handle, rows + more])
     }
 
     /// The index of its declaration, and its handle.

@@ -47,7 +47,7 @@ impl<'b> Lowering<'b> {
             (B::SubgroupLocalInvocationId, _) => self.lane_index(),
             (B::SubgroupSize, _) => self.lane_count(),
             (B::SubgroupId | B::NumSubgroups, Stage::Compute) => {
-                self.warn("Direct3D does not number waves, so the shader assumes that they fill in the order of SV_GroupIndex");
+                self.warn("Direct3D does not number waves, so they are taken to fill in the order of SV_GroupIndex");
                 let threads = self.task.modes.threads.iter().product::<u32>();
                 let before =
                     if built_in == B::SubgroupId { self.thread_index() } else { self.lane_count() + (threads - 1) };

@@ -53,6 +53,8 @@ fn atan2<'b>(y: Val<'b>, x: Val<'b>) -> Val<'b> {
 /// In as many steps as it takes to get from the least number to the greatest, each of which is a power that there is.
 fn ldexp<'b>(x: Val<'b>, exponent: Val<'b>) -> Val<'b> {
     let (wide, exponent) = (if x.ty == Ty::F64 { x.ty } else { Ty::F32 }, exponent.resize(Ty::I32, true));
+    // Regrouped, the powers would overflow.
+    x.builder().set_precise(true);
     let limit: u32 = if wide == Ty::F64 { 1022 } else { 126 };
     let steps = (0..if x.ty == Ty::F16 { 1 } else { 3 }).fold((x.resize(wide, false), exponent), |(value, rest), _| {
         let step = rest.with(Dx::SMax, limit.wrapping_neg()).with(Dx::SMin, limit);

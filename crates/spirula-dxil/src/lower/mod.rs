@@ -1,6 +1,7 @@
 //! From the IR's one function to scalar instructions, in one walk.
 //!
-//! A value becomes the list of its scalars, in order. A pointer becomes a [`Place`](memory::Place), which only exists while lowering.
+//! A value becomes the list of its scalars, in order. A pointer becomes a [`Place`](memory::Place),
+//! which only exists while lowering.
 
 mod arithmetic;
 mod atomics;
@@ -28,7 +29,7 @@ use shapes::{Scalar, Shapes};
 use smallvec::SmallVec;
 use spirula_bindings::SuppliedBuiltIn;
 use spirula_directx::shader::{Assignment, HlslOptions};
-use spirula_grammar::{Class, Code as C, StorageClass};
+use spirula_grammar::{Class, Code as C, Decoration, StorageClass};
 use spirula_ir::{Body, Constant, ConstantKind, Error, Flags as IrFlags, Local, Module, Op, Operand, Structure};
 use spirula_ir::{Type, TypeKind, View};
 
@@ -98,8 +99,9 @@ fn attempt(task: &Task<'_>, model: u8) -> Result<Lowered, Error> {
         flow: flow::Flow::default(),
         leaves: FxHashMap::default(),
         outputs: vec![[None; 4]; task.interface.signatures.outputs.len()],
-        resources: resources::declare(task.assignment),
+        resources: resources::declare(task.assignment)?,
         handles: vec![None; task.assignment.declarations.len() + 1],
+        last_row: None,
         annotates: model >= ANNOTATED_HANDLES,
         model,
         noted: Vec::new(),
@@ -157,6 +159,7 @@ struct Lowering<'b> {
     resources: Vec<Declared>,
     /// For each resource that is not an array.
     handles: Vec<Option<Val<'b>>>,
+    last_row: Option<(buffers::Row<'b>, Val<'b>)>,
     annotates: bool,
     model: u8,
     noted: Vec<(Id, Flags)>,
@@ -187,7 +190,9 @@ impl<'b> Lowering<'b> {
             Op::If | Op::Switch | Op::Loop if !self.b.is_reachable() => return Ok(self.structure.end(position) + 1),
             Op::Core(_) | Op::Std(_) | Op::Exit(..) if !self.b.is_reachable() => {}
             Op::Core(_) | Op::Std(_) => {
-                self.b.set_precise(self.task.modes.is_precise || data.flags.contains(IrFlags::NO_CONTRACTION));
+                let is_precise = data.flags.contains(IrFlags::NO_CONTRACTION)
+                    || self.module.has_decoration(self.body.notes(local).decorations, Decoration::FPFastMathMode);
+                self.b.set_precise(is_precise || self.task.modes.is_precise);
                 self.operation(inst)?;
             }
             _ => self.control(position, inst)?,
@@ -220,7 +225,10 @@ impl<'b> Lowering<'b> {
             _ if let Some(values) = self.ray_operation(inst)? => values,
             _ => self.arithmetic(inst)?,
         };
-        if self.shapes.leaves(inst.ty) as usize != values.len() {
+        // Lifting does not check the widths of every function, nor much of a vendor's operations.
+        let scalar = Scalar::of(self.module.kind(self.module.component_type(inst.ty)));
+        let has_other_type = scalar.zip(values.first()).is_some_and(|(scalar, value)| scalar.held() != value.ty);
+        if has_other_type || self.shapes.leaves(inst.ty) as usize != values.len() {
             return Err(refusal(format_args!("{} that gives {}", inst.op, self.module.type_name(inst.ty))));
         }
         self.define(inst.local, &values);
@@ -234,7 +242,8 @@ impl<'b> Lowering<'b> {
                 refusal("an imported function").with_help("link the module first")
             }
             _ => refusal(
-                "a call that cannot be inlined: one that is nested too deeply, returns a pointer early, or discards between two rounds of a loop",
+                "a call that cannot be inlined: one that is nested too deeply, returns a pointer early, \
+                 or discards between two rounds of a loop",
             ),
         }
     }

@@ -54,7 +54,18 @@ pub(super) fn bitcast<'b>(values: &[Val<'b>], from: Scalar, to: Scalar) -> Vals<
 
 /// `None` if the function is not one of these.
 pub(super) fn function<'b>(function: G, x: &[Val<'b>]) -> Option<Vals<'b>> {
-    let b = x.first()?.builder();
+    let (b, takes_floats) = (x.first()?.builder(), (G::PackSnorm4x8..=G::PackHalf2x16).contains(&function));
+    if x[0].ty
+        != if function == G::UnpackDouble2x32 {
+            Ty::F64
+        } else if takes_floats {
+            Ty::F32
+        } else {
+            Ty::I32
+        }
+    {
+        return None;
+    }
     let (bits, is_signed) = match function {
         G::PackDouble2x32 => return Some(from_words(x, Scalar::Number(Ty::F64))),
         G::UnpackDouble2x32 => return Some(to_words(x)),
@@ -89,7 +100,7 @@ pub(super) fn function<'b>(function: G, x: &[Val<'b>]) -> Option<Vals<'b>> {
         }
         false => (x[0] >> (bits * index) & mask).cast(Cast::UnsignedToFloat, Ty::F32) / scale,
     };
-    Some(match x[0].ty.is_float() {
+    Some(match takes_floats {
         true => Vals::from_elem(combine(&x.iter().map(pack).collect::<Vals<'b>>(), bits), 1),
         false => (0..32 / bits).map(unpack).collect(),
     })

@@ -174,6 +174,13 @@ fn a_loop_with_no_way_out_gets_one_and_a_warning() {
 }
 
 #[test]
+fn an_array_of_resources_cannot_pass_for_an_unbounded_one() {
+    let declarations = "var @all: ptr<StorageBuffer,array<$Data,4294967295>> [DescriptorSet(0), Binding(0)]";
+    let module = compute(declarations, "%at: ptr<StorageBuffer,u32> = AccessChain @all, %count, 0u, 0u\nStore %at, 1u");
+    assert!(translate(&module, |_| {}).unwrap_err().message().contains("reaches the last register"));
+}
+
+#[test]
 fn only_shared_memory_that_is_used_counts_against_the_limit() {
     let with = |body| translate(&compute("var @tile: ptr<Workgroup,array<u32,8193>>", body), |_| {});
     assert!(with("").is_ok());

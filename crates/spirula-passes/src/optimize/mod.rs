@@ -31,7 +31,8 @@ mod split;
 mod unread;
 mod unroll;
 
-use spirula_ir::{Error, Func, Module};
+use spirula_grammar::Code;
+use spirula_ir::{Body, Error, Func, Module};
 
 pub(crate) use debug::debug_set;
 use editor::Editor;
@@ -178,9 +179,13 @@ pub fn flatten(module: &mut Module) -> Result<(), Error> {
     if driver.editor.functions.len() > 1 {
         inline::run(&mut driver.editor, Extent::Everything)?;
     }
-    driver.everywhere(Localize)?;
-    driver.settle(&[Split, Promote, Fold, Branches, Copies, DeadCode, Flow]);
-    Ok(())
+    [Localize, Split, Promote, Fold, Branches, DeadCode].into_iter().try_for_each(|pass| driver.everywhere(pass))?;
+    // For most shaders, that is enough.
+    let has_variable = |body: &Body| body.order.iter().any(|&local| body[local].op.code() == Code::Variable);
+    if driver.editor.functions.values().any(|function| has_variable(&function.body)) {
+        driver.settle(&[Split, Promote, Fold, Branches, Copies, DeadCode]);
+    }
+    driver.everywhere(Flow)
 }
 
 struct Driver<'a> {

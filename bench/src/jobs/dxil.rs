@@ -31,7 +31,10 @@ pub fn run(bench: &Bench) -> anyhow::Result<()> {
 /// Where `.ci/install-checkers` puts them.
 fn checkers() -> anyhow::Result<PathBuf> {
     let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache")));
-    env::var_os("SPIRULA_CHECKERS").map(PathBuf::from).or(cache.map(|it| it.join("spirula/checkers"))).context("no home")
+    env::var_os("SPIRULA_CHECKERS")
+        .map(PathBuf::from)
+        .or(cache.map(|it| it.join("spirula/checkers")))
+        .context("no home")
 }
 
 fn stage(module: &Module) -> Option<&'static str> {

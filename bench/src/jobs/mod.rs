@@ -11,6 +11,8 @@ mod optimize;
 mod reflect;
 mod text;
 mod validate;
+#[cfg(feature = "translators")]
+mod wgsl;
 mod words;
 
 use crate::measure::Bench;
@@ -27,6 +29,8 @@ pub const JOBS: &[(&str, Job)] = &[
     ("hlsl", hlsl::run),
     #[cfg(feature = "translators")]
     ("dxil", dxil::run),
+    #[cfg(feature = "translators")]
+    ("wgsl", wgsl::run),
     ("dis", text::disassemble),
     ("as", text::assemble),
     ("val", validate::run),

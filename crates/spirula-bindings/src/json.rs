@@ -83,6 +83,7 @@ fn resource(it: &Resource) -> Object {
     named(&it.name)
         .value("kind", string(it.kind.name()))
         .descriptor(it.descriptor)
+        .optional("element", it.element)
         .optional("count", it.count)
         .optional("slot", slot.map(Object::end))
         .optional("sampler", sampler.map(Object::end))

@@ -77,6 +77,8 @@ pub struct Resource {
     /// For WGSL, what a bind group's layout has to match: a buffer's address space and access, or a texture's or
     /// sampler's type.
     pub declared_as: Option<String>,
+    /// For WGSL, the element that it is of an array in the module.
+    pub element: Option<u32>,
 }
 
 impl Resource {
@@ -93,6 +95,7 @@ impl Resource {
             uniforms: Vec::new(),
             size_index: None,
             declared_as: None,
+            element: None,
         }
     }
 }

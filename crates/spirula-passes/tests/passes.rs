@@ -68,6 +68,26 @@ fn run(module: &mut Module, command: &[&str]) -> Result<(), Error> {
         ["split_matrix_loads"] => legalize::split_matrix_loads(module),
         ["split_bitcasts"] => legalize::split_bitcasts(module),
         ["narrow_switches"] => legalize::narrow_switches(module),
+        ["avoid_constant_errors"] => legalize::avoid_constant_errors(module),
+        ["compute_constants"] => legalize::compute_constants(module).map(drop),
+        ["expand_operations"] => legalize::expand_operations(module),
+        ["flatten_blocks"] => {
+            let globals: Vec<_> = module.globals.keys().collect();
+            legalize::flatten_blocks(module, &globals.iter().map(|&it| (it, globals[0])).collect::<Vec<_>>())
+        }
+        ["fold_structural_constants"] => {
+            legalize::fold_structural_constants(module, |_, _, _| true);
+            Ok(())
+        }
+        ["pass_whole_variables"] => legalize::pass_whole_variables(module),
+        ["remove_fallthrough"] => {
+            legalize::remove_fallthrough(module);
+            Ok(())
+        }
+        ["separate_depth_textures"] => legalize::separate_depth_textures(module).map(drop),
+        ["split_descriptor_arrays"] => legalize::split_descriptor_arrays(module, 16).map(drop),
+        ["transpose_row_major"] => legalize::transpose_row_major(module),
+        ["type_atomics"] => legalize::type_atomics(module).map(drop),
         _ => panic!("no pass takes {command:?}"),
     }
 }

@@ -16,7 +16,7 @@ use wait_timeout::ChildExt;
 
 use super::cache::{self, Cache, Key};
 use super::worker::job::{Job, Results, Stage};
-use super::worker::{Pool, Service, dxc, dxil_spirv, glslang, mesa};
+use super::worker::{Pool, Service, dxc, dxil_spirv, glslang, mesa, naga, tint};
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 /// Where Debian puts it.
@@ -74,6 +74,8 @@ pub(crate) struct Checkers {
     mesa: Pool,
     dxc: Pool,
     dxil_spirv: Pool,
+    naga: Pool,
+    tint: Pool,
 }
 
 impl Checkers {
@@ -100,7 +102,22 @@ impl Checkers {
                 ))
             };
             let (dxc, dxil_spirv) = (pool(Service::Dxc, dxc::FILE)?, pool(Service::DxilSpirv, dxil_spirv::FILE)?);
-            Ok(Self { prefix, cache: Cache::open()?, spirv_tools_version, glslang, lavapipe, mesa, dxc, dxil_spirv })
+            let manifest =
+                fs::read_to_string(folder.join(tint::PACKAGE).join("package.json")).context(tint::PACKAGE)?;
+            let (naga, tint) =
+                (Pool::new(Service::Naga, &prefix, naga::VERSION), Pool::new(Service::Tint, &prefix, &manifest));
+            Ok(Self {
+                prefix,
+                cache: Cache::open()?,
+                spirv_tools_version,
+                glslang,
+                lavapipe,
+                mesa,
+                dxc,
+                dxil_spirv,
+                naga,
+                tint,
+            })
         };
         open().with_context(|| {
             format!("{} lacks a checker; run .ci/install-checkers, or set SPIRULA_CHECKERS", folder.display())
@@ -181,6 +198,16 @@ impl Checkers {
     /// What dxil-spirv makes of DXIL.
     pub(crate) fn dxil_to_spirv(&self, request: &dxil_spirv::Request) -> Result<Answer<ByteBuf>> {
         self.dxil_spirv.ask(&self.cache, request)
+    }
+
+    /// Whether Tint accepts WGSL.
+    pub(crate) fn tint(&self, source: &str) -> Result<Answer<()>> {
+        self.tint.ask(&self.cache, &source)
+    }
+
+    /// What naga makes of WGSL or SPIR-V.
+    pub(crate) fn naga(&self, request: &naga::Request) -> Result<Answer<ByteBuf>> {
+        self.naga.ask(&self.cache, request)
     }
 
     /// The bitcode of LLVM's assembly.

@@ -10,7 +10,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 use spirula_binary::Scalar;
 use spirula_grammar::{Code as C, GlslStd450 as G};
-use spirula_ir::{Error, Exit, Func, Local, Module, Op, Operand, Type, TypeKind, View, When};
+use spirula_ir::{Error, Exit, Func, Local, Module, Op, OpSet, Operand, Type, TypeKind, View, When};
 
 use crate::optimize::evaluate::{evaluate, is_known, scalars};
 use crate::rewrite::{Action, Rewriter, define_function, rewrite_function};
@@ -27,6 +27,16 @@ pub fn avoid_constant_errors(module: &mut Module) -> Result<(), Error> {
     }
     Ok(())
 }
+
+/// The operations whose later operands matter whatever the first is: the cases of [`Known::may_fail`], and constructors.
+const FUSSY: OpSet = OpSet::codes(&[C::AccessChain, C::InBoundsAccessChain, C::CompositeConstruct])
+    .with_range(C::VectorExtractDynamic, C::VectorInsertDynamic)
+    .with_range(C::UDiv, C::SDiv)
+    .with_range(C::UMod, C::SMod)
+    .with_range(C::ShiftRightLogical, C::ShiftLeftLogical)
+    .with_range(C::BitFieldInsert, C::BitFieldUExtract)
+    .with_range(C::GroupNonUniformBroadcast, C::GroupNonUniformShuffleDown)
+    .with_std(&[G::FClamp, G::NClamp, G::SClamp, G::UClamp, G::SmoothStep, G::Ldexp]);
 
 /// How much of a value a compiler may work out.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,17 +85,34 @@ impl Known {
     }
 
     /// Whether the instruction needs a visit. Of those that only pass constants on, it takes note.
-    #[inline]
+    #[inline(always)]
     fn is_suspect(&mut self, view: View<'_>, local: Local) -> bool {
         let (op, operands) = (view.body[local].op, view.body.operands(local));
+        match (op, operands) {
+            (Op::Core(C::Load | C::Store | C::Variable), _) => false,
+            // Most chains have only plain numbers and variables, and most other operations start with a variable.
+            (Op::Core(C::AccessChain), [base, indices @ ..]) => {
+                let is_open = |&it: &Operand| self.of(it) != Constancy::None && view.module.scalar_bits(it).is_none();
+                indices.iter().any(is_open) || has_open_length(view, *base)
+            }
+            (Op::Core(_) | Op::Std(_), [first, ..]) if self.of(*first) == Constancy::None && !FUSSY.may_hold(op) => {
+                false
+            }
+            _ => self.is_suspect_after_all(view, local, op, operands),
+        }
+    }
+
+    fn is_suspect_after_all(&mut self, view: View<'_>, local: Local, op: Op, operands: &[Operand]) -> bool {
         match op {
-            Op::Core(C::Load | C::Store | C::Variable) => return false,
             Op::Core(_) | Op::Std(_) if self.is_constant(op, operands) => return true,
-            Op::Core(C::CompositeConstruct) if view.module.sign(view.body[local].ty).is_some() => {
+            Op::Core(C::CompositeConstruct) if view.module.sign(view.body[local].ty).is_none() => {}
+            Op::Core(C::CompositeConstruct) => {
                 let most = operands.iter().map(|&it| self.of(it)).max();
                 self.set(local, most.map_or(Constancy::None, |it| it.min(Constancy::SomeLanes)));
             }
-            Op::Core(_) | Op::Std(_) => return (0..operands.len()).any(|at| self.may_fail(view, op, operands, at)),
+            Op::Core(_) | Op::Std(_) => {
+                return FUSSY.may_hold(op) && (1..operands.len()).any(|at| self.may_fail(view, op, operands, at));
+            }
             Op::If => self.has_constant_branch |= self.of(operands[0]) == Constancy::Whole,
             Op::Result if self.has_constant_branch && view.body[local].ty == Type::BOOL => {
                 self.set(local, Constancy::Whole)

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 use spirula_grammar::Code;
 use spirula_ir::limits::Budget;
-use spirula_ir::{Error, Global, Local, Module, Operand, Type};
+use spirula_ir::{Error, Global, Local, Module, Operand, Type, View};
 
 use super::copies::counted_parts;
-use crate::rewrite::{Action, Operands, Rewriter, all, rewrite_function};
+use crate::rewrite::{Action, Operands, Rewriter, rewrite_function};
 
 /// Where the parts of some globals have gone.
 pub(super) trait Mapping {
@@ -53,9 +53,17 @@ pub(super) fn remap(module: &mut Module, mapping: &impl Mapping) -> Result<(), E
     let mut budget = Budget::for_size(module.size());
     for function in module.functions.keys() {
         let mut access = Access { mapping, places: FxHashMap::default(), budget: &mut budget };
-        rewrite_function(module, function, all, |rewriter, local| access.visit(rewriter, local))?;
+        rewrite_function(module, function, takes_pointer, |rewriter, local| access.visit(rewriter, local))?;
     }
     Ok(())
+}
+
+#[inline]
+fn takes_pointer(view: View<'_>, local: Local) -> bool {
+    view.body.operands(local).iter().any(|operand| match *operand {
+        Operand::Local(used) => view.body[used].op.is_access_chain(),
+        _ => matches!(operand, Operand::Global(_)),
+    })
 }
 
 struct Access<'a, M: Mapping> {

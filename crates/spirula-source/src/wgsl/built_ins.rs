@@ -118,7 +118,7 @@ impl Passed {
 pub(super) fn check_point_size(module: &Module, usage: &Usage) -> Result<(), Error> {
     let is_size = |decorations| module.built_in(decorations) == Some(B::PointSize);
     // The output that is the point size, or that has it as this member.
-    let size = module.entry_points[0].interface.iter().filter(|&&it| usage.of(it).is_written).find_map(|&global| {
+    let size = module.globals.keys().filter(|&it| usage.of(it).is_written).find_map(|global| {
         let member = module.members(module.contents(global)).iter().take(31).position(|it| is_size(it.decorations));
         let is_reached = member.is_some_and(|member| usage.of(global).parts >> member & 1 != 0);
         (is_reached || is_size(module.globals[global].decorations)).then_some((global, member))

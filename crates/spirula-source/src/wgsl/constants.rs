@@ -5,7 +5,7 @@
 use std::io::Write;
 
 use spirula_grammar::{Code, Decoration};
-use spirula_ir::{Constant, ConstantKind, Flags, Type};
+use spirula_ir::{Constant, ConstantKind, Flags, Operand, Type};
 
 use super::{Directives, Printer};
 use crate::bindings;
@@ -47,11 +47,26 @@ impl Printer<'_> {
             },
             ConstantKind::Instruction(Code::ConstantCompositeReplicateEXT, _) => Code::CompositeConstructReplicateEXT,
             ConstantKind::Instruction(code, _) => return self.refuse(code),
-            ConstantKind::Operation(code, _) => code,
+            ConstantKind::Operation(code, _) if self.is_override_expression(code, operands) => code,
+            ConstantKind::Operation(code, _) => {
+                return self.refuse(format_args!("a specialized {code} that has no defined value"));
+            }
             ConstantKind::Specializable(bits) | ConstantKind::Scalar(bits) => return self.scalar(shape, bits, context),
             ConstantKind::Null | ConstantKind::Undefined => return self.zero(data.ty),
         };
         self.operation(Node { op: code.into(), ty: data.ty, operands, flags: Flags::empty() }, context);
+    }
+
+    /// Any other has been evaluated, unless that was not possible.
+    fn is_override_expression(&self, code: Code, operands: &[Operand]) -> bool {
+        let is_open = |it: &Operand| it.constant().is_some_and(|it| self.module.constants[it].specialized);
+        operands.iter().any(is_open)
+            && match (code, operands) {
+                (Code::UDiv | Code::SDiv | Code::UMod, &[_, divisor]) => {
+                    is_open(&divisor) || self.module.scalar_bits(divisor).is_some_and(|it| it != 0)
+                }
+                _ => matches!(code, Code::IAdd | Code::ISub | Code::IMul | Code::CompositeExtract),
+            }
     }
 
     pub(super) fn zero(&mut self, ty: Type) {

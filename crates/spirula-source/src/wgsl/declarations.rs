@@ -2,16 +2,17 @@
 
 use std::io::Write;
 
-use rustc_hash::FxHashMap;
-use spirula_grammar::{Decoration, StorageClass};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+use spirula_grammar::{Decoration, ExecutionModel as Stage, StorageClass};
 use spirula_ir::{ConstantKind, Func, Global, Module, Operand, Type};
 
 use super::{Directives, Printer, reserved};
 use crate::print::prelude::*;
-use crate::print::{Precedence, Symbols, made};
+use crate::print::{Precedence, Symbols};
 
-/// The most members that Tint lets a struct have.
-const MAX_MEMBERS: usize = 16383;
+/// WGSL's limit on the members of a struct, of which one may be padding.
+const MAX_MEMBERS: usize = 1023;
 
 /// Every override is declared, so that a pipeline may set it. Those that share an id are one.
 pub(super) fn claim_names(module: &Module, functions: &[Func]) -> Symbols {
@@ -22,7 +23,7 @@ pub(super) fn claim_names(module: &Module, functions: &[Func]) -> Symbols {
         let entry = &mut symbols.constants[constant.index()];
         entry.name = *names.entry(id).or_insert_with(|| {
             entry.is_mentioned = true;
-            symbols.names.claim(module.string(data.name), made(b'c', constant.index()))
+            entry.name
         });
     }
     symbols
@@ -43,7 +44,7 @@ impl Printer<'_> {
         self.page().separate();
         let variables = self.page().bytes.len();
         // Each comes before what it needs, which it has mentioned by then.
-        let (mut pieces, mut ids) = (Vec::new(), FxHashMap::default());
+        let (mut pieces, mut ids) = (SmallVec::<[_; 16]>::new(), FxHashSet::default());
         for &declaration in self.module.declarations().iter().rev() {
             let start = self.page().bytes.len();
             match declaration {
@@ -51,7 +52,7 @@ impl Printer<'_> {
                 Operand::Constant(constant) if self.state.symbols.constants[constant.index()].is_mentioned => {
                     let id =
                         self.module.decoration_number(self.module.constants[constant].decorations, Decoration::SpecId);
-                    if id.is_none_or(|id| ids.insert(id, ()).is_none()) {
+                    if id.is_none_or(|id| ids.insert(id)) {
                         self.declare_constant(constant);
                     }
                 }
@@ -131,8 +132,8 @@ impl Printer<'_> {
             StorageClass::Workgroup if self.module.is_block(ty) => {
                 return self.refuse("workgroup blocks that alias each other");
             }
-            StorageClass::Workgroup => self.put("var<workgroup> "),
-            _ => return self.refuse(format_args!("the storage class {class}")),
+            StorageClass::Workgroup if self.stage == Stage::GLCompute => self.put("var<workgroup> "),
+            _ => return self.refuse(format_args!("{class} memory in this stage")),
         }
         self.global_name(global);
         self.put(": ");

@@ -46,7 +46,7 @@ impl Leaf {
     }
 }
 
-type Leaves = SmallVec<[Leaf; 8]>;
+type Leaves = Vec<Leaf>;
 
 fn groups(leaves: &[Leaf]) -> impl Iterator<Item = &[Leaf]> {
     leaves.chunk_by(|a, b| a.key() == b.key())
@@ -56,7 +56,7 @@ impl Printer<'_> {
     pub(super) fn entry_point(&mut self) {
         self.page().offset = self.module.entry_points[0].offset;
         self.check_modes();
-        let [inputs, outputs] = [StorageClass::Input, StorageClass::Output].map(|class| self.leaves_of(class));
+        let (inputs, outputs) = self.leaves();
         let lacks_position =
             self.stage == Stage::Vertex && outputs.iter().all(|it| it.qualifiers.built_in != Some(BuiltIn::Position));
         let has_outputs = lacks_position || !outputs.is_empty();
@@ -141,35 +141,38 @@ impl Printer<'_> {
         self.put(")\nfn main(");
     }
 
-    /// The inputs that the shader reads, since WebGPU wants each to be given, or all of its outputs.
-    fn leaves_of(&mut self, class: StorageClass) -> Leaves {
-        let (module, mut leaves) = (self.module, Leaves::new());
-        for (global, data) in module.globals.iter().filter(|it| module.global_class(it.0) == class) {
-            let is_listed = || class == StorageClass::Output && module.entry_points[0].interface.contains(&global);
-            if !self.is_mentioned(global) && (leaves.len() > MAX_PARAMETERS || !is_listed()) {
-                continue;
-            }
-            self.page().offset = data.offset;
-            let mut leaf = Leaf {
-                global,
-                path: SmallVec::new(),
-                ty: module.contents(global),
-                location: 0,
-                qualifiers: Qualifiers::default(),
+    /// The inputs that the shader reads, since WebGPU wants each to be given, and all of its outputs.
+    fn leaves(&mut self) -> (Leaves, Leaves) {
+        let (module, mut inputs, mut outputs) = (self.module, Leaves::with_capacity(8), Leaves::with_capacity(8));
+        let mut is_listed = SmallVec::<[bool; 64]>::from_elem(false, module.globals.len());
+        module.entry_points[0].interface.iter().for_each(|it| is_listed[it.index()] = true);
+        for (global, data) in module.globals.iter() {
+            let is_output = match module.global_class(global) {
+                StorageClass::Input if self.is_mentioned(global) => false,
+                StorageClass::Output if self.is_mentioned(global) || is_listed[global.index()] => true,
+                _ => continue,
             };
-            self.take_apart(&mut leaf, data.decorations, &mut leaves);
+            self.page().offset = data.offset;
+            let (path, ty, qualifiers) = (SmallVec::new(), module.contents(global), Qualifiers::default());
+            let mut leaf = Leaf { global, path, ty, location: 0, qualifiers };
+            self.take_apart(&mut leaf, data.decorations, if is_output { &mut outputs } else { &mut inputs });
             if let Some(location) = bindings::location(module, global) {
                 let variable = Variable::new(self.state.symbols.global_name(global), location);
                 let map = &mut self.state.bindings;
-                if class == StorageClass::Input { &mut map.inputs } else { &mut map.outputs }.push(variable);
+                if is_output { &mut map.outputs } else { &mut map.inputs }.push(variable);
             }
         }
-        leaves.sort_by_key(|it| (it.key(), it.qualifiers.component));
-        leaves
+        for leaves in [&mut inputs, &mut outputs] {
+            leaves.sort_by_key(|it| (it.key(), it.qualifiers.component));
+        }
+        (inputs, outputs)
     }
 
     /// Moves `leaf` on to the next free location. Recursion is bounded by the depth of types.
     fn take_apart(&mut self, leaf: &mut Leaf, decorations: Decorations, leaves: &mut Leaves) {
+        if leaves.len() >= MAX_PARAMETERS {
+            return self.refuse(format_args!("more than {MAX_PARAMETERS} inputs or outputs"));
+        }
         self.qualify(leaf, decorations);
         let (ty, qualifiers) = (leaf.ty, leaf.qualifiers);
         if let Some(built_in) = qualifiers.built_in {
@@ -186,8 +189,8 @@ impl Printer<'_> {
             return self.refuse(format_args!("an input or output of type {}", self.module.type_name(ty)));
         };
         for index in 0..count {
-            if leaves.len() >= MAX_PARAMETERS || self.page().has_failed() {
-                return self.refuse(format_args!("more than {MAX_PARAMETERS} inputs or outputs"));
+            if self.page().has_failed() {
+                return;
             }
             let decorations =
                 self.module.members(ty).get(index as usize).map_or(Decorations::NONE, |it| it.decorations);
@@ -220,14 +223,11 @@ impl Printer<'_> {
 
     /// A built-in that is only declared is left out.
     fn is_needed(&self, leaf: &Leaf, built_in: BuiltIn) -> bool {
-        let initializer = self.module.globals[leaf.global].initializer.and_then(Operand::constant);
-        let is_set =
-            initializer.is_some_and(|it| leaf.path.is_empty() || self.module.constants[it].kind != ConstantKind::Null);
         let is_reached = match leaf.path.first().and_then(|it| it.literal()) {
             Some(member) => self.state.facts.usage.of(leaf.global).parts >> member.min(31) & 1 != 0,
             None => self.is_mentioned(leaf.global),
         };
-        built_in != BuiltIn::PointSize && (built_in == BuiltIn::Position || is_reached || is_set)
+        built_in != BuiltIn::PointSize && (built_in == BuiltIn::Position || is_reached)
     }
 
     fn output_struct(&mut self, outputs: &[Leaf], lacks_position: bool) {

@@ -12,8 +12,8 @@ use crate::plan::Home;
 use crate::print::prelude::*;
 use crate::print::{Base, Expressions, Node, OTHER, Precedence, UINT, required_sign};
 
-/// The most parts that Tint lets a constructor have.
-const MAX_PARTS: usize = 32767;
+/// WGSL's limit on the elements of an array's constructor.
+const MAX_PARTS: usize = 2047;
 
 impl<'a> Expressions<'a> for Printer<'a> {
     fn operation(&mut self, node: Node<'_>, context: Precedence) {
@@ -35,11 +35,17 @@ impl<'a> Expressions<'a> for Printer<'a> {
                 self.compose(ty, count as usize, |_| operands[0]);
             }
             _ if let Some(form) = form(op, self.module.lanes(ty) > 1) => self.operator(node, form, context),
+            // naga's `!=` is false for a NaN.
+            C::FUnordNotEqual => self.group(context > Precedence::Unary, |this| {
+                this.put("!");
+                this.operation(Node { op: C::FOrdEqual.into(), ..node }, Precedence::Postfix);
+            }),
             C::Select if self.shape(ty) == OTHER => self.refuse_type(ty),
             C::Select => {
                 self.put("select");
                 self.plain_arguments(&[operands[2], operands[1], operands[0]]);
             }
+            C::ConvertFToU | C::ConvertFToS if self.shape(ty).bits < 32 => self.saturate(node, context),
             C::ConvertFToU | C::ConvertFToS | C::ConvertSToF | C::ConvertUToF => self.conversion(node, context),
             C::UConvert | C::SConvert | C::FConvert => self.conversion(node, context),
             C::Bitcast => self.bitcast(node, context),
@@ -210,6 +216,20 @@ impl Printer<'_> {
         if self.stage != Stage::Fragment {
             self.refuse("derivatives outside a fragment shader");
         }
+    }
+
+    /// From floats to narrow integers, which stop at their ends as WGSL's own do.
+    fn saturate(&mut self, node: Node<'_>, context: Precedence) {
+        let wanted = self.shape(node.ty);
+        let (own, ones) = (wanted.signed(required_sign(node.op)), (1u64 << wanted.bits) - 1);
+        let ends = if own.base == Base::Int { [ones / 2 + 1, ones / 2] } else { [0, ones] };
+        self.convert(own, wanted, context, |this, _| {
+            this.put("clamp(");
+            this.construct(held(own), |this| this.value(node.operands[0], Precedence::Lowest));
+            this.put(", ");
+            this.commas(ends, |this, end| this.splat(own, end, Precedence::Lowest));
+            this.put(")");
+        });
     }
 
     fn bitcast(&mut self, node: Node<'_>, context: Precedence) {

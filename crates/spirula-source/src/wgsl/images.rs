@@ -69,7 +69,7 @@ impl Printer<'_> {
     fn handle(&mut self, handle: Operand) -> Option<Global> {
         match root(self.body, handle) {
             Operand::Global(global) if !self.module.is_aggregate(self.module.contents(global)) => return Some(global),
-            Operand::Global(_) => self.refuse("arrays of textures or samplers"),
+            Operand::Global(_) => self.refuse_array(),
             _ => self.refuse("an image or sampler that is chosen at run time"),
         }
         None

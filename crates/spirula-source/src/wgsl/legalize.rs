@@ -3,18 +3,18 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula_grammar::{Code, StorageClass};
 use spirula_ir::{Error, Global, Module, Type, TypeKind};
-use spirula_passes::legalize::{self, Atomics, ClipSpace, Fallbacks, Polyfills, is_storage_buffer};
+use spirula_passes::legalize::{self, Atomics, ClipSpace, Elements, Fallbacks, Polyfills, is_storage_buffer};
 
 use super::layout::Layouts;
+use super::slots::MAX_ELEMENTS;
 use super::usage::Usage;
 use super::{WgslOptions, built_ins};
 use crate::bindings::Descriptor;
 
-/// WGSL's `%` is C's, and its `min` and `max` pass over a NaN.
+/// WGSL's `%` is C's. What its `min` and `max` make of a NaN is left open.
 const POLYFILLS: Polyfills = Polyfills {
     remainder: false,
     constant_modulus: false,
-    nan_aware_extremes: false,
     vector_logic: false,
     quantize: false,
     all_extended_arithmetic: true,
@@ -29,6 +29,14 @@ pub(super) struct Legalized {
     pub(super) atomics: Atomics,
     /// The textures and samplers that compare depths.
     pub(super) comparing: FxHashSet<Global>,
+    pub(super) elements: Elements,
+}
+
+impl Legalized {
+    /// Which element of an array of resources a global stands for.
+    pub(super) fn element(&self, global: Global) -> Option<u32> {
+        self.elements.get(&global).map(|it| it.1)
+    }
 }
 
 pub(super) fn run(
@@ -37,6 +45,7 @@ pub(super) fn run(
     clip_space: ClipSpace,
     warnings: &mut Vec<String>,
 ) -> Result<Legalized, Error> {
+    legalize::store_initializers(module, |_, _| false)?;
     constants(module, warnings)?;
     spirula_passes::simplify(module)?;
     legalize::adjust_position(module, clip_space)?;
@@ -53,6 +62,12 @@ pub(super) fn run(
         legalize::split_copies(module)?;
     }
     textures(module, &mut facts)?;
+    facts.elements = legalize::split_descriptor_arrays(module, MAX_ELEMENTS)?;
+    if !facts.elements.is_empty() {
+        let comparing: Vec<_> = facts.elements.iter().filter(|it| facts.comparing.contains(&it.1.0)).collect();
+        facts.comparing.extend(comparing.into_iter().map(|it| *it.0));
+        facts.usage = Usage::new(module);
+    }
     buffers(module, &mut facts)?;
     operations(module, &mut facts)?;
     Ok(facts)
@@ -101,7 +116,7 @@ fn buffers(module: &mut Module, facts: &mut Legalized) -> Result<(), Error> {
     let (mut hosts, mut flat) = (FxHashMap::default(), FxHashMap::default());
     for global in module.globals.keys().filter(is_block) {
         let descriptor = Descriptor::of(module, global).filter(|_| is_storage_buffer(module, global));
-        let host = descriptor.map_or(global, |it| *hosts.entry(it).or_insert(global));
+        let host = descriptor.map_or(global, |it| *hosts.entry((it, facts.element(global))).or_insert(global));
         if host != global || !facts.layouts.fits(module, global) {
             flat.extend([(host, host), (global, host)]);
         }

@@ -16,6 +16,7 @@ mod operators;
 mod options;
 mod reserved;
 mod resources;
+mod slots;
 mod statements;
 mod synchronization;
 mod types;

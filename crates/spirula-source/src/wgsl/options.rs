@@ -20,7 +20,7 @@ pub struct WgslOptions {
     pub implicit_subgroups: bool,
 }
 
-/// A group and binding for something, if the shader uses it.
+/// A group and binding for something, if the shader uses it. The elements of an array count up from there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Placement {
     /// What goes there.

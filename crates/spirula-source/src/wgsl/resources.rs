@@ -1,22 +1,13 @@
-//! Buffers, textures and samplers: their groups and bindings, their declarations, and their entries in the map.
-//!
-//! A resource keeps its set and binding. What shares those with another moves up by [`STEP`] until it finds room,
-//! samplers last. So stages that are translated apart agree.
+//! Buffers, textures and samplers: their declarations, and their entries in the map.
 
-use rustc_hash::{FxHashMap, FxHashSet};
 use spirula_grammar::{Decoration, Dim, ExecutionModel as Stage, ImageFormat as F, StorageClass};
 use spirula_ir::{Error, Global, ImageType, Type, TypeKind};
 use spirula_passes::legalize::is_storage_buffer;
 
-use super::{Placed, Printer};
+use super::Printer;
+use super::slots::MAX_ELEMENTS;
 use crate::bindings::{Descriptor, Resource, ResourceKind, Slot};
 use crate::print::prelude::*;
-
-const STEP: u32 = 100;
-
-/// The last two bindings that WebGPU's default limits allow.
-const PUSH_CONSTANTS: Descriptor = Descriptor { set: 0, binding: 999 };
-const BUILT_INS: Descriptor = Descriptor { set: 0, binding: 998 };
 
 #[rustfmt::skip]
 pub(super) const FORMATS: &[(F, &str)] = &[
@@ -32,24 +23,9 @@ pub(super) const FORMATS: &[(F, &str)] = &[
     (F::R16ui, "r16uint"), (F::R8ui, "r8uint"),
 ];
 
-/// Something that needs a group and a binding.
-struct Claim {
-    /// Where it goes if nothing else is there.
-    wanted: Descriptor,
-    what: Placed,
-    /// `None` for the buffer of built-ins.
-    global: Option<Global>,
-    given: Option<Descriptor>,
-}
-
 impl Printer<'_> {
     pub(super) fn resources(&mut self) {
-        let mut claims = self.claims();
-        if let Err(error) = self.assign_places(&mut claims) {
-            return self.fail(error);
-        }
-        for Claim { global, given, .. } in claims {
-            let Descriptor { set, binding } = given.unwrap_or(BUILT_INS);
+        for (global, Descriptor { set, binding }) in self.slots() {
             self.put("@group(");
             self.page().number(set);
             self.put(") @binding(");
@@ -62,72 +38,6 @@ impl Printer<'_> {
             resource.slot = Some(Slot::new(Some(set), binding));
             self.state.bindings.resources.push(resource);
         }
-    }
-
-    fn claims(&mut self) -> Vec<Claim> {
-        let mut claims = Vec::new();
-        for global in self.module.globals.keys() {
-            let (wanted, what) = match (self.module.global_class(global), Descriptor::of(self.module, global)) {
-                _ if !self.is_mentioned(global) => continue,
-                (StorageClass::PushConstant, _) => (PUSH_CONSTANTS, Placed::PushConstants),
-                (StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::UniformConstant, descriptor) => {
-                    let Some(descriptor) = descriptor else {
-                        self.page().offset = self.module.globals[global].offset;
-                        self.refuse("a resource that has no binding, such as a descriptor heap");
-                        continue;
-                    };
-                    let is_sampler = self.module.kind(self.module.contents(global)) == TypeKind::Sampler;
-                    (descriptor, if is_sampler { Placed::Sampler(descriptor) } else { Placed::Resource(descriptor) })
-                }
-                _ => continue,
-            };
-            claims.push(Claim { wanted, what, global: Some(global), given: None });
-        }
-        if !self.state.bindings.built_ins.is_empty() {
-            claims.push(Claim { wanted: BUILT_INS, what: Placed::BuiltIns, global: None, given: None });
-        }
-        claims.sort_by_key(|it| (it.wanted, !matches!(it.what, Placed::Resource(_)), it.global));
-        claims
-    }
-
-    fn assign_places(&self, claims: &mut [Claim]) -> Result<(), Error> {
-        let mut chosen: FxHashMap<_, _> = self
-            .options
-            .placements
-            .iter()
-            .map(|it| (it.what, Descriptor { set: it.group, binding: it.binding }))
-            .collect();
-        let mut taken = FxHashSet::default();
-        for claim in claims.iter_mut() {
-            claim.given = chosen.remove(&claim.what);
-            if let Some(Descriptor { set, binding }) = claim.given.filter(|&it| !taken.insert(it)) {
-                return Err(Error::usage(format!("two resources are placed at group {set}, binding {binding}")));
-            }
-        }
-        for claim in claims.iter_mut().filter(|it| it.given.is_none()) {
-            claim.given = taken.insert(claim.wanted).then_some(claim.wanted);
-        }
-        if claims.iter().any(|it| it.given.is_none()) {
-            // Another stage may use what this one does not.
-            taken.extend(self.module.globals.keys().filter_map(|it| Descriptor::of(self.module, it)));
-        }
-        // For each group and remainder, where the latest search ended.
-        let mut latest = FxHashMap::default();
-        for claim in claims.iter_mut() {
-            let Descriptor { set, binding } = *claim.given.get_or_insert_with(|| {
-                let (set, first) = (claim.wanted.set, claim.wanted.binding);
-                let binding = latest.entry((set, first % STEP)).or_insert(first);
-                *binding = first.max(*binding);
-                while !taken.insert(Descriptor { set, binding: *binding }) && *binding <= i32::MAX as u32 {
-                    *binding += STEP;
-                }
-                Descriptor { set, binding: *binding }
-            });
-            if set.max(binding) > i32::MAX as u32 {
-                return Err(super::refusal("a group or binding above 2,147,483,647"));
-            }
-        }
-        Ok(())
     }
 
     /// Writes what follows `var`.
@@ -151,7 +61,7 @@ impl Printer<'_> {
             TypeKind::Struct(_) => self.buffer_type(global),
             TypeKind::Sampler => self.put(if compares { "sampler_comparison" } else { "sampler" }),
             TypeKind::Image(image) => self.texture_type(global, image, compares),
-            TypeKind::Array { .. } => self.refuse("arrays of buffers, textures or samplers"),
+            TypeKind::Array { .. } => self.refuse_array(),
             _ => self.refuse(format_args!("a resource of type {}", self.module.type_name(ty))),
         }
         if self.stage == Stage::Vertex && self.state.facts.usage.of(global).is_written {
@@ -163,7 +73,7 @@ impl Printer<'_> {
         self.put(";\n");
         let name = self.state.symbols.global_name(global);
         let mut resource = Resource::of(self.module, global, kind.unwrap_or(ResourceKind::UniformBuffer), name);
-        resource.declared_as = declared_as;
+        (resource.declared_as, resource.element) = (declared_as, self.state.facts.element(global));
         resource
     }
 
@@ -171,7 +81,11 @@ impl Printer<'_> {
         if !self.state.facts.layouts.fits(self.module, global) {
             self.refuse("a buffer with this layout");
         }
-        if self.state.facts.usage.of(global).is_written && self.decorated_members(global, Decoration::Coherent) > 0 {
+        let is_written = self.state.facts.usage.of(global).is_written;
+        if is_written && !is_storage_buffer(self.module, global) {
+            self.fail(Error::invalid("a uniform buffer cannot be written"));
+        }
+        if is_written && self.decorated_members(global, Decoration::Coherent) > 0 {
             self.warn("WGSL has no coherent buffers: only atomics are sure to reach other workgroups");
         }
         self.type_name(self.module.contents(global));
@@ -230,6 +144,10 @@ impl Printer<'_> {
             self.type_name(image.texel);
             self.put(">");
         }
+    }
+
+    pub(super) fn refuse_array(&mut self) {
+        self.refuse(format_args!("an array of resources, unless it has at most {MAX_ELEMENTS} and is only indexed"));
     }
 
     fn refuse_type_of(&mut self, global: Global) {

@@ -15,8 +15,8 @@ const MAX_DEPTH: u32 = 127;
 
 pub(super) const MAX_PARAMETERS: usize = 255;
 
-/// The most labels that Tint lets a switch have.
-const MAX_LABELS: usize = 16383;
+/// WGSL's limit on the labels of a switch, its default included.
+const MAX_LABELS: usize = 1023;
 
 /// A statement whose block is open.
 #[derive(Clone, Copy)]

@@ -47,6 +47,7 @@ struct Resource {
     set: Option<u32>,
     binding: Option<u32>,
     kind: Option<String>,
+    element: Option<u32>,
     slot: Option<Slot>,
     #[serde(flatten)]
     others: BTreeMap<String, IgnoredAny>,
@@ -117,7 +118,7 @@ impl Slots {
                 (None, _) => continue,
             };
             let Some(slot) = &resource.slot else { continue };
-            let (flag, place) = choice(target, slot).map_err(|reason| {
+            let (flag, place) = choice(target, slot, resource.element.unwrap_or(0)).map_err(|reason| {
                 Failure::usage(format_args!(
                     "the slot of resource {} does not fit {}: {reason}",
                     index + 1,
@@ -136,8 +137,8 @@ impl Slots {
     }
 }
 
-/// The flag that chooses a slot for `target`, and how it spells this one.
-fn choice(target: Target, slot: &Slot) -> Result<(&'static str, String), &'static str> {
+/// The flag that chooses a slot for `target`, and how it spells this one, which is that `element` of an array.
+fn choice(target: Target, slot: &Slot, element: u32) -> Result<(&'static str, String), &'static str> {
     let Slot { group, class, index, .. } = *slot;
     match (target, class) {
         (Target::Hlsl | Target::Dxil, Some(class @ ('b' | 's' | 't' | 'u'))) => {
@@ -148,7 +149,7 @@ fn choice(target: Target, slot: &Slot) -> Result<(&'static str, String), &'stati
             let table = crate::msl::MetalTable::ALL.iter().find(|it| it.name().chars().next() == class);
             Ok(("metal-slot", format!("{}{index}", table.ok_or("it needs a `class`, which is b, s or t")?.name())))
         }
-        (Target::Wgsl, None) => Ok(("place", format!("{}:{index}", group.unwrap_or(0)))),
+        (Target::Wgsl, None) => Ok(("place", format!("{}:{}", group.unwrap_or(0), index.saturating_sub(element)))),
         (_, None) if group.is_none() => Ok(("bind", index.to_string())),
         _ => Err("it has a `group` or a `class`"),
     }

@@ -33,7 +33,20 @@ impl Programs {
 
     /// The assembly of one program, under a comment that lists its features.
     pub(crate) fn assembly(&self, seed: u64) -> String {
-        let program = generator::generate(seed, &self.without);
+        Self::assembly_without(seed, &self.without)
+    }
+
+    /// The same, less the features that give this program numbers of 64 bits.
+    pub(crate) fn assembly_within_32_bits(&self, seed: u64) -> String {
+        let mut without = [&self.without[..], &[Feature::Int64]].concat();
+        if Self::assembly_without(seed, &without).contains("OpTypeFloat 64") {
+            without.push(Feature::SizedFloats);
+        }
+        Self::assembly_without(seed, &without)
+    }
+
+    fn assembly_without(seed: u64, without: &[Feature]) -> String {
+        let program = generator::generate(seed, without);
         let features: Vec<String> = program.features.iter().map(|feature| format!("{feature:?}")).collect();
         format!("; Version: 1.6\n; Seed {seed}: {}\n{}", features.join(", "), program.assembly)
     }

@@ -27,6 +27,8 @@ pub(super) mod roundtrip;
 mod runner;
 mod validate;
 mod wgpu;
+mod wgsl;
+mod wgsl_run;
 mod words;
 
 use super::suite::Suite;
@@ -58,6 +60,8 @@ pub(super) const SUITES: &[Suite] = &[
     direct3d_run::HLSL_SAMPLE,
     dxil::SUITE,
     direct3d_run::DXIL_SAMPLE,
+    wgsl::SUITE,
+    wgsl_run::SAMPLE,
     disassemble::SUITE,
     assemble::SUITE,
     ir_text::SUITE,
@@ -76,4 +80,8 @@ pub(super) const ON_REQUEST: &[Suite] = &[
     dxil::WHOLE,
     direct3d_run::DXIL_CORPUS,
     direct3d_run::DXIL_PROGRAMS,
+    wgsl::OPTIMIZED,
+    wgsl::PEER,
+    wgsl_run::CORPUS,
+    wgsl_run::PROGRAMS,
 ];

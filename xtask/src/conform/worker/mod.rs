@@ -9,7 +9,9 @@ pub(crate) mod dxc;
 pub(crate) mod job;
 mod lavapipe;
 pub(crate) mod mesa;
+pub(crate) mod naga;
 mod pool;
+pub(crate) mod tint;
 
 // These two share a macro.
 #[macro_use]
@@ -40,6 +42,8 @@ pub(crate) enum Service {
     Mesa,
     Dxc,
     DxilSpirv,
+    Naga,
+    Tint,
 }
 
 impl Service {
@@ -51,6 +55,8 @@ impl Service {
             Self::Mesa => mesa::SOURCES,
             Self::Dxc => dxc::SOURCES,
             Self::DxilSpirv => &[include_str!("dxil_spirv.rs")],
+            Self::Naga => &[include_str!("naga.rs")],
+            Self::Tint => &[tint::SCRIPT],
         }
     }
 }
@@ -81,6 +87,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
             let library = dxil_spirv::DxilSpirv::load(&arguments.prefix.join(".."))?;
             serve(|request| library.convert(&request))
         }
+        Service::Naga => serve(naga::answer),
+        Service::Tint => {
+            let mut tint = tint::Tint::start(&arguments.prefix.join(".."))?;
+            serve(|source: String| tint.check(&source))
+        }
         Service::Mesa => {
             let mesa = mesa::Mesa::load()?;
             serve(|request| mesa.answer(&request))
@@ -88,7 +99,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     }
 }
 
-fn serve<Q: DeserializeOwned, A: Serialize>(answer: impl Fn(Q) -> Result<A>) -> Result<()> {
+fn serve<Q: DeserializeOwned, A: Serialize>(mut answer: impl FnMut(Q) -> Result<A>) -> Result<()> {
     let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     // An empty message says that the library has loaded.
     send(&mut socket, &[])?;

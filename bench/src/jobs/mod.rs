@@ -7,6 +7,8 @@ mod glsl;
 #[cfg(feature = "translators")]
 mod hlsl;
 mod link;
+#[cfg(feature = "translators")]
+mod msl;
 mod optimize;
 mod reflect;
 mod text;
@@ -29,6 +31,8 @@ pub const JOBS: &[(&str, Job)] = &[
     ("hlsl", hlsl::run),
     #[cfg(feature = "translators")]
     ("dxil", dxil::run),
+    #[cfg(feature = "translators")]
+    ("msl", msl::run),
     #[cfg(feature = "translators")]
     ("wgsl", wgsl::run),
     ("dis", text::disassemble),

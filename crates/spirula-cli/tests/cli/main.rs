@@ -17,6 +17,7 @@ mod ir_text;
 mod link;
 mod manual;
 mod modules;
+mod msl;
 mod optimize;
 mod reflect;
 #[cfg(target_os = "linux")]

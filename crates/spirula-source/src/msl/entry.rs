@@ -56,6 +56,7 @@ impl Printer<'_> {
 
     fn interface(&mut self) -> Interface {
         let (module, mut all) = (self.module, Interface::default());
+        all.variables.reserve(module.globals.len());
         let needed = self.state.needs.of(self.entry.function).iter();
         all.variables.extend(needed.filter_map(|&it| if let Need::Global(global) = it { Some(global) } else { None }));
         // The next stage may declare an input for a varying that nothing writes.
@@ -121,7 +122,7 @@ impl Printer<'_> {
             ("StagePrimitive", &mut all.primitives, false),
         ] {
             let Leaves { located, built_ins, .. } = &side.leaves;
-            // A vertex function that returns nothing only suits a pipeline that draws nothing.
+            // Without a position, it would only suit a pipeline that draws nothing.
             let lacks_position = is_vertex && built_ins.iter().all(|it| it.built_in != Some(B::Position));
             side.is_declared = self.stage_struct(name, |this| {
                 this.put(if lacks_position { "    float4 position [[position]];\n" } else { "" });

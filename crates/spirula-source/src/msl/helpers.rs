@@ -7,13 +7,6 @@ pub(super) type Helper = (&'static str, &'static str);
 
 pub(super) const PADDED: Helper =
     ("padded", "template <typename T, int N>\nstruct @ {\n    T spirula_value;\n    uchar padding[N];\n};");
-/// What lies some bytes after the first element of a clipped array.
-pub(super) const AFTER: Helper = (
-    "after",
-    "$device T& @(device T& first, uint bytes) { return *(device T*)((device uchar*)&first + bytes); }\n\
-     template <typename T>\n\
-     constant T& spirula_after(constant T& first, uint bytes) { return *(constant T*)((constant uchar*)&first + bytes); }",
-);
 /// A resource can only lie in a buffer as the member of a struct.
 pub(super) const DESCRIPTOR: Helper = ("descriptor", "$struct @ {\n    T spirula_value;\n};");
 pub(super) const MODULO: Helper = ("mod", "$T @(T x, T y) { return x - y * floor(x / y); }");
@@ -63,6 +56,35 @@ pub(super) const LANES_BELOW: Helper =
     ("lanes_below", "inline ulong @(uint lane) { return lane < 64u ? (1ul << lane) - 1ul : ~0ul; }");
 pub(super) const ALL_EQUAL: Helper =
     ("all_equal", "$bool @(T x) { return simd_all(all(x == simd_broadcast_first(x))); }");
+
+/// Combines the active threads of a cluster of `size` that lie below `end`, one by one.
+macro_rules! fold {
+    ($name:literal, $combined:literal) => {
+        (
+            concat!("fold_", $name),
+            concat!(
+                "$T @(T x, T all, uint lane, uint size, uint end) {
+    ulong active = ulong(simd_vote::vote_t(simd_active_threads_mask()));
+    for (uint step = 0u; step < size; step++) {
+        uint other = (lane & ~(size - 1u)) + step;
+        T next = simd_shuffle(x, ushort(other));
+        if (other < end && (active >> other & 1ul) != 0ul) all = ",
+                $combined,
+                ";\n    }\n    return all;\n}"
+            ),
+        )
+    };
+}
+pub(super) const FOLDS: [Helper; 7] = [
+    fold!("sum", "all + next"),
+    fold!("product", "T(1u * all * next)"),
+    fold!("min", "min(all, next)"),
+    fold!("max", "max(all, next)"),
+    fold!("and", "all & next"),
+    fold!("or", "all | next"),
+    fold!("xor", "all ^ next"),
+];
+
 pub(super) const RAY_PARAMETERS: Helper = (
     "ray_parameters",
     "inline raytracing::intersection_params @(uint flags) {

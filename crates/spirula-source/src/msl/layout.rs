@@ -184,7 +184,9 @@ impl Layouts {
             let (ty, is_written) = (module.innermost_element(module.contents(global)), is_writable(module, global));
             this.constrain(module, Spot { align: MAX_ALIGN, is_written, ..Spot::anywhere(ty) });
         }
-        let mut structs = Vec::new();
+        let mut structs = Vec::with_capacity(module.structs.len());
+        let members = module.structs.values().map(|it| it.members.len()).sum();
+        (this.bounds, this.fields) = (Vec::with_capacity(members), Vec::with_capacity(members));
         for &declaration in module.declarations() {
             let Operand::Type(ty) = declaration else { continue };
             match module.kind(ty) {
@@ -295,7 +297,12 @@ impl Layouts {
     /// The bytes that follow each element of an array.
     pub(super) fn padding(&self, module: &Module, array: Spot) -> u64 {
         let TypeKind::Array { stride: Stride::Bytes(stride), .. } = module.kind(array.ty) else { return 0 };
-        self.extent(module, self.step(module, array, None)).map_or(0, |it| u64::from(stride).saturating_sub(it.size))
+        let element = self.step(module, array, None);
+        let size = match element.repetition(module).filter(|_| element.clipped_stride(module).is_none()) {
+            Some((stride, more)) => Some(u64::from(stride) * (u64::from(more) + 1)),
+            None => self.extent(module, element).map(|it| it.size),
+        };
+        size.map_or(0, |it| u64::from(stride).saturating_sub(it))
     }
 
     /// A part of what lies at `spot`. Only a struct needs the index.

@@ -66,6 +66,12 @@ pub(super) fn run(module: &mut Module, options: &MslOptions) -> Result<Legal, Er
     if !matches!(entry.stage, Stage::Vertex | Stage::Fragment | Stage::GLCompute | Stage::MeshEXT | Stage::TaskEXT) {
         return Err(refusal(format_args!("the stage {}", entry.stage)).at(entry.offset));
     }
+    if let Some(untyped) =
+        entry.interface.iter().map(|&it| &module.globals[it]).find(|it| module.pointee(it.ty).is_none())
+    {
+        let is_heap = module.built_in(untyped.decorations).is_some();
+        return Err(refusal(if is_heap { "descriptor heaps" } else { "untyped pointers" }).at(untyped.offset));
+    }
     let warnings = fix_constants(module).into_iter().collect();
     spirula_passes::simplify(module)?;
     legalize::store_initializers(module, |module, ty| module.storage_class(ty).is_some())?;

@@ -33,6 +33,17 @@ pub(super) enum Extra {
 
 const EXTRAS: usize = Extra::Counts as usize + 1;
 
+impl Need {
+    #[inline]
+    fn index(self) -> usize {
+        match self {
+            Self::Extra(extra) => extra as usize,
+            Self::Global(global) => EXTRAS + 2 * global.index(),
+            Self::Sampler(global) => EXTRAS + 2 * global.index() + 1,
+        }
+    }
+}
+
 impl Extra {
     /// Its type and its name.
     pub(super) fn spelling(self) -> [&'static str; 2] {
@@ -55,14 +66,21 @@ pub(super) struct Printed {
     pub(super) function: Func,
 }
 
+#[derive(Clone, Default)]
+struct Known {
+    /// One more than its latest position among those of all functions.
+    latest: usize,
+    /// Where it has been declared as a parameter.
+    parameter: Range<usize>,
+}
+
 pub(super) struct Needs {
     /// Those of each function in turn.
     all: Vec<Need>,
     of_function: Vec<Range<usize>>,
     /// Where those of the current function start.
     start: usize,
-    /// For each need, one more than its latest position in `all`.
-    latest: Vec<usize>,
+    known: Vec<Known>,
     samplers: FxHashMap<Global, Name>,
     pub(super) printed: Vec<Printed>,
 }
@@ -70,29 +88,25 @@ pub(super) struct Needs {
 impl Needs {
     pub(super) fn new(module: &Module, symbols: &mut Symbols) -> Self {
         let mut samplers = FxHashMap::default();
-        for global in module.globals.keys().filter(|&it| module.global_class(it) == S::UniformConstant) {
+        for global in module.globals.keys() {
             if let TypeKind::SampledImage(_) = module.kind(module.innermost_element(module.contents(global))) {
                 let wanted = symbols.global_name(global) + "_sampler";
                 samplers.insert(global, symbols.names.claim(&wanted, made(b's', global.index())));
             }
         }
         Self {
-            all: Vec::with_capacity(2 * module.globals.len()),
+            all: Vec::with_capacity(4 * module.globals.len()),
             of_function: vec![0..0; module.functions.len()],
             start: 0,
-            latest: vec![0; 2 * module.globals.len() + EXTRAS],
+            known: vec![Known::default(); 2 * module.globals.len() + EXTRAS],
             samplers,
-            printed: Vec::new(),
+            printed: Vec::with_capacity(module.functions.len()),
         }
     }
 
     #[inline]
     pub(super) fn note(&mut self, need: Need) {
-        let latest = &mut self.latest[match need {
-            Need::Extra(extra) => extra as usize,
-            Need::Global(global) => EXTRAS + 2 * global.index(),
-            Need::Sampler(global) => EXTRAS + 2 * global.index() + 1,
-        }];
+        let latest = &mut self.known[need.index()].latest;
         if *latest <= self.start {
             self.all.push(need);
             *latest = self.all.len();
@@ -158,6 +172,10 @@ impl Printer<'_> {
 
     /// Declares it as a function is passed it.
     pub(super) fn parameter_for(&mut self, need: Need) {
+        let (known, start) = (self.state.needs.known[need.index()].parameter.clone(), self.here());
+        if !known.is_empty() {
+            return self.state.out.bytes.extend_from_within(known);
+        }
         match need {
             Need::Extra(extra) => self.put(extra.spelling()[0]),
             Need::Global(global) if !self.is_resource(global) => {
@@ -168,5 +186,6 @@ impl Printer<'_> {
         }
         self.put(" ");
         self.need_name(need);
+        self.state.needs.known[need.index()].parameter = start..self.here();
     }
 }

@@ -2,10 +2,11 @@
 
 use spirula_grammar::{Code, StorageClass};
 use spirula_ir::{Op, Operand, Stride, Type, TypeKind};
+use spirula_passes::legalize::is_storage_buffer;
 
+use super::Printer;
 use super::layout::{Spot, Vectors, is_laid_out};
 use super::needs::{Extra, Need};
-use super::{Printer, helpers};
 use crate::plan::Home;
 use crate::print::prelude::*;
 use crate::print::{INT, Node, Precedence, Shape, UINT};
@@ -21,6 +22,8 @@ pub(super) struct Place {
     is_pointer: bool,
     /// Whether it is an array of buffers, whose elements are pointers.
     is_descriptors: bool,
+    /// Whether it lies in a buffer in the `constant` address space.
+    is_constant: bool,
     /// The column of a row-major matrix, which is written after the row.
     column: Option<Column>,
 }
@@ -70,10 +73,12 @@ impl Printer<'_> {
             }
         };
         let (spot, start) = (Spot::anywhere(ty), self.here());
-        let mut place = Place { spot, start, class, is_pointer: false, is_descriptors: false, column: None };
+        let mut place =
+            Place { spot, start, class, is_pointer: false, is_descriptors: false, is_constant: false, column: None };
         match pointer {
             Operand::Global(global) => {
                 self.need(Need::Global(global));
+                place.is_constant = is_laid_out(class) && !is_storage_buffer(self.module, global);
                 place.is_descriptors = is_laid_out(class) && self.module.as_struct(ty).is_none();
             }
             Operand::Local(local) if self.is_reference(local) => self.name(self.plan.name(local)),
@@ -119,7 +124,8 @@ impl Printer<'_> {
             }
             (_, Some(Column { index: column, matrix })) => {
                 if let Some(stride) = matrix.clipped_stride {
-                    self.clipped_part(place, index, stride);
+                    let row = self.shape(whole.ty).times(matrix.lanes);
+                    self.clipped_part(place, index, stride, |this| this.stored_vector(row, !matrix.extent.is_plain));
                 } else {
                     self.subscript(index, matrix.count);
                     self.put(if matrix.padding > 0 { ".spirula_value" } else { "" });
@@ -128,7 +134,7 @@ impl Printer<'_> {
                 return next;
             }
             _ if let Some(stride) = whole.clipped_stride(module) => {
-                self.clipped_part(place, index, stride);
+                self.clipped_part(place, index, stride, |this| this.stored_name(next.spot));
                 return next;
             }
             (TypeKind::Array { length, .. }, _) if place.is_descriptors => {
@@ -144,14 +150,18 @@ impl Printer<'_> {
         next
     }
 
-    fn clipped_part(&mut self, first: Place, index: Operand, stride: u32) {
-        self.put(", ");
+    /// A part of a clipped array or matrix, whose type `name` writes.
+    fn clipped_part(&mut self, first: Place, index: Operand, stride: u32, name: impl FnOnce(&mut Self)) {
+        let space = if first.is_constant { "constant " } else { "device " };
+        self.put(" + ");
         self.value(index, Precedence::Multiplicative);
         self.put(" * ");
         self.number(stride);
+        self.put(")");
         self.enclose(first.start, |this| {
-            this.helper(helpers::AFTER);
-            this.put("(");
+            this.put_all(["(*(", space]);
+            name(this);
+            this.put_all(["*)((", space, "uchar*)&"]);
         });
     }
 
@@ -285,7 +295,15 @@ impl Printer<'_> {
             self.number(stride);
         }
         self.put("))");
-        Place { spot: Spot::anywhere(ty), start, class, is_pointer: true, is_descriptors: false, column: None }
+        Place {
+            spot: Spot::anywhere(ty),
+            start,
+            class,
+            is_pointer: true,
+            is_descriptors: false,
+            is_constant: false,
+            column: None,
+        }
     }
 
     /// `OpPtrDiff`, in elements.

@@ -47,10 +47,12 @@ const MACROS: [&str; 16] = [
 const FAMILIES: [&str; 8] =
     ["atomic_", "memory_order", "memory_coherence", "thread_scope", "simd_", "simdgroup_", "quad_", "unpack_"];
 
+#[inline]
 fn is_in_family(name: &str, families: &[&str]) -> bool {
-    name.contains('_')
+    // Each has an underscore near its start, which most names lack.
+    name.bytes().take(10).any(|it| it == b'_')
         && !name.ends_with(|it: char| it.is_ascii_digit())
-        && families.iter().any(|it| name.starts_with(it))
+        && families.iter().any(|it| it.as_bytes().first() == name.as_bytes().first() && name.starts_with(it))
 }
 
 /// For members, which hide only what their struct names.

@@ -135,21 +135,63 @@ impl Printer<'_> {
             C::GroupNonUniformBitwiseXor | C::GroupNonUniformLogicalXor => "xor",
             _ => return self.refuse(code),
         };
+        if own.bits == 64 {
+            return self.refuse(format_args!("{code} on 64 bits"));
+        }
         let prefix = match (scan, name, cluster) {
-            (GroupOperation::ClusteredReduce, _, Some(1)) => return self.value(x, context),
-            _ if own.bits == 64 => return self.refuse(format_args!("{code} on 64 bits")),
-            (GroupOperation::Reduce, ..) => "simd_",
-            (GroupOperation::ClusteredReduce, _, Some(4)) => "quad_",
-            (GroupOperation::InclusiveScan, "sum" | "product", _) => "simd_prefix_inclusive_",
-            (GroupOperation::ExclusiveScan, "sum" | "product", _) => "simd_prefix_exclusive_",
+            (GroupOperation::Reduce, ..) => Some("simd_"),
+            (GroupOperation::ClusteredReduce, _, Some(4)) => Some("quad_"),
+            (GroupOperation::InclusiveScan, "sum" | "product", _) => Some("simd_prefix_inclusive_"),
+            (GroupOperation::ExclusiveScan, "sum" | "product", _) => Some("simd_prefix_exclusive_"),
+            (GroupOperation::ClusteredReduce, _, Some(..=64))
+            | (GroupOperation::InclusiveScan | GroupOperation::ExclusiveScan, _, None) => None,
             _ => return self.refuse(format_args!("{code} with this {scan}")),
         };
         // Only extremes need a sign.
         let sign = required_sign(node.op).or(Some(false));
         let shape = if own.base == Base::Bool { UINT.times(own.lanes) } else { own.signed(sign) };
-        self.convert(shape, own, context, |this, _| {
-            this.put_all([prefix, name]);
-            this.arguments([(x, shape)]);
+        self.convert(shape, own, context, |this, _| match prefix {
+            Some(prefix) => {
+                this.put_all([prefix, name]);
+                this.arguments([(x, shape)]);
+            }
+            None => this.fold(name, (x, shape), scan, cluster),
         });
+    }
+
+    /// A reduction or scan that Metal has no function for.
+    fn fold(&mut self, name: &str, (x, shape): (Operand, Shape), scan: GroupOperation, cluster: Option<u32>) {
+        h::FOLDS.into_iter().filter(|it| it.0.strip_prefix("fold_") == Some(name)).for_each(|it| self.helper(it));
+        self.put("(");
+        self.value_as(x, shape, Precedence::Lowest);
+        self.put(", ");
+        self.splat(shape, identity(name, shape), Precedence::Lowest);
+        self.put(", ");
+        self.need(Need::Extra(Extra::Lane));
+        self.put(", ");
+        if let Some(size) = cluster {
+            self.number(size);
+            return self.put("u, 64u)");
+        }
+        self.need(Need::Extra(Extra::Width));
+        self.put(", ");
+        self.need(Need::Extra(Extra::Lane));
+        self.put(if scan == GroupOperation::InclusiveScan { " + 1u)" } else { ")" });
+    }
+}
+
+/// The bits of what changes nothing in a reduction.
+fn identity(name: &str, shape: Shape) -> u64 {
+    let (all, sign) = (u64::MAX >> (64 - shape.bits), 1 << (shape.bits - 1));
+    let [one, infinity] = if shape.bits == 16 { [0x3C00, 0x7C00] } else { [0x3F80_0000, 0x7F80_0000] };
+    match (name, shape.base) {
+        ("product", Base::Float) => one,
+        ("product", _) => 1,
+        ("min", Base::Float) => infinity,
+        ("max", Base::Float) => infinity | sign,
+        ("min", Base::Int) => all ^ sign,
+        ("max", Base::Int) => sign,
+        ("min" | "and", _) => all,
+        _ => 0,
     }
 }

@@ -47,13 +47,13 @@ impl<'a> Statements<'a> for Printer<'a> {
             Code::Return => self.put("return"),
             Code::ReturnValue => {
                 self.put("return ");
-                self.value(operands[0], Precedence::Lowest);
+                self.last_value(operands[0]);
             }
             Code::CompositeInsert | Code::VectorInsertDynamic => {
                 self.value(local.into(), Precedence::Postfix);
                 self.parts(node.ty, &operands[2..]);
                 self.put(" = ");
-                self.value(operands[usize::from(code == Code::VectorInsertDynamic)], Precedence::Lowest);
+                self.last_value(operands[usize::from(code == Code::VectorInsertDynamic)]);
             }
             Code::DemoteToHelperInvocation => self.put("discard_fragment()"),
             // That only demotes, so a loop that counts on it to end needs the return.
@@ -136,11 +136,22 @@ impl Printer<'_> {
             || pointee.is_some_and(|it| self.module.kind(it) == TypeKind::RayQuery)
     }
 
+    /// A statement that ended in a brace would be taken for a block.
+    fn last_value(&mut self, value: Operand) {
+        let start = self.here();
+        self.value(value, Precedence::Lowest);
+        if self.state.out.bytes.ends_with(b"}") {
+            self.enclose(start, |this| this.put("("));
+        }
+    }
+
     fn leave_function(&mut self) {
         self.put("return");
         if self.state.result != Type::VOID {
             self.put(" ");
-            self.zero(self.state.result, Precedence::Lowest);
+            self.group(self.module.is_aggregate(self.state.result), |this| {
+                this.zero(this.state.result, Precedence::Lowest)
+            });
         }
     }
 

@@ -154,7 +154,7 @@ impl Printer<'_> {
         }
     }
 
-    fn stored_vector(&mut self, shape: Shape, is_packed: bool) {
+    pub(super) fn stored_vector(&mut self, shape: Shape, is_packed: bool) {
         // This one has no name of its own.
         if is_packed && (shape.base, shape.bits) == (Base::Uint, 64) {
             self.put("packed_vec<ulong, ");

@@ -3,6 +3,8 @@
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL EXTENSION __cl_clang_non_portable_kernel_param_types : enable
 
+#define __METAL_VERSION__ 320
+
 #define device __attribute__((address_space(11)))
 #define object_data __attribute__((address_space(12)))
 #define constant const __global
@@ -49,6 +51,8 @@ typedef short int16_t;
 typedef int int32_t;
 typedef long int64_t, ptrdiff_t;
 
+extern "C" void host_note_index();
+
 namespace checker {
 
 template <bool, class T = int> struct only_if {};
@@ -72,8 +76,9 @@ namespace metal {
 template <class T, size_t N> struct array {
     static_assert(N > 0, "an array has at least one element");
     T elements[N];
-    constexpr T &operator[](size_t index) { return elements[index]; }
-    constexpr const T &operator[](size_t index) const { return elements[index]; }
+    constexpr T &operator[](size_t index) { return elements[noted(index)]; }
+    constexpr const T &operator[](size_t index) const { return elements[noted(index)]; }
+    static constexpr size_t noted(size_t index) { return index < N ? index : (host_note_index(), index); }
     constexpr size_t size() const { return N; }
 };
 

@@ -2,7 +2,7 @@
 
 namespace checker {
 
-// The parts of an array, matrix or vector. A struct whose first member is `value` pads an element.
+// The parts of an array, matrix or vector. A struct that starts with `spirula_value` only pads an element.
 template <class T, class = int> struct unpadded { typedef T type; };
 template <class T> struct unpadded<T, typename only_if<__builtin_offsetof(T, spirula_value) == 0>::type> {
     typedef decltype(T::spirula_value) type;
@@ -20,8 +20,5 @@ template <class T, int N, bool Packed> struct parts<vector<T, N, Packed>> : repe
 
 template <class T> using part = typename parts<T>::part;
 template <class T> constexpr bool repeats(size_t count, size_t stride) { return parts<T>::count == count && parts<T>::stride == stride; }
-
-template <class T> struct pointed { typedef void type; };
-template <class T> struct pointed<device T *> { typedef T type; };
 
 } // namespace checker

@@ -47,6 +47,9 @@ inline float smooth(float t) { return t * t * (3.0f - 2.0f * t); }
     METAL_3(T, V, clamp, x < y ? y : x > z ? z : x) \
     METAL_2(T, V, addsat, checker::saturated<T>(__int128(x) + y)) \
     METAL_2(T, V, subsat, checker::saturated<T>(__int128(x) - y)) \
+    METAL_2(T, V, absdiff, T(x < y ? ulong(y) - ulong(x) : ulong(x) - ulong(y))) \
+    METAL_2(T, V, hadd, T((__int128(x) + y) >> 1)) \
+    METAL_2(T, V, rhadd, T((__int128(x) + y + 1) >> 1)) \
     METAL_2(T, V, mulhi, T((unsigned __int128)(x) * (unsigned __int128)(y) >> checker::width<T>)) \
     METAL_1(T, V, popcount, __builtin_popcountl(checker::bits_of(x))) \
     METAL_1(T, V, clz, x ? __builtin_clzl(checker::bits_of(x)) - 64 + checker::width<T> : checker::width<T>) \
@@ -99,6 +102,7 @@ inline float smooth(float t) { return t * t * (3.0f - 2.0f * t); }
     inline B isnan(V a) METAL_LANES(B, METAL_X(T), x != x) \
     inline B isinf(V a) METAL_LANES(B, METAL_X(T), __builtin_isinf(float(x))) \
     inline B isfinite(V a) METAL_LANES(B, METAL_X(T), __builtin_isfinite(float(x))) \
+    inline B isnormal(V a) METAL_LANES(B, METAL_X(T), __builtin_isnormal(x)) \
     inline B signbit(V a) METAL_LANES(B, METAL_X(T), __builtin_signbit(float(x))) \
     inline B isordered(V a, V b) METAL_LANES(B, METAL_XY(T), x == x && y == y) \
     inline B isunordered(V a, V b) METAL_LANES(B, METAL_XY(T), x != x || y != y) \

@@ -7,6 +7,8 @@ void host_barrier();
 // One of the numbers that place the current thread, in the order of `checker::place`.
 uint host_place(int index);
 ulong host_buffer(int index);
+// The bits that the pipeline gives a function constant, or -1.
+long host_constant(uint id);
 }
 
 namespace checker {
@@ -14,6 +16,11 @@ namespace checker {
 enum place { group = 0, in_group = 3, groups = 6, group_size = 9, index_in_group = 12, simd_width };
 
 inline uint3 axes(int first) { return uint3(host_place(first), host_place(first + 1), host_place(first + 2)); }
+
+template <class T> T function_constant(uint id) {
+    if constexpr (sizeof(T) == 4) return as_type<T>(uint(host_constant(id)));
+    return T(host_constant(id));
+}
 
 // What a kernel's parameter with each attribute is given.
 inline uint3 threadgroup_position_in_grid() { return axes(group); }

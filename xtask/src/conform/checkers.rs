@@ -67,7 +67,7 @@ impl Output {
 pub(crate) struct Checkers {
     /// The conda environment.
     pub(super) prefix: PathBuf,
-    cache: Cache,
+    pub(super) cache: Cache,
     spirv_tools_version: String,
     glslang: Pool,
     lavapipe: Pool,
@@ -160,12 +160,21 @@ impl Checkers {
 
     /// The JSON of `spirv-cross --reflect`.
     pub(crate) fn reflect_with_spirv_cross(&self, module: &[u8]) -> Result<Answer<Vec<u8>>> {
+        self.spirv_cross(module, &["--reflect"])
+    }
+
+    /// The text of `spirv-cross --msl`, with these further flags.
+    pub(crate) fn msl_of_spirv_cross(&self, module: &[u8], flags: &[&str]) -> Result<Answer<Vec<u8>>> {
+        self.spirv_cross(module, &[&["--msl"], flags].concat())
+    }
+
+    fn spirv_cross(&self, module: &[u8], flags: &[&str]) -> Result<Answer<Vec<u8>>> {
         // Debian's build does not tell its version, so the program's bytes stand for that.
         static BUILD: OnceLock<Option<Key>> = OnceLock::new();
         let build = BUILD.get_or_init(|| Some(Key::new([&fs::read(SPIRV_CROSS).ok()?[..]])));
         let build = build.context("spirv-cross is missing; run .ci/install-checkers")?;
-        let key = Key::new([&build.bytes()[..], b"--reflect", module]);
-        self.answer(key, Command::new(SPIRV_CROSS).args(["-", "--reflect"]), module).map(Output::into_result)
+        let key = Key::new([&build.bytes()[..], flags.join(" ").as_bytes(), module]);
+        self.answer(key, Command::new(SPIRV_CROSS).arg("-").args(flags), module).map(Output::into_result)
     }
 
     /// What glslang makes of Vulkan GLSL, for Vulkan 1.3.
@@ -253,14 +262,14 @@ fn package_version(prefix: &Path, package: &str) -> Result<String> {
     bail!("{package} is not installed")
 }
 
-fn debian_version(package: &str) -> Result<String> {
+pub(super) fn debian_version(package: &str) -> Result<String> {
     let output = Command::new("dpkg-query").args(["--show", package]).output().context("dpkg-query")?;
     ensure!(output.status.success(), "{package} is not installed");
     Ok(String::from_utf8(output.stdout)?)
 }
 
 /// Also tells whether the program exited by itself. Its streams are files, which cannot fill up as pipes do.
-fn capture(command: &mut Command, input: &[u8]) -> Result<(Output, bool)> {
+pub(super) fn capture(command: &mut Command, input: &[u8]) -> Result<(Output, bool)> {
     let (mut stdin, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
     stdin.write_all(input)?;
     stdin.rewind()?;

@@ -13,6 +13,7 @@ mod corpus;
 mod dxil_on_cpu;
 mod known;
 mod library;
+mod metal;
 mod open_gl;
 mod programs;
 mod routes;

@@ -2,6 +2,7 @@
 
 use spirula::binary::{Binary, LiteralString};
 use spirula::grammar::{Code, ExecutionModel, FunctionControl, LoopControl, SelectionControl, TargetEnv};
+use spirula::reflect::{self, Scalar};
 use spirula::{ErrorKind, Options, Target};
 
 use super::context::Context;
@@ -81,6 +82,24 @@ pub(crate) fn entry_point(module: &Module) -> Option<(ExecutionModel, String)> {
 pub(crate) fn convert(module: &Module, options: Options) -> Verdict<(ExecutionModel, spirula::Output)> {
     let (stage, name) = entry_point(module).ok_or_else(|| miss("unsupported", "no entry point"))?;
     Ok((stage, spirula::convert(&module.bytes, &options.entry_point(name)).map_err(refusal)?))
+}
+
+/// Sets each of these `SpecId`s to its bits, for a target that fixes constants when it converts.
+pub(crate) fn specialized(mut options: Options, module: &Module, values: &[(u32, u32)]) -> Verdict<Options> {
+    if values.is_empty() {
+        return Ok(options);
+    }
+    for constant in
+        reflect::module(&module.bytes, &reflect::Options::default()).map_err(anyhow::Error::from)?.spec_constants
+    {
+        let Some(&(id, bits)) = values.iter().find(|it| it.0 == constant.id) else { continue };
+        options = match constant.scalar {
+            Scalar::Bool => options.specialize(id, bits != 0),
+            Scalar::Float(_) => options.specialize(id, f32::from_bits(bits)),
+            _ => options.specialize(id, format!("{bits:#x}")),
+        };
+    }
+    Ok(options)
 }
 
 /// Our GLSL, compiled by glslang. Text that does not compile is kept as the item `item`.

@@ -113,6 +113,11 @@ impl<'a> Reference<'a> {
         })
     }
 
+    /// What [`compare_results`](Self::compare_results) will ask to have run.
+    pub(crate) fn jobs(&self) -> impl Iterator<Item = &Job> {
+        self.runs.iter().map(|(plan, _)| &plan.job)
+    }
+
     /// Whether the jobs dispatch on plain buffers alone, with no shared memory that would have to start as zeros.
     pub(crate) fn needs_only_buffers(&self) -> bool {
         let is_plain = |it: &Resource| matches!(it.shape, Shape::Buffer { .. }) && it.links.is_empty();

@@ -7,7 +7,6 @@ use ash::vk::{self, DescriptorType as D};
 use serde_bytes::ByteBuf;
 use spirula::bindings::BindingMap;
 use spirula::hlsl::SPECIAL_SPACE;
-use spirula::reflect::{self, Scalar};
 use spirula::{Options, Output, Target};
 
 use super::{cases, dxil, hlsl, programs};
@@ -274,21 +273,7 @@ fn attempt(context: &Context<'_>, way: Way, module: &Module, reference: &Referen
 
 /// Direct3D has no specialization, so the pipeline's values go into the translation.
 fn specialized(way: Way, module: &Module, job: &Job) -> Verdict<Options> {
-    let (mut options, values) = (way.options(), &job.shaders[0].specialization);
-    if values.is_empty() {
-        return Ok(options);
-    }
-    for constant in
-        reflect::module(&module.bytes, &reflect::Options::default()).map_err(anyhow::Error::from)?.spec_constants
-    {
-        let Some(&(id, bits)) = values.iter().find(|it| it.0 == constant.id) else { continue };
-        options = match constant.scalar {
-            Scalar::Bool => options.specialize(id, bits != 0),
-            Scalar::Float(_) => options.specialize(id, f32::from_bits(bits)),
-            _ => options.specialize(id, format!("{bits:#x}")),
-        };
-    }
-    Ok(options)
+    routes::specialized(way.options(), module, &job.shaders[0].specialization)
 }
 
 /// Binds what has become a plain texture as one, and adds the constant buffer of built-ins.

@@ -15,6 +15,8 @@ mod glsl;
 mod hlsl;
 mod ir_text;
 mod link;
+mod msl;
+mod msl_run;
 mod open_gl;
 mod open_gl_run;
 pub(super) mod optimize;
@@ -60,6 +62,9 @@ pub(super) const SUITES: &[Suite] = &[
     direct3d_run::HLSL_SAMPLE,
     dxil::SUITE,
     direct3d_run::DXIL_SAMPLE,
+    msl::HEADER,
+    msl::SAMPLE,
+    msl_run::SAMPLE,
     wgsl::SUITE,
     wgsl_run::SAMPLE,
     disassemble::SUITE,
@@ -80,6 +85,9 @@ pub(super) const ON_REQUEST: &[Suite] = &[
     dxil::WHOLE,
     direct3d_run::DXIL_CORPUS,
     direct3d_run::DXIL_PROGRAMS,
+    msl::WHOLE,
+    msl_run::CORPUS,
+    msl_run::PROGRAMS,
     wgsl::OPTIMIZED,
     wgsl::PEER,
     wgsl_run::CORPUS,

@@ -8,6 +8,7 @@ mod corpus;
 mod dxc;
 mod jobs;
 mod measure;
+mod memory;
 mod spirv_tools;
 
 use std::num::NonZeroUsize;

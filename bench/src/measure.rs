@@ -2,6 +2,7 @@
 //!
 //! An untimed pass finds the modules that both sides accept, and warms them up. The sides then take turns at the whole
 //! set, and each keeps its least thread CPU time. A megabyte is 10^6 bytes of binary SPIR-V, whatever the job reads.
+//! One more untimed pass finds each side's peak of heap.
 
 use std::hint::black_box;
 use std::num::NonZeroUsize;
@@ -12,6 +13,7 @@ use anyhow::ensure;
 use cpu_time::ThreadTime;
 
 use crate::corpus::{Corpus, Module};
+use crate::memory;
 
 pub struct Bench {
     pub corpora: Vec<Corpus>,
@@ -54,6 +56,8 @@ impl Bench {
                     peer_time = peer_time.min(time(&inputs, &mut peer));
                 }
             }
+            let our_peak = peak(&inputs, &mut ours);
+            let peer_peak = if self.alone { 0.0 } else { peak(&inputs, &mut peer) };
             let megabytes = sizes.iter().sum::<usize>() as f64 / 1e6;
             let [our_speed, peer_speed] = [our_time, peer_time].map(|time| megabytes / time.as_secs_f64());
             let (any, both) = (!inputs.is_empty(), !inputs.is_empty() && !self.alone);
@@ -67,6 +71,8 @@ impl Bench {
                 &figure(any, our_speed),
                 &figure(both, peer_speed),
                 &figure(both, our_speed / peer_speed),
+                &figure(any, our_peak),
+                &figure(both, peer_peak),
             ]);
             has_run |= any;
         }
@@ -84,6 +90,11 @@ fn peer_accepts<T>(run: impl FnOnce() -> Option<T>) -> bool {
     matches!(result, Ok(Some(_)))
 }
 
+/// The most kilobytes of heap that any one input takes.
+fn peak<I, T>(inputs: &[I], run: &mut impl FnMut(&I) -> Option<T>) -> f64 {
+    inputs.iter().map(|input| memory::peak(|| run(input))).max().unwrap_or(0) as f64 / 1e3
+}
+
 fn time<I, T>(inputs: &[I], run: &mut impl FnMut(&I) -> Option<T>) -> Duration {
     let start = ThreadTime::now();
     for input in inputs {
@@ -93,9 +104,11 @@ fn time<I, T>(inputs: &[I], run: &mut impl FnMut(&I) -> Option<T>) -> Duration {
 }
 
 pub fn print_heading() {
-    print_row(["job", "corpus", "peer", "modules", "MB", "Spirula MB/s", "peer MB/s", "ratio"]);
+    print_row(["job", "corpus", "peer", "modules", "MB", "Spirula MB/s", "peer MB/s", "ratio", "our kB", "peer kB"]);
 }
 
-fn print_row([job, corpus, peer, modules, size, our_speed, peer_speed, ratio]: [&str; 8]) {
-    println!("{job:<12} {corpus:<9} {peer:<12} {modules:>9} {size:>6} {our_speed:>13} {peer_speed:>10} {ratio:>7}");
+fn print_row([job, corpus, peer, modules, size, our_speed, peer_speed, ratio, our_peak, peer_peak]: [&str; 10]) {
+    println!(
+        "{job:<12} {corpus:<9} {peer:<12} {modules:>9} {size:>6} {our_speed:>13} {peer_speed:>10} {ratio:>7} {our_peak:>9} {peer_peak:>9}"
+    );
 }

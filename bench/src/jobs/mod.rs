@@ -4,6 +4,7 @@
 mod dxil;
 #[cfg(feature = "translators")]
 mod glsl;
+mod growth;
 #[cfg(feature = "translators")]
 mod hlsl;
 mod link;
@@ -22,6 +23,7 @@ use crate::measure::Bench;
 type Job = fn(&Bench) -> anyhow::Result<()>;
 
 pub const JOBS: &[(&str, Job)] = &[
+    ("walk", words::walk),
     ("decode", words::decode),
     ("owned", words::parse_owned),
     ("requirements", words::requirements),
@@ -42,4 +44,5 @@ pub const JOBS: &[(&str, Job)] = &[
     ("bindings", reflect::bindings),
     ("link", link::run),
     ("opt", optimize::run),
+    ("growth", growth::run),
 ];

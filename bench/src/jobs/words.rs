@@ -6,6 +6,13 @@ use crate::corpus::Module;
 use crate::measure::Bench;
 use crate::spirv_tools::SpirvTools;
 
+/// The limit for every other job: stepping from one instruction to the next.
+pub fn walk(bench: &Bench) -> anyhow::Result<()> {
+    let tools = SpirvTools::load()?;
+    let ours = |module: &Module| Some(Binary::from_words(module.words()).ok()?.instructions().count());
+    bench.compare("walk", ours, "SPIRV-Tools", |module| tools.parse(module.words()))
+}
+
 pub fn decode(bench: &Bench) -> anyhow::Result<()> {
     let tools = SpirvTools::load()?;
     bench.compare("decode", decode_operands, "SPIRV-Tools", |module| tools.parse(module.words()))

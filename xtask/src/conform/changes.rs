@@ -15,11 +15,18 @@ pub(crate) struct Changes {
     /// The seed of the first; the others count up from it
     #[arg(long, value_name = "SEED", default_value_t = 0)]
     first_change: u32,
+    /// How many damaged modules to run every part on
+    #[arg(long, value_name = "COUNT", default_value_t = 4_000)]
+    damaged: u32,
 }
 
 impl Changes {
     pub(crate) fn seeds(&self) -> Vec<u64> {
         (u64::from(self.first_change)..).take(self.count as usize).collect()
+    }
+
+    pub(crate) fn damage_seeds(&self) -> Vec<u64> {
+        (u64::from(self.first_change)..).take(self.damaged as usize).collect()
     }
 }
 

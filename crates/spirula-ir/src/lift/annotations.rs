@@ -67,7 +67,7 @@ impl Lifter<'_> {
                 // The usual ones need no look at the grammar.
                 let operands = match (kind, parameters) {
                     (D::Block | D::BufferBlock | D::NonWritable | D::Flat | D::RelaxedPrecision, []) => List::EMPTY,
-                    (D::Location | D::Binding | D::DescriptorSet | D::BuiltIn | D::SpecId, &[word]) => {
+                    (D::Location | D::Binding | D::DescriptorSet | D::SpecId, &[word]) => {
                         self.module.add_list(&[Operand::Literal(word)])
                     }
                     _ => self.read_list(instruction, skip)?,

@@ -5,6 +5,7 @@ mod build;
 mod builder;
 mod cases;
 mod corpus;
+mod damage;
 mod differential;
 mod direct3d_run;
 mod directx;
@@ -43,6 +44,7 @@ pub(super) const SUITES: &[Suite] = &[
     requirements::SUITE,
     validate::SUITE,
     validate::CHANGES,
+    damage::SUITE,
     reflect::SUITE,
     reflect_cross::SUITE,
     glsl::SUITE,

@@ -12,6 +12,7 @@ pub(crate) mod mesa;
 pub(crate) mod naga;
 mod pool;
 pub(crate) mod tint;
+mod spirula;
 
 // These two share a macro.
 #[macro_use]
@@ -44,12 +45,15 @@ pub(crate) enum Service {
     DxilSpirv,
     Naga,
     Tint,
+    /// Our own, on damaged modules.
+    Spirula,
 }
 
 impl Service {
     /// The code that shapes its answers, so that the cache forgets them when that changes.
     fn sources(self) -> &'static [&'static str] {
         match self {
+            Self::Spirula => &[],
             Self::Glslang => &[include_str!("glslang.rs")],
             Self::Lavapipe => lavapipe::SOURCES,
             Self::Mesa => mesa::SOURCES,
@@ -74,6 +78,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         Service::Glslang => {
             let glslang = glslang::Glslang::load(&arguments.prefix)?;
             serve(|request| glslang.compile(&request))
+        }
+        Service::Spirula => {
+            spirula::limit_memory()?;
+            serve(|request| spirula::run_every_part(&request))
         }
         Service::Lavapipe => {
             let device = lavapipe::Device::open()?;

@@ -67,6 +67,12 @@ impl Pool {
         reply.map_or_else(|death| Ok(Err(death)), |reply| Ok(postcard::from_bytes(&reply)?))
     }
 
+    /// As [`ask`](Self::ask), with no cache.
+    pub(crate) fn ask_afresh<A: DeserializeOwned>(&self, request: &impl Serialize) -> Result<Answer<A>> {
+        let reply = self.exchange(&postcard::to_stdvec(request)?)?;
+        reply.map_or_else(|death| Ok(Err(death)), |reply| Ok(postcard::from_bytes(&reply)?))
+    }
+
     fn exchange(&self, request: &[u8]) -> Result<Answer<Vec<u8>>> {
         let idle = self.idle().pop();
         let mut worker = idle.map_or_else(|| self.start(), Ok)?;

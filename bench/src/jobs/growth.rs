@@ -1,0 +1,97 @@
+//! What ten times the size costs each job, on modules that are large in one way.
+
+use std::hint::black_box;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use cpu_time::ThreadTime;
+use spirula::binary::Binary;
+use spirula::grammar::TargetEnv;
+use spirula::text::{self, AssembleOptions, DisassembleOptions};
+use spirula::{Options, Target, link, opt, reflect, validate};
+
+use crate::measure::Bench;
+use crate::memory;
+
+/// The shapes of `grow.py`, each with the smaller of its two sizes.
+const SHAPES: [(&str, u32); 12] = [
+    ("line", 2000),
+    ("ifs", 1000),
+    ("nest", 100),
+    ("loops", 500),
+    ("switch", 1000),
+    ("locals", 500),
+    ("funcs", 1000),
+    ("calls", 1000),
+    ("calltree", 1000),
+    ("structs", 25),
+    ("structchain", 25),
+    ("block", 2),
+];
+
+const TARGETS: [&str; 9] = ["spv", "ir", "glsl", "glsl450", "essl100", "hlsl", "msl", "wgsl", "dxil"];
+
+struct Input {
+    assembly: String,
+    bytes: Vec<u8>,
+}
+
+/// Gives whether it took the module.
+type Job = Box<dyn Fn(&Input) -> bool>;
+
+pub fn run(bench: &Bench) -> anyhow::Result<()> {
+    let jobs = jobs()?;
+    println!("\nTime and heap at ten times N, as multiples of those at N. A star marks a refusal at the larger size.");
+    println!("{:<12}{}", "shape", jobs.iter().map(|job| format!("{:>11}", job.0)).collect::<String>());
+    for (shape, size) in SHAPES {
+        let inputs = [grow(shape, size)?, grow(shape, 10 * size)?];
+        print!("{shape:<12}");
+        for (_, job) in &jobs {
+            let mut times = [Duration::MAX; 2];
+            for _ in 0..bench.rounds.get() {
+                for (least, input) in times.iter_mut().zip(&inputs) {
+                    let start = ThreadTime::now();
+                    black_box(job(input));
+                    *least = start.elapsed().min(*least);
+                }
+            }
+            let [small, large] = inputs.each_ref().map(|input| memory::peak(|| job(input)) as f64);
+            let star = if job(&inputs[1]) { "" } else { "*" };
+            print!("{:>11}", format!("{star}{:.1}/{:.1}", times[1].div_duration_f64(times[0]), large / small));
+        }
+        println!();
+    }
+    Ok(())
+}
+
+fn jobs() -> anyhow::Result<Vec<(&'static str, Job)>> {
+    let rules = validate::Options::new(TargetEnv::from_name("vulkan1.3").context("no such environment")?);
+    let disassemble = |it: &Input| {
+        Binary::from_bytes(&it.bytes).is_ok_and(|it| text::disassemble(&it, &DisassembleOptions::default()).is_ok())
+    };
+    let link = |it: &Input| link::Input::new("", &it.bytes).and_then(|it| link::modules([&it], &Default::default()));
+    let mut jobs: Vec<(_, Job)> = vec![
+        ("dis", Box::new(disassemble)),
+        ("as", Box::new(|it| text::assemble(&it.assembly, &AssembleOptions::default()).is_ok())),
+        ("val", Box::new(move |it| validate::module(&it.bytes, &rules).is_ok())),
+        ("reflect", Box::new(|it| reflect::module(&it.bytes, &reflect::Options::default()).is_ok())),
+        ("link", Box::new(move |it| link(it).is_ok())),
+        ("opt", Box::new(|it| opt::optimize(&it.bytes, &opt::Options::new(opt::Goal::Speed)).is_ok())),
+    ];
+    for name in TARGETS {
+        let options = Options::new(*Target::ALL.iter().find(|it| it.name() == name).context(name)?);
+        jobs.push((name, Box::new(move |it| spirula::convert(&it.bytes, &options).is_ok())));
+    }
+    Ok(jobs)
+}
+
+fn grow(shape: &str, size: u32) -> anyhow::Result<Input> {
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/tools/grow.py");
+    let output = Command::new("python3").arg(script).args([shape, &size.to_string()]).output()?;
+    ensure!(output.status.success(), "grow.py fails: {}", String::from_utf8_lossy(&output.stderr));
+    let assembly = String::from_utf8(output.stdout)?;
+    let words = text::assemble(&assembly, &AssembleOptions::default())?;
+    Ok(Input { assembly, bytes: bytemuck::cast_slice(&words).to_vec() })
+}

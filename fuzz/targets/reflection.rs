@@ -1,0 +1,5 @@
+#![no_main]
+
+use spirula_stress::parts;
+
+spirula_fuzz::target!(parts::reflect);

@@ -38,7 +38,7 @@ pub fn run(bench: &Bench) -> anyhow::Result<()> {
     compare(&libclc, "link library", &[], true)
 }
 
-fn ours(modules: &[&[u32]], create_library: bool) -> Option<Vec<u32>> {
+fn ours(modules: &[&[u32]], create_library: bool) -> Option<Vec<u8>> {
     let inputs: Option<Vec<_>> = modules.iter().map(|words| Input::new("", bytemuck::cast_slice(words)).ok()).collect();
     let mut options = Options::default();
     (options.create_library, options.allow_partial_linkage) = (create_library, true);

@@ -10,6 +10,7 @@ pub struct Error(Box<(ErrorKind, Option<usize>)>);
 impl Error {
     /// An error in the instruction that starts at word `offset`.
     #[cold]
+    #[doc(hidden)]
     pub fn at(offset: usize, kind: ErrorKind) -> Self {
         Self(Box::new((kind, Some(offset))))
     }

@@ -51,6 +51,7 @@ mod writer;
 
 pub use error::{Error, ErrorKind, Foreign};
 pub use evaluate::{Constant, Constants, Scalar, ScalarType, Unfoldable, evaluate};
+#[doc(hidden)]
 pub use id_map::IdMap;
 pub use index::{Definitions, LazyContext};
 pub use module::{Annotation, Function, Module};

@@ -55,6 +55,7 @@ impl<'a> RawInstruction<'a> {
     ///
     /// This is the quickest way to them. On `None`, use [`for_each_operand`](Self::for_each_operand).
     #[inline]
+    #[doc(hidden)]
     pub fn plain_operands(self, skip: usize) -> Option<impl ExactSizeIterator<Item = (OperandKind, u32)>> {
         let shape = Shape::of(self.code(), self.operand_words().len())?;
         let words = self.operand_words().get(skip..)?.iter().enumerate();

@@ -40,7 +40,9 @@ pub use entry::{Availability, Entry, OperandSpec, Quantifier, Table};
 pub use generated::names::*;
 pub use generator::Generator;
 pub use kind::{Category, Enumerant};
+#[doc(hidden)]
 pub use stage::EntryChoice;
+#[doc(hidden)]
 pub use suggest::near_miss;
 pub use target_env::TargetEnv;
 pub use version::Version;

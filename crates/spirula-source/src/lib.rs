@@ -4,24 +4,38 @@
 //! plan once. What a language cannot express is refused by name.
 
 #![forbid(unsafe_code)]
+// Each printer leaves some of what they share unused.
+#![cfg_attr(not(all(feature = "glsl", feature = "hlsl", feature = "msl", feature = "wgsl")), allow(unused))]
 
+#[cfg(feature = "glsl")]
 mod glsl;
+#[cfg(feature = "hlsl")]
 mod hlsl;
+#[cfg(feature = "msl")]
 mod msl;
 mod names;
+mod options;
 mod plan;
 mod print;
 mod text;
+#[cfg(feature = "wgsl")]
 mod wgsl;
 
-pub use glsl::{GlslOptions, Producer, Profile, glsl};
+#[cfg(feature = "glsl")]
+pub use glsl::glsl;
+#[cfg(feature = "hlsl")]
 pub use hlsl::{directx_bindings, hlsl};
-pub use msl::{MetalSlot, MetalTable, MetalVersion, MslOptions, Platform, msl};
+#[cfg(feature = "msl")]
+pub use msl::msl;
+pub use options::glsl::{GlslOptions, Producer, Profile};
+pub use options::msl::{MetalSlot, MetalTable, MetalVersion, MslOptions, Platform};
+pub use options::wgsl::{Placed, Placement, WgslOptions};
 pub use spirula_bindings as bindings;
 pub use spirula_directx::shader::{
     Bound, Domain, HlslOptions, Partitioning, Patch, Register, SPECIAL_SPACE, ShaderModel, Topology,
 };
-pub use wgsl::{Placed, Placement, WgslOptions, wgsl};
+#[cfg(feature = "wgsl")]
+pub use wgsl::wgsl;
 
 /// What a back end makes of a module.
 #[derive(Clone, Debug)]

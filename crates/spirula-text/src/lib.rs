@@ -18,6 +18,12 @@ mod hex;
 mod number;
 mod syntax;
 
-pub use asm::{AssembleError, AssembleOptions, assemble, assemble_bytes, decode_text, target_env_version};
-pub use dis::{Describer, DisassembleError, DisassembleOptions, describe, disassemble, disassemble_to_bytes};
-pub use hex::{HexError, is_hex_stream, parse_hex_stream};
+pub use asm::{AssembleError, AssembleOptions, assemble, assemble_bytes};
+#[doc(hidden)]
+pub use asm::{decode_text, target_env_version};
+#[doc(hidden)]
+pub use dis::Describer;
+pub use dis::{DisassembleError, DisassembleOptions, describe, disassemble, disassemble_to_bytes};
+#[doc(hidden)]
+pub use hex::is_hex_stream;
+pub use hex::{HexError, parse_hex_stream};

@@ -3,7 +3,8 @@ use spirula_source::{GlslOptions, Profile, Translation};
 
 use crate::bindings::BindingMap;
 use crate::error::public_error;
-use crate::{Error, Options, Target};
+use crate::target::Family;
+use crate::{Error, Options};
 
 /// Converts a module, in any [`Format`](crate::Format), to the target that `options` names.
 ///
@@ -25,7 +26,7 @@ pub fn convert(input: &[u8], options: &Options) -> Result<Output, Error> {
 }
 
 pub(crate) fn translate_ir(mut module: Module, options: &Options) -> Result<Output, spirula_ir::Error> {
-    let is_spirv = options.target.name() == "spv";
+    let is_spirv = options.target.family() == Family::Spirv;
     check_target_options(options)?;
     match options.entry_point.as_deref() {
         None if options.target.is_whole_module() => {}
@@ -43,50 +44,59 @@ pub(crate) fn translate_ir(mut module: Module, options: &Options) -> Result<Outp
         let settings = Settings { goal, keep_interface: true, keep_bindings: true, ..Settings::default() };
         optimize(&mut module, &settings, &mut |_| {})?;
     }
-    match options.target {
-        #[cfg(feature = "ir")]
-        Target::Ir => Ok(Output::unmoved(Content::Text(spirula_ir::print(&module)), &module)),
-        #[cfg(feature = "ir")]
-        Target::Spirv => Ok(Output::unmoved(Content::Binary(spirv(&module, options)?), &module)),
+    write(module, options)
+}
+
+#[allow(unused_variables, reason = "a build may have only targets that take no clip space")]
+fn write(module: Module, options: &Options) -> Result<Output, spirula_ir::Error> {
+    let clip_space = options.glsl.clip_space;
+    let text = |Translation { text, bindings, warnings }| Output { content: Content::Text(text), bindings, warnings };
+    match options.target.family() {
+        #[cfg(feature = "glsl")]
+        Family::Glsl(_) => spirula_source::glsl(module, &options.glsl).map(text),
+        #[cfg(feature = "hlsl")]
+        Family::Hlsl => spirula_source::hlsl(module, &options.hlsl, clip_space).map(text),
+        #[cfg(feature = "msl")]
+        Family::Msl => spirula_source::msl(module, &options.msl, clip_space).map(text),
+        #[cfg(feature = "wgsl")]
+        Family::Wgsl => spirula_source::wgsl(module, &options.wgsl, clip_space).map(text),
         #[cfg(feature = "dxil")]
-        Target::Dxil => {
+        Family::Dxil => {
             let spirula_dxil::Shader { container, bindings, warnings } =
-                spirula_dxil::dxil(module, &options.hlsl, options.glsl.clip_space)?;
+                spirula_dxil::dxil(module, &options.hlsl, clip_space)?;
             Ok(Output { content: Content::Binary(container), bindings, warnings })
         }
-        _ => {
-            let Translation { text, bindings, warnings } = match options.target {
-                Target::Hlsl => spirula_source::hlsl(module, &options.hlsl, options.glsl.clip_space)?,
-                Target::Msl => spirula_source::msl(module, &options.msl, options.glsl.clip_space)?,
-                Target::Wgsl => spirula_source::wgsl(module, &options.wgsl, options.glsl.clip_space)?,
-                _ => spirula_source::glsl(module, &options.glsl)?,
-            };
-            Ok(Output { content: Content::Text(text), bindings, warnings })
-        }
+        #[cfg(feature = "ir")]
+        Family::Ir => Ok(Output::unmoved(Content::Text(spirula_ir::print(&module)), &module)),
+        #[cfg(feature = "ir")]
+        Family::Spirv => Ok(Output::unmoved(Content::Binary(spirv(&module, options)?), &module)),
+        #[allow(unreachable_patterns, reason = "a full build has every family")]
+        _ => unreachable!("a target exists only where its back end is built"),
     }
 }
 
 /// Refuses an option that the target does not take, whatever the module.
 pub(crate) fn check_target_options(options: &Options) -> Result<(), spirula_ir::Error> {
-    if options.target_env.is_some() && options.target.name() != "spv" {
+    let family = options.target.family();
+    if options.target_env.is_some() && family != Family::Spirv {
         return Err(spirula_ir::Error::usage("only the target spv takes a target environment"));
     }
     let GlslOptions { profile, clip_space, ref slots, producer } = options.glsl;
-    if !options.target.is_direct3d() && options.hlsl != spirula_source::HlslOptions::default() {
+    if !matches!(family, Family::Hlsl | Family::Dxil) && options.hlsl != spirula_source::HlslOptions::default() {
         return Err(spirula_ir::Error::usage(
             "only the targets hlsl and dxil take a shader model, registers and the like",
         ));
     }
-    if options.target != Target::Msl && options.msl != spirula_source::MslOptions::default() {
+    if family != Family::Msl && options.msl != spirula_source::MslOptions::default() {
         return Err(spirula_ir::Error::usage("only the target msl takes a Metal version, slots and the like"));
     }
-    if options.target != Target::Wgsl && options.wgsl != spirula_source::WgslOptions::default() {
+    if family != Family::Wgsl && options.wgsl != spirula_source::WgslOptions::default() {
         return Err(spirula_ir::Error::usage("only the target wgsl takes placements, a storage format and the like"));
     }
     if options.target.is_whole_module() && clip_space.flip_y
         || options.target.profile().is_none() && clip_space.symmetric_depth
     {
-        return Err(spirula_ir::Error::usage("only the GLSL targets change the clip space, and HLSL only its Y"));
+        return Err(spirula_ir::Error::usage("only the GLSL targets move the depth, and spv and ir do not flip Y"));
     }
     if profile == Profile::Vulkan && (!slots.is_empty() || producer.is_some()) {
         return Err(spirula_ir::Error::usage(

@@ -32,7 +32,7 @@ pub struct Related {
 }
 
 /// What has to change for the job to succeed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The input: it is unreadable, invalid or past a limit.
@@ -87,6 +87,7 @@ impl Error {
     }
 
     /// Adds the instruction at the error's offset in `binary`, and its source line.
+    #[doc(hidden)]
     #[must_use]
     pub fn locate(mut self, binary: &Binary<'_>) -> Self {
         if let Some(offset) = self.offset() {
@@ -101,6 +102,7 @@ impl Error {
 
     /// An error from assembling `input`, with the line at fault.
     #[cfg(feature = "text")]
+    #[doc(hidden)]
     pub fn in_assembly(error: &spirula_text::AssembleError, input: &[u8]) -> Self {
         let mut this = Self::new(ErrorKind::Invalid, error.message(), None, error.help()).at_line_of(error, input);
         this.0.help = this.stray_advice().or(this.0.help);
@@ -172,7 +174,7 @@ impl Error {
 }
 
 /// Not a `From`, which would make the IR's error part of this crate's interface.
-#[cfg(any(feature = "glsl", feature = "opt"))]
+#[cfg(any(feature = "_convert", feature = "opt"))]
 pub(crate) fn public_error(error: &spirula_ir::Error) -> Error {
     use spirula_ir::ErrorKind as Cause;
     let (kind, usual_help) = match error.kind() {

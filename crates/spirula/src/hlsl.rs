@@ -10,13 +10,9 @@
 //! let options = Options::new(Target::Hlsl).hlsl(hlsl);
 //! ```
 
-use spirula_ir::LiftOptions;
 pub use spirula_source::{
     Bound, Domain, HlslOptions, Partitioning, Patch, Register, SPECIAL_SPACE, ShaderModel, Topology,
 };
-
-use crate::error::public_error;
-use crate::{Error, Options};
 
 /// The type and registers of each resource that the HLSL of a module declares, by set and binding.
 ///
@@ -25,7 +21,8 @@ use crate::{Error, Options};
 /// # Errors
 ///
 /// As for [`convert`](crate::convert).
-pub fn resources(input: &[u8], options: &Options) -> Result<Vec<Bound>, Error> {
+#[cfg(feature = "hlsl")]
+pub fn resources(input: &[u8], options: &crate::Options) -> Result<Vec<Bound>, crate::Error> {
     let binary = crate::read(input)?;
     let bind = |mut module| {
         spirula_passes::select_entry_point(&mut module, options.entry_point.as_deref())?;
@@ -35,7 +32,7 @@ pub fn resources(input: &[u8], options: &Options) -> Result<Vec<Bound>, Error> {
             .try_for_each(|(key, value)| spirula_passes::specialize(&mut module, key, value))?;
         spirula_source::directx_bindings(module, &options.hlsl)
     };
-    spirula_ir::lift(&binary, &LiftOptions::default())
+    spirula_ir::lift(&binary, &spirula_ir::LiftOptions::default())
         .and_then(bind)
-        .map_err(|error| public_error(&error).locate(&binary))
+        .map_err(|error| crate::error::public_error(&error).locate(&binary))
 }

@@ -29,9 +29,11 @@
 //!
 //! | Feature | Default | What it adds |
 //! |---|---|---|
-//! | `glsl` | on | [`convert`], with [`Target::Glsl`], the targets for OpenGL, [`hlsl`] and [`wgsl`]; also [`bindings`] and [`directx`] |
-//! | `dxil` | on | [`Target::Dxil`]; needs `glsl` |
-//! | `ir` | on | The IR and its builder, in [`ir`], its text as input, and [`Target::Ir`] and [`Target::Spirv`]; needs `glsl` and `text` |
+//! | `glsl` | on | [`Target::Glsl`], and the targets for OpenGL and OpenGL ES |
+//! | `hlsl`, `dxil` | on | [`Target::Hlsl`] and [`Target::Dxil`], with their choices in [`hlsl`], and [`directx`] |
+//! | `msl` | on | [`Target::Msl`], with its choices in [`msl`] |
+//! | `wgsl` | on | [`Target::Wgsl`], with its choices in [`wgsl`] |
+//! | `ir` | on | The IR and its builder, in [`ir`], its text as input, and [`Target::Ir`] and [`Target::Spirv`]; needs `text` |
 //! | `link` | on | The linker, in [`link`] |
 //! | `opt` | on | The optimizer and permutations, in [`opt`], and [`Options::optimize`] |
 //! | `reflect` | on | Bindings, layouts and resource use, in [`reflect`] |
@@ -41,21 +43,31 @@
 //! | `ash` | off | Reflection's results as the structures of `ash` 0.38 |
 //! | `views` | off | `binary::view`: a borrowed struct for each instruction |
 //! | `owned` | off | `binary::owned`: an enum of instructions, a module to edit, and a builder |
+//!
+//! Any feature with a target brings [`convert`] and [`bindings`].
+//!
+//! # Compatibility
+//!
+//! What these pages show is kept from one release to the next. Items that they hide, the wording of messages and the
+//! exact text of an output are not, and nor are the other `spirula-*` crates where they are used directly. The public
+//! types of other crates are `SmallVec` 1, the traits of `bytemuck` 1 and `bitflags` 2, and `ash` 0.38.
 
 #![forbid(unsafe_code)]
 
-#[cfg(feature = "glsl")]
+#[cfg(feature = "_convert")]
 pub mod bindings;
 #[cfg(feature = "build")]
 pub mod build;
 #[cfg(feature = "build")]
 #[doc(hidden)]
 pub mod cli;
-#[cfg(feature = "glsl")]
+#[cfg(feature = "_convert")]
 mod convert;
+#[cfg(any(feature = "hlsl", feature = "dxil"))]
+pub mod directx;
 mod error;
 mod format;
-#[cfg(feature = "glsl")]
+#[cfg(any(feature = "hlsl", feature = "dxil"))]
 pub mod hlsl;
 #[cfg(feature = "ir")]
 pub mod ir;
@@ -63,11 +75,11 @@ pub mod ir;
 mod ir_text;
 #[cfg(feature = "link")]
 pub mod link;
-#[cfg(feature = "glsl")]
+#[cfg(feature = "msl")]
 pub mod msl;
 #[cfg(feature = "opt")]
 pub mod opt;
-#[cfg(feature = "glsl")]
+#[cfg(feature = "_convert")]
 mod options;
 mod plain;
 #[cfg(feature = "reflect")]
@@ -75,23 +87,23 @@ pub mod reflect;
 mod source_line;
 #[cfg(feature = "text")]
 mod strays;
+#[cfg(feature = "_convert")]
+mod target;
 #[cfg(feature = "validate")]
 pub mod validate;
-#[cfg(feature = "glsl")]
+#[cfg(feature = "wgsl")]
 pub mod wgsl;
 
-#[cfg(feature = "glsl")]
+#[cfg(feature = "_convert")]
 pub use convert::{Output, convert};
 pub use error::{Error, ErrorKind, Related, SourceLine};
 pub use format::{Format, read};
-#[cfg(feature = "glsl")]
-pub use options::{Options, Target};
+#[cfg(feature = "_convert")]
+pub use options::Options;
+#[doc(hidden)]
 pub use plain::Plain;
 #[doc(inline)]
 pub use spirula_binary as binary;
-#[cfg(feature = "glsl")]
-#[doc(inline)]
-pub use spirula_directx as directx;
 #[doc(inline)]
 pub use spirula_grammar as grammar;
 #[cfg(feature = "glsl")]
@@ -99,3 +111,5 @@ pub use spirula_source::Producer;
 #[cfg(feature = "text")]
 #[doc(inline)]
 pub use spirula_text as text;
+#[cfg(feature = "_convert")]
+pub use target::Target;

@@ -22,8 +22,8 @@
 //!
 //! let missing = link::modules([&shader, &library], &Options::default()).unwrap_err();
 //! assert_eq!(missing.message(), "`work` is imported by shader, but not exported by library");
-//! let words = link::modules([&shader, &library], &Options::default().bind("work", "idle"))?;
-//! assert_eq!(words[0], spirula::binary::MAGIC);
+//! let linked = link::modules([&shader, &library], &Options::default().bind("work", "idle"))?;
+//! assert!(linked.starts_with(&spirula::binary::MAGIC.to_le_bytes()));
 //! # }
 //! # Ok::<(), spirula::Error>(())
 //! ```
@@ -64,9 +64,10 @@ impl<'a> Input<'a> {
 ///
 /// The message names the inputs concerned. An [offset](Error::offset) is in one of them: for a symbol, in the importer
 /// or the second exporter.
-pub fn modules<'i>(inputs: impl IntoIterator<Item = &'i Input<'i>>, options: &Options) -> Result<Vec<u32>, Error> {
+pub fn modules<'i>(inputs: impl IntoIterator<Item = &'i Input<'i>>, options: &Options) -> Result<Vec<u8>, Error> {
     let inputs: Vec<_> = inputs.into_iter().map(|input| (input.name, &input.binary)).collect();
-    spirula_link::link(&inputs, options).map_err(|error| {
+    let bytes = |words: Vec<u32>| words.into_iter().flat_map(u32::to_le_bytes).collect();
+    spirula_link::link(&inputs, options).map(bytes).map_err(|error| {
         let kind = if error.is_usage() { ErrorKind::Usage } else { ErrorKind::Invalid };
         let public = Error::new(kind, &error, error.place().map(|place| place.1), Some(error.help()));
         match error.place() {

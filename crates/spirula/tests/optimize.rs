@@ -94,11 +94,15 @@ fn only_a_later_version_is_converted() {
 
 #[test]
 fn sets_swap_but_two_resources_never_come_to_share_a_binding() {
-    let swapped = optimized(|it| (it.preserve_bindings, it.set_moves) = (true, vec![(0, 1), (1, 0)]));
+    let swapped = optimized(|it| {
+        it.preserve_bindings = true;
+        it.move_set(0, 1);
+        it.move_set(1, 0);
+    });
     assert!(swapped.contains("$Lights> [DescriptorSet(1), Binding(0)]"), "{swapped}");
     assert!(swapped.contains("sampler> [DescriptorSet(0), Binding(0)]"), "{swapped}");
-    assert!(optimized(|it| it.binding_moves = vec![((0, 0), (3, 5))]).contains("[DescriptorSet(3), Binding(5)]"));
-    let error = optimize(FOG, &options(|it| it.set_moves = vec![(1, 0)])).unwrap_err();
+    assert!(optimized(|it| it.move_binding((0, 0), (3, 5))).contains("[DescriptorSet(3), Binding(5)]"));
+    let error = optimize(FOG, &options(|it| it.move_set(1, 0))).unwrap_err();
     assert_eq!((error.kind(), error.message()), (ErrorKind::Usage, "the bindings 0.0 and 1.0 would both become 0.0"));
 }
 

@@ -56,6 +56,7 @@ const fn ones(count: u32) -> u64 {
 
 /// Why an operation has no constant result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Unfoldable {
     /// SPIR-V gives no result for these values, as for a division by zero or a shift by the whole width.
     Undefined,

@@ -76,8 +76,7 @@ fn target_names() -> impl Iterator<Item = &'static str> {
 }
 
 fn target_parser() -> impl TypedValueParser<Value = Target> {
-    PossibleValuesParser::new(target_names())
-        .try_map(|name| Target::ALL.iter().copied().find(|target| target.name() == name).ok_or("no such target"))
+    PossibleValuesParser::new(target_names()).try_map(|name| name.parse::<Target>())
 }
 
 /// The target that the output's extension stands for.

@@ -60,7 +60,7 @@ impl Arguments {
         options.allow_pointer_mismatch = self.allow_pointer_mismatch;
         options.use_highest_version = self.use_highest_version;
         let inputs: Vec<_> = files.iter().map(|file| read(file, latest)).collect::<Result<_, _>>()?;
-        Ok(link::modules(&inputs, &options)?.iter().flat_map(|word| word.to_le_bytes()).collect())
+        Ok(link::modules(&inputs, &options)?)
     }
 }
 

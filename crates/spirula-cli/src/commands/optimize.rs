@@ -181,8 +181,8 @@ impl Flags {
         options.preserve_bindings = self.preserve_bindings;
         options.preserve_interface = self.preserve_interface;
         options.preserve_spec_constants = self.preserve_spec_constants;
-        options.set_moves.clone_from(&self.switch_descriptorset);
-        options.binding_moves.clone_from(&self.move_binding);
+        self.switch_descriptorset.iter().for_each(|&(from, to)| options.move_set(from, to));
+        self.move_binding.iter().for_each(|&(from, to)| options.move_binding(from, to));
         options
     }
 }

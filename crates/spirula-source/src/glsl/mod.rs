@@ -25,7 +25,6 @@ mod modes;
 mod operators;
 mod pointers;
 mod primitives;
-mod profile;
 mod ray_queries;
 mod ray_tracing;
 mod reserved;
@@ -49,10 +48,10 @@ use spirula_passes::legalize::Fitter;
 use crate::Translation;
 use crate::bindings::BindingMap;
 use crate::names::Name;
+use crate::options::glsl::{GlslOptions, Producer, Profile};
 use crate::plan::{Dialect, Plan};
 use crate::print::{Page, Print};
 use extensions::Extensions;
-pub use profile::{GlslOptions, Producer, Profile};
 use symbols::Symbols;
 
 /// Translates a module that has one entry point.

@@ -17,7 +17,6 @@ mod interface;
 mod layout;
 mod legalize;
 mod needs;
-mod options;
 mod places;
 mod rays;
 mod reserved;
@@ -38,12 +37,12 @@ use spirula_passes::legalize::ClipSpace;
 use crate::Translation;
 use crate::bindings::BindingMap;
 use crate::names::Name;
+use crate::options::msl::{MetalSlot, MetalTable, MetalVersion, MslOptions, Platform};
 use crate::plan::{Dialect, Plan};
 use crate::print::{Naming, Page, Print, Shape, Symbols};
 use layout::Layouts;
 use legalize::Survey;
 use needs::Needs;
-pub use options::{MetalSlot, MetalTable, MetalVersion, MslOptions, Platform};
 
 /// Translates a module that has one entry point.
 pub fn msl(mut module: Module, options: &MslOptions, clip_space: ClipSpace) -> Result<Translation, Error> {

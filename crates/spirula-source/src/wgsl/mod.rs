@@ -13,7 +13,6 @@ mod images;
 mod layout;
 mod legalize;
 mod operators;
-mod options;
 mod reserved;
 mod resources;
 mod slots;
@@ -34,10 +33,10 @@ use spirula_passes::legalize::ClipSpace;
 use crate::Translation;
 use crate::bindings::BindingMap;
 use crate::names::Name;
+use crate::options::wgsl::{Placed, WgslOptions};
 use crate::plan::{Dialect, Plan};
 use crate::print::{Naming, Page, Print, Symbols};
 use legalize::Legalized;
-pub use options::{Placed, Placement, WgslOptions};
 use uniformity::Uniformity;
 
 /// Translates a module that has one entry point.

@@ -71,6 +71,7 @@ struct Located {
 
 impl AssembleError {
     /// A fault in these bytes of `text`, for another reader of text that reports in the same way.
+    #[doc(hidden)]
     pub fn new(text: &[u8], span: Range<usize>, message: &str, help: Option<&str>) -> Self {
         let span = span.start.min(text.len())..span.end;
         Fault(Box::new((span, message.into(), help.map(String::from)))).locate(text)

@@ -11,9 +11,7 @@ fn main() -> Result<(), Error> {
     let arithmetic = spirv(modules::arithmetic()?)?;
     let inputs =
         [Input::new("shader", &shader)?, Input::new("geometry", &geometry)?, Input::new("arithmetic", &arithmetic)?];
-    let words = link::modules(&inputs, &link::Options::default().bind("measure", "norm"))?;
-
-    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    let bytes = link::modules(&inputs, &link::Options::default().bind("measure", "norm"))?;
     print!("{}", spirula::convert(&bytes, &Options::new(Target::Glsl))?.text().unwrap_or_default());
     Ok(())
 }

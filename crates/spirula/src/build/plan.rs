@@ -167,14 +167,14 @@ fn link_libraries(input: &mut Input, name: &str, libraries: &[Input]) -> Result<
         }
         let mut options = link::Options::default();
         options.use_highest_version = true;
-        let words = link::modules(&modules, &options).map_err(|error| match error.help() {
+        let linked = link::modules(&modules, &options).map_err(|error| match error.help() {
             // The linker's flags are no keys of the file.
             Some(help) if help.contains("--") => {
                 input.blame(error).with_help("check `libraries`, or link this shader beforehand with `spirula link`")
             }
             _ => input.blame(error),
         })?;
-        input.bytes = words.into_iter().flat_map(u32::to_le_bytes).collect();
+        input.bytes = linked;
     }
     Ok(())
 }

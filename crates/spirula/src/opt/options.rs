@@ -39,16 +39,23 @@ pub struct Options {
     pub preserve_interface: bool,
     /// Whether to keep the specialization constants that nothing uses.
     pub preserve_spec_constants: bool,
-    /// Descriptor sets to renumber, from the first of each pair to the second. All move at once, so two can swap.
-    pub set_moves: Vec<(u32, u32)>,
-    /// The same for single resources, each as its set and binding in the input. These go before
-    /// [`set_moves`](Self::set_moves).
-    pub binding_moves: Vec<((u32, u32), (u32, u32))>,
+    pub(super) set_moves: Vec<(u32, u32)>,
+    pub(super) binding_moves: Vec<((u32, u32), (u32, u32))>,
 }
 
 impl Options {
     /// The defaults for a goal.
     pub fn new(goal: Goal) -> Self {
         Self { goal: Some(goal), ..Self::default() }
+    }
+
+    /// Renumbers a descriptor set. All sets move at once, so two can swap.
+    pub fn move_set(&mut self, from: u32, to: u32) {
+        self.set_moves.push((from, to));
+    }
+
+    /// The same for one resource, given as its set and binding in the input. This goes before the move of its set.
+    pub fn move_binding(&mut self, from: (u32, u32), to: (u32, u32)) {
+        self.binding_moves.push((from, to));
     }
 }

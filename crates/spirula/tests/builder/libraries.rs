@@ -23,8 +23,8 @@ fn a_shader_and_its_libraries_link_to_a_whole_module() -> Outcome {
         assert_eq!(Module::parse(&module.to_string())?.to_string(), module.to_string());
     }
     let inputs = files.iter().map(|bytes| Input::new("module", bytes)).collect::<Outcome<Vec<_>>>()?;
-    let words = link::modules(&inputs, &link::Options::default().bind("measure", "norm"))?;
-    let whole = Module::lift(&words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())?;
+    let linked = link::modules(&inputs, &link::Options::default().bind("measure", "norm"))?;
+    let whole = Module::lift(&linked)?;
     assert_eq!((whole.verify(), whole.globals().len()), (Vec::new(), 3));
 
     let glsl = whole.translate(&Options::new(Target::Glsl))?;

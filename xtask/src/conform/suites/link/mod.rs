@@ -76,8 +76,8 @@ fn run(context: &Context<'_>) -> Result<Vec<Outcome>> {
 
 fn linked(modules: &[&[u8]], options: &Options) -> Verdict<Vec<u8>> {
     let inputs = modules.iter().zip(["first", "second", "third"]).map(|(module, name)| Input::new(name, module));
-    let words = inputs.collect::<Result<Vec<_>, _>>().and_then(|inputs| link::modules(&inputs, options));
-    Ok(bytes_of(&words.map_err(|error| miss("refused", error))?))
+    let linked = inputs.collect::<Result<Vec<_>, _>>().and_then(|inputs| link::modules(&inputs, options));
+    linked.map_err(|error| miss("refused", error))
 }
 
 /// For a library that keeps its imports.

@@ -6,10 +6,10 @@ use crate::bindings::Descriptor;
 
 /// A version of the Metal Shading Language: 2.3, 2.4, or 3.0 to 3.2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct MetalVersion(pub(super) u8);
+pub struct MetalVersion(pub(crate) u8);
 
 impl MetalVersion {
-    pub(super) const FIRST: Self = Self(23);
+    pub(crate) const FIRST: Self = Self(23);
 
     /// The version with these numbers, if it is one that MSL is written for.
     pub fn new(major: u8, minor: u8) -> Option<Self> {

@@ -45,18 +45,18 @@ pub enum Profile {
 
 impl Profile {
     #[inline]
-    pub(super) fn is_open_gl(self) -> bool {
+    pub(crate) fn is_open_gl(self) -> bool {
         self != Self::Vulkan
     }
 
     #[inline]
-    pub(super) fn is_es(self) -> bool {
+    pub(crate) fn is_es(self) -> bool {
         matches!(self, Self::Es(_))
     }
 
     /// ESSL 1.00, which spells much in a way of its own.
     #[inline]
-    pub(super) fn is_legacy(self) -> bool {
+    pub(crate) fn is_legacy(self) -> bool {
         self == Self::Es(100)
     }
 }

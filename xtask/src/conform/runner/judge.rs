@@ -27,7 +27,7 @@ impl Differences<'_> {
     fn excuse(&mut self, rule: Rule, twin: &Results) -> bool {
         let (Some(twin), count) = (&twin[self.round.index], self.places.len()) else { return false };
         self.places.retain(|&place| match rule {
-            Rule::Rounding => !self.round.reaches(place, twin, self.actual),
+            Rule::Offset | Rule::Rounding => !self.round.reaches(place, twin, self.actual),
             _ => !self.round.moves(place, twin),
         });
         self.places.len() < count

@@ -5,7 +5,9 @@
 use anyhow::Result;
 use ash::vk::{self, DescriptorType as D};
 use serde_bytes::ByteBuf;
+use spirula::binary::{Binary, Writer};
 use spirula::bindings::BindingMap;
+use spirula::grammar::{Code, Decoration, StorageClass};
 use spirula::hlsl::SPECIAL_SPACE;
 use spirula::{Options, Output, Target};
 
@@ -125,7 +127,7 @@ fn run_cases(context: &Context<'_>, way: Way) -> Result<Vec<Outcome>> {
 
 fn check_words(context: &Context<'_>, way: Way, module: &Module, words: &[i32], item: &str) -> Verdict {
     let (output, container) = way.compile(context, module, way.options(), item)?;
-    let request = Request { container, places: places(output.bindings()), has_second_source: false };
+    let request = Request { container, places: places(output.bindings()) };
     let translation = context.checkers.dxil_to_spirv(&request)?.map_err(|message| miss("dxil-spirv fails", message));
     let first = match translation.and_then(|it| cases::check_words(context, &it, words)) {
         Err(Fault::Miss(first)) => first,
@@ -254,7 +256,11 @@ fn attempt(context: &Context<'_>, way: Way, module: &Module, reference: &Referen
             matches!(&job.work, Work::Triangles { colors, .. } if colors.iter().flatten().any(|it| it.dual_source));
         let places = places(output.bindings());
         adapt(job, output.bindings());
-        let translation = context.checkers.dxil_to_spirv(&Request { container, places, has_second_source })?;
+        let translation = context.checkers.dxil_to_spirv(&Request { container, places })?;
+        let translation = match translation {
+            Ok(module) if has_second_source => Ok(with_second_source(&module)?),
+            other => other,
+        };
         *latest.borrow_mut() = Some((output, translation.clone().unwrap_or_default()));
         translation.map(ByteBuf::into_vec).map_err(|message| miss("dxil-spirv fails", message))
     });
@@ -269,6 +275,24 @@ fn attempt(context: &Context<'_>, way: Way, module: &Module, reference: &Referen
         }
     }
     verdict
+}
+
+/// Makes target 1 the second source of target 0, as a blend state does in Direct3D. dxil-spirv has an option for this,
+/// which also drops the depth output.
+fn with_second_source(module: &[u8]) -> Result<ByteBuf> {
+    let binary = Binary::from_bytes(module)?;
+    let (index, mut writer) = (spirula::binary::Module::new(&binary), Writer::new(binary.header()));
+    let is_output = |id| index.definition(id).is_some_and(|it| it.words().get(3) == Some(&StorageClass::Output.0));
+    for instruction in binary.instructions() {
+        match (instruction.code(), instruction.operand_words()) {
+            (Code::Decorate, &[id, kind, 1]) if kind == Decoration::Location.0 && is_output(id) => {
+                writer.instruction(Code::Decorate, [id, kind, 0])?;
+                writer.instruction(Code::Decorate, [id, Decoration::Index.0, 1])?;
+            }
+            _ => writer.copy(instruction),
+        }
+    }
+    Ok(ByteBuf::from(writer.finish().into_iter().flat_map(u32::to_le_bytes).collect::<Vec<_>>()))
 }
 
 /// Direct3D has no specialization, so the pipeline's values go into the translation.

@@ -16,7 +16,6 @@ pub(crate) struct Request {
     pub(crate) container: ByteBuf,
     /// Each register's letter, space and number, with its set and binding, or none for the push constants.
     pub(crate) places: Vec<(Register, Option<[u32; 2]>)>,
-    pub(crate) has_second_source: bool,
 }
 
 pub(crate) type Register = (char, u32, u32);
@@ -72,7 +71,6 @@ extern "C" fn locate(_: &Request, element: &Element, location: *mut u32) -> u8 {
 /// What the device has, as `dxil_spv_option` and a value: demotion, storage buffers aligned to 4 bytes, reading images
 /// of no stated format, packed dot products, and scalar layouts.
 const OPTIONS: [[u32; 2]; 5] = [[1, 1], [9, 4], [10, 1], [17, 1], [20, 0x101]];
-const DUAL_SOURCE_BLENDING: u32 = 2;
 
 pub(super) struct DxilSpirv(Library);
 
@@ -105,7 +103,7 @@ impl DxilSpirv {
                 self.set_remapper(converter, kind, locate, request)?;
             }
             call!(library, dxil_spv_converter_set_root_constant_word_count(converter => Handle, 64 => u32));
-            for option in OPTIONS.iter().chain(&[[DUAL_SOURCE_BLENDING, request.has_second_source.into()]]) {
+            for option in OPTIONS.iter() {
                 call!(library, dxil_spv_converter_add_option(converter => Handle, option => &[u32; 2]) -> c_int);
             }
             let works = call!(library, dxil_spv_converter_run(converter => Handle) -> c_int) == 0

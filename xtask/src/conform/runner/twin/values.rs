@@ -14,6 +14,7 @@ pub(in super::super) enum Rule {
     NanExtreme,
     Domain,
     Unset,
+    Offset,
     Rounding,
 }
 
@@ -30,8 +31,8 @@ const SUMS: [G; 4] = [G::Cross, G::Reflect, G::Refract, G::FMix];
 
 impl Rule {
     /// lavapipe drops the store of an undefined value, so those that make one go before `Unset`, which would take the blame.
-    pub(in super::super) const ALL: [Self; 5] =
-        [Self::Lane, Self::NanExtreme, Self::Domain, Self::Unset, Self::Rounding];
+    pub(in super::super) const ALL: [Self; 6] =
+        [Self::Lane, Self::NanExtreme, Self::Domain, Self::Unset, Self::Offset, Self::Rounding];
 
     pub(in super::super) fn name(self) -> &'static str {
         match self {
@@ -39,6 +40,7 @@ impl Rule {
             Self::Lane => "an index lies past a vector",
             Self::NanExtreme => "min, max or clamp of a NaN",
             Self::Domain => "a function outside its domain",
+            Self::Offset => "the precision of an interpolation's offset",
             Self::Rounding => "rounding",
         }
     }
@@ -70,6 +72,7 @@ impl Twin<'_> {
             }
             (Rule::NanExtreme, _, _, Some(function)) => self.take_extreme(instruction, function),
             (Rule::Domain, _, _, Some(function)) => self.leave_domain(instruction, function),
+            (Rule::Offset, _, _, Some(G::InterpolateAtOffset)) => self.snap_offset(instruction),
             (Rule::Rounding, _, _, function) => self.round(instruction, function),
             _ => Ok(false),
         }
@@ -82,6 +85,18 @@ impl Twin<'_> {
         let Some(value) = self.stand_in(ty)? else { return Ok(false) };
         let section = if class == StorageClass::Function.0 { &mut self.functions } else { &mut self.globals };
         section.instruction(Code::Variable, [pointer, id, class, value])?;
+        Ok(true)
+    }
+
+    /// Vulkan lets a device keep only four bits of the offset's fraction.
+    fn snap_offset(&mut self, call: RawInstruction<'_>) -> Result<bool> {
+        let &[ty, id, set, function, input, offset] = call.operand_words() else { return Ok(false) };
+        let Some(pair) = self.type_of(offset).filter(|&it| self.float_width(it) == Some(32)) else { return Ok(false) };
+        let steps = self.floats(pair, |_| 16.0)?;
+        let scaled = self.emit(Code::FMul, pair, &[offset, steps])?;
+        let whole = self.emit(Code::ExtInst, pair, &[set, G::Floor.0, scaled])?;
+        let snapped = self.emit(Code::FDiv, pair, &[whole, steps])?;
+        self.functions.instruction(Code::ExtInst, [ty, id, set, function, input, snapped])?;
         Ok(true)
     }
 

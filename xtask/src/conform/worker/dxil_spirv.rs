@@ -103,7 +103,7 @@ impl DxilSpirv {
                 self.set_remapper(converter, kind, locate, request)?;
             }
             call!(library, dxil_spv_converter_set_root_constant_word_count(converter => Handle, 64 => u32));
-            for option in OPTIONS.iter() {
+            for option in &OPTIONS {
                 call!(library, dxil_spv_converter_add_option(converter => Handle, option => &[u32; 2]) -> c_int);
             }
             let works = call!(library, dxil_spv_converter_run(converter => Handle) -> c_int) == 0

@@ -51,6 +51,7 @@ fn assembly_keeps_its_numbers_and_an_error_quotes_its_line() {
 fn what_has_strayed_into_a_text_is_named() {
     for (text, line, advice) in [
         ("OpCapability Shader\nOpMemoryModel\u{a0}Logical GLSL450", 2, "U+00A0"),
+        ("OpCapability Shader\n%void\u{200b} = OpTypeVoid", 2, "U+200B"),
         ("\u{a0}\u{a0}OpCapability Shader", 1, "a plain space"),
         ("OpCapability Shader\0\nOpNop", 1, "U+0000"),
         ("\x1b[1;30m; SPIR-V\n\x1b[0mOpCapability Shader", 1, "colour codes"),

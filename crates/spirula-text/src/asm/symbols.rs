@@ -154,7 +154,9 @@ pub(super) fn not_an_id(token: Token<'_>) -> Fault {
 
 fn is_id_name(name: &[u8]) -> bool {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
-    let allowed = |c: char| if c.is_ascii() { is_plain(c as u8) } else { !c.is_whitespace() && !is_unprintable(c) };
+    let is_unseen =
+        |c: char| c.is_whitespace() || matches!(c, '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}');
+    let allowed = |c: char| if c.is_ascii() { is_plain(c as u8) } else { !is_unseen(c) && !is_unprintable(c) };
     !name.is_empty()
         && (name.iter().all(|&byte| is_plain(byte)) || str::from_utf8(name).is_ok_and(|name| name.chars().all(allowed)))
 }

@@ -40,7 +40,7 @@ use suites::{ON_REQUEST, SUITES};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// The suites to run [default: all but `kernels` and those that end in `-all` or `-programs`]
+    /// The suites to run [default: all but the slow ones, which docs/conformance.md marks]
     #[arg(value_name = "SUITE", value_parser = PossibleValuesParser::new(SUITES.iter().chain(ON_REQUEST).map(|suite| suite.name)))]
     suites: Vec<String>,
     /// The folder that holds index.tsv [default: ../shared/corpus]

@@ -11,8 +11,8 @@ mod lavapipe;
 pub(crate) mod mesa;
 pub(crate) mod naga;
 mod pool;
-pub(crate) mod tint;
 mod spirula;
+pub(crate) mod tint;
 
 // These two share a macro.
 #[macro_use]

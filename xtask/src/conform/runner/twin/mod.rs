@@ -37,7 +37,9 @@ const LONGEST_ARRAY: u32 = 1024;
 
 /// The twins of a valid module that decide on whole rounds. It has none if it leaves nothing of that kind open.
 pub(super) fn twins(binary: &Binary<'_>) -> Result<Vec<Vec<u32>>> {
-    write_each(binary, None, &CHOICES)
+    let mut twins = write_each(binary, None, &CHOICES)?;
+    twins.extend(Twin::new(&Module::new(binary), CHOICES[0]).with_non_uniform_buffers()?);
+    Ok(twins)
 }
 
 fn write_each(binary: &Binary<'_>, rule: Option<Rule>, choices: &[Choices]) -> Result<Vec<Vec<u32>>> {
@@ -62,9 +64,9 @@ struct Twin<'a> {
 }
 
 impl<'a> Twin<'a> {
-    fn write(module: &'a Module<'a>, rule: Option<Rule>, choices: Choices) -> Result<Vec<u32>> {
+    fn new(module: &'a Module<'a>, choices: Choices) -> Self {
         let header = module.binary().header();
-        let mut twin = Self {
+        Self {
             module,
             choices,
             globals: Writer::new(header),
@@ -72,8 +74,11 @@ impl<'a> Twin<'a> {
             bound: header.bound,
             declared: BTreeMap::new(),
             stand_ins: BTreeMap::new(),
-        };
-        let mut in_functions = false;
+        }
+    }
+
+    fn write(module: &'a Module<'a>, rule: Option<Rule>, choices: Choices) -> Result<Vec<u32>> {
+        let (mut twin, mut in_functions) = (Self::new(module, choices), false);
         for instruction in module.binary().instructions() {
             in_functions |= instruction.code() == Code::Function;
             if let (code @ (Code::TypeBool | Code::TypeVector), &[id, ref operands @ ..]) =

@@ -1,8 +1,8 @@
 //! The open results that may steer all that follows, so that a twin which disagrees drops the whole round.
 
 use anyhow::Result;
-use spirula::binary::RawInstruction;
-use spirula::grammar::{Code, GlslStd450, StorageClass};
+use spirula::binary::{Binary, RawInstruction, Requirements, Writer};
+use spirula::grammar::{Code, Decoration, GlslStd450, StorageClass};
 
 use super::Twin;
 
@@ -56,30 +56,71 @@ impl Twin<'_> {
         Ok(true)
     }
 
-    /// Selects an element of the twin's choice wherever an index lies outside a function's own array.
+    /// Selects an element of the twin's choice wherever an index lies outside an array in `Function` or `Workgroup` memory.
     fn redirect(&mut self, chain: RawInstruction<'_>, base: u32, index: u32) -> Result<bool> {
-        let Some((ty, length)) = self.local_array_bounds(base, index) else { return Ok(false) };
-        let (flag, count) = (self.declare(Code::TypeBool, &[])?, self.declare(Code::Constant, &[ty, length])?);
-        let other = self.declare(Code::Constant, &[ty, self.choices.integer % length])?;
-        let (is_inside, mut operands) = (self.new_id(), chain.operand_words().to_vec());
-        operands[3] = self.new_id();
-        self.functions.instruction(Code::ULessThan, [flag, is_inside, index, count])?;
-        self.functions.instruction(Code::Select, [ty, operands[3], is_inside, index, other])?;
+        let Some((ty, length)) = self.unguarded_array(base, index) else { return Ok(false) };
+        let (flag, choice) =
+            (self.declare(Code::TypeBool, &[])?, self.declare(Code::Constant, &[ty, self.choices.integer])?);
+        // The length may be specialized, and of the other sign.
+        let count = if self.type_of(length) == Some(ty) { length } else { self.emit(Code::Bitcast, ty, &[length])? };
+        let other = self.emit(Code::SRem, ty, &[choice, count])?;
+        let (is_inside, mut operands) =
+            (self.emit(Code::ULessThan, flag, &[index, count])?, chain.operand_words().to_vec());
+        operands[3] = self.emit(Code::Select, ty, &[is_inside, index, other])?;
         self.functions.instruction(Code::AccessChain, operands)?;
         Ok(true)
     }
 
-    /// For a computed 32-bit index into an array in `Function` memory: the index's type, and the array's length.
-    fn local_array_bounds(&self, base: u32, index: u32) -> Option<(u32, u32)> {
-        let ty = self.module.definition(index).filter(|index| index.code() != Code::Constant)?.result_type()?;
-        let pointer = self.definition(self.module.definition(base)?.result_type()?)?;
-        let ((Code::TypeInt, &[_, 32, _]), (Code::TypePointer, &[_, class, array])) = (self.definition(ty)?, pointer)
-        else {
-            return None;
-        };
+    /// For a computed 32-bit index into an array that robust access does not cover: the index's type, and the length.
+    fn unguarded_array(&self, base: u32, index: u32) -> Option<(u32, u32)> {
+        let (ty, (class, array)) = (self.computed_type(index)?, self.pointee(base)?);
         let (Code::TypeArray, &[_, _, length]) = self.definition(array)? else { return None };
-        let (Code::Constant, &[_, _, length]) = self.definition(length)? else { return None };
-        (class == StorageClass::Function.0).then_some((ty, length))
+        let is_word = |ty| matches!(self.definition(ty), Some((Code::TypeInt, &[_, 32, _])));
+        let is_unguarded = matches!(class, StorageClass::Function | StorageClass::Workgroup);
+        (is_unguarded && is_word(ty) && is_word(self.type_of(length)?)).then_some((ty, length))
+    }
+
+    fn computed_type(&self, index: u32) -> Option<u32> {
+        self.module.definition(index).filter(|index| index.code() != Code::Constant)?.result_type()
+    }
+
+    fn pointee(&self, pointer: u32) -> Option<(StorageClass, u32)> {
+        let (Code::TypePointer, &[_, class, pointee]) = self.definition(self.type_of(pointer)?)? else { return None };
+        Some((StorageClass(class), pointee))
+    }
+
+    /// A buffer that is picked without `NonUniform` must be the same for all invocations. With it, each gets its own,
+    /// so this twin differs exactly where the original breaks that rule.
+    pub(super) fn with_non_uniform_buffers(&self) -> Result<Option<Vec<u32>>> {
+        let binary = self.module.binary();
+        let picks_buffer = |base, index| {
+            let (class, contents) =
+                self.pointee(base).filter(|_| self.definition(base).is_some_and(|it| it.0 == Code::Variable))?;
+            let is_array = matches!(self.definition(contents)?.0, Code::TypeArray | Code::TypeRuntimeArray);
+            self.computed_type(index)
+                .filter(|_| is_array && matches!(class, StorageClass::Uniform | StorageClass::StorageBuffer))
+        };
+        let chains = binary.instructions().filter_map(|it| match (it.code(), it.operand_words()) {
+            (Code::AccessChain, &[_, id, base, index, ..]) => picks_buffer(base, index).map(|_| id),
+            _ => None,
+        });
+        let mut chains: Vec<_> =
+            chains.filter(|&id| self.module.decoration(id, Decoration::NonUniform).is_none()).collect();
+        if chains.is_empty() {
+            return Ok(None);
+        }
+        let mut writer = Writer::new(binary.header());
+        for instruction in binary.instructions() {
+            if instruction.code() == Code::Decorate {
+                chains
+                    .drain(..)
+                    .try_for_each(|id| writer.instruction(Code::Decorate, [id, Decoration::NonUniform.0]))?;
+            }
+            writer.copy(instruction);
+        }
+        let words = writer.finish();
+        let marked = Binary::from_words(&words)?;
+        Ok(Some(Requirements::for_version(&marked, binary.header().version)?.apply(&marked)))
     }
 
     /// Applies `code` to a result of 32-bit floats and `amount`.

@@ -207,13 +207,13 @@ impl Twin<'_> {
         Ok(true)
     }
 
-    fn emit(&mut self, code: Code, ty: u32, operands: &[u32]) -> Result<u32> {
+    pub(super) fn emit(&mut self, code: Code, ty: u32, operands: &[u32]) -> Result<u32> {
         let id = self.new_id();
         self.functions.instruction(code, [&[ty, id], operands].concat())?;
         Ok(id)
     }
 
-    fn type_of(&self, value: u32) -> Option<u32> {
+    pub(super) fn type_of(&self, value: u32) -> Option<u32> {
         self.module.definition(value)?.result_type()
     }
 }

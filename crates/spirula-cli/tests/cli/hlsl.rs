@@ -23,7 +23,7 @@ fn wrong_options_are_named() {
     let sandbox = sandbox();
     for (flags, phrase) in [
         ("--to glsl --keep-unused", "only the targets hlsl and dxil"),
-        ("--to hlsl --symmetric-depth", "only its Y"),
+        ("--to hlsl --symmetric-depth", "only the GLSL targets move the depth"),
         ("--to hlsl --shader-model 6.9", "5.1, or 6.0 to 6.8"),
         ("--to hlsl --register 0:0=x1", "0:1=t3"),
         ("--to hlsl --semantic 0=A;B", "not an identifier"),

@@ -62,38 +62,6 @@ impl<'a> Expressions<'a> for Printer<'a> {
 }
 
 impl Printer<'_> {
-    /// The steps from a value of type `ty` to a part of it.
-    pub(super) fn parts(&mut self, mut ty: Type, path: &[Operand]) {
-        for &index in path {
-            let number = self.module.number(index);
-            match (self.module.kind(ty), number) {
-                (TypeKind::Struct(_), _) => {
-                    self.put(".");
-                    self.member_name(ty, number.unwrap_or(0) as usize);
-                }
-                (TypeKind::Vector { count, .. }, Some(lane)) => {
-                    self.put(".");
-                    // Any value will do for a lane that is not there.
-                    self.lane(lane.min(count - 1));
-                }
-                (TypeKind::CooperativeMatrix { .. }, _) => self.refuse_type(ty),
-                _ => {
-                    self.put("[");
-                    match number {
-                        // Compilers reject a constant index past the end, even in code that never runs.
-                        Some(number) => self
-                            .state
-                            .out
-                            .number(number.min(self.module.part_count(ty).map_or(u32::MAX, |it| it.max(1) - 1))),
-                        None => self.index(index),
-                    }
-                    self.put("]");
-                }
-            }
-            ty = self.module.part_type(ty, number).unwrap_or(Type::VOID);
-        }
-    }
-
     pub(super) fn index(&mut self, index: Operand) {
         let shape = self.shape_of(index);
         self.value_as(index, if shape.held().bits == 32 { shape } else { UINT }, Precedence::Lowest);

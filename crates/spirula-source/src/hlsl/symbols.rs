@@ -3,11 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula_directx::shader::Assignment;
 use spirula_grammar::{ExecutionModel as Stage, StorageClass};
-use spirula_ir::{EntryPoint, Func, Global, Module, Type, TypeKind};
+use spirula_ir::{EntryPoint, Func, Global, Module, Operand, Type, TypeKind};
 
 use super::{Printer, reserved};
-use crate::print::prelude::*;
-use crate::print::{Naming, Page, Symbols};
+use crate::print::{Naming, Page, Print, Symbols, Types};
 
 /// Globals that share a declaration share its name.
 pub(super) fn claim(module: &Module, functions: &[Func], resources: &Assignment) -> Symbols {
@@ -108,5 +107,19 @@ impl<'a> Naming<'a> for Printer<'a> {
     #[inline]
     fn symbols(&mut self) -> (&mut Symbols, &mut Page) {
         (&mut self.state.symbols, &mut self.state.out)
+    }
+
+    fn element_at(&mut self, whole: Type, index: Operand) {
+        if matches!(self.module.kind(whole), TypeKind::CooperativeMatrix { .. }) {
+            return self.refuse_type(whole);
+        }
+        self.put("[");
+        // Compilers reject a constant index past the end, even in code that never runs.
+        let last = self.module.part_count(whole).map_or(u32::MAX, |it| it.max(1) - 1);
+        match self.module.number(index) {
+            Some(number) => self.state.out.number(number.min(last)),
+            None => self.index(index),
+        }
+        self.put("]");
     }
 }

@@ -109,7 +109,7 @@ impl Printer<'_> {
                 self.refuse("this many inputs or outputs");
                 break;
             }
-            let step = self.spelled(|this| this.parts(whole.ty, &[Operand::Literal(index)]));
+            let step = self.spelled(|this| _ = this.parts(whole.ty, &[Operand::Literal(index)]));
             let ty = self.module.part_type(whole.ty, Some(index)).unwrap_or(Type::U32);
             let mut part = Leaf { path: whole.path.clone() + &step, ty, location, ..whole };
             if let Some(member) = self.module.members(whole.ty).get(index as usize) {

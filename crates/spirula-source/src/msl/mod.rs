@@ -31,7 +31,7 @@ use std::fmt::Display;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula_grammar::{BuiltIn, Code, GlslStd450};
-use spirula_ir::{Body, Constant, EntryPoint, Error, Global, Module, Op, Type, View};
+use spirula_ir::{Body, Constant, EntryPoint, Error, Global, Module, Op, Operand, Type, TypeKind, View};
 use spirula_passes::legalize::ClipSpace;
 
 use crate::Translation;
@@ -39,7 +39,7 @@ use crate::bindings::BindingMap;
 use crate::names::Name;
 use crate::options::msl::{MetalSlot, MetalTable, MetalVersion, MslOptions, Platform};
 use crate::plan::{Dialect, Plan};
-use crate::print::{Naming, Page, Print, Shape, Symbols};
+use crate::print::{Naming, Page, Print, Shape, Symbols, Types};
 use layout::Layouts;
 use legalize::Survey;
 use needs::Needs;
@@ -195,6 +195,14 @@ impl<'a> Naming<'a> for Printer<'a> {
     #[inline]
     fn symbols(&mut self) -> (&mut Symbols, &mut Page) {
         (&mut self.state.symbols, &mut self.state.out)
+    }
+
+    fn element_at(&mut self, whole: Type, index: Operand) {
+        match self.module.kind(whole) {
+            TypeKind::Vector { count, .. } | TypeKind::Matrix { count, .. } => self.subscript(index, count),
+            TypeKind::Array { .. } => self.subscript(index, u32::MAX),
+            _ => self.refuse_type(whole),
+        }
     }
 }
 

@@ -170,27 +170,6 @@ impl Printer<'_> {
         self.state.used_built_ins.extend(built_in.filter(|it| !self.state.used_built_ins.contains(it)));
     }
 
-    /// The steps from a value of type `ty` to a part of it.
-    pub(super) fn parts(&mut self, mut ty: Type, path: &[Operand]) {
-        for &index in path {
-            let number = self.module.number(index);
-            match (self.module.kind(ty), number) {
-                (TypeKind::Struct(_), _) => {
-                    self.put(".");
-                    self.member_name(ty, number.unwrap_or(0) as usize);
-                }
-                (TypeKind::Vector { count, .. }, Some(lane)) => {
-                    self.put(".");
-                    self.lane(lane.min(count - 1));
-                }
-                (TypeKind::Vector { count, .. } | TypeKind::Matrix { count, .. }, _) => self.subscript(index, count),
-                (TypeKind::Array { .. }, _) => self.subscript(index, u32::MAX),
-                _ => self.refuse_type(ty),
-            }
-            ty = self.module.part_type(ty, number).unwrap_or(Type::VOID);
-        }
-    }
-
     /// A constant index past the end of a vector or matrix does not compile, and any value will do for it.
     pub(super) fn subscript(&mut self, index: Operand, count: u32) {
         self.put("[");

@@ -9,7 +9,7 @@
 //! | [`Constants`] | Constants | |
 //! | [`Expressions`] | Operations | Values, conditions, calls and sign casts |
 //! | [`Statements`] | Declarations, stores, cases and hints | Blocks, selections and loops |
-//! | [`Naming`] | Its [`Symbols`] | The names of module-level things |
+//! | [`Naming`] | Its [`Symbols`], and subscripts | The names of module-level things, and the steps to a part |
 //!
 //! The tables that spell a thing also refuse it: the first refusal is kept and the text is thrown away, so no separate
 //! check can disagree with the printer.

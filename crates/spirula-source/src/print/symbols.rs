@@ -1,8 +1,8 @@
 //! The names of module-level things, and which of them the output has mentioned.
 
-use spirula_ir::{Constant, Func, Global, Module, StructId, Symbol, Type, TypeKind};
+use spirula_ir::{Constant, Func, Global, Module, Operand, StructId, Symbol, Type, TypeKind};
 
-use super::{Page, Print};
+use super::{Page, Types};
 use crate::names::{Name, Names};
 
 #[derive(Clone, Copy, Default)]
@@ -128,11 +128,37 @@ impl Symbols {
 }
 
 /// Writes the names of module-level things, and notes each as mentioned.
-pub(crate) trait Naming<'a>: Print<'a> {
+pub(crate) trait Naming<'a>: Types<'a> {
     /// The name of the entry point's function.
     const MAIN: &'static str;
 
     fn symbols(&mut self) -> (&mut Symbols, &mut Page);
+
+    /// `[index]`, into a value of any type but a struct.
+    fn element_at(&mut self, whole: Type, index: Operand);
+
+    /// Writes the steps from a value of type `ty` to a part of it, and returns that part's type.
+    #[inline]
+    fn parts(&mut self, mut ty: Type, path: &[Operand]) -> Type {
+        let module = self.module();
+        for &index in path {
+            let number = module.number(index);
+            match (module.kind(ty), number) {
+                (TypeKind::Struct(_), _) => {
+                    self.put(".");
+                    self.member_name(ty, number.unwrap_or(0) as usize);
+                }
+                (TypeKind::Vector { count, .. }, Some(lane)) => {
+                    self.put(".");
+                    // Any value will do for a lane that is not there.
+                    self.lane(lane.min(count - 1));
+                }
+                _ => self.element_at(ty, index),
+            }
+            ty = module.part_type(ty, number).unwrap_or(Type::VOID);
+        }
+        ty
+    }
 
     fn function_name(&mut self, function: Func) {
         match self.symbols().0.functions[function.index()] {

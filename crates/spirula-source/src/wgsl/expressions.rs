@@ -94,37 +94,6 @@ impl Printer<'_> {
         }
     }
 
-    /// Writes the steps from a value of type `ty` to a part of it, and returns that part's type.
-    #[inline]
-    pub(super) fn parts(&mut self, mut ty: Type, path: &[Operand]) -> Type {
-        for &index in path {
-            let number = self.module.number(index);
-            match (self.module.kind(ty), number) {
-                (TypeKind::Struct(_), _) => {
-                    self.put(".");
-                    self.member_name(ty, number.unwrap_or(0) as usize);
-                }
-                (TypeKind::Vector { count, .. }, Some(lane)) => {
-                    self.put(".");
-                    // Any value will do for a lane that is not there.
-                    self.lane(lane.min(count - 1));
-                }
-                _ => {
-                    self.put("[");
-                    // A constant index past the end is an error, even in code that never runs.
-                    let last = self.module.part_count(ty).map_or(i32::MAX as u32, |it| it.max(1) - 1);
-                    match number {
-                        Some(number) => self.page().number(number.min(last)),
-                        None => self.value(index, Precedence::Lowest),
-                    }
-                    self.put("]");
-                }
-            }
-            ty = self.module.part_type(ty, number).unwrap_or(Type::VOID);
-        }
-        ty
-    }
-
     fn compose(&mut self, ty: Type, count: usize, part: impl Fn(usize) -> Operand) {
         if count > MAX_PARTS {
             return self.refuse(format_args!("a constructor with more than {MAX_PARTS} parts"));

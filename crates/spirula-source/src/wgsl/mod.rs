@@ -27,7 +27,7 @@ use std::fmt::Display;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use spirula_grammar::{Code, ExecutionModel as Stage, GlslStd450};
-use spirula_ir::{Body, Error, Func, Global, Local, Module, Op, Type, View};
+use spirula_ir::{Body, Error, Func, Global, Local, Module, Op, Operand, Type, View};
 use spirula_passes::legalize::ClipSpace;
 
 use crate::Translation;
@@ -35,7 +35,7 @@ use crate::bindings::BindingMap;
 use crate::names::Name;
 use crate::options::wgsl::{Placed, WgslOptions};
 use crate::plan::{Dialect, Plan};
-use crate::print::{Naming, Page, Print, Symbols};
+use crate::print::{Expressions, Naming, Page, Precedence, Print, Symbols};
 use legalize::Legalized;
 use uniformity::Uniformity;
 
@@ -187,6 +187,17 @@ impl<'a> Naming<'a> for Printer<'a> {
     #[inline]
     fn symbols(&mut self) -> (&mut Symbols, &mut Page) {
         (&mut self.state.symbols, &mut self.state.out)
+    }
+
+    fn element_at(&mut self, whole: Type, index: Operand) {
+        self.put("[");
+        // A constant index past the end is an error, even in code that never runs.
+        let last = self.module.part_count(whole).map_or(i32::MAX as u32, |it| it.max(1) - 1);
+        match self.module.number(index) {
+            Some(number) => self.page().number(number.min(last)),
+            None => self.value(index, Precedence::Lowest),
+        }
+        self.put("]");
     }
 }
 

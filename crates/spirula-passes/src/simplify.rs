@@ -20,6 +20,7 @@ const MAX_SPELLED_OUT: u32 = 64;
 pub fn simplify(module: &mut Module) -> Result<(), Error> {
     rewrite(
         module,
+        #[inline(always)]
         |view, local| may_simplify(view, local),
         |rewriter, local| {
             let inst = rewriter.body[local];

@@ -159,15 +159,29 @@ pub(crate) fn is_meaningful(name: &str) -> bool {
     }
 }
 
+static IS_ALPHANUMERIC: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < table.len() {
+        table[byte] = (byte as u8).is_ascii_alphanumeric();
+        byte += 1;
+    }
+    table
+};
+
 /// Writes the identifier nearest to `wanted`, if anything of it is left.
 ///
 /// The result never has two underscores in a row or one at the end, so that a suffix can follow.
 fn sanitize(wanted: &str, out: &mut String) -> bool {
     out.clear();
     // glslang appends a function's signature after a parenthesis.
-    let plain = wanted.bytes().take(MAX_LENGTH).take_while(u8::is_ascii_alphanumeric).count();
+    let (bytes, mut last) = (&wanted.as_bytes()[..wanted.len().min(MAX_LENGTH)], 0);
+    // One branch for each byte, since the kinds of character alternate too freely to be guessed.
+    let stays = |&&byte: &&u8| {
+        IS_ALPHANUMERIC[usize::from(byte)] | (byte == b'_') & (std::mem::replace(&mut last, byte) != b'_')
+    };
+    let plain = bytes.iter().take_while(stays).count();
     out.push_str(&wanted[..plain]);
-    for byte in wanted.bytes().take(MAX_LENGTH).skip(plain).take_while(|&byte| byte != b'(') {
+    for &byte in bytes[plain..].iter().take_while(|&&byte| byte != b'(') {
         if byte.is_ascii_alphanumeric() {
             out.push(byte.into());
         } else if !out.ends_with('_') {

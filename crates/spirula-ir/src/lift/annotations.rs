@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use spirula_binary::RawInstruction;
-use spirula_grammar::{Code, Decoration};
+use spirula_grammar::{BuiltIn, Code, Decoration};
 
 use super::Lifter;
 use crate::{Decorated, Decorations, Error, Flags, List, MatrixLayout, Member, Operand, Stride, Symbol};
@@ -68,6 +68,9 @@ impl Lifter<'_> {
                 let operands = match (kind, parameters) {
                     (D::Block | D::BufferBlock | D::NonWritable | D::Flat | D::RelaxedPrecision, []) => List::EMPTY,
                     (D::Location | D::Binding | D::DescriptorSet | D::SpecId, &[word]) => {
+                        self.module.add_list(&[Operand::Literal(word)])
+                    }
+                    (D::BuiltIn, &[word]) if BuiltIn(word).entry().is_some() => {
                         self.module.add_list(&[Operand::Literal(word)])
                     }
                     _ => self.read_list(instruction, skip)?,

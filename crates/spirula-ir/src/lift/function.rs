@@ -341,10 +341,10 @@ impl<'a> FunctionLifter<'_, 'a> {
         operands: &[Operand],
     ) -> Result<(), Error> {
         let op = Op::Core(instruction.code());
-        let ty = type_and_id.map_or(Ok(Type::VOID), |[ty, _]| self.lifter.ty(ty))?;
+        let ty = if let Some([ty, _]) = type_and_id { self.lifter.ty(ty)? } else { Type::VOID };
         self.view().check_operation(op, ty, operands)?;
         let local = self.emit(op, ty, operands, instruction.offset() as u32);
-        type_and_id.map_or(Ok(()), |[_, id]| self.define(id, local))
+        if let Some([_, id]) = type_and_id { self.define(id, local) } else { Ok(()) }
     }
 
     #[inline]
@@ -367,7 +367,7 @@ impl<'a> FunctionLifter<'_, 'a> {
             return Err(Error::invalid(format!("{code} cannot stand inside a block")));
         }
         self.lifter.read_known_operands(instruction, skip)?;
-        let ty = instruction.result_type().map_or(Ok(Type::VOID), |ty| self.lifter.ty(ty))?;
+        let ty = if let Some(ty) = instruction.result_type() { self.lifter.ty(ty)? } else { Type::VOID };
         // Some producers give a function that returns nothing a variable for its result.
         if code == Code::Variable && self.lifter.module.pointee(ty) == Some(Type::VOID) {
             return Ok(());
@@ -380,7 +380,7 @@ impl<'a> FunctionLifter<'_, 'a> {
         }
         let local = self.emit(op, ty, &operands, instruction.offset() as u32);
         self.lifter.operands = operands;
-        instruction.result_id().map_or(Ok(()), |id| self.define(id, local))
+        if let Some(id) = instruction.result_id() { self.define(id, local) } else { Ok(()) }
     }
 }
 

@@ -1,11 +1,14 @@
 //! The one routine that turns any instruction's words into operands.
 
 use spirula_binary::{LiteralString, RawInstruction};
-use spirula_grammar::{Code, ExtSet, OperandKind};
+use spirula_grammar::{Code, ExtSet, OperandKind, StorageClass};
 
 use super::index::{Entity, Slot};
 use super::{Lifter, Unresolved, fixed};
 use crate::{Error, List, Operand, Symbol, Type};
+
+/// The storage classes up to this one are numbered without a gap.
+const LAST_USUAL_CLASS: u32 = StorageClass::StorageBuffer.0;
 
 impl<'a> Lifter<'a> {
     /// The instruction at an offset that the index recorded.
@@ -53,6 +56,14 @@ impl<'a> Lifter<'a> {
                     matches!(kind, OperandKind::LiteralInteger | OperandKind::LiteralContextDependentNumber);
                 self.operands.push(if is_number { Operand::Literal(word) } else { self.operand(word)? });
             }
+            return Ok(());
+        }
+        // A variable's storage class is all that most have, and the usual ones need no look at the grammar.
+        if let (Code::Variable, &[_, _, class @ ..=LAST_USUAL_CLASS]) =
+            (instruction.code(), instruction.operand_words())
+        {
+            self.operands.clear();
+            self.operands.extend((skip == 2).then_some(Operand::Literal(class)));
             return Ok(());
         }
         self.read_operands(instruction, skip)?;

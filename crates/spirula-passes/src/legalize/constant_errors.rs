@@ -20,10 +20,13 @@ pub fn avoid_constant_errors(module: &mut Module) -> Result<(), Error> {
     let (mut identities, known) = (FxHashMap::default(), RefCell::new(Known::default()));
     for function in module.functions.keys() {
         known.borrow_mut().reset();
-        let wanted = |view: View<'_>, local| known.borrow_mut().is_suspect(view, local);
-        rewrite_function(module, function, wanted, |rw, local| {
-            Ok(visit(rw, local, &mut known.borrow_mut(), &mut identities))
-        })?;
+        rewrite_function(
+            module,
+            function,
+            #[inline(always)]
+            |view, local| known.borrow_mut().is_suspect(view, local),
+            |rw, local| Ok(visit(rw, local, &mut known.borrow_mut(), &mut identities)),
+        )?;
     }
     Ok(())
 }

@@ -24,6 +24,7 @@ pub fn split_copies(module: &mut Module) -> Result<(), Error> {
     let mut copier = Copier { budget: Budget::for_size(module.size()) };
     rewrite(
         module,
+        #[inline(always)]
         |view, local| is_split(view, local),
         |rw, local| {
             let (inst, first) = (rw.body[local], rw.body.operands(local)[0]);

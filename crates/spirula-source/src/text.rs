@@ -65,9 +65,9 @@ impl Text {
         self.depth += 1;
     }
 
-    /// Starts a line with a closing brace.
+    /// Starts a line with a closing brace. A refusal may have skipped the opening one.
     pub(crate) fn close(&mut self) {
-        self.depth -= 1;
+        self.depth = self.depth.saturating_sub(1);
         self.indent();
         self.char('}');
     }

@@ -149,3 +149,9 @@ fn a_group_shared_vector_lies_in_an_array() {
     assert_has(&translation, &["groupshared uint3 lanes[1];"]);
     assert_has(&translation, &["lanes[0] = lanes[0];"]);
 }
+
+#[test]
+fn a_hull_shader_with_too_many_control_points_is_refused() {
+    let error = translate(&module("TessellationControl", "", "mode OutputVertices(33)"), |_| {}).unwrap_err();
+    assert_eq!(error.message(), "hlsl cannot express a hull shader that does not give between 1 and 32 control points");
+}

@@ -13,6 +13,7 @@ mod switch;
 mod types;
 
 use spirula_binary::Binary;
+use spirula_grammar::Version;
 
 use crate::limits::{Budget, MAX_ID_BOUND, MAX_WORDS};
 use crate::{Decorated, Error, List, Module, Operand};
@@ -38,6 +39,10 @@ pub fn lift(binary: &Binary<'_>, options: &LiftOptions) -> Result<Module, Error>
     if header.bound > MAX_ID_BOUND {
         return Err(Error::limit(format!("the id bound is {}, past the limit of {MAX_ID_BOUND}", header.bound))
             .with_help("the header may be damaged; if it is not, compact the module's ids"));
+    }
+    if !(Version::new(1, 0)..=Version::LATEST).contains(&header.version) {
+        return Err(Error::invalid(format!("the header gives SPIR-V {}, which is no known version", header.version))
+            .with_help(format!("the header may be damaged; the latest is {}", Version::LATEST)));
     }
     if size > MAX_WORDS {
         return Err(Error::limit(format!("the module has {size} words, past the limit of {MAX_WORDS}")));

@@ -195,3 +195,10 @@ fn truncated_modules() {
     );
     refused(&words[..7], expect!["Invalid at nothing: the module is truncated or incomplete: it has no OpMemoryModel"]);
 }
+
+#[test]
+fn an_unknown_version() {
+    let mut words = assembled(&library("OpReturnValue %n"));
+    words[1] = 65 << 16;
+    refused(&words, expect!["Invalid at nothing: the header gives SPIR-V 65.0, which is no known version"]);
+}

@@ -22,6 +22,8 @@ mod entry;
 mod ext_set;
 mod generator;
 mod kind;
+#[doc(hidden)]
+pub mod limits;
 mod macros;
 mod stage;
 mod suggest;

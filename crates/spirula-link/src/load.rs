@@ -4,24 +4,18 @@ use std::cell::Cell;
 use std::fmt::Display;
 
 use spirula_binary::{Binary, ErrorKind, IdMap, LazyContext, OperandContext, RawInstruction, Section};
+use spirula_grammar::limits::link as limits;
 use spirula_grammar::{Category, Code, OperandKind};
 
 use crate::debug;
 use crate::error::{Error, Result};
 use crate::program::{At, Definition, INVALID, Id, Item, Part, Program, Unit};
 
-/// The most words of all inputs together. With all that the budget lets groups add, positions fit 32 bits.
-const MOST_WORDS: usize = 1 << 27;
-/// The budget is this many steps for each word of the inputs...
-const STEPS_PER_WORD: usize = 16;
-/// ...and this many more.
-const BASE_STEPS: usize = 1 << 24;
-
 impl<'a> Program<'a> {
     pub(crate) fn load(inputs: &[(&'a str, &Binary<'_>)]) -> Result<Self> {
         let total = inputs.iter().fold(0_usize, |total, input| total.saturating_add(input.1.words().len()));
-        if total > MOST_WORDS {
-            let message = format!("the modules are larger than the limit of {} MiB in all", MOST_WORDS >> 18);
+        if total > limits::MAX_WORDS {
+            let message = format!("the modules are larger than the limit of {} MiB in all", limits::MAX_WORDS >> 18);
             return Err(Error::new(None, message, "link fewer at a time"));
         }
         let mut program = Self {
@@ -37,7 +31,7 @@ impl<'a> Program<'a> {
             note_starts: Vec::new(),
             conversions: Vec::new(),
             forward_pointers: Vec::new(),
-            budget: Cell::new(BASE_STEPS + STEPS_PER_WORD * total),
+            budget: Cell::new(limits::steps(total)),
         };
         program.definitions.push(Definition::default());
         for &(name, binary) in inputs {

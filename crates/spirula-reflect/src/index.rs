@@ -7,17 +7,11 @@ use std::cell::{Cell, OnceCell};
 
 use rustc_hash::FxHashMap;
 use spirula_binary::{Binary, IdMap, LiteralString, RawInstruction};
+use spirula_grammar::limits::reflect as limits;
 use spirula_grammar::{BuiltIn, Capability, Code, Decoration, StorageClass};
 
 use crate::error::{Error, Result};
 use crate::lists::{List, Lists};
-
-/// A step is a visit to one item, or about eight bytes of the result. Entry points multiply both, as do decoration
-/// groups and calls, so a small module could otherwise ask for any amount of work.
-const SPARE_STEPS: usize = 1 << 23;
-const STEPS_PER_WORD: usize = 32;
-/// Keeps every offset and every count of steps within 32 bits.
-const MOST_WORDS: usize = 1 << 26;
 
 pub(crate) const NO_MEMBER: u32 = u32::MAX;
 /// Names, modes and groups are kept as decorations, under numbers that SPIR-V leaves free.
@@ -80,7 +74,7 @@ pub(crate) struct Index<'a> {
 impl<'a> Index<'a> {
     pub(crate) fn new(binary: &'a Binary<'a>) -> Result<Self> {
         let words = binary.words().len();
-        if words > MOST_WORDS {
+        if words > limits::MAX_WORDS {
             return Err(Error::invalid(None, "the module is larger than the limit of 256 MiB").with_help("split it"));
         }
         let mut index = Self {
@@ -96,7 +90,7 @@ impl<'a> Index<'a> {
             functions: words,
             given: FxHashMap::default(),
             folded: OnceCell::new(),
-            steps_left: Cell::new(SPARE_STEPS + words * STEPS_PER_WORD),
+            steps_left: Cell::new(limits::steps(words)),
         };
         for instruction in binary.instructions() {
             if instruction.code() == Code::Function {

@@ -18,7 +18,6 @@
 
 #[macro_use]
 mod fault;
-mod limits;
 #[macro_use]
 mod module;
 mod options;

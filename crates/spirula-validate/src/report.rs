@@ -1,6 +1,9 @@
 use crate::fault::Check;
 use crate::{Fault, Options};
 
+/// The most faults in one report. Finding the source line of each takes a pass over the module.
+const MAX_ERRORS: usize = 100;
+
 /// The faults found so far.
 pub(crate) struct Report {
     faults: Vec<Fault>,
@@ -12,7 +15,7 @@ impl Report {
     pub(crate) fn new(options: &Options) -> Self {
         Self {
             faults: Vec::new(),
-            most: options.max_errors.clamp(1, crate::limits::ERRORS),
+            most: options.max_errors.clamp(1, MAX_ERRORS),
             is_vulkan: options.target_env.vulkan().is_some(),
         }
     }

@@ -6,6 +6,7 @@ use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use spirula_grammar::limits;
 use spirula_grammar::{Code, Decoration};
 
 use super::{Scalar, evaluate};
@@ -13,8 +14,6 @@ use crate::{Module, RawInstruction};
 
 /// The most parts that fit into one `OpConstantComposite`.
 const MOST_PARTS: u64 = 0xffff - 3;
-/// Folding stops making composites when it has made this many parts more than the module has words.
-const SPARE_PARTS: usize = 1 << 20;
 /// Stands for an undefined component in `OpVectorShuffle`.
 const NO_COMPONENT: u32 = u32::MAX;
 
@@ -75,7 +74,7 @@ impl<'m> Constants<'m> {
         let binary = module.binary();
         let last_id = binary.instructions().filter_map(RawInstruction::result_id).max().unwrap_or(0);
         let bound = binary.header().bound.max(last_id.saturating_add(1));
-        let parts_left = binary.words().len() + SPARE_PARTS;
+        let parts_left = limits::evaluate::parts(binary.words().len());
         let mut constants = Self { module, values: BTreeMap::new(), made: Vec::new(), bound, offset: 0, parts_left };
         for instruction in binary.instructions().take_while(|instruction| instruction.code() != Code::Function) {
             if let [_, ty, id, ref operands @ ..] = *instruction.words()

@@ -3,12 +3,11 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use spirula::grammar::limits::cli::MAX_LINES;
 use spirula::text::{Describer, DisassembleOptions, disassemble};
 
 use crate::failure::Failure;
 
-/// The most lines. Lining up two lists that have little in common takes about n * sqrt(n) steps.
-const MAX_LINES: usize = 500_000;
 /// An id with a longer name goes by its number, so that the output stays in proportion to the input.
 const LONGEST_NAME: usize = 64;
 /// Stands for an id in a line's text. No string of a module can hold it.

@@ -5,10 +5,9 @@
 
 use std::collections::HashMap;
 
-use super::{Graph, Kind};
+use spirula::grammar::limits::cli::MAX_WAYPOINTS;
 
-/// The most waypoints. Constructs that nest n deep need about n * n.
-pub(super) const MAX_WAYPOINTS: usize = 250_000;
+use super::{Graph, Kind};
 
 /// A *slot* is a node of the graph, by its index, or else a waypoint.
 pub(super) struct Layout {

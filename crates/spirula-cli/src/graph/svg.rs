@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Display};
 
-use super::layout::{Layout, Link, MAX_WAYPOINTS};
+use spirula::grammar::limits::cli::MAX_WAYPOINTS;
+
+use super::layout::{Layout, Link};
 use super::placement::place;
 use super::{Edge, Graph, Kind};
 use crate::failure::Failure;

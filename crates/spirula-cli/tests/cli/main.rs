@@ -14,6 +14,7 @@ mod hlsl;
 #[cfg(target_os = "linux")]
 mod interruptions;
 mod ir_text;
+mod limits;
 mod link;
 mod manual;
 mod modules;

@@ -29,6 +29,7 @@ use shapes::{Scalar, Shapes};
 use smallvec::SmallVec;
 use spirula_bindings::SuppliedBuiltIn;
 use spirula_directx::shader::{Assignment, HlslOptions};
+use spirula_grammar::limits;
 use spirula_grammar::{Class, Code as C, Decoration, StorageClass};
 use spirula_ir::{Body, Constant, ConstantKind, Error, Flags as IrFlags, Local, Module, Op, Operand, Structure};
 use spirula_ir::{Type, TypeKind, View};
@@ -38,10 +39,6 @@ use crate::flags::Flags;
 use crate::modes::Modes;
 use crate::resources::{self, Declared};
 use crate::{Stage, refusal};
-
-/// The scalars and operands that the lowering may make for each instruction and declaration of the module, and besides.
-const WORK_PER_INSTRUCTION: usize = 256;
-const BASE_WORK: usize = 1 << 23;
 
 /// From this shader model on, a handle carries its resource's type.
 const ANNOTATED_HANDLES: u8 = 66;
@@ -252,7 +249,7 @@ impl<'b> Lowering<'b> {
     #[inline]
     fn afford(&mut self, amount: usize) -> Result<(), Error> {
         self.work = self.work.saturating_add(amount);
-        let limit = BASE_WORK + WORK_PER_INSTRUCTION * self.task.size;
+        let limit = limits::dxil::scalars(self.task.size);
         if self.work.saturating_add(self.b.size()) > limit {
             return Err(Error::limit(format!(
                 "the DXIL would have more than the limit of {limit} scalars and operands for a module of this size"

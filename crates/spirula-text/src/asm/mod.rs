@@ -10,7 +10,7 @@ mod scan;
 mod symbols;
 
 use spirula_binary::MAGIC;
-use spirula_grammar::{TargetEnv, Version};
+use spirula_grammar::{TargetEnv, Version, limits};
 
 pub use encoding::decode_text;
 pub use error::AssembleError;
@@ -84,7 +84,7 @@ impl<'a> Assembler<'a> {
         if text.is_empty() {
             return Err(Fault::new(0..0, "the input is empty".into()));
         }
-        if i32::try_from(text.len()).is_err() {
+        if text.len() > limits::text::MAX_BYTES {
             return Err(Fault::new(0..0, "the input is larger than the limit of 2 GiB".into()));
         }
         let version =

@@ -1,6 +1,7 @@
 //! Arranges the lines of a module: its header, its sections, the order of its blocks, and the comments.
 
 use spirula_binary::{Binary, IdMap, RawInstruction};
+use spirula_grammar::limits;
 use spirula_grammar::{Class, Code, Generator, Version};
 
 use super::printer::{GREY, Printer, RESET, Strings};
@@ -15,10 +16,6 @@ const MARGIN: usize = 15;
 const COMMENT_COLUMN: usize = 50;
 /// A long line pushes the comments of the next lines no further than this.
 const FURTHEST_COMMENT_COLUMN: usize = 256;
-/// Deep nesting can make the text quadratic in the module, so it may take only this many bytes...
-const BASE_LIMIT: usize = 256 << 20;
-/// ...and this many more for each word.
-const LIMIT_PER_WORD: usize = 128;
 
 pub(super) fn module(binary: &Binary<'_>, options: &DisassembleOptions, utf8: bool) -> Outcome<Vec<u8>> {
     let (word, version) = (binary.words()[1], binary.header().version);
@@ -47,7 +44,7 @@ fn text(binary: &Binary<'_>, options: &DisassembleOptions, utf8: bool, strictnes
         (false, true) => Strings::Utf8,
         (false, false) => Strings::Verbatim,
     };
-    let limit = words.len().saturating_mul(LIMIT_PER_WORD).saturating_add(BASE_LIMIT);
+    let limit = limits::text::output(words.len());
     let mut layout = Layout {
         binary,
         options,

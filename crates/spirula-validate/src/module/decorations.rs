@@ -1,10 +1,10 @@
 //! Decorations by target, with groups resolved and without those of `OpDecorateString` and its like.
 
+use spirula_grammar::limits::validate as limits;
 use spirula_grammar::{Code, Decoration};
 
 use super::{Inst, Module, has_bit, set_bit};
 use crate::fault::{Check, Place};
-use crate::limits;
 
 /// One decoration on an id, or on a member of it.
 #[derive(Clone, Copy, PartialEq, Eq)]

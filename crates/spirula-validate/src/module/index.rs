@@ -3,14 +3,15 @@
 use std::cell::Cell;
 
 use spirula_binary::{Binary, IdMap, LiteralString, RawInstruction};
+use spirula_grammar::limits::validate as limits;
 use spirula_grammar::{AddressingModel, Capability, Code, ExecutionModel, ExtSet, MemoryModel};
 
 use super::types::Summary;
 use super::{
     Block, Definition, EntryPoint, Function, Import, Module, Opcodes, Sort, decorations, is_terminator, set_bit,
 };
+use crate::Options;
 use crate::fault::{Check, Mention, Place};
-use crate::{Options, limits};
 
 /// What is open at the current instruction.
 #[derive(Default)]
@@ -51,7 +52,7 @@ impl<'a> Module<'a> {
             first_of_each_opcode: Vec::with_capacity(64),
             opcodes: Opcodes::new(),
             derived: Default::default(),
-            work_left: Cell::new(limits::work(words.len())),
+            work_left: Cell::new(limits::steps(words.len())),
         };
         let mut scan = Scan::default();
         for instruction in binary.instructions() {
@@ -91,7 +92,7 @@ impl<'a> Module<'a> {
             }
             None if code != Code::Label && ((Code::TypeVoid..=Code::TypePipe).contains(&code) || code.is_type()) => {
                 (definition.sort, definition.row) = (Sort::Type, self.types.len() as u32);
-                let (summary, most) = (Summary::new(self.at(offset), definition.row), limits::TYPE_DEPTH);
+                let (summary, most) = (Summary::new(self.at(offset), definition.row), limits::MAX_TYPE_DEPTH);
                 ensure!(summary.depth <= most, instruction, "limit.type-depth", "types may nest only {most} deep");
                 self.types.push(summary);
             }

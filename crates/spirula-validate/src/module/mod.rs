@@ -6,7 +6,7 @@
 //!
 //! - each instruction decodes by the grammar and stands in its section, and each block ends in one terminator;
 //! - each id in use is defined once, before its use unless the specification lets that operand refer forward;
-//! - types are acyclic, and no deeper than [`TYPE_DEPTH`](crate::limits::TYPE_DEPTH), except through pointers.
+//! - types are acyclic, and no deeper than `MAX_TYPE_DEPTH`, except through pointers.
 
 mod calls;
 mod decorations;

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use spirula_grammar::limits::cli::MAX_VARIANTS;
+
 use super::journal::Hash;
 use super::project::{Project, Scope};
 use super::search::Files;
-use super::settings::{Constant, MOST_VARIANTS, Recipe};
+use super::settings::{Constant, Recipe};
 use super::source::suggest;
 use crate::cli::failure::Failure;
 use crate::cli::flags::Flags;
@@ -211,8 +213,8 @@ fn list_variants<'a>(
             several @ [_, _, ..] if is_split => several.iter().map(|it| Some((&it.name, it.stage.name()))).collect(),
             _ => vec![None],
         };
-        if entries.len() * permutations.len() > MOST_VARIANTS {
-            let message = format!("it has more than the limit of {MOST_VARIANTS} variants for {}", recipe.name);
+        if entries.len() * permutations.len() > MAX_VARIANTS {
+            let message = format!("it has more than the limit of {MAX_VARIANTS} variants for {}", recipe.name);
             return Err(Failure::usage(message).with_help("choose an `entry`, or fewer permutations"));
         }
         for (entry, permutation) in entries.iter().flat_map(|entry| permutations.iter().map(move |it| (entry, it))) {

@@ -8,6 +8,8 @@ use std::error::Error as _;
 use clap::{ArgAction, FromArgMatches};
 use toml::de::DeValue;
 
+use spirula_grammar::limits::cli::MAX_VARIANTS;
+
 use super::project::{Project, Scope};
 use super::reader::{Entry, Reader, Value, items};
 use super::slots::Slots;
@@ -17,8 +19,6 @@ use crate::cli::flags::{Flags, parse_specialization};
 use crate::convert::check_target_options;
 use crate::{Options, Target, validate};
 
-/// The most variants of one shader for one target.
-pub(super) const MOST_VARIANTS: usize = 4096;
 /// The settings that are not flags.
 const OWN: [&str; 4] = ["permutations", "refused", "map", "bindings"];
 
@@ -104,9 +104,9 @@ impl Reader<'_> {
             count = count.saturating_mul(items(entry.value).len());
             match count {
                 0 => return Err(self.expected(entry.value, "one value or more")),
-                1..=MOST_VARIANTS => {}
+                1..=MAX_VARIANTS => {}
                 _ => {
-                    let message = format!("this makes {count} permutations, and the limit is {MOST_VARIANTS}");
+                    let message = format!("this makes {count} permutations, and the limit is {MAX_VARIANTS}");
                     let help = "leave some constants to be set when the pipeline is made";
                     return Err(self.source.mistake(&entry.span, message).with_help(help));
                 }

@@ -6,12 +6,11 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use spirula_grammar::limits::cli::MAX_INPUT_BYTES;
+
 use super::failure::Failure;
 use crate::Format;
 use crate::grammar::TargetEnv;
-
-/// The largest input, so that an endless device or a wrong file cannot exhaust memory.
-const MAX_BYTES: u64 = 256 << 20;
 
 /// The contents of an input, in whatever format.
 #[derive(Clone)]
@@ -76,11 +75,11 @@ pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
 
 /// `expected` is zero for pipes and devices, whose length shows only by reading.
 fn read_within_limit(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
-    if expected <= MAX_BYTES {
+    if expected <= MAX_INPUT_BYTES {
         let mut bytes = Vec::with_capacity(expected as usize);
-        if reader.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_BYTES {
+        if reader.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_INPUT_BYTES {
             return Ok(bytes);
         }
     }
-    Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20)))
+    Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_INPUT_BYTES >> 20)))
 }

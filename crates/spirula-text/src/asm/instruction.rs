@@ -1,17 +1,17 @@
 //! One instruction: by name, as `OpUnknown(opcode, words)`, or as bare words after a `!`.
 
-use spirula_grammar::{Code, Entry};
+use spirula_grammar::{Code, Entry, OperandSpec};
 
 use super::lexer::{IdToken, Token};
+use super::lookup::Opcode;
 use super::symbols::{Meaning, Slot};
 use super::{Assembler, Fault};
 use crate::number::{NumberType, parse_u32};
-use crate::syntax::is_type;
 
 /// The instruction being read.
 pub(super) struct Current {
     pub entry: &'static Entry,
-    /// The `%name` before the `=`, until its place among the operands comes.
+    /// The `%name` before the `=`, if its type is no id.
     pub unwritten_result: Option<IdToken>,
     pub result_type: Slot,
     pub result: Slot,
@@ -22,52 +22,87 @@ pub(super) struct Current {
 }
 
 impl<'a> Assembler<'a> {
+    #[inline(always)]
     pub(super) fn instruction(&mut self) -> Result<(), Fault> {
+        // Messages read their tokens again, so that only positions are kept.
+        let first = self.lexer.position();
         let result = self.lexer.take_result();
-        let opcode = self.lexer.take();
-        let Some(entry) = self.lookup.opcode(opcode.text) else {
-            return match opcode.text {
-                [b'!', ..] if result.is_none() => self.raw_operand(opcode).and_then(|()| self.raw_operands()),
-                b"OpUnknown" if result.is_none() => self.unknown_instruction(),
-                _ => Err(self.not_an_opcode(opcode, result.is_some())),
-            };
-        };
-        let text = self.lexer.text();
-        let first = || result.map_or(opcode, |result| result.token(text));
-        let code = Code(entry.value() as u16);
-        // The first opcode that needs a later version and no capability.
-        if code >= Code::ModuleProcessed {
-            self.check_version(opcode, entry)?;
+        let at = self.lexer.position();
+        let (name, hash) = self.lexer.take_name();
+        let Some(opcode) = self.lookup.opcode(name.text, hash) else { return self.unnamed(at, result.is_some()) };
+        let entry = opcode.entry;
+        if opcode.needs_version {
+            self.check_version(at, entry)?;
         }
-        if code.has_result() != result.is_some() {
-            return Err(wrong_result(first(), entry, result.is_some()));
+        if opcode.has_result != result.is_some() {
+            return Err(wrong_result(self.lexer.token_at(first), entry, result.is_some()));
         }
 
         let start = self.words.len();
         self.words.push(0);
-        let mut current =
-            Current { entry, unwritten_result: result, result_type: 0, result: 0, first_id: 0, raw: false };
-        self.leading_operands(&mut current, entry.operands())?;
+        let mut current = Current { entry, unwritten_result: None, result_type: 0, result: 0, first_id: 0, raw: false };
+        let rest = self.leading_ids(&mut current, opcode, result)?;
+        self.operands(&mut current, rest)?;
         let count = self.words.len() - start;
         if count > usize::from(u16::MAX) {
-            return Err(opcode.fault(format!("this instruction takes {count} words, and the limit is 65535")));
+            return Err(too_long(self.lexer.token_at(at), count));
         }
         self.words[start] = (count as u32) << 16 | entry.value();
         if current.result_type != 0 {
             self.symbols.get_mut(current.result).value_type = current.result_type;
-        } else if result.is_some() && code != Code::Label && is_type(code) {
-            self.declare_type(code, current.result, start).map_err(|message| first().fault(message))?;
+        } else if opcode.declares_type {
+            let code = Code(entry.value() as u16);
+            self.declare_type(code, current.result, start)
+                .map_err(|message| self.lexer.token_at(first).fault(message))?;
         }
         Ok(())
     }
 
-    /// An opcode that a capability or an extension can enable is left to the validator.
-    fn check_version(&self, opcode: Token<'_>, entry: &Entry) -> Result<(), Fault> {
-        let known = entry.availability();
-        match known.min_version {
-            Some(needed) if needed > self.newest && known.capabilities.is_empty() && known.extensions.is_empty() => {
-                let fault = opcode.fault(format!("{} needs SPIR-V {needed}, not {}", entry.name(), self.newest));
-                Err(fault.help(format!("add --target-env spv{needed}")))
+    /// Reads the ids that most of an instruction is, as far as they are there, and gives the operands that are left.
+    #[inline(always)]
+    fn leading_ids(
+        &mut self,
+        current: &mut Current,
+        opcode: &Opcode,
+        result: Option<IdToken>,
+    ) -> Result<&'static [OperandSpec], Fault> {
+        if let Some(result) = result {
+            if opcode.has_result_type {
+                let Some(token) = self.lexer.take_id() else {
+                    current.unwritten_result = Some(result);
+                    return Ok(opcode.entry.operands());
+                };
+                current.result_type = self.id(token)?;
+            }
+            current.result = self.id(result)?;
+        }
+        for taken in 0..usize::from(opcode.ids) {
+            let Some(token) = self.lexer.take_id() else {
+                let before = usize::from(opcode.has_result_type) + usize::from(opcode.has_result) + taken;
+                return Ok(&opcode.entry.operands()[before..]);
+            };
+            let slot = self.id(token)?;
+            current.first_id = if current.first_id == 0 { slot } else { current.first_id };
+        }
+        Ok(opcode.rest)
+    }
+
+    /// An instruction that does not start with an opcode's name.
+    #[cold]
+    fn unnamed(&mut self, at: u32, has_result: bool) -> Result<(), Fault> {
+        let token = self.lexer.token_at(at);
+        match token.text {
+            [b'!', ..] if !has_result => self.raw_operand(token).and_then(|()| self.raw_operands()),
+            b"OpUnknown" if !has_result => self.unknown_instruction(),
+            _ => Err(self.not_an_opcode(token, has_result)),
+        }
+    }
+
+    fn check_version(&self, at: u32, entry: &Entry) -> Result<(), Fault> {
+        match entry.availability().min_version {
+            Some(needed) if needed > self.newest => {
+                let message = format!("{} needs SPIR-V {needed}, not {}", entry.name(), self.newest);
+                Err(self.lexer.token_at(at).fault(message).help(format!("add --target-env spv{needed}")))
             }
             _ => Ok(()),
         }
@@ -138,6 +173,11 @@ impl<'a> Assembler<'a> {
             token.expected("an instruction").help("the instruction before it takes no more operands")
         }
     }
+}
+
+#[cold]
+fn too_long(opcode: Token<'_>, count: usize) -> Fault {
+    opcode.fault(format!("this instruction takes {count} words, and the limit is 65535"))
 }
 
 #[cold]

@@ -2,7 +2,9 @@
 
 use std::cell::OnceCell;
 
-use super::{Fault, scan};
+use super::Fault;
+use super::names::Hash;
+use super::scan::{self, Gap};
 use crate::syntax::printable;
 
 #[derive(Clone, Copy)]
@@ -41,120 +43,154 @@ impl Token<'_> {
 /// A token that starts with `%`, small enough to stay in registers.
 #[derive(Clone, Copy)]
 pub(super) struct IdToken {
-    start: u32,
-    end: u32,
-    /// The number that follows the `%`, or zero if the lexer has not read one.
-    pub number: u32,
+    pub start: u32,
+    pub end: u32,
+    pub key: Key,
+}
+
+/// What the lexer has made of the bytes after a `%`.
+#[derive(Clone, Copy)]
+pub(super) enum Key {
+    Number(u32),
+    Name(Hash),
 }
 
 impl IdToken {
     #[inline]
     pub(super) fn token(self, text: &[u8]) -> Token<'_> {
-        Token { text: &text[self.start as usize..self.end as usize], start: self.start as usize }
+        token(text, self.start, self.end)
     }
+}
+
+#[inline]
+fn token(text: &[u8], start: u32, end: u32) -> Token<'_> {
+    Token { text: &text[start as usize..end as usize], start: start as usize }
 }
 
 pub(super) struct Lexer<'a> {
     text: &'a [u8],
-    /// Where the next token starts.
-    position: u32,
-    previous_end: u32,
+    /// Between the token taken last and the next.
+    gap: Gap,
+    seed: Hash,
     crlf_lines: OnceCell<usize>,
 }
 
 impl<'a> Lexer<'a> {
     pub(super) fn new(text: &'a [u8]) -> Self {
-        Self { text, position: scan::skip_blank(text, 0), previous_end: 0, crlf_lines: OnceCell::new() }
+        Self { text, gap: Gap::after(text, 0), seed: Hash::start(), crlf_lines: OnceCell::new() }
     }
 
-    pub(super) fn text(&self) -> &'a [u8] {
-        self.text
+    /// Where the next token starts.
+    pub(super) fn position(&self) -> u32 {
+        self.gap.next
     }
 
-    #[inline(always)]
-    fn byte(&self, at: u32) -> Option<u8> {
-        self.text.get(at as usize).copied()
+    /// For a message, the token that starts here.
+    #[cold]
+    pub(super) fn token_at(&self, start: u32) -> Token<'a> {
+        token(self.text, start, scan::any_token(self.text, start).end)
     }
 
     pub(super) fn peek(&self) -> Token<'a> {
-        IdToken { start: self.position, end: scan::any_token(self.text, self.position).0, number: 0 }.token(self.text)
+        self.token_at(self.gap.next)
     }
 
-    #[inline(always)]
     pub(super) fn take(&mut self) -> Token<'a> {
-        let start = self.position;
-        (self.previous_end, self.position) = match self.byte(start) {
-            Some(b'%' | b'-'..) => scan::plain_token(self.text, start),
-            _ => scan::any_token(self.text, start),
-        };
-        IdToken { start, end: self.previous_end, number: 0 }.token(self.text)
+        self.take_name().0
     }
 
-    /// The next token if it is an id, and where the one after it starts.
+    /// Takes a token that may be a name in the grammar.
     #[inline(always)]
-    fn peek_id(&self) -> Option<(IdToken, u32)> {
-        let start = self.position;
-        if self.byte(start) != Some(b'%') {
-            return None;
-        }
-        Some(match scan::short_number(self.text, start + 1) {
-            Some((number, end, next)) => (IdToken { start, end, number }, next),
+    pub(super) fn take_name(&mut self) -> (Token<'a>, Hash) {
+        let (start, hash) = (self.gap.next, self.seed);
+        // No name starts with a lower byte, so any hash will do for such a token.
+        let (gap, hash) = match self.gap.first() {
+            b'-'.. => scan::plain_token(self.text, start, hash),
+            _ => (scan::any_token(self.text, start), hash),
+        };
+        self.gap = gap;
+        (token(self.text, start, gap.end), hash)
+    }
+
+    /// Takes a number of one digit, as most literals are.
+    #[inline(always)]
+    pub(super) fn take_digit(&mut self) -> Option<u32> {
+        let digit = char::from(self.gap.first()).to_digit(10)?;
+        self.gap = scan::single_byte(self.text, self.gap.next)?;
+        Some(digit)
+    }
+
+    /// Takes a string, if the next token is one whose contents stand for themselves, and gives those.
+    #[inline]
+    pub(super) fn take_plain_string(&mut self) -> Option<&'a [u8]> {
+        let start = (self.gap.first() == b'"').then_some(self.gap.next)?;
+        self.gap = scan::plain_string(self.text, start)?;
+        Some(token(self.text, start + 1, self.gap.end - 1).text)
+    }
+
+    /// The next token if it is an id, and the gap after it.
+    #[inline(always)]
+    fn peek_id(&self) -> Option<(IdToken, Gap)> {
+        let start = self.at_id().then_some(self.gap.next)?;
+        let (gap, key) = match scan::short_number(self.text, start + 1) {
+            Some((number, gap)) => (gap, Key::Number(number)),
             None => {
-                let (end, next) = scan::plain_token(self.text, start);
-                (IdToken { start, end, number: 0 }, next)
+                let (gap, hash) = scan::plain_token(self.text, start + 1, self.seed);
+                (gap, Key::Name(hash))
             }
-        })
+        };
+        Some((IdToken { start, end: gap.end, key }, gap))
     }
 
     /// Takes an id, unless it is the next instruction's result.
     #[inline(always)]
     pub(super) fn take_id(&mut self) -> Option<IdToken> {
-        let (id, next) = self.peek_id().filter(|&(_, next)| self.byte(next) != Some(b'='))?;
-        (self.previous_end, self.position) = (id.end, next);
+        let (id, gap) = self.peek_id().filter(|(_, gap)| gap.first() != b'=')?;
+        self.gap = gap;
         Some(id)
     }
 
     /// Takes an id and an `=`, if they are next.
     #[inline(always)]
     pub(super) fn take_result(&mut self) -> Option<IdToken> {
-        let (id, equals) = self.peek_id()?;
-        self.position = if self.text.get(equals as usize..equals as usize + 3) == Some(b"= O") {
-            equals + 2
+        let (id, gap) = self.peek_id()?;
+        let (equals, first) = (gap.next, gap.first());
+        self.gap = if self.text.get(equals as usize..equals as usize + 3) == Some(b"= O") {
+            Gap::new(equals + 1, equals + 2, b'O')
         } else {
-            let (end, next) = scan::any_token(self.text, equals);
-            (self.byte(equals) == Some(b'=') && end == equals + 1).then_some(next)?
+            Some(scan::any_token(self.text, equals)).filter(|gap| first == b'=' && gap.end == equals + 1)?
         };
         Some(id)
     }
 
     #[inline]
     pub(super) fn at_end(&self) -> bool {
-        self.position as usize == self.text.len()
+        self.gap.first() == b' '
     }
 
     /// Whether the next token is past the last operand.
     #[inline(always)]
     pub(super) fn at_boundary(&self) -> bool {
-        match self.text[self.position as usize..] {
-            [b'%', ..] => self.at_result(),
-            [] | [b'O', b'p', b'A'..=b'Z', ..] => true,
-            _ => false,
+        match self.gap.first() {
+            b'%' => self.at_result(),
+            b'O' => matches!(self.text[self.gap.next as usize..], [_, b'p', b'A'..=b'Z', ..]),
+            _ => self.at_end(),
         }
     }
 
     fn at_result(&self) -> bool {
-        self.byte(scan::plain_token(self.text, self.position).1) == Some(b'=')
+        scan::plain_token(self.text, self.gap.next + 1, self.seed).0.first() == b'='
     }
 
     /// Whether the next token starts with `%`.
     #[inline]
     pub(super) fn at_id(&self) -> bool {
-        self.byte(self.position) == Some(b'%')
+        self.gap.first() == b'%'
     }
 
     /// Where the token taken last ends.
     pub(super) fn previous_end(&self) -> usize {
-        self.previous_end as usize
+        self.gap.end as usize
     }
 
     /// Puts the contents of a string token into `out`.

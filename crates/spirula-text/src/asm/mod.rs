@@ -1,10 +1,11 @@
-//! Text to words, in one pass that allocates only for the output and the table of ids.
+//! Text to words, in one pass that allocates only for the output and the tables of ids.
 
 mod encoding;
 mod error;
 mod instruction;
 mod lexer;
 mod lookup;
+mod names;
 mod operands;
 mod scan;
 mod symbols;
@@ -89,9 +90,11 @@ impl<'a> Assembler<'a> {
         }
         let version =
             options.version.or_else(|| version_comment(text)).or(options.default_version).unwrap_or(Version::LATEST);
-        let mut words = Vec::with_capacity(text.len() / 8 + 16);
+        // Tables that start large enough spare the copying, and keep time and memory in step with the text.
+        let ids = memchr::memchr_iter(b'=', text).count().min(text.len() / "%a = OpLabel ".len());
+        let mut words = Vec::with_capacity(text.len() / 12 + 3 * ids + 16);
         words.extend([MAGIC, version.to_word(), GENERATOR, 0, 0]);
-        let symbols = Symbols::new(text, options.preserve_numeric_ids);
+        let symbols = Symbols::new(text, ids, options.preserve_numeric_ids);
         let newest = if options.allow_newer_opcodes { Version::LATEST } else { version };
         let mut assembler =
             Self { lexer: Lexer::new(text), lookup: Lookup::get(), symbols, newest, words, string: Vec::new() };

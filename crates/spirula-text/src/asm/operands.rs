@@ -4,6 +4,8 @@ use spirula_grammar::{Category, Code, ExtSet, OperandKind, OperandSpec, Quantifi
 
 use super::instruction::Current;
 use super::lexer::{IdToken, Token};
+use super::lookup::Opcode;
+use super::names::Hash;
 use super::symbols::{Meaning, Slot, not_an_id};
 use super::{Assembler, Fault};
 use crate::number::{NumberType, parse_u32};
@@ -14,36 +16,37 @@ const fn one(kind: OperandKind) -> [OperandSpec; 1] {
 }
 
 impl<'a> Assembler<'a> {
-    /// Recursion is as deep as the grammar nests, since `OpSpecConstantOp` may not hold itself.
-    fn operands(&mut self, current: &mut Current, specs: &[OperandSpec]) -> Result<(), Fault> {
-        if specs.is_empty() { Ok(()) } else { self.leading_operands(current, specs) }
+    #[inline(always)]
+    pub(super) fn operands(&mut self, current: &mut Current, specs: &[OperandSpec]) -> Result<(), Fault> {
+        match specs {
+            [] => Ok(()),
+            // The end of every load and store.
+            [OperandSpec { kind: OperandKind::MemoryAccess, quantifier: Quantifier::Optional }]
+                if self.lexer.at_boundary() =>
+            {
+                Ok(())
+            }
+            _ => self.some_operands(current, specs),
+        }
     }
 
-    /// As [`operands`](Self::operands), inlined where an instruction starts.
-    #[inline(always)]
-    pub(super) fn leading_operands(&mut self, current: &mut Current, specs: &[OperandSpec]) -> Result<(), Fault> {
+    /// Recursion is as deep as the grammar nests, since `OpSpecConstantOp` may not hold itself.
+    fn some_operands(&mut self, current: &mut Current, specs: &[OperandSpec]) -> Result<(), Fault> {
         use OperandKind as K;
         for spec in specs {
-            match spec.kind {
-                K::IdResult => {
-                    self.result(current)?;
-                    continue;
-                }
-                // As in `spirv-as`, the ids of an `OpPhi` need not pair up.
-                K::IdResultType | K::IdRef | K::IdScope | K::IdMemorySemantics | K::PairIdRefIdRef
-                    if self.ids(current, *spec)? =>
-                {
-                    continue;
-                }
-                _ if self.lexer.at_boundary() => match spec.quantifier {
-                    Quantifier::One => return Err(self.missing(current, specs, spec)),
-                    Quantifier::Optional | Quantifier::Any => break,
-                },
-                _ => {}
+            // As in `spirv-as`, the ids of an `OpPhi` need not pair up.
+            let is_id = matches!(spec.kind, K::IdRef | K::IdScope | K::IdMemorySemantics | K::PairIdRefIdRef);
+            if is_id && self.ids(spec.quantifier)? {
+                continue;
             }
-            self.operand(current, spec.kind)?;
-            while spec.quantifier == Quantifier::Any && !self.lexer.at_boundary() {
+            if self.lexer.at_boundary() {
+                return if spec.quantifier == Quantifier::One { Err(self.missing(current, spec)) } else { Ok(()) };
+            }
+            loop {
                 self.operand(current, spec.kind)?;
+                if spec.quantifier != Quantifier::Any || self.lexer.at_boundary() {
+                    break;
+                }
             }
             if current.raw || spec.kind == K::LiteralExtInstInteger {
                 break;
@@ -52,49 +55,51 @@ impl<'a> Assembler<'a> {
         Ok(())
     }
 
-    /// Reads as many ids as there are and `spec` takes, and tells whether it takes no more.
+    /// Reads as many ids as there are and the operand takes, and tells whether it takes no more.
     #[inline(always)]
-    fn ids(&mut self, current: &mut Current, spec: OperandSpec) -> Result<bool, Fault> {
+    fn ids(&mut self, quantifier: Quantifier) -> Result<bool, Fault> {
         while let Some(token) = self.lexer.take_id() {
-            let slot = self.id(token)?;
-            if spec.kind == OperandKind::IdResultType {
-                current.result_type = slot;
-            } else if current.first_id == 0 {
-                current.first_id = slot;
-            }
-            if spec.quantifier != Quantifier::Any {
+            self.id(token)?;
+            if quantifier != Quantifier::Any {
                 return Ok(true);
             }
         }
         // An id that is left is the next instruction's result.
-        Ok(spec.quantifier != Quantifier::One && self.lexer.at_id())
+        Ok(quantifier != Quantifier::One && self.lexer.at_id())
     }
 
     #[inline(always)]
-    fn result(&mut self, current: &mut Current) -> Result<(), Fault> {
-        if let Some(token) = current.unwritten_result.take() {
-            current.result = self.id(token)?;
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn id(&mut self, token: IdToken) -> Result<Slot, Fault> {
-        let slot = self.symbols.resolve(token)?;
-        self.words.push(self.symbols.get(slot).id);
-        Ok(slot)
+    pub(super) fn id(&mut self, token: IdToken) -> Result<Slot, Fault> {
+        let id = self.symbols.resolve(token)?;
+        self.words.push(id.number);
+        Ok(id.slot)
     }
 
     fn any_id(&mut self, token: Token<'a>) -> Result<(), Fault> {
-        let slot = self.symbols.named(token)?;
-        self.words.push(self.symbols.get(slot).id);
+        let id = self.symbols.resolve_any(token)?;
+        self.words.push(id.number);
         Ok(())
     }
 
     /// Any operand but a well-formed id.
+    #[inline(always)]
     fn operand(&mut self, current: &mut Current, kind: OperandKind) -> Result<(), Fault> {
         use OperandKind as K;
-        let token = self.lexer.take();
+        if kind == K::LiteralInteger
+            && let Some(digit) = self.lexer.take_digit()
+        {
+            self.words.push(digit);
+            return Ok(());
+        }
+        let is_import = |current: &Current| current.entry.value() == u32::from(Code::ExtInstImport.0);
+        if kind == K::LiteralString
+            && !is_import(current)
+            && let Some(contents) = self.lexer.take_plain_string()
+        {
+            push_string(&mut self.words, contents);
+            return Ok(());
+        }
+        let (token, hash) = self.lexer.take_name();
         match kind {
             _ if token.text.starts_with(b"!") => self.leave_grammar(current, token),
             K::IdResultType | K::IdRef | K::IdScope | K::IdMemorySemantics | K::PairIdRefIdRef => Err(not_an_id(token)),
@@ -104,7 +109,7 @@ impl<'a> Assembler<'a> {
             }
             K::LiteralString => {
                 self.string(token)?;
-                if current.entry.value() == u32::from(Code::ExtInstImport.0) {
+                if is_import(current) {
                     self.import(current.result, token)?;
                 }
                 Ok(())
@@ -125,15 +130,16 @@ impl<'a> Assembler<'a> {
                 self.any_id(token)?;
                 self.operands(current, &one(K::LiteralInteger))
             }
-            K::LiteralExtInstInteger => self.extended_instruction(current, token),
+            K::LiteralExtInstInteger => self.extended_instruction(current, token, hash),
             K::LiteralSpecConstantOpInteger => self.nested_operation(current, token),
-            _ if kind.category() == Category::BitEnum => self.mask(current, kind, token),
-            _ => {
-                let entry = self.lookup.enumerant(kind, token.text);
-                let entry = entry.ok_or_else(|| unknown_name(token, kind.name(), kind.table()))?;
-                self.words.push(entry.value());
-                self.operands(current, entry.operands())
-            }
+            _ => match self.lookup.enumerant(kind, token.text, hash) {
+                Some(entry) => {
+                    self.words.push(entry.value());
+                    self.operands(current, entry.operands())
+                }
+                None if kind.category() == Category::BitEnum => self.mask(current, kind, token),
+                None => Err(unknown_name(token, kind.name(), kind.table())),
+            },
         }
     }
 
@@ -144,7 +150,7 @@ impl<'a> Assembler<'a> {
                 [] => token.fault("`|` needs a name on each side, and no white space"),
                 _ => unknown_name(Token { text, start }, kind.name(), kind.table()),
             };
-            bits |= self.lookup.enumerant(kind, text).ok_or_else(unknown)?.value();
+            bits |= self.lookup.enumerant(kind, text, Hash::of(text)).ok_or_else(unknown)?.value();
             start += text.len() + 1;
         }
         self.words.push(bits);
@@ -169,11 +175,11 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    fn extended_instruction(&mut self, current: &mut Current, token: Token<'a>) -> Result<(), Fault> {
+    fn extended_instruction(&mut self, current: &mut Current, token: Token<'a>, hash: Hash) -> Result<(), Fault> {
         let Some(import) = self.symbols.get(current.first_id).import else {
             return Err(token.fault("the id before this instruction's name must come from an earlier OpExtInstImport"));
         };
-        let entry = import.set.and_then(|set| self.lookup.extended(set, token.text));
+        let entry = import.set.and_then(|set| self.lookup.extended(set, token.text, hash));
         let number =
             entry.map(|entry| entry.value()).or_else(|| parse_u32(token.text).ok().filter(|_| import.non_semantic));
         self.words.push(number.ok_or_else(|| match import.set {
@@ -186,7 +192,7 @@ impl<'a> Assembler<'a> {
     fn nested_operation(&mut self, current: &mut Current, token: Token<'a>) -> Result<(), Fault> {
         self.string.clear();
         self.string.extend(b"Op".iter().chain(token.text));
-        let Some(entry) = self.lookup.opcode(&self.string) else {
+        let Some(&Opcode { entry, .. }) = self.lookup.opcode(&self.string, Hash::of(&self.string)) else {
             let suggestion = Code::table().suggest(&String::from_utf8_lossy(token.text));
             return Err(token
                 .fault(format!("unknown operation {}", token.quoted()))
@@ -208,9 +214,7 @@ impl<'a> Assembler<'a> {
 
     fn string(&mut self, token: Token<'_>) -> Result<(), Fault> {
         self.lexer.unquote(token, &mut self.string)?;
-        let (whole, rest) = self.string.as_chunks();
-        self.words.extend(whole.iter().map(|&bytes| u32::from_le_bytes(bytes)));
-        self.words.push(rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
+        push_string(&mut self.words, &self.string);
         Ok(())
     }
 
@@ -218,7 +222,9 @@ impl<'a> Assembler<'a> {
     fn leave_grammar(&mut self, current: &mut Current, immediate: Token<'a>) -> Result<(), Fault> {
         current.raw = true;
         self.raw_operand(immediate)?;
-        self.result(current)?;
+        if let Some(token) = current.unwritten_result.take() {
+            current.result = self.id(token)?;
+        }
         self.raw_operands()
     }
 
@@ -246,17 +252,23 @@ impl<'a> Assembler<'a> {
     }
 
     #[cold]
-    fn missing(&self, current: &Current, specs: &[OperandSpec], spec: &OperandSpec) -> Fault {
+    fn missing(&self, current: &Current, spec: &OperandSpec) -> Fault {
         let (entry, next) = (current.entry, self.lexer.peek());
         if spec.kind == OperandKind::LiteralSpecConstantOpInteger && next.is_opcode() {
-            let name = self.lookup.opcode(next.text).map(|entry| &entry.name()[2..]);
+            let name = self.lookup.opcode(next.text, Hash::of(next.text)).map(|opcode| &opcode.entry.name()[2..]);
             return next.expected("an operation without its `Op`").suggest(name);
         }
-        let place = specs.iter().position(|other| std::ptr::eq(other, spec)).filter(|_| specs == entry.operands());
+        let place = entry.operands().iter().position(|other| std::ptr::eq(other, spec));
         let name = place.and_then(|place| entry.operand_names().get(place)).filter(|name| !name.is_empty());
         let at = self.lexer.previous_end();
         Fault::new(at..at, format!("{} ends before its {} operand", entry.name(), name.unwrap_or(&spec.kind.name())))
     }
+}
+
+fn push_string(words: &mut Vec<u32>, contents: &[u8]) {
+    let (whole, rest) = contents.as_chunks();
+    words.extend(whole.iter().map(|&bytes| u32::from_le_bytes(bytes)));
+    words.push(rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
 }
 
 #[cold]

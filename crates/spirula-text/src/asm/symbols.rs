@@ -1,22 +1,28 @@
 //! Gives each `%name` its id, and remembers what later literals depend on.
 
-use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use hashbrown::HashMap;
 
 use super::Fault;
-use super::lexer::{IdToken, Lexer, Token};
-use super::scan::same_name;
+use super::lexer::{IdToken, Key, Lexer, Token};
+use super::names::{Hash, Names};
 use crate::number::{NumberType, parse_u32};
-use crate::syntax::{Import, hash_name, is_unprintable};
+use crate::syntax::{Import, is_unprintable};
 
 /// An index into the symbols. Zero is no symbol.
 pub(super) type Slot = u32;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Symbol {
-    pub id: u32,
     pub value_type: Slot,
     pub meaning: Meaning,
     pub import: Option<Import>,
+}
+
+/// What a name stands for.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Id {
+    pub slot: Slot,
+    pub number: u32,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -31,12 +37,11 @@ pub(super) struct Symbols<'a> {
     text: &'a [u8],
     symbols: Vec<Symbol>,
     /// By the number in a name such as `%12`, which most names are.
-    dense: Vec<Slot>,
+    dense: Vec<Id>,
     /// Keeps `dense` in proportion to the text.
     dense_limit: usize,
-    sparse: HashMap<u32, Slot>,
-    named: HashTable<(&'a [u8], Slot)>,
-    hasher: DefaultHashBuilder,
+    sparse: HashMap<u32, Id>,
+    named: Names<'a, Id>,
     preserve: bool,
     /// The numeric ids that named ids have yet to skip, highest first.
     reserved: Vec<u32>,
@@ -45,9 +50,9 @@ pub(super) struct Symbols<'a> {
 }
 
 impl<'a> Symbols<'a> {
-    pub(super) fn new(text: &'a [u8], preserve: bool) -> Self {
+    pub(super) fn new(text: &'a [u8], expected: usize, preserve: bool) -> Self {
         let reserved = if preserve { numeric_ids(text) } else { Vec::new() };
-        let mut symbols = Vec::with_capacity(text.len() / 64 + 1);
+        let mut symbols = Vec::with_capacity(expected + 1);
         symbols.push(Symbol::default());
         Self {
             text,
@@ -55,8 +60,7 @@ impl<'a> Symbols<'a> {
             dense: Vec::new(),
             dense_limit: text.len() + 1024,
             sparse: HashMap::new(),
-            named: HashTable::with_capacity((text.len() / 128).min(1024)),
-            hasher: DefaultHashBuilder::default(),
+            named: Names::with_capacity(expected),
             preserve,
             highest_reserved: reserved.first().copied().unwrap_or(0),
             reserved,
@@ -78,47 +82,60 @@ impl<'a> Symbols<'a> {
         &mut self.symbols[slot as usize]
     }
 
-    /// The symbol that the token names, which is new if this is its first mention.
+    /// What the token names, which is new if this is its first mention.
     #[inline(always)]
-    pub(super) fn resolve(&mut self, id: IdToken) -> Result<Slot, Fault> {
-        if id.number == 0 {
-            return self.named(id.token(self.text));
-        }
-        match self.dense.get(id.number as usize) {
-            Some(&slot) if slot != 0 => Ok(slot),
-            _ => Ok(self.numbered(id.number)),
+    pub(super) fn resolve(&mut self, token: IdToken) -> Result<Id, Fault> {
+        match token.key {
+            Key::Number(number) => match self.dense.get(number as usize) {
+                Some(&id) if id.slot != 0 => Ok(id),
+                Some(_) => Ok(self.add_dense(number)),
+                None => Ok(self.numbered(number)),
+            },
+            Key::Name(hash) => match self.named.get(&self.text[token.start as usize + 1..token.end as usize], hash) {
+                Some(&id) => Ok(id),
+                None => self.add_named(token.token(self.text), hash),
+            },
         }
     }
 
-    fn numbered(&mut self, number: u32) -> Slot {
+    fn numbered(&mut self, number: u32) -> Id {
         let index = number as usize;
         if index >= self.dense.len() && index < self.dense_limit {
-            self.dense.resize((2 * index + 256).min(self.dense_limit), 0);
+            let length = (2 * index).max(self.symbols.capacity() + 16);
+            self.dense.resize(length.min(self.dense_limit), Id::default());
         }
-        let fresh = self.symbols.len() as Slot;
-        let slot = self.dense.get_mut(index).unwrap_or_else(|| self.sparse.entry(number).or_insert(0));
-        if *slot != 0 {
-            return *slot;
+        match self.dense.get(index).or_else(|| self.sparse.get(&number)) {
+            Some(&id) if id.slot != 0 => id,
+            Some(_) => self.add_dense(number),
+            None => {
+                let id = self.add_numbered(number);
+                self.sparse.insert(number, id);
+                id
+            }
         }
-        *slot = fresh;
-        let id = if self.preserve { number } else { self.count() };
-        self.symbols.push(Symbol { id, ..Symbol::default() });
-        fresh
+    }
+
+    #[inline(always)]
+    fn add_dense(&mut self, number: u32) -> Id {
+        let id = self.add_numbered(number);
+        self.dense[number as usize] = id;
+        id
+    }
+
+    #[inline(always)]
+    fn add_numbered(&mut self, number: u32) -> Id {
+        if self.preserve { self.add(number) } else { self.add_counted() }
     }
 
     /// As [`resolve`](Self::resolve), for any token.
-    #[inline(always)]
-    pub(super) fn named(&mut self, token: Token<'a>) -> Result<Slot, Fault> {
+    pub(super) fn resolve_any(&mut self, token: Token<'a>) -> Result<Id, Fault> {
         let [b'%', name @ ..] = token.text else { return Err(not_an_id(token)) };
-        let hash = hash_name(&self.hasher, name);
-        if let Some(&(_, slot)) = self.named.find(hash, |known| same_name(known.0, name)) {
-            return Ok(slot);
-        }
-        self.add_named(token, name, hash)
+        self.resolve(IdToken { start: token.start as u32, end: token.end() as u32, key: Key::Name(Hash::of(name)) })
     }
 
     #[inline(never)]
-    fn add_named(&mut self, token: Token<'a>, name: &'a [u8], hash: u64) -> Result<Slot, Fault> {
+    fn add_named(&mut self, token: Token<'a>, hash: Hash) -> Result<Id, Fault> {
+        let name = &token.text[1..];
         if !is_id_name(name) {
             let fault = token.fault(format!("{} is not an id", token.quoted()));
             return Err(fault.help("write letters, digits and `_` after the `%`"));
@@ -130,20 +147,25 @@ impl<'a> Symbols<'a> {
             let too_high = || token.fault("this id leaves no room for the module's bound");
             return (number != u32::MAX).then(|| self.numbered(number)).ok_or_else(too_high);
         }
-        let (slot, id) = (self.symbols.len() as Slot, self.count());
-        self.symbols.push(Symbol { id, ..Symbol::default() });
-        self.named.insert_unique(hash, (name, slot), |known| hash_name(&self.hasher, known.0));
-        Ok(slot)
+        let id = self.add_counted();
+        self.named.insert(name, hash, id);
+        Ok(id)
     }
 
-    /// The next id that is not reserved. The limit on the text's size keeps it from overflowing.
-    #[inline]
-    fn count(&mut self) -> u32 {
+    #[inline(always)]
+    fn add(&mut self, number: u32) -> Id {
+        self.symbols.push(Symbol::default());
+        Id { slot: self.symbols.len() as Slot - 1, number }
+    }
+
+    /// Adds the next id that is not reserved. The limit on the text's size keeps it from overflowing.
+    #[inline(always)]
+    fn add_counted(&mut self) -> Id {
         self.last_counted += 1;
         while self.reserved.pop_if(|id| *id == self.last_counted).is_some() {
             self.last_counted += 1;
         }
-        self.last_counted
+        self.add(self.last_counted)
     }
 }
 
@@ -153,7 +175,15 @@ pub(super) fn not_an_id(token: Token<'_>) -> Fault {
 }
 
 fn is_id_name(name: &[u8]) -> bool {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+    static IS_PLAIN: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    let is_plain = |byte: u8| IS_PLAIN[usize::from(byte)];
     let is_unseen =
         |c: char| c.is_whitespace() || matches!(c, '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}');
     let allowed = |c: char| if c.is_ascii() { is_plain(c as u8) } else { !is_unseen(c) && !is_unprintable(c) };

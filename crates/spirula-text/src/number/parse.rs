@@ -9,12 +9,8 @@ const NOT_FLOAT: Problem = "is not a decimal number, or a hex float such as 0x1.
 const OUT_OF_RANGE: Problem = "does not fit its type";
 
 /// A decimal, hex or octal number, as in C.
-#[inline]
 pub(crate) fn parse_u32(text: &[u8]) -> Result<u32, Problem> {
-    match text {
-        &[digit @ b'0'..=b'9'] => Ok(u32::from(digit - b'0')),
-        _ => NumberType::U32.parse_integer(text).map(|bits| bits as u32),
-    }
+    NumberType::U32.parse_integer(text).map(|bits| bits as u32)
 }
 
 impl NumberType {

@@ -3,6 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use crate::limits::MAX_OPERANDS;
+use crate::spare::renew;
 use crate::{Decorations, LineId, Local, Op, OpSet, Operand, Symbol, Type};
 
 bitflags::bitflags! {
@@ -32,7 +33,7 @@ pub struct Inst {
 }
 
 impl Inst {
-    #[inline]
+    #[inline(always)]
     fn range(&self) -> std::ops::Range<usize> {
         let [a, b, c] = self.length;
         self.start as usize..self.start as usize + u32::from_le_bytes([a, b, c, 0]) as usize
@@ -80,13 +81,18 @@ pub struct Body {
 impl Body {
     /// An empty body with room for this many instructions.
     pub fn with_capacity(capacity: usize) -> Self {
-        Self {
-            order: Vec::with_capacity(capacity),
-            insts: Vec::with_capacity(capacity),
-            notes: Vec::with_capacity(capacity),
-            operands: Vec::with_capacity(2 * capacity),
-            ops: OpSet::default(),
-        }
+        let mut body = Self::default();
+        body.renew(capacity);
+        body
+    }
+
+    /// Empties it, and makes room for this many instructions.
+    pub(crate) fn renew(&mut self, capacity: usize) {
+        renew(&mut self.order, capacity);
+        renew(&mut self.insts, capacity);
+        renew(&mut self.notes, capacity);
+        renew(&mut self.operands, 2 * capacity);
+        self.ops = OpSet::default();
     }
 
     /// The size of the arena. Every local's index is below this.
@@ -103,11 +109,24 @@ impl Body {
     /// Makes an instruction without placing it.
     #[inline(always)]
     pub fn create(&mut self, op: Op, ty: Type, operands: &[Operand], notes: Notes) -> Local {
-        let (start, length) = self.store_operands(operands);
+        self.stage_all(operands);
+        self.create_staged(op, ty, operands.len(), notes)
+    }
+
+    /// Stores an operand ahead of its instruction.
+    #[inline(always)]
+    pub(crate) fn stage(&mut self, operand: Operand) {
+        self.operands.push(operand);
+    }
+
+    /// Makes an instruction of the last `count` operands that were staged.
+    #[inline(always)]
+    pub(crate) fn create_staged(&mut self, op: Op, ty: Type, count: usize, notes: Notes) -> Local {
+        let (local, (start, length)) = (Local(self.insts.len() as u32), self.staged(count));
         self.ops.insert(op);
         self.insts.push(Inst { op, ty, start, length, flags: Flags::empty() });
         self.notes.push(notes);
-        Local(self.insts.len() as u32 - 1)
+        local
     }
 
     /// Makes an instruction and places it last.
@@ -130,7 +149,7 @@ impl Body {
     }
 
     /// An instruction's operands.
-    #[inline]
+    #[inline(always)]
     pub fn operands(&self, local: Local) -> &[Operand] {
         &self.operands[self[local].range()]
     }
@@ -144,7 +163,8 @@ impl Body {
 
     /// Gives an instruction other operands.
     pub fn set_operands(&mut self, local: Local, operands: &[Operand]) {
-        let (start, length) = self.store_operands(operands);
+        self.stage_all(operands);
+        let (start, length) = self.staged(operands.len());
         let inst = &mut self.insts[local.index()];
         (inst.start, inst.length) = (start, length);
     }
@@ -188,27 +208,29 @@ impl Body {
     }
 
     #[inline(always)]
-    fn store_operands(&mut self, operands: &[Operand]) -> (u32, [u8; 3]) {
-        assert!(operands.len() <= MAX_OPERANDS, "callers refuse what has more operands");
-        let start = self.operands.len() as u32;
+    fn stage_all(&mut self, operands: &[Operand]) {
         // A call to copy memory costs more than the few operands that most instructions have.
         match *operands {
             [a] => self.operands.push(a),
-            [a, b] => self.operands.extend([a, b]),
+            [a, b] => self.operands.extend_from_slice(&[a, b]),
             [] => {}
-            [a, b, c] => self.operands.extend([a, b, c]),
-            [a, b, c, d] => self.operands.extend([a, b, c, d]),
+            [a, b, c] => self.operands.extend_from_slice(&[a, b, c]),
             _ => self.operands.extend_from_slice(operands),
         }
-        let [a, b, c, _] = (operands.len() as u32).to_le_bytes();
-        (start, [a, b, c])
+    }
+
+    #[inline(always)]
+    fn staged(&self, count: usize) -> (u32, [u8; 3]) {
+        assert!(count <= MAX_OPERANDS, "callers refuse what has more operands");
+        let [a, b, c, _] = (count as u32).to_le_bytes();
+        ((self.operands.len() - count) as u32, [a, b, c])
     }
 }
 
 impl Index<Local> for Body {
     type Output = Inst;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, local: Local) -> &Inst {
         &self.insts[local.index()]
     }

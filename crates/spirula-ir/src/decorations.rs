@@ -25,10 +25,17 @@ fn bit(kind: Decoration) -> u64 {
 impl Module {
     /// Stores a list of decorations.
     pub fn add_decorations(&mut self, decorations: &[Decorated]) -> Decorations {
-        if !decorations.is_empty() {
-            self.decoration_bits.push(decorations.iter().fold(0, |bits, it| bits | bit(it.kind)));
+        decorations.iter().for_each(|&it| self.decorations.stage(it));
+        self.add_staged_decorations()
+    }
+
+    /// Makes a list of the decorations that are in none.
+    pub(crate) fn add_staged_decorations(&mut self) -> Decorations {
+        let list = Decorations(self.decorations.push_staged());
+        if list != Decorations::NONE {
+            self.decoration_bits.push(self.decorations(list).iter().fold(0, |bits, it| bits | bit(it.kind)));
         }
-        Decorations(self.decorations.push(decorations))
+        list
     }
 
     /// The decorations in a list.

@@ -1,13 +1,14 @@
 //! The module, with its globals, functions and entry points.
 
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::{EntityRef, PrimaryMap};
 use smallvec::SmallVec;
 use spirula_grammar::{
     Capability, Code, ExecutionMode, ExecutionModel, FunctionControl, MemoryModel, StorageClass, Version,
 };
 
 use crate::pools::{Interner, Slices, Strings};
-use crate::types::{FIRST_TYPES, TypeData};
+use crate::spare::{self, Spare, renew};
+use crate::types::TypeData;
 use crate::{
     Body, Constant, ConstantData, Decorated, Decorations, Func, Global, LineId, List, Operand, Struct, StructId,
     Symbol, Type,
@@ -144,41 +145,112 @@ pub struct Line {
 
 impl Default for Module {
     fn default() -> Self {
-        Self::with_capacity(0)
+        let mut module = Unready::default().0;
+        module.renew(0);
+        module
     }
 }
 
-impl Module {
-    /// An empty module with room for about this many declarations.
-    pub fn with_capacity(declarations: usize) -> Self {
-        let half = declarations / 2 + 16;
-        let mut module = Self {
+/// A module that is only good for its memory.
+struct Unready(Module);
+
+thread_local!(static SPARE: Spare<Unready> = const { Spare::new(None) });
+
+impl Default for Unready {
+    fn default() -> Self {
+        Self(Module {
             version: Version::new(1, 0),
             memory_model: MemoryModel::GLSL450,
             declared_capabilities: Vec::new(),
             declared_extensions: Vec::new(),
             preamble: Vec::new(),
             entry_points: Vec::new(),
-            structs: PrimaryMap::with_capacity(8),
-            constants: PrimaryMap::with_capacity(half),
-            globals: PrimaryMap::with_capacity(16),
+            structs: PrimaryMap::new(),
+            constants: PrimaryMap::new(),
+            globals: PrimaryMap::new(),
             functions: PrimaryMap::new(),
-            lines: PrimaryMap::from_iter([Line { file: Symbol::EMPTY, line: 0, column: 0 }]),
-            types: PrimaryMap::with_capacity(half),
-            declarations: Vec::with_capacity(2 * half),
-            strings: Strings::with_capacity(half),
-            lists: Slices::with_capacity(half),
-            decorations: Slices::with_capacity(half),
-            decoration_bits: Vec::with_capacity(half),
-            type_index: Interner::with_capacity(half),
-            constant_index: Interner::with_capacity(half),
+            lines: PrimaryMap::new(),
+            types: PrimaryMap::new(),
+            declarations: Vec::new(),
+            strings: Strings::default(),
+            lists: Slices::new(),
+            decorations: Slices::new(),
+            decoration_bits: Vec::new(),
+            type_index: Interner::default(),
+            constant_index: Interner::default(),
             list_index: Interner::default(),
-        };
-        module.decoration_bits.push(0);
-        for kind in FIRST_TYPES {
-            module.intern_type(kind);
-        }
-        module
+        })
+    }
+}
+
+fn renew_map<K: EntityRef, V>(map: &mut PrimaryMap<K, V>, capacity: usize) {
+    map.clear();
+    map.reserve_exact(capacity);
+}
+
+impl Module {
+    /// Drops it, and leaves its memory for the next module that this thread lifts.
+    pub fn recycle(self) {
+        let code: usize = self.functions.values().map(|function| function.body.size()).sum();
+        let size = code + self.declarations.len() + self.lists.items().len() + self.strings.bytes() / 4;
+        spare::leave(&SPARE, Unready(self), size);
+    }
+
+    /// An empty module with room for about this many declarations. With it comes a body to renew.
+    pub(crate) fn reused(declarations: usize) -> (Self, Body) {
+        let mut module = spare::take(&SPARE).0;
+        let body = module.functions.values_mut().next().map(|first| std::mem::take(&mut first.body));
+        module.renew(declarations);
+        (module, body.unwrap_or_default())
+    }
+
+    fn renew(&mut self, declarations: usize) {
+        // Every field is named, so that a new one cannot carry anything over.
+        let Self {
+            version,
+            memory_model,
+            declared_capabilities,
+            declared_extensions,
+            preamble,
+            entry_points,
+            structs,
+            constants,
+            globals,
+            functions,
+            lines,
+            types,
+            declarations: log,
+            strings,
+            lists,
+            decorations,
+            decoration_bits,
+            type_index,
+            constant_index,
+            list_index,
+        } = self;
+        let half = declarations / 2 + 16;
+        (*version, *memory_model) = (Version::new(1, 0), MemoryModel::GLSL450);
+        declared_capabilities.clear();
+        declared_extensions.clear();
+        preamble.clear();
+        entry_points.clear();
+        functions.clear();
+        renew_map(structs, 8);
+        renew_map(constants, half);
+        renew_map(globals, 16);
+        renew_map(types, half);
+        renew(log, 2 * half);
+        strings.renew(half);
+        lists.renew(half);
+        decorations.renew(half);
+        type_index.renew(0);
+        constant_index.renew(half);
+        list_index.renew(0);
+        renew_map(lines, 1);
+        lines.push(Line { file: Symbol::EMPTY, line: 0, column: 0 });
+        renew(decoration_bits, half);
+        decoration_bits.push(0);
+        self.add_first_types();
     }
 
     /// Every type, constant and global, each after those that it refers to.

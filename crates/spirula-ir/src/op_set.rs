@@ -71,7 +71,7 @@ impl OpSet {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn insert(&mut self, op: Op) {
         self.set(bit(op));
     }
@@ -99,7 +99,7 @@ const fn std_bit(number: usize) -> usize {
     FIRST_STD + if number < LAST_STD { number } else { LAST_STD }
 }
 
-#[inline]
+#[inline(always)]
 const fn bit(op: Op) -> usize {
     match op {
         Op::Core(Code(code)) if (code as usize) < EXACT => code as usize,

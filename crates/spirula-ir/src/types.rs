@@ -168,6 +168,10 @@ pub(crate) struct TypeData {
     depth: u16,
     /// The word offset of its declaration.
     pub(crate) offset: u32,
+    /// The first of the types that are found through it, and the next of those that are found through the same one as
+    /// it is. `void` ends the chain. See [`found_through`].
+    derived: Type,
+    sibling: Type,
 }
 
 impl Type {
@@ -184,7 +188,7 @@ impl Type {
 }
 
 /// What the constants of [`Type`] stand for.
-pub(crate) const FIRST_TYPES: [TypeKind; 5] = [
+const FIRST_TYPES: [TypeKind; 5] = [
     TypeKind::Void,
     TypeKind::Bool,
     TypeKind::Int { bits: 32, signed: true },
@@ -192,23 +196,67 @@ pub(crate) const FIRST_TYPES: [TypeKind; 5] = [
     TypeKind::Float { bits: 32, encoding: None },
 ];
 
+/// Most types are a pointer to, or a few of, another. Each type can have only a few of those, so a chain of them is
+/// quicker to search than a table.
+#[inline(always)]
+fn found_through(kind: TypeKind) -> Option<Type> {
+    match kind {
+        TypeKind::Pointer { class, pointee, stride: Stride::Implicit } if class <= StorageClass::StorageBuffer => {
+            pointee
+        }
+        TypeKind::Vector { component: part, count: ..=4 }
+        | TypeKind::Matrix { column: part, count: ..=4 }
+        | TypeKind::SampledImage(part) => Some(part),
+        _ => None,
+    }
+}
+
 impl Module {
+    pub(crate) fn add_first_types(&mut self) {
+        for kind in FIRST_TYPES {
+            self.add_type(kind, 0, Type::VOID);
+        }
+    }
+
     /// The type of this kind.
+    #[inline]
     pub fn intern_type(&mut self, kind: TypeKind) -> Type {
+        let Some(part) = found_through(kind) else { return self.intern_other_type(kind) };
+        let (TypeData { depth, derived: first, .. }, next) = (self.types[part], self.types.next_key());
+        let mut known = first;
+        while known != Type::VOID {
+            if self.types[known].kind == kind {
+                return known;
+            }
+            known = self.types[known].sibling;
+        }
+        self.types[part].derived = next;
+        self.add_type(kind, depth, first)
+    }
+
+    fn intern_other_type(&mut self, kind: TypeKind) -> Type {
+        match kind {
+            TypeKind::Void => return Type::VOID,
+            TypeKind::Bool => return Type::BOOL,
+            TypeKind::Int { bits: 32, signed } => return if signed { Type::I32 } else { Type::U32 },
+            TypeKind::Float { bits: 32, encoding: None } => return Type::F32,
+            _ => {}
+        }
         let next = self.types.next_key();
         let ty = Type(self.type_index.intern(kind, next.0, |index| self.types[Type(index)].kind == kind));
         if ty == next {
             let mut depth = 0;
             self.for_each_part(kind, |part| depth = depth.max(self.operand_depth(part)));
-            self.types.push(TypeData {
-                kind,
-                summary: Summary::new(self, ty, kind),
-                depth: depth.saturating_add(1),
-                offset: 0,
-            });
-            self.declarations.push(Operand::Type(ty));
+            self.add_type(kind, depth, Type::VOID);
         }
         ty
+    }
+
+    fn add_type(&mut self, kind: TypeKind, depth_of_parts: u16, sibling: Type) -> Type {
+        let (ty, depth) = (self.types.next_key(), depth_of_parts.saturating_add(1));
+        let summary = Summary::new(self, ty, kind);
+        self.declarations.push(Operand::Type(ty));
+        self.types.push(TypeData { kind, summary, depth, offset: 0, derived: Type::VOID, sibling })
     }
 
     fn operand_depth(&self, operand: Operand) -> u16 {
@@ -219,12 +267,8 @@ impl Module {
     pub fn declare_struct(&mut self) -> Type {
         let id = self.structs.push(Struct { name: Symbol::EMPTY, decorations: Decorations::NONE, members: Vec::new() });
         let kind = TypeKind::Struct(id);
-        self.types.push(TypeData {
-            kind,
-            summary: Summary::new(self, self.types.next_key(), kind),
-            depth: 0,
-            offset: 0,
-        })
+        let summary = Summary::new(self, self.types.next_key(), kind);
+        self.types.push(TypeData { kind, summary, depth: 0, offset: 0, derived: Type::VOID, sibling: Type::VOID })
     }
 
     /// Completes a type that [`declare_struct`](Self::declare_struct) gave.

@@ -33,21 +33,22 @@ impl Text {
         Self { bytes, depth: 0 }.into_string()
     }
 
-    #[inline]
-    pub(crate) fn number(&mut self, number: impl itoa::Integer) {
-        match *itoa::Buffer::new().format(number).as_bytes() {
-            [digit] => self.bytes.push(digit),
-            [a, b] => self.bytes.extend([a, b]),
-            ref digits => self.bytes.extend_from_slice(digits),
+    pub(crate) fn number(&mut self, number: impl itoa::Integer + TryInto<u8>) {
+        match number.try_into() {
+            Ok(small @ ..100) => {
+                let digits = u16::from_le_bytes([b'0' + small / 10, b'0' + small % 10]);
+                let has_tens = usize::from(small >= 10);
+                self.put_start(&(digits >> (8 - 8 * has_tens)).to_le_bytes(), 1 + has_tens);
+            }
+            _ => self.put(itoa::Buffer::new().format(number)),
         }
     }
 
     /// Writes the first bytes of `padded`. A copy of fixed size takes no call and no guess at the length.
     #[inline(always)]
     pub(crate) fn put_start<const N: usize>(&mut self, padded: &[u8; N], length: usize) {
-        let end = self.bytes.len() + length;
         self.bytes.extend_from_slice(padded);
-        self.bytes.truncate(end);
+        self.bytes.truncate(self.bytes.len() - N + length.min(N));
     }
 
     /// Starts a line.

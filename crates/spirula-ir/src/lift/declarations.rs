@@ -39,6 +39,7 @@ impl Lifter<'_> {
                 "the module is truncated or incomplete: it has no OpEntryPoint and is not a library",
             ));
         }
+        self.index.declarations = offsets;
         self.resolve_lists()
     }
 
@@ -57,7 +58,7 @@ impl Lifter<'_> {
             }
             Code::String => {
                 let text = self.text(&words[1..])?;
-                self.bind(words[0], Operand::String(text));
+                self.bind(words[0], Operand::String(text), Type::VOID);
             }
             Code::MemoryModel => self.module.memory_model = MemoryModel(fixed::<2>(instruction)?[1]),
             Code::Source | Code::SourceContinued | Code::SourceExtension | Code::ModuleProcessed
@@ -116,7 +117,7 @@ impl Lifter<'_> {
         let data = &mut self.module.constants[constant];
         data.name = if data.name == Symbol::EMPTY { name } else { data.name };
         (data.decorations, data.offset) = (decorations, instruction.offset() as u32);
-        self.bind(id, constant);
+        self.bind(id, constant, ty);
         Ok(())
     }
 
@@ -177,18 +178,22 @@ impl Lifter<'_> {
         let [ty, id, class] = fixed(instruction)?;
         let mut data = GlobalData::new(self.name(id)?, self.ty(ty)?);
         (data.decorations, data.offset) = (self.decorations_of(id)?, instruction.offset() as u32);
-        self.read_known_operands(instruction, 3)?;
-        let mut operands = self.operands.iter().copied().peekable();
-        if let Some(Operand::Type(contents)) = operands.next_if(|_| instruction.code() == Code::UntypedVariableKHR) {
-            data.untyped_contents = Some(contents);
+        // The class is checked against that of the type.
+        if instruction.operand_words().len() > 3 {
+            self.read_known_operands(instruction, 3)?;
+            let mut operands = self.operands.iter().copied().peekable();
+            if let Some(Operand::Type(contents)) = operands.next_if(|_| instruction.code() == Code::UntypedVariableKHR)
+            {
+                data.untyped_contents = Some(contents);
+            }
+            data.initializer = operands.next();
         }
-        data.initializer = operands.next();
         self.module.check_global(&data)?;
         if self.module.storage_class(data.ty).map(|class| class.0) != Some(class) {
             return Err(Error::invalid("wrong type: a variable's storage class must be that of its pointer type"));
         }
         let global = self.module.add_global(data);
-        self.bind(id, global);
+        self.bind(id, global, data.ty);
         Ok(())
     }
 
@@ -211,11 +216,11 @@ impl Lifter<'_> {
         function.control = FunctionControl(control);
         (function.decorations, function.offset) = (self.decorations_of(id)?, instruction.offset() as u32);
         let function = self.module.functions.push(function);
-        self.bind(id, Operand::Function(function));
+        self.bind(id, Operand::Function(function), Type::VOID);
         Ok(())
     }
 
-    fn function(&self, id: u32) -> Result<Func, Error> {
+    fn function(&mut self, id: u32) -> Result<Func, Error> {
         match self.operand(id) {
             Ok(Operand::Function(function)) => Ok(function),
             _ => Err(self.misuse(id, "a function")),

@@ -11,6 +11,7 @@ use spirula_grammar::Code;
 use super::fixed;
 use super::function::FunctionLifter;
 use super::index::Block;
+use super::regions::MODULE;
 use crate::limits::MAX_NESTING;
 use crate::{Error, Exit, LineId, Op, Operand, Type, When};
 
@@ -104,18 +105,19 @@ impl FunctionLifter<'_, '_> {
     }
 
     /// Lifts a block into the current region, and sets `blame` to its terminator.
-    fn enter(&mut self, label: u32, mut received: bool, blame: &mut u32) -> Result<Step, Error> {
+    fn enter(&mut self, label: u32, received: bool, blame: &mut u32) -> Result<Step, Error> {
         let (block, region) = (*self.block(label)?, self.region);
-        if block.reserved != 0 || self.open[block.region as usize] {
+        if block.reserved != 0 || block.region != MODULE && self.lifter.regions.is_open(block.region) {
             return Err(Error::invalid(format!("the branch to %{label} is not structured"))
                 .with_help("a branch may only leave for its own merge, or the nearest loop's or switch's"));
         }
         self.block(label)?.region = region;
         *blame = block.terminator;
         let merge = (block.merge != 0).then(|| self.lifter.at(block.merge));
+        let mut received = received.then_some(region);
         if let Some(merge) = merge.filter(|merge| merge.code() == Code::LoopMerge) {
             self.open_loop(block, merge)?;
-            received = true;
+            received = Some(self.top().parameter_region);
         }
         self.straight_code(block, received)?;
         let terminator = self.lifter.at(block.terminator);
@@ -158,7 +160,7 @@ impl FunctionLifter<'_, '_> {
         }
         let outer_region = self.region;
         self.open_region();
-        let (merge_reached, continue_reached, parameter_region) = (false, false, 0);
+        let (merge_reached, continue_reached, parameter_region) = (false, false, MODULE);
         self.frames.push(Frame {
             next,
             header,
@@ -241,7 +243,7 @@ impl FunctionLifter<'_, '_> {
     }
 
     fn next_region(&mut self, frame: Frame) -> Result<Step, Error> {
-        self.open[self.region as usize] = false;
+        self.lifter.regions.close(self.region);
         match frame.next {
             Next::Else(label) => {
                 self.start_last_region(Op::Else, frame);
@@ -258,7 +260,7 @@ impl FunctionLifter<'_, '_> {
             Next::Case(height) if self.cases.len() > height => self.next_case(frame, height),
             Next::Case(_) | Next::End => {
                 self.frames.pop();
-                self.open[frame.parameter_region as usize] = false;
+                self.lifter.regions.close(frame.parameter_region);
                 self.region = frame.outer_region;
                 self.emit(Op::End, Type::VOID, &[], frame.offset);
                 if frame.merge != 0 {

@@ -2,7 +2,6 @@
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
 use spirula_binary::RawInstruction;
 use spirula_grammar::{Class, Code, ExtSet, GlslStd450};
 
@@ -10,6 +9,7 @@ use super::flow::Frame;
 use super::index::{Block, Entity, FunctionSpan};
 use super::operands::is_extended;
 use super::switch::CaseTarget;
+use super::usual::Staged;
 use super::{Lifter, fixed};
 use crate::limits::MAX_OPERANDS;
 use crate::scopes::close_scopes;
@@ -29,16 +29,6 @@ pub(super) struct FunctionLifter<'l, 'a> {
     pub(super) arguments: Vec<Operand>,
     /// The region being filled.
     pub(super) region: u32,
-    /// Whether each region is still open. Region 0 stands for none.
-    pub(super) open: SmallVec<[bool; 64]>,
-    /// The region of each local.
-    regions: Vec<u32>,
-    /// The ids that stand for locals.
-    defined: Vec<u32>,
-    /// Whether nothing that is lifted later could see them.
-    is_last: bool,
-    /// Whether some value is used outside its region.
-    escapes: bool,
     earlier_copies: FxHashMap<Local, Local>,
     /// The incoming id by (phi's offset, predecessor), for long phis. Predecessor 0 marks a phi as indexed.
     incoming: FxHashMap<(u32, u32), u32>,
@@ -46,30 +36,27 @@ pub(super) struct FunctionLifter<'l, 'a> {
 }
 
 impl Lifter<'_> {
-    pub(super) fn functions(&mut self) -> Result<(), Error> {
+    /// `body` is only for its memory.
+    pub(super) fn functions(&mut self, body: Body) -> Result<(), Error> {
         let spans = std::mem::take(&mut self.index.functions);
         let mut lifter = FunctionLifter {
             lifter: self,
             span: FunctionSpan { words: 0..0, blocks: 0..0 },
             result: Type::VOID,
-            body: Body::default(),
+            body,
             frames: Vec::new(),
             cases: Vec::new(),
             arguments: Vec::new(),
             region: 0,
-            open: smallvec![false],
-            regions: Vec::new(),
-            defined: Vec::new(),
-            is_last: false,
-            escapes: false,
             earlier_copies: FxHashMap::default(),
             incoming: FxHashMap::default(),
             line: LineId::NONE,
         };
-        for (index, span) in spans.into_iter().enumerate() {
+        for (index, span) in spans.iter().cloned().enumerate() {
             let offset = span.words.start;
             lifter.function(Func::new(index), span).map_err(|error| error.at(offset))?;
         }
+        self.index.functions = spans;
         self.resolve_lists()
     }
 }
@@ -77,46 +64,59 @@ impl Lifter<'_> {
 impl<'a> FunctionLifter<'_, 'a> {
     fn function(&mut self, function: Func, span: FunctionSpan) -> Result<(), Error> {
         // An instruction takes at least four words on average, and legalization adds a few.
-        let capacity = span.words.len() / 4 + 8;
-        self.body = Body::with_capacity(capacity);
-        self.regions.clear();
-        self.regions.reserve(capacity);
-        self.is_last = function.index() + 1 == self.lifter.module.functions.len();
-        self.defined.reserve(if self.is_last { 0 } else { capacity });
+        self.body.renew(span.words.len() / 4 + 8);
         (self.span, self.result) = (span, self.lifter.module.functions[function].result);
-        (self.escapes, self.line) = (false, LineId::NONE);
+        (self.region, self.line) = (self.lifter.regions.open_function(), LineId::NONE);
         self.earlier_copies = FxHashMap::default();
-        self.open_region();
 
         let header = self.lifter.binary.instructions_from(self.span.words.start as usize);
         for instruction in header.take_while(|it| !matches!(it.code(), Code::Label | Code::FunctionEnd)) {
             if instruction.code() == Code::FunctionParameter {
                 let [ty, id] = fixed(instruction)?;
                 let parameter = self.emit(Op::Param, self.lifter.ty(ty)?, &[], instruction.offset() as u32);
-                self.define(id, parameter)?;
+                self.define_in(self.region, id, parameter)?;
             }
         }
-        let types = self.body.order.iter().map(|&parameter| self.body[parameter].ty);
-        if !types.eq(self.lifter.module.functions[function].parameters.iter().copied()) {
+        if !self.body.types().eq(self.lifter.module.functions[function].parameters.iter().copied()) {
             return Err(Error::invalid("wrong type: a function's parameters must be those of its function type"));
         }
         if !self.span.blocks.is_empty() {
             self.control_flow()?;
         }
-        if self.escapes {
+        // Instructions were made in their order.
+        self.body.order.extend((0..self.body.local_count() as u32).map(Local));
+        if self.lifter.regions.close_function() {
             close_scopes(&self.lifter.module, &mut self.body, &self.earlier_copies, &mut self.lifter.budget)?;
         }
-        // A later function must not see these.
-        for id in self.defined.drain(..) {
-            self.lifter.index.slots.get_mut(id).entity = Entity::Unlifted;
-        }
-        self.lifter.module.functions[function].body = std::mem::take(&mut self.body);
+        std::mem::swap(&mut self.lifter.module.functions[function].body, &mut self.body);
         Ok(())
     }
 
     pub(super) fn open_region(&mut self) {
-        self.region = self.open.len() as u32;
-        self.open.push(true);
+        self.region = self.lifter.regions.open();
+    }
+
+    #[inline(always)]
+    fn notes(&self, offset: u32) -> Notes {
+        Notes { line: self.line, offset, ..Notes::NONE }
+    }
+
+    pub(super) fn emit(&mut self, op: Op, ty: Type, operands: &[Operand], offset: u32) -> Local {
+        self.body.create(op, ty, operands, self.notes(offset))
+    }
+
+    /// Makes `id` stand for `local`, which takes its name and decorations.
+    fn define_in(&mut self, region: u32, id: u32, local: Local) -> Result<(), Error> {
+        let slot = self.lifter.index.slots.get_mut(id);
+        if let Entity::Operand(Operand::Local(earlier)) = slot.entity {
+            self.earlier_copies.insert(local, earlier);
+        }
+        (slot.entity, slot.ty, slot.region) = (Entity::Operand(local.into()), self.body[local].ty, region);
+        if slot.annotations != 0 {
+            (*self.body.flags_mut(local), self.body.notes_mut(local).decorations) = self.lifter.flags_of(id)?;
+        }
+        self.body.notes_mut(local).name = self.lifter.name(id)?;
+        Ok(())
     }
 
     #[inline]
@@ -124,60 +124,21 @@ impl<'a> FunctionLifter<'_, 'a> {
         View { module: &self.lifter.module, body: &self.body }
     }
 
-    #[inline(always)]
-    pub(super) fn emit(&mut self, op: Op, ty: Type, operands: &[Operand], offset: u32) -> Local {
-        self.regions.push(self.region);
-        self.body.append(op, ty, operands, Notes { line: self.line, offset, ..Notes::NONE })
-    }
-
     /// Emits an instruction whose operands are `leading` and then `self.arguments`.
     pub(super) fn emit_with_arguments(&mut self, op: Op, leading: &[Operand], offset: u32) -> Result<(), Error> {
-        let mut operands = std::mem::take(&mut self.arguments);
-        if operands.len() + leading.len() > MAX_OPERANDS {
+        let count = leading.len() + self.arguments.len();
+        if count > MAX_OPERANDS {
             return Err(Error::limit(format!("a block has more than {MAX_OPERANDS} phis")));
         }
-        operands.splice(0..0, leading.iter().copied());
-        self.emit(op, Type::VOID, &operands, offset);
-        self.arguments = operands;
+        leading.iter().chain(&self.arguments).for_each(|&operand| self.body.stage(operand));
+        self.body.create_staged(op, Type::VOID, count, self.notes(offset));
         Ok(())
-    }
-
-    /// Makes `id` stand for `local`, which takes its name and decorations.
-    #[inline(always)]
-    pub(super) fn define(&mut self, id: u32, local: Local) -> Result<(), Error> {
-        if !self.is_last {
-            self.defined.push(id);
-        }
-        let slot = self.lifter.index.slots.get_mut(id);
-        if let Entity::Operand(Operand::Local(earlier)) =
-            std::mem::replace(&mut slot.entity, Entity::Operand(local.into()))
-        {
-            self.earlier_copies.insert(local, earlier);
-        }
-        let is_named = slot.name != 0;
-        if slot.annotations != 0 {
-            (*self.body.flags_mut(local), self.body.notes_mut(local).decorations) = self.lifter.flags_of(id)?;
-        }
-        if is_named {
-            self.body.notes_mut(local).name = self.lifter.name(id)?;
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn note_use(&mut self, operand: Operand) {
-        if let Operand::Local(local) = operand
-            && self.regions[local.index()] != self.region
-        {
-            self.escapes |= !self.open[self.regions[local.index()] as usize];
-        }
     }
 
     /// The value of `id`, with its type.
     pub(super) fn value(&mut self, id: u32) -> Result<(Operand, Type), Error> {
         let operand = self.lifter.operand(id)?;
-        self.note_use(operand);
-        match self.view().type_of(operand) {
+        match self.lifter.index.slots.get(id).ty {
             Type::VOID => Err(self.lifter.misuse(id, "a value")),
             ty => Ok((operand, ty)),
         }
@@ -204,6 +165,9 @@ impl<'a> FunctionLifter<'_, 'a> {
     pub(super) fn follow_edge(&mut self, from: u32, to: u32) -> Result<(), Error> {
         self.arguments.clear();
         let block = *self.block(to)?;
+        if block.phis_end == block.start {
+            return Ok(());
+        }
         for phi in self.phis(block) {
             let argument = self.incoming_value(phi, from).map_err(|error| error.at(phi.offset() as u32))?;
             self.arguments.push(argument);
@@ -241,26 +205,25 @@ impl<'a> FunctionLifter<'_, 'a> {
         Ok(())
     }
 
-    /// Lifts a block up to its merge instruction or branch. `received` says that `self.arguments` were made for it.
-    pub(super) fn straight_code(&mut self, block: Block, received: bool) -> Result<(), Error> {
-        self.lifter
-            .budget
-            .spend((block.terminator - block.start) as usize + 1, "copying blocks that several arms share")?;
-        let mut phi_index = 0;
+    /// Lifts a block up to its merge instruction or branch. If `self.arguments` were made for its phis, `received` is
+    /// their region.
+    pub(super) fn straight_code(&mut self, block: Block, received: Option<u32>) -> Result<(), Error> {
+        let words = (block.terminator - block.start) as usize + 1;
+        self.lifter.budget.spend(words, "copying blocks that several arms share")?;
         self.line = LineId::NONE;
+        let mut phis = 0;
         for instruction in self.lifter.binary.instructions_from(block.start as usize) {
-            let offset = instruction.offset() as u32;
-            match instruction.code() {
+            let (code, offset) = (instruction.code(), instruction.offset() as u32);
+            if let Some(staged) = self.stage_usual(code, instruction.operand_words()) {
+                self.emit_staged(staged, instruction)?;
+                continue;
+            }
+            match code {
                 Code::Branch | Code::BranchConditional | Code::Switch => break,
                 Code::SelectionMerge | Code::LoopMerge | Code::Nop => Ok(()),
                 Code::Phi => {
-                    let argument = self.arguments[phi_index];
-                    phi_index += 1;
-                    let local = match argument {
-                        Operand::Local(receiver) if received => receiver,
-                        _ => self.emit(Code::CopyObject.into(), self.view().type_of(argument), &[argument], offset),
-                    };
-                    self.define(instruction.words()[2], local)
+                    phis += 1;
+                    self.phi(instruction, self.arguments[phis - 1], received)
                 }
                 Code::Line => self.set_line(instruction),
                 Code::NoLine => {
@@ -268,29 +231,6 @@ impl<'a> FunctionLifter<'_, 'a> {
                     Ok(())
                 }
                 Code::Undef => self.lifter.constant_declaration(instruction),
-                Code::Load if let &[ty, id, pointer] = instruction.operand_words() => {
-                    self.simple(instruction, Some([ty, id]), [pointer])
-                }
-                Code::Store if let &[pointer, value] = instruction.operand_words() => {
-                    self.simple(instruction, None, [pointer, value])
-                }
-                Code::CompositeExtract if let &[ty, id, whole, index] = instruction.operand_words() => {
-                    let operands = self.used(whole).map(|whole| [whole, Operand::Literal(index)]);
-                    operands.and_then(|operands| self.checked(instruction, Some([ty, id]), &operands))
-                }
-                Code::AccessChain
-                | Code::FAdd
-                | Code::FSub
-                | Code::FMul
-                | Code::FDiv
-                | Code::IAdd
-                | Code::ISub
-                | Code::IMul
-                | Code::VectorTimesScalar
-                    if let &[ty, id, a, b] = instruction.operand_words() =>
-                {
-                    self.simple(instruction, Some([ty, id]), [a, b])
-                }
                 _ => self.operation(instruction),
             }
             .map_err(|error| error.at(offset))?;
@@ -301,55 +241,38 @@ impl<'a> FunctionLifter<'_, 'a> {
         Ok(())
     }
 
-    fn set_line(&mut self, instruction: RawInstruction<'_>) -> Result<(), Error> {
-        if self.lifter.debug_info {
-            let [file, line, column] = fixed(instruction)?;
-            let Ok(Operand::String(file)) = self.lifter.operand(file) else {
-                return Err(self.lifter.misuse(file, "a string"));
-            };
-            self.line = self.lifter.module.lines.push(Line { file, line, column });
+    #[inline(always)]
+    fn emit_staged(
+        &mut self,
+        Staged { op, ty, id, operands }: Staged,
+        instruction: RawInstruction<'_>,
+    ) -> Result<(), Error> {
+        let offset = instruction.offset() as u32;
+        let local = self.body.create_staged(op, ty, operands, self.notes(offset));
+        debug_assert!(instruction.for_each_operand(&self.lifter.index, drop).is_ok());
+        debug_assert!(self.view().check_operation(op, ty, self.body.operands(local)).is_ok());
+        if id == 0 {
+            return Ok(());
         }
+        let slot = self.lifter.index.slots.get_mut(id);
+        if slot.name | slot.annotations | slot.region != 0 {
+            return self.define_in(self.region, id, local).map_err(|error| error.at(offset));
+        }
+        (slot.entity, slot.ty, slot.region) = (Entity::Operand(local.into()), ty, self.region);
         Ok(())
     }
 
-    /// As [`operation`](Self::operation), for the most common ones, whose operands are a few ids.
-    #[inline(always)]
-    fn simple<const N: usize>(
-        &mut self,
-        instruction: RawInstruction<'_>,
-        type_and_id: Option<[u32; 2]>,
-        ids: [u32; N],
-    ) -> Result<(), Error> {
-        let mut operands = [Operand::Literal(0); N];
-        for (operand, id) in operands.iter_mut().zip(ids) {
-            *operand = self.used(id)?;
-        }
-        self.checked(instruction, type_and_id, &operands)
+    fn phi(&mut self, phi: RawInstruction<'_>, argument: Operand, received: Option<u32>) -> Result<(), Error> {
+        let (region, local) = received.zip(argument.local()).unwrap_or_else(|| {
+            let ty = self.view().type_of(argument);
+            (self.region, self.emit(Code::CopyObject.into(), ty, &[argument], phi.offset() as u32))
+        });
+        self.define_in(region, phi.words()[2], local)
     }
 
-    #[inline(always)]
-    fn used(&mut self, id: u32) -> Result<Operand, Error> {
-        self.lifter.operand(id).inspect(|&operand| self.note_use(operand))
-    }
-
-    /// Checks a core operation, and emits it.
-    #[inline(always)]
-    fn checked(
-        &mut self,
-        instruction: RawInstruction<'_>,
-        type_and_id: Option<[u32; 2]>,
-        operands: &[Operand],
-    ) -> Result<(), Error> {
-        let op = Op::Core(instruction.code());
-        let ty = if let Some([ty, _]) = type_and_id { self.lifter.ty(ty)? } else { Type::VOID };
-        self.view().check_operation(op, ty, operands)?;
-        let local = self.emit(op, ty, operands, instruction.offset() as u32);
-        if let Some([_, id]) = type_and_id { self.define(id, local) } else { Ok(()) }
-    }
-
-    #[inline]
+    #[inline(never)]
     fn operation(&mut self, instruction: RawInstruction<'_>) -> Result<(), Error> {
-        let code = instruction.code();
+        let (code, result_type, result) = (instruction.code(), instruction.result_type(), instruction.result_id());
         let (mut op, mut skip) = (Op::Core(code), usize::from(code.has_result()) + usize::from(code.has_result_type()));
         if is_extended(code) {
             let [_, id, import, number] = fixed(instruction)?;
@@ -367,20 +290,29 @@ impl<'a> FunctionLifter<'_, 'a> {
             return Err(Error::invalid(format!("{code} cannot stand inside a block")));
         }
         self.lifter.read_known_operands(instruction, skip)?;
-        let ty = if let Some(ty) = instruction.result_type() { self.lifter.ty(ty)? } else { Type::VOID };
+        let ty = if let Some(ty) = result_type { self.lifter.ty(ty)? } else { Type::VOID };
         // Some producers give a function that returns nothing a variable for its result.
         if code == Code::Variable && self.lifter.module.pointee(ty) == Some(Type::VOID) {
             return Ok(());
         }
-        let operands = std::mem::take(&mut self.lifter.operands);
-        operands.iter().for_each(|&operand| self.note_use(operand));
-        self.view().check_operation(op, ty, &operands)?;
+        let operands = &self.lifter.operands;
+        self.view().check_operation(op, ty, operands)?;
         if matches!(code, Code::Return | Code::ReturnValue) {
-            self.view().check_return(self.result, &operands)?;
+            self.view().check_return(self.result, operands)?;
         }
-        let local = self.emit(op, ty, &operands, instruction.offset() as u32);
-        self.lifter.operands = operands;
-        if let Some(id) = instruction.result_id() { self.define(id, local) } else { Ok(()) }
+        let local = self.body.create(op, ty, operands, self.notes(instruction.offset() as u32));
+        result.map_or(Ok(()), |id| self.define_in(self.region, id, local))
+    }
+
+    fn set_line(&mut self, instruction: RawInstruction<'_>) -> Result<(), Error> {
+        if self.lifter.debug_info {
+            let [file, line, column] = fixed(instruction)?;
+            let Ok(Operand::String(file)) = self.lifter.operand(file) else {
+                return Err(self.lifter.misuse(file, "a string"));
+            };
+            self.line = self.lifter.module.lines.push(Line { file, line, column });
+        }
+        Ok(())
     }
 }
 

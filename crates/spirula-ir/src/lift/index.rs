@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
-use spirula_binary::{Binary, IdMap, OperandContext, RawInstruction};
-use spirula_grammar::{Code, ExtSet};
+use spirula_binary::{Binary, IdMap, Instructions, OperandContext, RawInstruction};
+use spirula_grammar::{Code, Decoration, ExtSet};
 
-use super::fixed;
+use super::regions::MODULE;
+use super::{fixed, groups};
+use crate::limits::Budget;
 use crate::op::is_terminator;
-use crate::{Error, Operand, Symbol};
+use crate::spare::renew;
+use crate::{Error, Operand, Symbol, Type};
 
 /// What an id stands for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -24,24 +27,36 @@ pub(super) enum Entity {
     Dropped,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
+#[repr(align(16))]
 pub(super) struct Slot {
     pub(super) entity: Entity,
+    /// The type of a value, and `void` for anything else.
+    pub(super) ty: Type,
+    /// The region that a value belongs to.
+    pub(super) region: u32,
     /// The word offset of its definition; zero if it has none.
     pub(super) offset: u32,
     /// The word offset of its `OpName`.
     pub(super) name: u32,
-    /// One more than the index of its last annotation.
+    /// One more than the index of its first annotation.
     pub(super) annotations: u32,
 }
 
-/// A decoration, a member's name, or the application of a decoration group.
+impl Default for Slot {
+    fn default() -> Self {
+        Self { entity: Entity::Unlifted, ty: Type::VOID, region: MODULE, offset: 0, name: 0, annotations: 0 }
+    }
+}
+
+/// A decoration or a member's name.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Annotation {
+    pub(super) target: u32,
     pub(super) offset: u32,
     pub(super) member: Option<u32>,
-    /// One more than the index of the id's previous annotation.
-    pub(super) previous: u32,
+    /// One more than the index of the id's next annotation.
+    pub(super) next: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -56,7 +71,7 @@ pub(super) struct Block {
     pub(super) terminator: u32,
     /// How many open constructs wait to continue here. Only their exits may branch to it.
     pub(super) reserved: u32,
-    /// The region that it was last lifted into, or zero.
+    /// The region that it was last lifted into, or that of the module.
     pub(super) region: u32,
 }
 
@@ -66,6 +81,7 @@ pub(super) struct FunctionSpan {
     pub(super) blocks: Range<usize>,
 }
 
+#[derive(Default)]
 pub(super) struct Index {
     pub(super) slots: IdMap<Slot>,
     pub(super) annotations: Vec<Annotation>,
@@ -73,125 +89,146 @@ pub(super) struct Index {
     pub(super) declarations: Vec<u32>,
     pub(super) functions: Vec<FunctionSpan>,
     pub(super) blocks: Vec<Block>,
+    /// The words from the first name to the last.
+    pub(super) names: Range<usize>,
+    has_groups: bool,
 }
 
 impl Index {
-    pub(super) fn new(binary: &Binary<'_>) -> Result<Self, Error> {
+    pub(super) fn scan(&mut self, binary: &Binary<'_>, budget: &mut Budget) -> Result<(), Error> {
         let estimate = (binary.words().len() / 4).min(256);
-        let mut index = Self {
-            slots: IdMap::new(binary),
-            annotations: Vec::with_capacity(estimate),
-            declarations: Vec::with_capacity(estimate),
-            functions: Vec::new(),
-            blocks: Vec::with_capacity(16),
-        };
-        let bound = binary.header().bound;
-        let mut in_function = false;
-        for instruction in binary.instructions() {
-            let offset = instruction.offset() as u32;
-            if instruction.code().has_result() {
-                index.define(instruction, bound).map_err(|error| error.at(offset))?;
+        self.slots.reset(binary);
+        (self.names, self.has_groups) = (0..0, false);
+        renew(&mut self.annotations, estimate);
+        renew(&mut self.declarations, estimate);
+        renew(&mut self.functions, 1);
+        renew(&mut self.blocks, 16);
+        let (bound, mut instructions) = (binary.header().bound, binary.instructions());
+        while let Some(instruction) = instructions.next() {
+            self.define(instruction, bound)?;
+            self.outside(instruction)?;
+            if instruction.code() == Code::Function {
+                instructions = self.function(instruction.offset() as u32, instructions, bound)?;
             }
-            in_function = if in_function { index.in_function(instruction) } else { index.outside(instruction) }
-                .map_err(|error| error.at(offset))?;
         }
-        if in_function {
-            return Err(Error::invalid("the module is truncated: its last function has no OpFunctionEnd"));
+        if self.has_groups {
+            self.annotations = groups::expand(binary, &self.annotations, budget)?;
         }
-        Ok(index)
-    }
-
-    #[inline]
-    fn define(&mut self, instruction: RawInstruction<'_>, bound: u32) -> Result<(), Error> {
-        let id = instruction
-            .result_id()
-            .ok_or_else(|| Error::invalid(format!("{} has no result id", instruction.code())))?;
-        if id == 0 || id >= bound {
-            return Err(Error::invalid(format!("id %{id} is not between 0 and the header's id bound of {bound}")));
+        for (index, annotation) in self.annotations.iter_mut().enumerate().rev() {
+            annotation.next =
+                std::mem::replace(&mut self.slots.get_mut(annotation.target).annotations, index as u32 + 1);
         }
-        let slot = self.slots.get_mut(id);
-        if slot.offset != 0 {
-            return Err(Error::invalid(format!("id %{id} is already defined at word {}", slot.offset)));
-        }
-        slot.offset = instruction.offset() as u32;
         Ok(())
     }
 
-    /// Returns whether a function has begun.
-    #[inline]
-    fn outside(&mut self, instruction: RawInstruction<'_>) -> Result<bool, Error> {
-        let offset = instruction.offset() as u32;
-        match instruction.code() {
-            Code::Name => self.slots.get_mut(fixed::<2>(instruction)?[0]).name = offset,
-            Code::Decorate | Code::DecorateId | Code::DecorateString => {
-                self.annotate(fixed::<2>(instruction)?[0], None, offset);
+    #[inline(always)]
+    fn define(&mut self, instruction: RawInstruction<'_>, bound: u32) -> Result<(), Error> {
+        if instruction.code().has_result() {
+            let id = instruction.result_id().unwrap_or(0);
+            let earlier = &mut self.slots.get_mut(id).offset;
+            if *earlier != 0 || id == 0 || id >= bound {
+                return Err(ill_defined(instruction, *earlier, bound));
             }
+            *earlier = instruction.offset() as u32;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn outside(&mut self, instruction: RawInstruction<'_>) -> Result<(), Error> {
+        let (code, offset) = (instruction.code(), instruction.offset() as u32);
+        let mut annotate = |target, member| self.annotations.push(Annotation { target, offset, member, next: 0 });
+        match code {
+            Code::Name => self.slots.get_mut(fixed::<2>(instruction)?[0]).name = offset,
+            Code::Decorate | Code::DecorateId | Code::DecorateString => annotate(fixed::<2>(instruction)?[0], None),
             Code::MemberName | Code::MemberDecorate | Code::MemberDecorateString | Code::MemberDecorateIdEXT => {
                 let [target, member, _] = fixed(instruction)?;
-                self.annotate(target, Some(member), offset);
+                annotate(target, Some(member));
             }
             Code::GroupDecorate => {
-                instruction.operand_words().iter().skip(1).for_each(|&target| self.annotate(target, None, offset));
+                instruction.operand_words().iter().skip(1).for_each(|&target| annotate(target, None));
+                self.has_groups = true;
             }
             Code::GroupMemberDecorate => {
-                for &[target, member] in instruction.operand_words().get(1..).unwrap_or_default().as_chunks().0 {
-                    self.annotate(target, Some(member), offset);
-                }
+                let pairs = instruction.operand_words().get(1..).unwrap_or_default().as_chunks().0;
+                pairs.iter().for_each(|&[target, member]| annotate(target, Some(member)));
+                self.has_groups = true;
             }
             Code::DecorationGroup | Code::Line | Code::NoLine | Code::Nop => {}
-            Code::Function => {
-                self.declarations.push(offset);
-                self.functions
-                    .push(FunctionSpan { words: offset..offset, blocks: self.blocks.len()..self.blocks.len() });
-                return Ok(true);
-            }
             _ => self.declarations.push(offset),
         }
-        Ok(false)
+        if matches!(code, Code::Name | Code::MemberName) {
+            let start = if self.names.end == 0 { instruction.offset() } else { self.names.start };
+            self.names = start..instruction.offset() + instruction.words().len();
+        }
+        Ok(())
     }
 
-    fn annotate(&mut self, target: u32, member: Option<u32>, offset: u32) {
-        let slot = self.slots.get_mut(target);
-        self.annotations.push(Annotation { offset, member, previous: slot.annotations });
-        slot.annotations = self.annotations.len() as u32;
-    }
-
-    /// Returns whether the function goes on.
-    #[inline]
-    fn in_function(&mut self, instruction: RawInstruction<'_>) -> Result<bool, Error> {
-        let (code, offset) = (instruction.code(), instruction.offset() as u32);
-        let end = offset + instruction.words().len() as u32;
-        if let Some(block) = self.blocks.last_mut().filter(|block| block.terminator == 0) {
-            match code {
+    /// Scans the rest of the function that starts at word `start`, and returns what follows it.
+    fn function<'a>(&mut self, start: u32, mut rest: Instructions<'a>, bound: u32) -> Result<Instructions<'a>, Error> {
+        let (first_block, mut open) = (self.blocks.len(), None::<Block>);
+        while let Some(instruction) = rest.next() {
+            self.define(instruction, bound)?;
+            let (code, offset, end) = (instruction.code(), instruction.offset() as u32, rest.offset() as u32);
+            match (code, &mut open) {
                 // One test, and no jump to guess, for nearly all.
-                _ if (Code::FunctionCall..Code::Phi).contains(&code) => {}
-                Code::Phi => block.phis_end = end,
-                Code::SelectionMerge | Code::LoopMerge => block.merge = offset,
-                Code::Branch | Code::BranchConditional | Code::Switch => block.terminator = offset,
-                Code::Label | Code::Function | Code::FunctionEnd => {
-                    return Err(Error::invalid(format!("block %{} ends without a branch or a return", block.label)));
+                (_, Some(_)) if (Code::FunctionCall..Code::Phi).contains(&code) => {}
+                (Code::Phi, Some(block)) => block.phis_end = end,
+                (Code::SelectionMerge | Code::LoopMerge, Some(block)) => block.merge = offset,
+                (Code::Label | Code::Function | Code::FunctionEnd, Some(Block { label, .. })) => {
+                    return Err(
+                        Error::invalid(format!("block %{} ends without a branch or a return", { *label })).at(offset)
+                    );
                 }
-                _ if is_terminator(code) => block.terminator = offset,
-                _ => {}
+                (_, Some(block)) => {
+                    if matches!(code, Code::Branch | Code::BranchConditional | Code::Switch) || is_terminator(code) {
+                        self.blocks.push(Block { terminator: offset, ..*block });
+                        open = None;
+                    }
+                }
+                (Code::Label, None) => {
+                    let [label] = fixed(instruction)?;
+                    self.slots.get_mut(label).entity = Entity::Block(self.blocks.len() as u32);
+                    open = Some(Block { label, start: end, phis_end: end, ..Block::default() });
+                }
+                (Code::FunctionEnd, None) => {
+                    self.functions.push(FunctionSpan { words: start..offset, blocks: first_block..self.blocks.len() });
+                    return Ok(rest);
+                }
+                (Code::FunctionParameter, None) if self.blocks.len() == first_block => {}
+                // Producers put debug scopes between blocks.
+                (Code::Line | Code::NoLine | Code::ExtInst, None) => {}
+                _ => {
+                    return Err(
+                        Error::invalid(format!("{} stands in a function but outside any block", { code })).at(offset)
+                    );
+                }
             }
-            return Ok(true);
         }
-        let function = self.functions.last_mut().expect("a function has begun");
-        match code {
-            Code::Label => {
-                let [label] = fixed(instruction)?;
-                self.slots.get_mut(label).entity = Entity::Block(self.blocks.len() as u32);
-                self.blocks.push(Block { label, start: end, phis_end: end, ..Block::default() });
-                function.blocks.end = self.blocks.len();
-            }
-            Code::FunctionEnd => function.words.end = offset,
-            Code::FunctionParameter if function.blocks.is_empty() => {}
-            // Producers put debug scopes between blocks.
-            Code::Line | Code::NoLine | Code::ExtInst => {}
-            _ => return Err(Error::invalid(format!("{code} stands in a function but outside any block"))),
-        }
-        Ok(code != Code::FunctionEnd)
+        Err(Error::invalid("the module is truncated: its last function has no OpFunctionEnd"))
     }
+}
+
+#[cold]
+fn ill_defined(instruction: RawInstruction<'_>, earlier: u32, bound: u32) -> Error {
+    let message = match instruction.result_id() {
+        None => format!("{} has no result id", instruction.code()),
+        Some(id) if earlier == 0 => format!("id %{id} is not between 0 and the header's id bound of {bound}"),
+        Some(id) => format!("id %{id} is already defined at word {earlier}"),
+    };
+    Error::invalid(message).at(instruction.offset() as u32)
+}
+
+/// A decorating instruction's decoration and its parameters.
+#[inline(always)]
+pub(super) fn split_decoration(instruction: RawInstruction<'_>) -> Option<(Decoration, &[u32])> {
+    let start = match instruction.code() {
+        Code::Decorate | Code::DecorateId | Code::DecorateString => 2,
+        Code::MemberDecorate | Code::MemberDecorateString | Code::MemberDecorateIdEXT => 3,
+        _ => return None,
+    };
+    let (&kind, parameters) = instruction.words().get(start..)?.split_first()?;
+    Some((Decoration(kind), parameters))
 }
 
 impl OperandContext for Index {

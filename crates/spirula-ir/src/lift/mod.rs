@@ -7,17 +7,22 @@ mod annotations;
 mod declarations;
 mod flow;
 mod function;
+mod groups;
 mod index;
 mod operands;
+mod regions;
 mod switch;
 mod types;
+mod usual;
 
-use spirula_binary::Binary;
-use spirula_grammar::Version;
+use spirula_binary::{Binary, RawInstruction};
+use spirula_grammar::{Code, Version};
 
 use crate::limits::{Budget, MAX_ID_BOUND, MAX_WORDS};
-use crate::{Decorated, Error, List, Module, Operand};
+use crate::spare::{self, Spare};
+use crate::{Error, List, Module, Operand};
 use index::Index;
+use regions::Regions;
 
 /// How to lift.
 #[derive(Clone, Debug)]
@@ -47,23 +52,43 @@ pub fn lift(binary: &Binary<'_>, options: &LiftOptions) -> Result<Module, Error>
     if size > MAX_WORDS {
         return Err(Error::limit(format!("the module has {size} words, past the limit of {MAX_WORDS}")));
     }
-    let index = Index::new(binary)?;
+    let Buffers { mut index, mut regions, operands, member_decorations } = spare::take(&BUFFERS);
+    let mut budget = Budget::for_size(size);
+    index.scan(binary, &mut budget)?;
+    regions.reset();
+    let (module, body) = Module::reused(index.declarations.len());
     let mut lifter = Lifter {
         binary,
         debug_info: options.debug_info,
-        module: Module::with_capacity(index.declarations.len()),
+        module,
         index,
-        budget: Budget::for_size(size),
-        operands: Vec::with_capacity(16),
-        decorations: Vec::new(),
+        budget,
+        regions,
+        operands,
+        member_decorations,
         forward: Vec::new(),
         unresolved: Vec::new(),
     };
     lifter.module.version = header.version;
+    lifter.module.start_strings_with(&binary.words()[lifter.index.names.clone()]);
     lifter.declarations()?;
-    lifter.functions()?;
-    Ok(lifter.module)
+    lifter.functions(body)?;
+    let Lifter { module, index, regions, operands, member_decorations, .. } = lifter;
+    let size = size + index.annotations.len() + regions.count();
+    spare::leave(&BUFFERS, Buffers { index, regions, operands, member_decorations }, size);
+    Ok(module)
 }
+
+/// What one lift leaves for the next.
+#[derive(Default)]
+struct Buffers {
+    index: Index,
+    regions: Regions,
+    operands: Vec<Operand>,
+    member_decorations: Vec<(u32, u32)>,
+}
+
+thread_local!(static BUFFERS: Spare<Buffers> = const { Spare::new(None) });
 
 struct Lifter<'a> {
     binary: &'a Binary<'a>,
@@ -71,10 +96,11 @@ struct Lifter<'a> {
     module: Module,
     index: Index,
     budget: Budget,
+    regions: Regions,
     /// The operands of the instruction in hand.
     operands: Vec<Operand>,
-    /// The decorations of the id in hand.
-    decorations: Vec<Decorated>,
+    /// (member, word offset) of the decorations of the struct in hand.
+    member_decorations: Vec<(u32, u32)>,
     /// (position in `operands`, id) of those that are declared later.
     forward: Vec<(usize, u32)>,
     /// Operands of stored lists that wait for a later declaration.
@@ -88,11 +114,20 @@ struct Unresolved {
     offset: u32,
 }
 
+/// The instruction at an offset that the index recorded.
+#[inline(always)]
+fn instruction_at<'a>(binary: &'a Binary<'_>, offset: u32) -> RawInstruction<'a> {
+    binary.instruction_at(offset as usize).expect("the index holds only offsets of instructions")
+}
+
 /// The first `N` operand words, for instructions that are not taken apart by the grammar.
-#[inline]
-fn fixed<const N: usize>(instruction: spirula_binary::RawInstruction<'_>) -> Result<[u32; N], Error> {
+#[inline(always)]
+fn fixed<const N: usize>(instruction: RawInstruction<'_>) -> Result<[u32; N], Error> {
     let words = instruction.operand_words().first_chunk().copied();
-    words.ok_or_else(|| {
-        Error::invalid(format!("{} has too few operands", instruction.code())).at(instruction.offset() as u32)
-    })
+    words.ok_or_else(|| too_short(instruction.code(), instruction.offset()))
+}
+
+#[cold]
+fn too_short(code: Code, offset: usize) -> Error {
+    Error::invalid(format!("{code} has too few operands")).at(offset as u32)
 }

@@ -1,33 +1,30 @@
 //! The one routine that turns any instruction's words into operands.
 
 use spirula_binary::{LiteralString, RawInstruction};
-use spirula_grammar::{Code, ExtSet, OperandKind, StorageClass};
+use spirula_grammar::{Code, ExtSet, OperandKind};
 
 use super::index::{Entity, Slot};
-use super::{Lifter, Unresolved, fixed};
+use super::{Lifter, Unresolved, fixed, instruction_at};
 use crate::{Error, List, Operand, Symbol, Type};
 
-/// The storage classes up to this one are numbered without a gap.
-const LAST_USUAL_CLASS: u32 = StorageClass::StorageBuffer.0;
-
 impl<'a> Lifter<'a> {
-    /// The instruction at an offset that the index recorded.
-    #[inline]
+    #[inline(always)]
     pub(super) fn at(&self, offset: u32) -> RawInstruction<'a> {
-        self.binary.instruction_at(offset as usize).expect("the index holds only offsets of instructions")
+        instruction_at(self.binary, offset)
     }
 
     /// Fills `self.operands` with the operands after the first `skip`. Ids not yet lifted go to `self.forward`.
     pub(super) fn read_operands(&mut self, instruction: RawInstruction<'_>, mut skip: usize) -> Result<(), Error> {
         self.operands.clear();
         self.forward.clear();
-        let Self { index, operands, forward, module, .. } = self;
+        let Self { index, operands, forward, module, regions, .. } = self;
         instruction.for_each_operand(&*index, |operand| match operand.kind {
             _ if skip > 0 => skip -= 1,
             OperandKind::IdRef | OperandKind::IdScope | OperandKind::IdMemorySemantics => {
                 let id = operand.words[0];
-                operands.push(match index.slots.get(id).entity {
-                    Entity::Operand(operand) => operand,
+                let slot = index.slots.get(id);
+                operands.push(match slot.entity {
+                    Entity::Operand(operand) if regions.note_use(slot.region) => operand,
                     Entity::Set(_, name) if operands.is_empty() && is_extended(instruction.code()) => {
                         Operand::Text(name)
                     }
@@ -54,16 +51,9 @@ impl<'a> Lifter<'a> {
             for (kind, word) in words {
                 let is_number =
                     matches!(kind, OperandKind::LiteralInteger | OperandKind::LiteralContextDependentNumber);
-                self.operands.push(if is_number { Operand::Literal(word) } else { self.operand(word)? });
+                let operand = if is_number { Operand::Literal(word) } else { self.operand(word)? };
+                self.operands.push(operand);
             }
-            return Ok(());
-        }
-        // A variable's storage class is all that most have, and the usual ones need no look at the grammar.
-        if let (Code::Variable, &[_, _, class @ ..=LAST_USUAL_CLASS]) =
-            (instruction.code(), instruction.operand_words())
-        {
-            self.operands.clear();
-            self.operands.extend((skip == 2).then_some(Operand::Literal(class)));
             return Ok(());
         }
         self.read_operands(instruction, skip)?;
@@ -91,15 +81,16 @@ impl<'a> Lifter<'a> {
         Ok(())
     }
 
-    #[inline]
-    pub(super) fn operand(&self, id: u32) -> Result<Operand, Error> {
-        match self.index.slots.get(id).entity {
-            Entity::Operand(operand) => Ok(operand),
+    #[inline(always)]
+    pub(super) fn operand(&mut self, id: u32) -> Result<Operand, Error> {
+        let slot = self.index.slots.get(id);
+        match slot.entity {
+            Entity::Operand(operand) if self.regions.note_use(slot.region) => Ok(operand),
             _ => Err(self.misuse(id, "a value")),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn ty(&self, id: u32) -> Result<Type, Error> {
         match self.index.slots.get(id).entity {
             Entity::Operand(Operand::Type(ty)) => Ok(ty),
@@ -107,9 +98,11 @@ impl<'a> Lifter<'a> {
         }
     }
 
-    #[inline]
-    pub(super) fn bind(&mut self, id: u32, operand: impl Into<Operand>) {
-        self.index.slots.get_mut(id).entity = Entity::Operand(operand.into());
+    /// Makes `id` stand for a declaration, which is a value unless `ty` is `void`.
+    #[inline(always)]
+    pub(super) fn bind(&mut self, id: u32, operand: impl Into<Operand>, ty: Type) {
+        let slot = self.index.slots.get_mut(id);
+        (slot.entity, slot.ty) = (Entity::Operand(operand.into()), ty);
     }
 
     /// Stores the string at the start of `words`.
@@ -126,7 +119,8 @@ impl<'a> Lifter<'a> {
             return Err(self.misuse(import, "an extended instruction set"));
         };
         let is_missing = |&id: &u32| match self.index.slots.get(id) {
-            Slot { entity: Entity::Operand(_), .. } | Slot { offset: 0, .. } => false,
+            Slot { entity: Entity::Operand(_), region, .. } => self.regions.is_foreign(*region),
+            Slot { offset: 0, .. } => false,
             Slot { entity: Entity::Unlifted, offset, .. } => {
                 in_function || matches!(self.at(*offset).code(), Code::DecorationGroup | Code::TypeFunction)
             }
@@ -148,11 +142,10 @@ impl<'a> Lifter<'a> {
             return Error::invalid(format!("id %{id} is undefined"));
         }
         let code = self.at(slot.offset).code();
-        Error::invalid(match slot.entity {
-            Entity::Unlifted => format!("id %{id} is used where its {code} at word {} has not run", slot.offset),
-            _ => {
-                format!("wrong type: id %{id} must be {wanted}, but it is the result of {code} at word {}", slot.offset)
-            }
+        Error::invalid(if slot.entity == Entity::Unlifted || self.regions.is_foreign(slot.region) {
+            format!("id %{id} is used where its {code} at word {} has not run", slot.offset)
+        } else {
+            format!("wrong type: id %{id} must be {wanted}, but it is the result of {code} at word {}", slot.offset)
         })
     }
 }

@@ -29,7 +29,7 @@ impl<'a> Lifter<'a> {
             return Err(Error::limit(format!("types nest deeper than the limit of {MAX_TYPE_DEPTH}")));
         }
         self.module.types[ty].offset = instruction.offset() as u32;
-        self.bind(id, Operand::Type(ty));
+        self.bind(id, Operand::Type(ty), Type::VOID);
         Ok(())
     }
 
@@ -44,7 +44,7 @@ impl<'a> Lifter<'a> {
             && self.ty(pointee).is_err()
         {
             let ty = self.module.declare_struct();
-            self.bind(pointee, Operand::Type(ty));
+            self.bind(pointee, Operand::Type(ty), Type::VOID);
         }
         self.type_declaration(definition)
     }
@@ -137,7 +137,7 @@ impl<'a> Lifter<'a> {
         })
     }
 
-    fn constant(&self, id: u32) -> Result<Constant, Error> {
+    fn constant(&mut self, id: u32) -> Result<Constant, Error> {
         self.operand(id)?.constant().ok_or_else(|| self.misuse(id, "a constant"))
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! These rules are as strict as later stages need, which is less than a validator is.
 
+mod alike;
 mod composite;
 mod declarations;
 mod exact;
@@ -11,65 +12,17 @@ mod infer;
 mod memory;
 mod signatures;
 
-use spirula_grammar::{Code, GlslStd450, StorageClass};
+use spirula_grammar::{Code, GlslStd450};
 
-use crate::{Error, Module, Op, OpSet, Operand, ScalarKind, Type, TypeKind, View};
+use crate::{Error, Module, Op, OpSet, Operand, Type, TypeKind, View};
+pub(crate) use alike::alike;
 pub(crate) use grammar::{check_mask, check_parameters, is_extended};
 
 impl View<'_> {
     /// Checks a core or GLSL.std.450 operation whose operands are laid out as the grammar says.
-    #[inline(always)]
     pub fn check_operation(self, op: Op, result: Type, operands: &[Operand]) -> Result<(), Error> {
-        if self.is_plainly_right(op.code(), result, operands) { Ok(()) } else { self.check_fully(op, result, operands) }
-    }
-
-    /// The usual forms of the instructions that make up most of any shader.
-    #[inline(always)]
-    fn is_plainly_right(self, code: Code, result: Type, operands: &[Operand]) -> bool {
-        let summary = self.module.summary(result);
-        let are_alike = |a, b| self.type_of(a) == result && self.type_of(b) == result && summary.lanes != 0;
-        let is_right = match (code, operands) {
-            (Code::Load, &[pointer]) => {
-                summary.kind != ScalarKind::Other && self.module.pointee(self.type_of(pointer)) == Some(result)
-            }
-            (Code::Store, &[pointer, value]) => {
-                let TypeKind::Pointer { class, pointee: Some(pointee), .. } = self.module.kind(self.type_of(pointer))
-                else {
-                    return false;
-                };
-                matches!(class, StorageClass::Function | StorageClass::Output | StorageClass::Private)
-                    && (result, pointee) == (Type::VOID, self.type_of(value))
-                    && self.module.summary(pointee).kind != ScalarKind::Other
-            }
-            (Code::FAdd | Code::FSub | Code::FMul | Code::FDiv, &[a, b]) => {
-                summary.kind == ScalarKind::Float && are_alike(a, b)
-            }
-            (Code::IAdd | Code::ISub | Code::IMul, &[a, b]) => self.module.sign(result).is_some() && are_alike(a, b),
-            (Code::VectorTimesScalar, &[vector, scalar]) => {
-                let types = (self.type_of(vector), self.type_of(scalar));
-                summary.kind == ScalarKind::Float && summary.lanes > 1 && types == (result, summary.component)
-            }
-            (Code::CompositeConstruct, parts) => {
-                let is_lane = |&part| self.type_of(part) == summary.component;
-                summary.lanes > 1 && parts.len() == summary.lanes.into() && parts.iter().all(is_lane)
-            }
-            (Code::CompositeExtract, &[vector, Operand::Literal(lane)]) => {
-                let whole = self.module.summary(self.type_of(vector));
-                whole.lanes > 1 && lane < whole.lanes.into() && whole.component == result
-            }
-            _ => false,
-        };
-        debug_assert!(!is_right || self.check_fully(code.into(), result, operands).is_ok());
-        is_right
-    }
-
-    fn check_fully(self, op: Op, result: Type, operands: &[Operand]) -> Result<(), Error> {
         let check = Check { view: self, module: self.module, op, result, operands };
         let code = op.code();
-        // Its rule covers what the general ones say.
-        if code == Code::AccessChain {
-            return check.access_chain(1);
-        }
         if !names_types(code) && !names_functions(code) {
             let is_plain = |&operand: &Operand| operand.literal().is_some() || self.type_of(operand) != Type::VOID;
             if let Some(index) = operands.iter().position(|operand| !is_plain(operand)) {

@@ -61,7 +61,7 @@ pub(super) enum Rule {
 }
 
 /// Rules past the last operand are for optional ones.
-type Signature = (Rule, &'static [Rule]);
+pub(super) type Signature = (Rule, &'static [Rule]);
 
 #[inline]
 pub(super) fn of(op: Op) -> Option<Signature> {
@@ -74,7 +74,7 @@ pub(super) fn of(op: Op) -> Option<Signature> {
 
 #[inline]
 #[rustfmt::skip]
-fn arithmetic(code: C) -> Option<Signature> {
+pub(super) const fn arithmetic(code: C) -> Option<Signature> {
     use Rule::*;
     Some(match code {
         C::FNegate | C::QuantizeToF16 | C::DPdx | C::DPdy | C::Fwidth | C::DPdxFine | C::DPdyFine | C::FwidthFine
@@ -104,8 +104,8 @@ fn arithmetic(code: C) -> Option<Signature> {
         C::AssumeTrueKHR => (Any, &[BoolScalar]),
         C::PtrEqual | C::PtrNotEqual => (BoolScalar, &[Pointer, Pointer]),
         C::PtrDiff => (IntScalar, &[Pointer, AsFirst]),
-        _ if (C::IEqual..=C::SLessThanEqual).contains(&code) => (Bool, &[IntPerLane, BitsAsFirst]),
-        _ if (C::FOrdEqual..=C::FUnordGreaterThanEqual).contains(&code) => (Bool, &[FloatPerLane, AsFirst]),
+        _ if C::IEqual.0 <= code.0 && code.0 <= C::SLessThanEqual.0 => (Bool, &[IntPerLane, BitsAsFirst]),
+        _ if C::FOrdEqual.0 <= code.0 && code.0 <= C::FUnordGreaterThanEqual.0 => (Bool, &[FloatPerLane, AsFirst]),
         _ => return None,
     })
 }
@@ -192,7 +192,7 @@ fn staged(code: C) -> Option<Signature> {
 }
 
 #[rustfmt::skip]
-fn standard(op: G) -> Option<Signature> {
+pub(super) const fn standard(op: G) -> Option<Signature> {
     use Rule::*;
     Some(match op {
         G::Modf | G::ModfStruct | G::Frexp | G::FrexpStruct => return None,

@@ -27,7 +27,7 @@ pub(super) fn name_uniforms(module: &mut Module) {
     let stage = module.entry_points.first().map_or("", |entry| short_name(entry.stage));
     let rename = |module: &mut Module, name: Symbol, fallback: &str, suffix: &str| {
         let given = module.string(name).split('(').next().unwrap_or_default();
-        let is_usable = is_meaningful(given)
+        let is_usable = is_meaningful(given.as_bytes())
             && given.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
             && given.contains(|it: char| it.is_ascii_alphabetic());
         if is_usable && suffix.is_empty() {

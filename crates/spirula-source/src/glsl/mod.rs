@@ -77,18 +77,19 @@ pub fn glsl(mut module: Module, options: &GlslOptions) -> Result<Translation, Er
         is_in_main: false,
         has_returned: false,
     };
-    let mut plan = Plan::default();
+    let mut plan = Plan::new();
 
     for function in functions {
-        let body = plan.take::<Glsl>(&mut module, function, &mut state.symbols.names)?;
+        plan.take::<Glsl>(&mut module, function, &mut state.symbols.names)?;
         state.symbols.cover(&module);
-        Printer { module: &module, entry: &entry, profile, body: &body, plan: &plan, state: &mut state }
+        Printer { module: &module, entry: &entry, profile, body: &plan.body, plan: &plan, state: &mut state }
             .function(function);
         state.out.check()?;
     }
     let text =
         Printer { module: &module, entry: &entry, profile, body: &Body::default(), plan: &plan, state: &mut state }
             .assemble();
+    plan.recycle(module);
     state.out.finish(text, state.bindings)
 }
 

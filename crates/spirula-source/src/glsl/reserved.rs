@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashSet;
+use crate::names::{Candidate, Prefixes, Words, is_among};
 
 const KEYWORDS: &str = "main length active asm atomic_uint attribute bool break buffer case cast centroid class coherent \
     common const continue default defined demote devicecoherent discard do double else enum extern external false filter \
@@ -33,92 +33,99 @@ const FUNCTIONS: &str = "abs acos acosh all allInvocations allInvocationsEqual a
     SetMeshOutputsEXT EmitMeshTasksEXT";
 
 /// Functions that come in families too large to list.
-const FUNCTION_PREFIXES: [&str; 7] =
-    ["subgroup", "memoryBarrier", "imageAtomic", "atomicCounter", "coopMat", "shadow2D", "shadow1D"];
+static FUNCTION_PREFIXES: Prefixes =
+    Prefixes::new(&["subgroup", "memoryBarrier", "imageAtomic", "atomicCounter", "coopMat", "shadow2D", "shadow1D"]);
 
 /// What extensions append to their names.
 const VENDORS: [&str; 9] = ["EXT", "ARB", "KHR", "NV", "AMD", "ARM", "QCOM", "OES", "INTEL"];
 
-static WORDS: LazyLock<[FxHashSet<&str>; 2]> =
-    LazyLock::new(|| [KEYWORDS, FUNCTIONS].map(|list| list.split_ascii_whitespace().collect()));
-
 /// Whether not even a struct's member can have this name.
-pub(super) fn is_keyword(name: &str) -> bool {
-    WORDS[0].contains(name)
-        || is_type(name)
-        || has_vendor(name)
-        || name.starts_with("spirv_") && !name.ends_with(is_digit)
+pub(super) fn is_keyword(name: Candidate<'_>) -> bool {
+    static WORDS: LazyLock<Words> = LazyLock::new(|| Words::new([KEYWORDS]));
+    let bytes = name.bytes;
+    WORDS.contains(name)
+        || is_type(bytes)
+        || has_vendor(bytes)
+        || bytes.starts_with(b"spirv_") && !bytes.last().is_some_and(u8::is_ascii_digit)
 }
 
 /// Whether a variable, a function or a type cannot have this name.
-pub(super) fn is_reserved(name: &str) -> bool {
+pub(super) fn is_reserved(name: Candidate<'_>) -> bool {
+    static WORDS: LazyLock<Words> = LazyLock::new(|| Words::new([FUNCTIONS]));
+    let bytes = name.bytes;
     let is_packing = || {
-        name.strip_prefix("un").unwrap_or(name).starts_with("pack")
-            && ["x8", "x16", "x32"].iter().any(|end| name.ends_with(end))
+        (bytes.starts_with(b"pack") || bytes.starts_with(b"unpack"))
+            && matches!(bytes, [.., b'x', b'8'] | [.., b'x', b'1', b'6'] | [.., b'x', b'3', b'2'])
     };
-    let is_in_family = || FUNCTION_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) && !name.contains('_');
-    is_keyword(name) || WORDS[1].contains(name) || is_packing() || is_in_family()
-}
-
-fn is_digit(character: char) -> bool {
-    character.is_ascii_digit()
+    is_keyword(name) || WORDS.contains(name) || is_packing() || FUNCTION_PREFIXES.start(bytes) && !bytes.contains(&b'_')
 }
 
 /// `rayQueryEXT`, but not `worldUV_NV` or `ENV`.
-fn has_vendor(name: &str) -> bool {
-    name.ends_with(|last: char| last.is_ascii_uppercase())
-        && name.starts_with(|first: char| first.is_ascii_lowercase())
-        && !name.contains('_')
-        && VENDORS.iter().any(|vendor| name.ends_with(vendor))
+fn has_vendor(name: &[u8]) -> bool {
+    matches!(name, [b'a'..=b'z', .., b'A'..=b'Z', b'A'..=b'Z'])
+        && VENDORS.iter().any(|vendor| name.ends_with(vendor.as_bytes()))
+        && !name.contains(&b'_')
 }
 
 /// A short prefix for the component type, then a family, then a shape.
-fn is_type(name: &str) -> bool {
+fn is_type(name: &[u8]) -> bool {
     const PREFIXES: [&str; 21] = [
         "", "b", "d", "f", "h", "i", "u", "i8", "u8", "f16", "i16", "u16", "f32", "i32", "u32", "f64", "i64", "u64",
         "bf16", "fe5m2", "fe4m3",
     ];
-    if let Some(stem) = name.strip_suffix("_t") {
-        return ["int", "uint", "float", "bfloat"]
-            .iter()
-            .any(|scalar| stem.strip_prefix(scalar).is_some_and(|rest| rest.contains(is_digit)));
+    static SCALARS: Prefixes = Prefixes::new(&["int", "uint", "float", "bfloat"]);
+    match name {
+        [stem @ .., b'_', b't'] => SCALARS.start(stem) && stem.iter().any(u8::is_ascii_digit),
+        [prefix @ .., b'v', b'e', b'c', b'2'..=b'4']
+        | [prefix @ .., b'm', b'a', b't', b'2'..=b'4']
+        | [prefix @ .., b'v', b'e', b'c', b'2'..=b'4', b'x', b'2'..=b'4']
+        | [prefix @ .., b'm', b'a', b't', b'2'..=b'4', b'x', b'2'..=b'4']
+            if is_among(prefix, &PREFIXES) =>
+        {
+            true
+        }
+        [b's' | b't', ..] => is_opaque(name),
+        [b'i', b'm' | b's' | b't' | b'i' | b'0'..=b'9', ..]
+        | [b'b' | b'd' | b'f' | b'h' | b'u', _, _, _, _, _, _, _, ..] => {
+            (0..name.len().min(6)).any(|start| is_opaque(&name[start..]) && is_among(&name[..start], &PREFIXES))
+        }
+        _ => false,
     }
-    let starts_family = |start: &usize| {
-        matches!(name.as_bytes().get(*start..*start + 3), Some(b"vec" | b"mat" | b"sam" | b"tex" | b"ima" | b"sub"))
+}
+
+/// A sampler, texture, image or input attachment, after the prefix for its texels.
+fn is_opaque(name: &[u8]) -> bool {
+    static DIMENSIONS: [&[u8]; 5] = [b"1D", b"2D", b"3D", b"Cube", b"Buffer"];
+    static TRAITS: Prefixes = Prefixes::new(&["MS", "Array", "Shadow", "Rect", "Lod", "Proj"]);
+    let Some(shape) = name.strip_prefix(b"sampler").or(name.strip_prefix(b"texture")).or(name.strip_prefix(b"image"))
+    else {
+        return matches!(name, b"subpassInput" | b"subpassInputMS");
     };
-    let Some(start) = (0..6).find(starts_family) else { return false };
-    let (prefix, rest) = name.split_at(start);
-    let shape = |family: &str| rest.strip_prefix(family).filter(|shape| !shape.contains('_'));
-    let is_numeric = |shape: &str| matches!(shape.as_bytes(), [b'2'..=b'4'] | [b'2'..=b'4', b'x', b'2'..=b'4']);
-    let is_dimension = |shape: &str| {
-        let dimension = ["1D", "2D", "3D", "Cube", "Buffer"].iter().find_map(|dimension| shape.strip_prefix(dimension));
-        dimension.is_some_and(|rest| {
-            rest.is_empty() || ["MS", "Array", "Shadow", "Rect", "Lod", "Proj"].iter().any(|it| rest.starts_with(it))
-        })
-    };
-    PREFIXES.contains(&prefix)
-        && (shape("vec").or(shape("mat")).is_some_and(is_numeric)
-            || shape("sampler").or(shape("texture")).or(shape("image")).is_some_and(is_dimension)
-            || matches!(rest, "subpassInput" | "subpassInputMS"))
+    let rest = DIMENSIONS.iter().find_map(|&dimension| shape.strip_prefix(dimension));
+    rest.is_some_and(|rest| rest.is_empty() || TRAITS.start(rest) && !rest.contains(&b'_'))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::names::reserves;
 
     #[test]
     fn families_of_names_are_reserved() {
         let keywords = "vec3 u16vec4 dmat2x3 mat4 float16_t uint8_t sampler2D isampler2DMSArray uimageBuffer textureCube \
             usubpassInput rayQueryEXT pervertexEXT sample length i64image3D";
-        assert_eq!(keywords.split_whitespace().find(|name| !is_keyword(name)), None);
+        assert_eq!(keywords.split_whitespace().find(|name| !reserves(is_keyword, name)), None);
         let functions = "mix packHalf2x16 unpackUnorm4x8 subgroupAdd memoryBarrierShared texture";
-        assert_eq!(functions.split_whitespace().find(|name| !is_reserved(name) || is_keyword(name)), None);
+        assert_eq!(
+            functions.split_whitespace().find(|name| !reserves(is_reserved, name) || reserves(is_keyword, name)),
+            None
+        );
     }
 
     #[test]
     fn ordinary_names_and_suffixed_ones_are_free() {
         let names = "color samplerColor samplerCubeMap textureColor image material vector inUV ENV packed_t vec3_1 subgroupAdd_1 \
             sampler2D_1 rayQueryEXT_1 float16_t_1 spirv_type_1";
-        assert_eq!(names.split_whitespace().find(|name| is_reserved(name)), None);
+        assert_eq!(names.split_whitespace().find(|name| reserves(is_reserved, name)), None);
     }
 }

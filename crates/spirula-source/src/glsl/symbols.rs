@@ -11,7 +11,7 @@ use super::primitives::VertexBlock;
 use super::slots::Declaration;
 use super::uniforms::is_loose;
 use super::{GlslOptions, Printer, State, linking, reserved};
-use crate::names::{Name, Names};
+use crate::names::{Name, Names, Space};
 use crate::print::Shape;
 use crate::print::prelude::*;
 
@@ -115,8 +115,8 @@ impl Symbols {
     /// Claims every module-level name, so that no local variable hides one.
     pub(super) fn new(module: &Module, entry: &EntryPoint, functions: &[Func], options: &GlslOptions) -> Self {
         let mut symbols = Self {
-            names: Names::new(reserved::is_reserved),
-            members: Names::new(reserved::is_keyword),
+            names: Names::new(Space::Module, reserved::is_reserved),
+            members: Names::new(Space::Members, reserved::is_keyword),
             member_names: Vec::with_capacity(32),
             types: Vec::new(),
             globals: vec![GlobalSymbol::default(); module.globals.len()],

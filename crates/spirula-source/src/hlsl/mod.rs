@@ -67,17 +67,18 @@ pub fn hlsl(mut module: Module, options: &HlslOptions, clip_space: ClipSpace) ->
         shared_sizes: rustc_hash::FxHashMap::default(),
         result: Type::VOID,
     };
-    let mut plan = Plan::default();
+    let mut plan = Plan::new();
     for function in functions {
-        let body = plan.take::<Hlsl>(&mut module, function, &mut state.symbols.names)?;
+        plan.take::<Hlsl>(&mut module, function, &mut state.symbols.names)?;
         state.symbols.cover(&module);
-        Printer { module: &module, entry: &entry, options, body: &body, plan: &plan, state: &mut state }
+        Printer { module: &module, entry: &entry, options, body: &plan.body, plan: &plan, state: &mut state }
             .function(function);
         state.out.check()?;
     }
     let text =
         Printer { module: &module, entry: &entry, options, body: &Body::default(), plan: &plan, state: &mut state }
             .assemble();
+    plan.recycle(module);
     state.out.finish(text, state.bindings)
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashSet;
+use crate::names::{Candidate, Prefixes, Words, is_among};
 
 const KEYWORDS: &str = "alignas alignof and and_eq asm asm_fragment auto bitand bitor break case catch cbuffer centroid \
     char char16_t char32_t class column_major compile compile_fragment compl const const_cast constexpr continue \
@@ -47,7 +47,7 @@ const FUNCTIONS: &str = "abort abs acos all any asdouble asfloat asfloat16 asin 
     stage_stream stage_counts stage_index stage_vertices stage_indices stage_primitives stage_payload stage_attributes \
     StageInput StageOutput StagePatch StagePrimitive StageNothing";
 
-const SCALARS: [&str; 19] = [
+const SCALARS: [&str; 21] = [
     "bool",
     "int",
     "uint",
@@ -66,11 +66,13 @@ const SCALARS: [&str; 19] = [
     "int32_t",
     "uint32_t",
     "float32_t",
+    "int64_t",
+    "uint64_t",
     "float64_t",
 ];
 
 /// Families whose members have no digit at the end, so that a suffix frees a name.
-const PREFIXES: [&str; 24] = [
+static PREFIXES: Prefixes = Prefixes::new(&[
     "WaveMultiPrefix",
     "Process2DQuad",
     "ProcessIsoline",
@@ -95,24 +97,25 @@ const PREFIXES: [&str; 24] = [
     "COMMITTED_",
     "CANDIDATE_",
     "SAMPLER_FEEDBACK_",
-];
+]);
 
 /// For members, which hide nothing.
-pub(super) fn is_keyword(name: &str) -> bool {
-    static WORDS: LazyLock<FxHashSet<&str>> =
-        LazyLock::new(|| KEYWORDS.split_whitespace().chain(SCALARS).chain(["int64_t", "uint64_t"]).collect());
-    // A vector or matrix is a scalar's name and its size.
-    let scalar = match name.as_bytes() {
-        [.., b'1'..=b'4', b'x', b'1'..=b'4'] => &name[..name.len() - 3],
-        [.., b'1'..=b'4'] => &name[..name.len() - 1],
-        _ => return WORDS.contains(name),
-    };
-    WORDS.contains(name) || SCALARS.contains(&scalar) || matches!(scalar, "int64_t" | "uint64_t")
+pub(super) fn is_keyword(name: Candidate<'_>) -> bool {
+    static WORDS: LazyLock<Words> = LazyLock::new(|| Words::new(SCALARS.into_iter().chain([KEYWORDS])));
+    WORDS.contains(name) || is_vector_or_matrix(name.bytes)
 }
 
-pub(super) fn is_reserved(name: &str) -> bool {
-    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| FUNCTIONS.split_whitespace().collect());
-    let is_in_family =
-        || !name.ends_with(|it: char| it.is_ascii_digit()) && PREFIXES.iter().any(|it| name.starts_with(it));
-    is_keyword(name) || WORDS.contains(name) || is_in_family()
+pub(super) fn is_reserved(name: Candidate<'_>) -> bool {
+    static WORDS: LazyLock<Words> = LazyLock::new(|| Words::new([FUNCTIONS]));
+    is_keyword(name)
+        || WORDS.contains(name)
+        || PREFIXES.start(name.bytes) && !name.bytes.last().is_some_and(u8::is_ascii_digit)
+}
+
+/// A scalar's name and a size.
+fn is_vector_or_matrix(name: &[u8]) -> bool {
+    match name {
+        [scalar @ .., b'1'..=b'4', b'x', b'1'..=b'4'] | [scalar @ .., b'1'..=b'4'] => is_among(scalar, &SCALARS),
+        _ => false,
+    }
 }

@@ -77,17 +77,18 @@ pub fn msl(mut module: Module, options: &MslOptions, clip_space: ClipSpace) -> R
         is_in_main: false,
         result: Type::VOID,
     };
-    let mut plan = Plan::default();
+    let mut plan = Plan::new();
     for function in functions {
-        let body = plan.take::<Msl>(&mut module, function, &mut state.symbols.names)?;
+        plan.take::<Msl>(&mut module, function, &mut state.symbols.names)?;
         state.symbols.cover(&module);
-        Printer { module: &module, entry: &entry, options, body: &body, plan: &plan, state: &mut state }
+        Printer { module: &module, entry: &entry, options, body: &plan.body, plan: &plan, state: &mut state }
             .function(function);
         state.out.check()?;
     }
     let text =
         Printer { module: &module, entry: &entry, options, body: &Body::default(), plan: &plan, state: &mut state }
             .assemble();
+    plan.recycle(module);
     state.out.finish(text, state.bindings)
 }
 
@@ -230,7 +231,7 @@ impl Printer<'_> {
     }
 
     #[inline]
-    fn number(&mut self, number: impl itoa::Integer) {
+    fn number(&mut self, number: impl itoa::Integer + TryInto<u8>) {
         self.state.out.number(number);
     }
 

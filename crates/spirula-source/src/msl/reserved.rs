@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashSet;
+use crate::names::{Candidate, Prefixes, Words, is_among};
 
 /// With the macros, and the types that a struct's members are declared by.
 const KEYWORDS: &str = "alignas alignof and and_eq asm auto bitand bitor break case catch char16_t char32_t char8_t \
@@ -40,35 +40,42 @@ const SCALARS: [&str; 13] =
     ["bool", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "bfloat", "double"];
 
 /// The start of each family of macros, and then of the library's other names. A suffix of digits frees a name.
-const MACROS: [&str; 16] = [
+static MACROS: Prefixes = Prefixes::new(&[
     "M_", "FLT_", "HALF_", "BFLT_", "DBL_", "FP_", "METAL_", "CHAR_", "SCHAR_", "UCHAR_", "SHRT_", "USHRT_", "INT_",
     "UINT_", "LONG_", "ULONG_",
-];
-const FAMILIES: [&str; 8] =
-    ["atomic_", "memory_order", "memory_coherence", "thread_scope", "simd_", "simdgroup_", "quad_", "unpack_"];
+]);
+static FAMILIES: Prefixes = Prefixes::new(&[
+    "atomic_",
+    "memory_order",
+    "memory_coherence",
+    "thread_scope",
+    "simd_",
+    "simdgroup_",
+    "quad_",
+    "unpack_",
+]);
 
 #[inline]
-fn is_in_family(name: &str, families: &[&str]) -> bool {
-    // Each has an underscore near its start, which most names lack.
-    name.bytes().take(10).any(|it| it == b'_')
-        && !name.ends_with(|it: char| it.is_ascii_digit())
-        && families.iter().any(|it| it.as_bytes().first() == name.as_bytes().first() && name.starts_with(it))
+fn is_in_family(name: &[u8], families: &Prefixes) -> bool {
+    families.start(name) && !name.last().is_some_and(u8::is_ascii_digit)
 }
 
 /// For members, which hide only what their struct names.
-pub(super) fn is_keyword(name: &str) -> bool {
-    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| KEYWORDS.split_whitespace().chain(SCALARS).collect());
+pub(super) fn is_keyword(name: Candidate<'_>) -> bool {
+    static WORDS: LazyLock<Words> = LazyLock::new(|| Words::new(SCALARS.into_iter().chain([KEYWORDS])));
     // A vector or matrix is a scalar's name and its size. Sizes that Metal lacks are reserved too.
-    let scalar = match name.as_bytes() {
-        [.., b'2'..=b'4', b'x', b'2'..=b'4'] => &name[..name.len() - 3],
-        [.., b'1', b'6'] => &name[..name.len() - 2],
-        [.., b'2'..=b'4' | b'8'] => &name[..name.len() - 1],
-        _ => return WORDS.contains(name) || is_in_family(name, &MACROS),
-    };
-    WORDS.contains(name) || SCALARS.contains(&scalar.strip_prefix("packed_").unwrap_or(scalar))
+    WORDS.contains(name)
+        || match name.bytes {
+            [scalar @ .., b'2'..=b'4', b'x', b'2'..=b'4']
+            | [scalar @ .., b'1', b'6']
+            | [scalar @ .., b'2'..=b'4' | b'8'] => {
+                is_among(scalar.strip_prefix(b"packed_").unwrap_or(scalar), &SCALARS)
+            }
+            name => is_in_family(name, &MACROS),
+        }
 }
 
-pub(super) fn is_reserved(name: &str) -> bool {
-    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| LIBRARY.split_whitespace().collect());
-    is_keyword(name) || WORDS.contains(name) || is_in_family(name, &FAMILIES)
+pub(super) fn is_reserved(name: Candidate<'_>) -> bool {
+    static WORDS: LazyLock<Words> = LazyLock::new(|| Words::new([LIBRARY]));
+    is_keyword(name) || WORDS.contains(name) || is_in_family(name.bytes, &FAMILIES)
 }

@@ -21,6 +21,7 @@ mod statements;
 mod survey;
 
 use spirula_grammar::Code;
+use spirula_ir::spare::{self, Spare};
 use spirula_ir::{Body, Effects, Error, Func, Local, Module, Op, OpSet, Operand, Structure, View};
 
 use crate::names::{Name, Names};
@@ -160,6 +161,7 @@ struct Info {
 /// The planner of one module, and the plan of its latest function.
 #[derive(Default)]
 pub(crate) struct Plan {
+    pub(crate) body: Body,
     pub(crate) statements: Vec<Statement>,
     pub(crate) loops: Vec<LoopHeader>,
 
@@ -171,14 +173,33 @@ pub(crate) struct Plan {
     next_writes: placement::NextWrites,
 }
 
+thread_local!(static SPARE: Spare<Box<Plan>> = const { Spare::new(None) });
+
 impl Plan {
+    pub(crate) fn new() -> Box<Self> {
+        let mut plan = spare::take(&SPARE);
+        plan.summaries.clear();
+        plan.next_writes.forget();
+        plan
+    }
+
+    /// Leaves its memory and that of its module for the next translation on this thread.
+    pub(crate) fn recycle(mut self: Box<Self>, mut module: Module) {
+        let size = self.infos.capacity() + module.declarations().len() + module.functions.len();
+        if let Some(first) = module.functions.values_mut().next() {
+            first.body = std::mem::take(&mut self.body);
+        }
+        module.recycle();
+        spare::leave(&SPARE, self, size);
+    }
+
     /// Plans a function, after all that it calls, and takes its body out of the module.
     pub(crate) fn take<D: Dialect>(
         &mut self,
         module: &mut Module,
         function: Func,
         names: &mut Names,
-    ) -> Result<Body, Error> {
+    ) -> Result<(), Error> {
         let data = &mut module.functions[function];
         if data.is_imported() {
             let error = Error::unsupported("source text cannot express an imported function");
@@ -186,10 +207,11 @@ impl Plan {
         }
         let mut body = std::mem::take(&mut data.body);
         self.function::<D>(module, function, &mut body, names)?;
-        Ok(body)
+        self.body = body;
+        Ok(())
     }
 
-    pub(crate) fn function<D: Dialect>(
+    fn function<D: Dialect>(
         &mut self,
         module: &mut Module,
         function: Func,

@@ -37,6 +37,11 @@ pub(super) struct NextWrites {
 }
 
 impl NextWrites {
+    pub(super) fn forget(&mut self) {
+        self.globals.clear();
+        self.serial = 0;
+    }
+
     fn reset(&mut self, locals: usize, globals: usize) {
         self.locals.clear();
         self.locals.resize(locals, u32::MAX);
@@ -224,7 +229,7 @@ impl Plan {
             Code::CompositeExtract | Code::VectorShuffle => true,
             _ => false,
         };
-        let is_named = name != Symbol::EMPTY && is_meaningful(view.module.string(name));
+        let is_named = name != Symbol::EMPTY && is_meaningful(view.module.string(name).as_bytes());
         let wants_variable = is_named && !(is_single && info.marks.contains(Marks::PASSED))
             || inst.flags.contains(Flags::NO_CONTRACTION);
         if !(is_single || is_cheap) || wants_variable || info.depth > MAX_DEPTH || D::needs_statement(inst.op) {

@@ -3,7 +3,7 @@
 use spirula_ir::{Constant, Func, Global, Module, Operand, StructId, Symbol, Type, TypeKind};
 
 use super::{Page, Types};
-use crate::names::{Name, Names};
+use crate::names::{IsReserved, Name, Names, Space};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Entry {
@@ -46,10 +46,10 @@ impl Symbols {
     pub(crate) fn new(
         module: &Module,
         functions: &[Func],
-        [is_reserved, is_keyword]: [fn(&str) -> bool; 2],
+        [is_reserved, is_keyword]: [IsReserved; 2],
         declared_as: impl Fn(Global) -> Global,
     ) -> Self {
-        let mut names = Names::new(is_reserved);
+        let mut names = Names::new(Space::Module, is_reserved);
         let mut globals = Vec::<Entry>::with_capacity(module.globals.len());
         for (global, data) in module.globals.iter() {
             let built_in = module.built_in(data.decorations).and_then(|it| Some(it.entry()?.name()));
@@ -80,7 +80,7 @@ impl Symbols {
             )
         });
         let constants = constants.collect();
-        let members = Names::new(is_keyword);
+        let members = Names::new(Space::Members, is_keyword);
         Self {
             names,
             members,

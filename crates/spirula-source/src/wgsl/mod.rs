@@ -61,12 +61,12 @@ pub fn wgsl(mut module: Module, options: &WgslOptions, clip_space: ClipSpace) ->
         pointers: SmallVec::new(),
         changed: FxHashSet::default(),
     };
-    let mut plan = Plan::default();
+    let mut plan = Plan::new();
     for function in functions {
-        let body = plan.take::<Wgsl>(&mut module, function, &mut state.symbols.names)?;
+        plan.take::<Wgsl>(&mut module, function, &mut state.symbols.names)?;
         state.symbols.cover(&module);
         let mut printer =
-            Printer { module: &module, stage, main, options, body: &body, plan: &plan, state: &mut state };
+            Printer { module: &module, stage, main, options, body: &plan.body, plan: &plan, state: &mut state };
         printer.function(function);
         printer.page().check()?;
         if let Some(uniformity) = &mut uniformity {
@@ -75,6 +75,7 @@ pub fn wgsl(mut module: Module, options: &WgslOptions, clip_space: ClipSpace) ->
     }
     let body = &Body::default();
     let text = Printer { module: &module, stage, main, options, body, plan: &plan, state: &mut state }.assemble();
+    plan.recycle(module);
     state.out.finish(text, state.bindings)
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashSet;
+use crate::names::{Candidate, Words};
 
 /// The keywords and reserved words, with those that earlier drafts reserved.
 const KEYWORDS: &str = "alias break case const const_assert continue continuing default diagnostic discard else enable \
@@ -42,15 +42,13 @@ const PREDECLARED: &str = "main shader_main Outputs array atomic bool f16 f32 i3
     subgroupMul subgroupOr subgroupShuffle subgroupShuffleDown subgroupShuffleUp subgroupShuffleXor subgroupXor";
 
 /// For members, which hide nothing.
-pub(super) fn is_keyword(name: &str) -> bool {
-    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| KEYWORDS.split_whitespace().collect());
+pub(super) fn is_keyword(name: Candidate<'_>) -> bool {
+    static WORDS: LazyLock<Words> = LazyLock::new(|| Words::new([KEYWORDS]));
     WORDS.contains(name)
 }
 
-pub(super) fn is_reserved(name: &str) -> bool {
-    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
-        let formats = super::resources::FORMATS.iter().map(|it| it.1);
-        KEYWORDS.split_whitespace().chain(PREDECLARED.split_whitespace()).chain(formats).collect()
-    });
-    WORDS.contains(name) || matches!(name.as_bytes(), [b'm', b'a', b't', b'2'..=b'4', b'x', b'2'..=b'4', b'f' | b'h'])
+pub(super) fn is_reserved(name: Candidate<'_>) -> bool {
+    static WORDS: LazyLock<Words> =
+        LazyLock::new(|| Words::new(super::resources::FORMATS.iter().map(|it| it.1).chain([KEYWORDS, PREDECLARED])));
+    WORDS.contains(name) || matches!(name.bytes, [b'm', b'a', b't', b'2'..=b'4', b'x', b'2'..=b'4', b'f' | b'h'])
 }

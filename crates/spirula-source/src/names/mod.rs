@@ -1,0 +1,277 @@
+//! Turns a module's names into identifiers that collide with nothing.
+
+mod reserved;
+mod spelling;
+
+use std::thread::LocalKey;
+
+use hashbrown::HashTable;
+use spirula_ir::spare::{self, Spare, renew};
+use spirula_ir::widen_hash;
+
+use crate::text::Text;
+#[cfg(test)]
+pub(crate) use reserved::reserves;
+#[allow(unused_imports, reason = "not every language has each kind of list")]
+pub(crate) use reserved::{Candidate, IsReserved, Prefixes, Words, is_among};
+pub(crate) use spelling::is_meaningful;
+use spelling::{HEAD, Spelling};
+
+/// An identifier.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Name {
+    #[default]
+    Unassigned,
+    /// The entry with this index.
+    Given(u32),
+    /// An underscore, an optional letter, and a number. No given name has this form.
+    Made(Option<u8>, u32),
+}
+
+struct Entry {
+    head: [u8; HEAD],
+    length: u8,
+    /// Whether something in scope has this name.
+    taken: bool,
+    /// Where what follows the head starts in `tails`.
+    tail: u32,
+    hash: u32,
+    /// The last suffix that was added to this name.
+    suffix: u32,
+}
+
+impl Entry {
+    #[inline]
+    fn tail<'a>(&self, tails: &'a [u8]) -> &'a [u8] {
+        &tails[self.tail as usize..][..usize::from(self.length).saturating_sub(HEAD)]
+    }
+}
+
+#[derive(Default)]
+struct Tables {
+    entries: Vec<Entry>,
+    tails: Vec<u8>,
+    index: HashTable<u32>,
+    /// (entry taken, entry that it is a variant of, that entry's suffix before).
+    claims: Vec<(u32, u32, u32)>,
+}
+
+/// The two sets of names that a translation has.
+#[derive(Clone, Copy)]
+pub(crate) enum Space {
+    Module,
+    /// Those of one struct at a time.
+    Members,
+}
+
+impl Space {
+    fn spare(self) -> &'static LocalKey<Spare<Tables>> {
+        thread_local! {
+            static MODULE: Spare<Tables> = const { Spare::new(None) };
+            static MEMBERS: Spare<Tables> = const { Spare::new(None) };
+        }
+        match self {
+            Self::Module => &MODULE,
+            Self::Members => &MEMBERS,
+        }
+    }
+}
+
+/// The identifiers in scope. Scopes nest like a stack, and no name ever hides another.
+pub(crate) struct Names {
+    tables: Tables,
+    space: Space,
+    scratch: Spelling,
+    is_reserved: IsReserved,
+}
+
+impl Drop for Names {
+    fn drop(&mut self) {
+        // A name takes about four words of a module.
+        let size = 4 * self.tables.entries.len();
+        spare::leave(self.space.spare(), std::mem::take(&mut self.tables), size);
+    }
+}
+
+impl Names {
+    pub(crate) fn new(space: Space, is_reserved: IsReserved) -> Self {
+        let mut tables = spare::take(space.spare());
+        renew(&mut tables.entries, 32);
+        renew(&mut tables.claims, 32);
+        tables.tails.clear();
+        tables.index.clear();
+        tables.index.reserve(56, |_| 0);
+        Self { tables, space, scratch: Spelling::EMPTY, is_reserved }
+    }
+
+    /// An unused identifier as close to `wanted` as the language allows, or else `fallback`.
+    #[inline]
+    pub(crate) fn claim(&mut self, wanted: &str, fallback: Name) -> Name {
+        if wanted.is_empty() { fallback } else { self.claim_given(wanted).map_or(fallback, Name::Given) }
+    }
+
+    fn claim_given(&mut self, wanted: &str) -> Option<u32> {
+        if !self.scratch.sanitize(wanted.as_bytes()) {
+            return None;
+        }
+        let base = self.entry();
+        let Entry { suffix: suffix_before, length, .. } = self.tables.entries[base as usize];
+        let mut chosen = base;
+        while std::mem::replace(&mut self.tables.entries[chosen as usize].taken, true) {
+            let suffix = &mut self.tables.entries[base as usize].suffix;
+            *suffix += 1;
+            self.scratch.truncate(length.into());
+            self.scratch.push(b"_");
+            self.scratch.push(itoa::Buffer::new().format(*suffix).as_bytes());
+            chosen = self.entry();
+        }
+        self.tables.claims.push((chosen, base, suffix_before));
+        Some(chosen)
+    }
+
+    /// The start of a scope.
+    pub(crate) fn mark(&self) -> usize {
+        self.tables.claims.len()
+    }
+
+    /// Frees the names claimed since `mark`. They can still be written.
+    pub(crate) fn release(&mut self, mark: usize) {
+        let Tables { entries, claims, .. } = &mut self.tables;
+        for &(chosen, base, suffix_before) in claims[mark..].iter().rev() {
+            entries[chosen as usize].taken = false;
+            entries[base as usize].suffix = suffix_before;
+        }
+        claims.truncate(mark);
+    }
+
+    #[inline]
+    pub(crate) fn write(&self, name: Name, out: &mut Text) {
+        match name {
+            Name::Given(entry)
+                if let entry = &self.tables.entries[entry as usize]
+                    && usize::from(entry.length) <= HEAD =>
+            {
+                out.put_start(&entry.head, entry.length.into());
+            }
+            _ => self.write_other(name, out),
+        }
+    }
+
+    #[inline(never)]
+    fn write_other(&self, name: Name, out: &mut Text) {
+        match name {
+            Name::Given(entry) => {
+                let entry = &self.tables.entries[entry as usize];
+                out.bytes.extend_from_slice(&entry.head);
+                out.bytes.extend_from_slice(entry.tail(&self.tables.tails));
+            }
+            Name::Made(letter, number) => {
+                out.put_start(&[b'_', letter.unwrap_or(0)], 1 + usize::from(letter.is_some()));
+                out.number(number);
+            }
+            Name::Unassigned => debug_assert!(false, "everything is named before it is printed"),
+        }
+    }
+
+    pub(crate) fn spelling(&self, name: Name) -> String {
+        let mut text = Text { bytes: Vec::with_capacity(HEAD), depth: 0 };
+        self.write(name, &mut text);
+        text.into_string()
+    }
+
+    /// The entry for the text in `scratch`.
+    fn entry(&mut self) -> u32 {
+        let Self { tables: Tables { entries, tails, index, .. }, scratch, is_reserved, .. } = self;
+        let hash = scratch.hash();
+        let equals = |&entry: &u32| {
+            let entry = &entries[entry as usize];
+            entry.head == *scratch.head() && entry.tail(tails).iter().eq(scratch.tail())
+        };
+        let vacant = match index.entry(widen_hash(hash), equals, |&entry| widen_hash(entries[entry as usize].hash)) {
+            hashbrown::hash_table::Entry::Occupied(known) => return *known.get(),
+            hashbrown::hash_table::Entry::Vacant(vacant) => vacant,
+        };
+        let (bytes, tail) = (scratch.bytes(), tails.len() as u32);
+        if bytes.len() > HEAD {
+            tails.extend_from_slice(scratch.tail());
+        }
+        let taken = is_reserved(Candidate { bytes, hash });
+        entries.push(Entry { head: *scratch.head(), length: bytes.len() as u8, taken, tail, hash, suffix: 0 });
+        *vacant.insert(entries.len() as u32 - 1).get()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn claim(names: &mut Names, wanted: &str) -> String {
+        let mut text = Text::default();
+        let name = names.claim(wanted, Name::Made(Some(b'v'), 7));
+        names.write(name, &mut text);
+        text.into_string()
+    }
+
+    #[test]
+    fn names_become_plain_distinct_identifiers() {
+        let mut names = Names::new(Space::Module, |name| name.bytes == b"if");
+        let wanted = [
+            "if",
+            "if_1",
+            "a__b",
+            "in.var.COLOR",
+            "f(vf3;",
+            "9lives",
+            "gl_Thing",
+            "*/ x",
+            "é",
+            "_12",
+            "_m0",
+            "x_",
+            "x",
+        ];
+        let given = [
+            "if_1",
+            "if_1_1",
+            "a_b",
+            "in_var_COLOR",
+            "f",
+            "n9lives",
+            "_gl_Thing",
+            "_x",
+            "_v7",
+            "_v7",
+            "_v7",
+            "x",
+            "x_1",
+        ];
+        assert_eq!(wanted.map(|name| claim(&mut names, name)), given);
+    }
+
+    #[test]
+    fn a_closed_scope_frees_its_names() {
+        let mut names = Names::new(Space::Module, |_| false);
+        assert_eq!(claim(&mut names, "i"), "i");
+        let mark = names.mark();
+        assert_eq!([claim(&mut names, "i"), claim(&mut names, "j")], ["i_1", "j"]);
+        names.release(mark);
+        assert_eq!([claim(&mut names, "i"), claim(&mut names, "j")], ["i_1", "j"]);
+    }
+
+    #[test]
+    fn long_names_differ_by_their_ends() {
+        let mut names = Names::new(Space::Module, |_| false);
+        for length in [30, 31, 32, 33, 127] {
+            let [a, b] = ["a", "b"].map(|end| "x".repeat(length) + end);
+            assert_eq!([&a, &b, &a].map(|it| claim(&mut names, it)), [a.clone(), b, a + "_1"]);
+        }
+        assert_eq!(claim(&mut names, &"9".repeat(200)), format!("n{}", "9".repeat(128)));
+    }
+
+    #[test]
+    fn nothing_passes_from_one_module_to_the_next() {
+        assert_eq!(claim(&mut Names::new(Space::Module, |_| false), "a"), "a");
+        assert_eq!(claim(&mut Names::new(Space::Module, |_| false), "a"), "a");
+        assert_eq!(claim(&mut Names::new(Space::Module, |it| it.bytes == b"a"), "a"), "a_1");
+    }
+}

@@ -1,0 +1,155 @@
+//! The identifier nearest to a module's name.
+
+/// Longer names are cut. Compilers take about a thousand characters.
+const MAX_LENGTH: usize = 128;
+
+/// Nearly every name fits in this many bytes, which are checked, hashed, compared and copied all at once.
+pub(super) const HEAD: usize = 32;
+
+/// An identifier under construction, with room for a prefix and a suffix.
+pub(crate) struct Spelling {
+    /// Those of the head that lie past the end are zero.
+    bytes: [u8; MAX_LENGTH + 16],
+    length: usize,
+}
+
+impl Spelling {
+    pub(super) const EMPTY: Self = Self { bytes: [0; _], length: 0 };
+
+    #[inline]
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.bytes[..self.length]
+    }
+
+    #[inline]
+    pub(super) fn head(&self) -> &[u8; HEAD] {
+        self.bytes.first_chunk().expect("the head is the shorter")
+    }
+
+    /// What follows the head.
+    #[inline]
+    pub(super) fn tail(&self) -> &[u8] {
+        &self.bytes[HEAD..self.length.max(HEAD)]
+    }
+
+    #[inline]
+    pub(super) fn hash(&self) -> u32 {
+        let word = |index: usize| u64::from_le_bytes(self.head().as_chunks().0[index]);
+        let head = mix(word(0), word(1)) ^ mix(word(2), word(3)).rotate_left(23);
+        self.tail().iter().fold(head, |hash, &byte| mix(hash, byte.into())) as u32
+    }
+
+    pub(super) fn push(&mut self, bytes: &[u8]) {
+        self.bytes[self.length..][..bytes.len()].copy_from_slice(bytes);
+        self.length += bytes.len();
+    }
+
+    pub(super) fn truncate(&mut self, length: usize) {
+        self.bytes[length..self.length].fill(0);
+        self.length = length;
+    }
+
+    #[inline]
+    pub(super) fn set(&mut self, bytes: &[u8]) {
+        self.bytes[..HEAD].fill(0);
+        self.length = 0;
+        self.push(bytes);
+    }
+
+    /// Becomes the identifier nearest to `wanted`, and returns whether anything of that is left.
+    ///
+    /// It never has two underscores in a row or one at the end, so that a suffix can follow.
+    #[inline]
+    pub(super) fn sanitize(&mut self, wanted: &[u8]) -> bool {
+        if wanted.len() >= HEAD || !self.replace_in_head(wanted) {
+            self.replace_each(wanted);
+        }
+        if let [start @ .., b'_'] = self.bytes() {
+            self.truncate(start.len());
+        }
+        let prefix = match self.bytes() {
+            bytes if !is_meaningful(bytes) => return false,
+            [b'0'..=b'9', ..] => b'n',
+            [b'g', b'l'] | [b'G', b'L'] | [b'g', b'l', b'_', ..] | [b'G', b'L', b'_', ..] => b'_',
+            // WebGL keeps the first two prefixes, and the output's own names have the others.
+            _ if [&b"webgl_"[..], b"_webgl_", b"spirula_", b"SPIRULA_"]
+                .iter()
+                .any(|it| self.head().starts_with(it)) =>
+            {
+                b'n'
+            }
+            _ => return true,
+        };
+        self.push(&[prefix]);
+        self.bytes[..self.length].rotate_right(1);
+        true
+    }
+
+    /// As [`replace_each`](Self::replace_each) with no branches, unless the length would change.
+    #[inline]
+    fn replace_in_head(&mut self, wanted: &[u8]) -> bool {
+        self.set(wanted);
+        let (mut head, mut is_cut) = (*self.head(), false);
+        for (index, byte) in (0u8..).zip(&mut head) {
+            is_cut |= *byte == b'(';
+            let stays = ((*byte | 0x20).wrapping_sub(b'a') < 26)
+                | (byte.wrapping_sub(b'0') < 10)
+                | (index >= wanted.len() as u8);
+            *byte = if stays { *byte } else { b'_' };
+        }
+        self.bytes[..HEAD].copy_from_slice(&head);
+        let is_doubled = |index: usize| (self.bytes[index] == b'_') & (self.bytes[index + 1] == b'_');
+        !(0..HEAD).fold(is_cut, |found, index| found | is_doubled(index))
+    }
+
+    /// Puts one underscore for each run of bytes that are neither letters nor digits.
+    fn replace_each(&mut self, wanted: &[u8]) {
+        self.set(&[]);
+        // glslang appends a function's signature after a parenthesis.
+        for &byte in wanted.iter().take(MAX_LENGTH).take_while(|&&byte| byte != b'(') {
+            let byte = if byte.is_ascii_alphanumeric() { byte } else { b'_' };
+            if byte != b'_' || self.bytes().last() != Some(&b'_') {
+                self.bytes[self.length] = byte;
+                self.length += 1;
+            }
+        }
+    }
+}
+
+#[inline]
+fn mix(a: u64, b: u64) -> u64 {
+    let product = u128::from(a ^ 0x243f_6a88_85a3_08d3) * u128::from(b ^ 0x9e37_79b9_7f4a_7c15);
+    product as u64 ^ (product >> 64) as u64
+}
+
+/// Whether a name is neither empty nor of the kind that tools make up, such as `_12` or `_S3`.
+#[inline]
+pub(crate) fn is_meaningful(name: &[u8]) -> bool {
+    let is_number = |digits: &[u8]| !digits.is_empty() && digits.iter().all(u8::is_ascii_digit);
+    match name {
+        [] => false,
+        [b'_', rest @ ..] => !is_number(rest) && !is_number(rest.get(1..).unwrap_or_default()),
+        _ => true,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_ways_to_replace_agree() {
+        let (mut quick, mut plain) = (Spelling::EMPTY, Spelling::EMPTY);
+        let mut agreed = 0;
+        for [a, b] in (0..=u16::MAX).map(u16::to_le_bytes) {
+            for wanted in [&[a, b][..], &[&[b'x'; HEAD - 3][..], &[a, b]].concat()] {
+                if quick.replace_in_head(wanted) {
+                    plain.replace_each(wanted);
+                    assert_eq!((quick.head(), quick.length), (plain.head(), plain.length));
+                    agreed += 1;
+                }
+            }
+        }
+        assert!(agreed > 50_000, "{agreed}");
+    }
+}

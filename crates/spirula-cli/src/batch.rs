@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use crate::failure::Failure;
 use crate::input::{Input, is_standard_stream};
-use crate::result::{self, identity};
+use crate::result::{self, Identities};
 use crate::{folder, output};
 
 #[derive(clap::Args)]
@@ -96,7 +96,8 @@ impl Cores {
 impl Task {
     fn run(&self, job: impl Fn(&Input) -> Result<Vec<Vec<u8>>, Failure>) -> Result<(), Failure> {
         self.outputs.iter().zip(job(&Input::read(&self.input)?)?).try_for_each(|(path, bytes)| {
-            path.parent().map_or(Ok(()), create_folder)?;
+            // Looking takes no lock on the folder above, as an attempt to make it does.
+            path.parent().filter(|folder| !folder.is_dir()).map_or(Ok(()), create_folder)?;
             result::write(Some(path), &bytes, [&self.input])
         })
     }
@@ -135,18 +136,28 @@ fn plan(input: &Path, places: &[(&Path, &str)]) -> Result<Vec<Result<Task, Failu
 
 /// Fails each task whose output is also another task's output or input, by any name.
 fn refuse_collisions(tasks: &mut [Result<Task, Failure>]) {
-    let mut users: HashMap<PathBuf, Vec<PathBuf>> = HashMap::new();
-    for task in tasks.iter().flatten() {
-        for path in [&task.input].into_iter().chain(&task.outputs) {
-            users.entry(identity(path)).or_default().push(task.input.clone());
+    let (mut identities, mut users) = (Identities::default(), HashMap::with_capacity(2 * tasks.len()));
+    let mut clashes = Vec::new();
+    for (index, task) in tasks.iter().enumerate() {
+        let Ok(task) = task else { continue };
+        for output in [None].into_iter().chain(task.outputs.iter().map(Some)) {
+            let user = (index, &task.input, output);
+            let all: &mut Vec<_> =
+                users.entry(identities.of(output.unwrap_or(&task.input)).into_os_string()).or_default();
+            all.push(user);
         }
     }
-    for slot in tasks {
-        let Ok(task) = slot else { continue };
-        let other_user = |output: &PathBuf| users.get(&identity(output))?.iter().find(|&user| *user != task.input);
-        if let Some((output, other)) = task.outputs.iter().find_map(|output| Some((output, other_user(output)?))) {
-            let message = format!("its output, {}, is also needed for {}", output.display(), other.display());
-            *slot = Err(Failure::usage(message).in_file(task.input.display()).with_help("rename one of the two"));
+    for all in users.values().filter(|all| all.len() > 1) {
+        for &(index, input, output) in all {
+            if let Some((output, other)) = output.zip(all.iter().find(|other| other.0 != index)) {
+                let message = format!("its output, {}, is also needed for {}", output.display(), other.1.display());
+                clashes.push((index, message, input.clone()));
+            }
         }
+    }
+    // The table's order is random, and a task can have two outputs that clash.
+    clashes.sort();
+    for (index, message, input) in clashes {
+        tasks[index] = Err(Failure::usage(message).in_file(input.display()).with_help("rename one of the two"));
     }
 }

@@ -3,13 +3,11 @@
 //! The signals are blocked and never handled. So the process still dies of them, and those that it was told to ignore,
 //! as by `nohup`, stay ignored.
 
-use std::sync::{PoisonError, RwLock};
 use std::thread;
 
 use nix::sys::signal::{SigSet, SigmaskHow, Signal, raise};
 
-/// Each writer shares it, and a signal takes it alone.
-static WRITING: RwLock<()> = RwLock::new(());
+use crate::output;
 
 fn signals() -> SigSet {
     [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP].into_iter().collect()
@@ -17,7 +15,6 @@ fn signals() -> SigSet {
 
 /// Runs `write`, which must not wait for another process, before any of the signals takes effect.
 pub(crate) fn postpone<T>(write: impl FnOnce() -> T) -> T {
-    let _writing = WRITING.read().unwrap_or_else(PoisonError::into_inner);
     let before = signals().thread_swap_mask(SigmaskHow::SIG_BLOCK);
     let result = write();
     let _ = before.and_then(|mask| mask.thread_set_mask());
@@ -28,8 +25,7 @@ pub(crate) fn postpone<T>(write: impl FnOnce() -> T) -> T {
 pub(crate) fn prepare_for_threads() {
     let watch = || {
         while let Ok(signal) = signals().wait() {
-            let _alone = WRITING.write().unwrap_or_else(PoisonError::into_inner);
-            let _ = (signals().thread_unblock(), raise(signal), signals().thread_block());
+            output::between_files(|| _ = (signals().thread_unblock(), raise(signal), signals().thread_block()));
         }
     };
     if signals().thread_block().is_ok() && thread::Builder::new().spawn(watch).is_err() {

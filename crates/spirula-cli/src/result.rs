@@ -1,5 +1,6 @@
 //! Writing a command's result so that nothing is lost.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -31,7 +32,29 @@ pub(crate) fn write<'a>(
     output::write(Some(path), bytes)
 }
 
-/// One name for all the paths that lead to a file, which need not exist yet.
+/// Gives one name for all the paths that lead to a file, which need not exist yet.
+#[derive(Default)]
+pub(crate) struct Identities {
+    /// Each folder's own, and whether it exists. Resolving one takes a system call for each of its parts.
+    folders: HashMap<PathBuf, (PathBuf, bool)>,
+}
+
+impl Identities {
+    pub(crate) fn of(&mut self, path: &Path) -> PathBuf {
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return identity(path) };
+        if !self.folders.contains_key(folder) {
+            let real = identity(folder);
+            let exists = real.exists();
+            self.folders.insert(folder.to_owned(), (real, exists));
+        }
+        match &self.folders[folder] {
+            (_, true) if path.is_symlink() => identity(path),
+            (real, _) => real.join(name),
+        }
+    }
+}
+
+/// As [`Identities::of`], for one path.
 pub(crate) fn identity(path: &Path) -> PathBuf {
     let path = output::follow_links(&Path::new(".").join(path));
     let resolve = |start: &Path| Some(fs::canonicalize(start).ok()?.join(path.strip_prefix(start).ok()?));

@@ -54,6 +54,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let build = arguments.out_dir.iter().fold(build, Build::out_dir);
     let build = arguments.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())).into_iter().fold(build, Build::jobs);
 
+    #[cfg(unix)]
+    crate::interrupt::prepare_for_threads();
     let bar = ProgressBar::hidden();
     let (report, mut failures) = build.run_with(&|progress| match progress {
         _ if arguments.quiet => {}

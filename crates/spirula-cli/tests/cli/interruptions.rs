@@ -136,6 +136,29 @@ fn ctrl_c_leaves_only_whole_files() {
 }
 
 #[test]
+fn ctrl_c_leaves_a_build_no_temporary_file() {
+    let sandbox = Sandbox::new();
+    let names: String = (0..8).map(|n| format!("%s{n} = OpString \"{}\"\n", "x".repeat(200_000))).collect();
+    sandbox.write("module", binary_of(&compute(&names, "", "", ""))).write("in/other.txt", "");
+    (0..12).for_each(|n| symlink("../module", sandbox.path(format!("in/{n:02}.spv"))).unwrap());
+    sandbox.write("spirula.toml", "version = 1\nin-dir = 'in'\ntargets = ['spv']\n");
+    for round in 0..8 {
+        let state = format!("out{round}/.spirula");
+        fs::create_dir_all(sandbox.path(&state)).unwrap();
+        let is_writing = || names_in(&sandbox, &state).iter().any(|name| name.starts_with('.'));
+        let mut child = start(&sandbox, "--default-signal=INT", &format!("build -q --out-dir out{round} -j2"));
+        while child.try_wait().unwrap().is_none() {
+            if is_writing() {
+                kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+                break;
+            }
+        }
+        let status = child.wait().unwrap();
+        assert!((status.success() || status.signal() == Some(Signal::INT.as_raw())) && !is_writing(), "{status}");
+    }
+}
+
+#[test]
 fn a_signal_that_is_ignored_stays_ignored() {
     let sandbox = sandbox();
     sandbox.write("in/a.spvasm", BLUR).write("in/b.spvasm", BLUR).write("out/other", "");

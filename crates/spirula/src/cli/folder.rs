@@ -47,6 +47,7 @@ pub(crate) fn search(folder: &Path, mut is_wanted: impl FnMut(&Path, bool) -> bo
         })
         .filter_map(|entry| match entry {
             Ok(entry) if entry.file_type().is_dir() => None,
+            Ok(entry) if entry.file_type().is_file() => examine_file(entry.into_path()),
             Ok(entry) => examine(entry.into_path()),
             Err(error) => {
                 let name = error.path().unwrap_or(folder).display();
@@ -71,14 +72,16 @@ pub fn expand(inputs: &[PathBuf]) -> Vec<Result<PathBuf, Failure>> {
 pub(crate) fn examine(path: PathBuf) -> Option<Result<Found, Failure>> {
     let is_named_as_module = has_module_extension(&path);
     match fs::metadata(&path) {
-        Ok(metadata) if metadata.is_file() => {
-            (is_named_as_module || starts_as_binary(&path)).then_some(Ok(Found::Module(path)))
-        }
+        Ok(metadata) if metadata.is_file() => examine_file(path),
         Ok(metadata) if metadata.is_dir() => Some(Ok(Found::LinkedFolder(path))),
         // Reading a FIFO or a device might never end.
         Ok(_) => is_named_as_module.then(|| Err(unreadable(path.display(), "it is not a regular file"))),
         Err(error) => is_named_as_module.then(|| Err(unreadable(path.display(), error))),
     }
+}
+
+fn examine_file(path: PathBuf) -> Option<Result<Found, Failure>> {
+    (has_module_extension(&path) || starts_as_binary(&path)).then_some(Ok(Found::Module(path)))
 }
 
 pub fn has_module_extension(path: &Path) -> bool {

@@ -4,12 +4,22 @@ use std::fmt::Display;
 use std::fs::{self, File, Metadata};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{PoisonError, RwLock};
 
 use super::failure::Failure;
 use super::input::is_standard_stream;
 
 /// How the name of a file starts until it is complete.
 pub(crate) const TEMPORARY_PREFIX: &str = ".spirula-";
+
+/// Shared by each thread that has such a file.
+static REPLACING: RwLock<()> = RwLock::new(());
+
+/// Runs `end`, which may end the process, at a moment when no file is half written.
+pub fn between_files(end: impl FnOnce()) {
+    let _alone = REPLACING.write().unwrap_or_else(PoisonError::into_inner);
+    end();
+}
 
 /// Writes a complete result to `path`, or to standard output for `None` and `-`.
 pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), Failure> {
@@ -88,6 +98,7 @@ pub(crate) fn replace(path: &Path, existing: Option<&Metadata>, workshop: &Path,
         // Renaming would get past the file's own write protection.
         File::options().write(true).open(path)?;
     }
+    let _replacing = REPLACING.read().unwrap_or_else(PoisonError::into_inner);
     // Opened here, so that it has the permissions of any new file, and an error does not quote its random name.
     let mut temporary =
         tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(workshop, |path| File::create_new(path))?;

@@ -2,6 +2,8 @@
 
 use std::fmt::{Display, Write};
 
+use spirula_grammar::plain::JsonString;
+
 use super::{BindingMap, Descriptor, Resource, ResourceKind, Uniform, VERSION, Variable};
 
 /// An object on one line, under construction.
@@ -28,16 +30,8 @@ impl Object {
     }
 }
 
-/// Everything but printable ASCII is escaped, so no name can disturb a terminal.
 fn string(text: &str) -> String {
-    let mut out = String::from('"');
-    for unit in text.encode_utf16() {
-        match u8::try_from(unit) {
-            Ok(byte @ b' '..=b'~') if !matches!(byte, b'"' | b'\\') => out.push(byte.into()),
-            _ => _ = write!(out, "\\u{unit:04x}"),
-        }
-    }
-    out + "\""
+    JsonString(text).to_string()
 }
 
 fn named(name: &str) -> Object {
@@ -142,13 +136,5 @@ impl BindingMap {
         let head =
             head.map(|(key, value)| value.map(|it| format!(",\n  \"{key}\": {it}")).unwrap_or_default()).concat();
         format!("{{\n  \"version\": {VERSION}{head}{fields}\n}}\n")
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_name_stays_plain_text() {
-        assert_eq!(super::string("a\"\\\u{1b}é😀"), r#""a\u0022\u005c\u001b\u00e9\ud83d\ude00""#);
     }
 }

@@ -25,6 +25,8 @@ mod kind;
 #[doc(hidden)]
 pub mod limits;
 mod macros;
+#[doc(hidden)]
+pub mod plain;
 mod stage;
 mod suggest;
 mod target_env;
@@ -45,6 +47,6 @@ pub use kind::{Category, Enumerant};
 #[doc(hidden)]
 pub use stage::EntryChoice;
 #[doc(hidden)]
-pub use suggest::near_miss;
+pub use suggest::{near_miss, nearest};
 pub use target_env::TargetEnv;
 pub use version::Version;

@@ -20,9 +20,13 @@ impl Table {
     /// assert_eq!(Code::table().suggest("banana"), None);
     /// ```
     pub fn suggest(&self, typed: &str) -> Option<&'static str> {
-        let scored = self.names().filter_map(|(name, _)| Some((near_miss(typed, name)?, name)));
-        scored.min().map(|(_, name)| name)
+        nearest(typed, self.names().map(|(name, _)| name))
     }
+}
+
+/// The name that `typed` most likely means, if any is [near](near_miss).
+pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    names.into_iter().filter_map(|name| Some((near_miss(typed, name)?, name))).min().map(|(_, name)| name)
 }
 
 /// How far `typed` is from `name`, if it is near enough to be a slip. Lower is nearer, and 0 is the same text.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirula_grammar::{AddressingModel, Code, Decoration, LinkageType, StorageClass, near_miss};
+use spirula_grammar::{AddressingModel, Code, Decoration, LinkageType, StorageClass, nearest};
 
 use crate::Options;
 use crate::error::{Error, Result};
@@ -121,8 +121,7 @@ fn renamings<'s, 'p>(
 
 fn suggestion(name: &str, known: Vec<&[u8]>) -> Option<String> {
     let texts = known.into_iter().filter_map(|known| str::from_utf8(known).ok());
-    let (_, near) = texts.filter_map(|known| Some((near_miss(name, known)?, known))).min()?;
-    Some(format!("did you mean `{near}`?"))
+    nearest(name, texts).map(|near| format!("did you mean `{near}`?"))
 }
 
 struct Binder<'b, 'p> {

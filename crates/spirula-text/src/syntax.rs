@@ -3,6 +3,7 @@
 use std::hash::{BuildHasher, Hasher};
 
 use hashbrown::DefaultHashBuilder;
+use spirula_grammar::plain::Plain;
 use spirula_grammar::{Code, Entry, ExtSet, OperandKind, OperandSpec, Quantifier};
 
 pub(crate) const ANY_IDS: &[OperandSpec] = &[OperandSpec { kind: OperandKind::IdRef, quantifier: Quantifier::Any }];
@@ -56,22 +57,9 @@ pub(crate) fn hash_name(seed: &DefaultHashBuilder, name: &[u8]) -> u64 {
     hasher.finish()
 }
 
-/// Whether a character could move the cursor, change the terminal's state or reorder the line.
-pub(crate) fn is_unprintable(character: char) -> bool {
-    character.is_control()
-        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
 /// One printable line of at most `limit` characters and an ellipsis.
 pub(crate) fn printable(bytes: &[u8], limit: usize) -> String {
     let text = String::from_utf8_lossy(&bytes[..bytes.len().min(4 * limit + 4)]);
-    let mut characters = text.chars();
-    let mut line = String::new();
-    for character in characters.by_ref().take(limit) {
-        if is_unprintable(character) { line.extend(character.escape_default()) } else { line.push(character) }
-    }
-    if characters.next().is_some() {
-        line.push_str("...");
-    }
-    line
+    let end = text.char_indices().nth(limit).map_or(text.len(), |(at, _)| at);
+    format!("{}{}", Plain(&text[..end]), if end < text.len() { "..." } else { "" })
 }

@@ -81,7 +81,6 @@ pub mod msl;
 pub mod opt;
 #[cfg(feature = "_convert")]
 mod options;
-mod plain;
 #[cfg(feature = "reflect")]
 pub mod reflect;
 mod source_line;
@@ -100,12 +99,12 @@ pub use error::{Error, ErrorKind, Related, SourceLine};
 pub use format::{Format, read};
 #[cfg(feature = "_convert")]
 pub use options::Options;
-#[doc(hidden)]
-pub use plain::Plain;
 #[doc(inline)]
 pub use spirula_binary as binary;
 #[doc(inline)]
 pub use spirula_grammar as grammar;
+#[doc(hidden)]
+pub use spirula_grammar::plain::Plain;
 #[cfg(feature = "glsl")]
 pub use spirula_source::Producer;
 #[cfg(feature = "text")]

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use spirula::grammar::TargetEnv;
+use spirula::grammar::plain::PlainJson;
 use spirula::validate::{self, Options};
 
 use crate::batch::Cores;
@@ -100,18 +101,8 @@ fn to_json(verdicts: &[Verdict], options: &Options) -> String {
         json!({"file": file, "valid": failures.is_empty(), "errors": errors})
     };
     let modules = Value::from_iter(verdicts.iter().map(module));
-    let text = format!(
-        "{:#}\n",
-        json!({"version": JSON_VERSION, "target_env": options.target_env.name(), "modules": modules})
-    );
-    // JSON leaves these controls bare, but a terminal obeys them. They can stand only in strings.
-    text.chars().fold(String::new(), |mut safe, character| {
-        match character {
-            '\u{7f}'..='\u{9f}' => safe.push_str(&format!("\\u{:04x}", u32::from(character))),
-            _ => safe.push(character),
-        }
-        safe
-    })
+    let document = json!({"version": JSON_VERSION, "target_env": options.target_env.name(), "modules": modules});
+    format!("{}\n", PlainJson(&format!("{document:#}")))
 }
 
 fn error_json(failure: &Failure) -> Value {

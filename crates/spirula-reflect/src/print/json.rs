@@ -1,10 +1,11 @@
 //! JSON, as `schema.json` describes it.
 
-use std::fmt::{Display, Write};
+use std::fmt::Display;
 
 use serde_core::ser::{Serialize, SerializeMap, Serializer};
+use spirula_grammar::plain::PlainJson;
 
-use super::{access_names, constant_value, count_kind, heap_name, is_unsafe};
+use super::{access_names, constant_value, count_kind, heap_name};
 use crate::{
     Access, Binding, Count, EntryPoint, Image, Length, Member, Pipeline, Reflection, StageVariable, Stages, Type,
     TypeKind,
@@ -24,15 +25,7 @@ pub fn to_json(modules: &[(&str, &Reflection)]) -> String {
     }
     let pipeline = Pipeline::new(modules.iter().map(|module| module.1));
     let text = serde_json::to_string_pretty(&document(&placed, &pipeline)).expect("every key is a string");
-    // Apart from line breaks, these can stand only inside strings.
-    let mut safe = String::with_capacity(text.len() + 1);
-    for character in text.chars() {
-        match character != '\n' && is_unsafe(character) {
-            true => _ = write!(safe, "\\u{:04x}", u32::from(character)),
-            false => safe.push(character),
-        }
-    }
-    safe + "\n"
+    format!("{}\n", PlainJson(&text))
 }
 
 /// Fields that are written in order, as they come, so that no tree is built.

@@ -9,6 +9,7 @@ use std::fmt::Write;
 pub use json::{JSON_SCHEMA, to_json};
 pub use rust::{Names as RustNames, to_rust};
 use spirula_binary::Scalar as Bits;
+use spirula_grammar::plain::is_unprintable;
 pub use table::to_table;
 
 use crate::{Access, Count, Heap, Length, Scalar, Type, TypeKind};
@@ -18,16 +19,11 @@ const LONGEST_NAME: usize = 100;
 /// The most arrays and pointers that a type's name spells out.
 const DEEPEST_NAME: usize = 8;
 
-/// Whether a character could steer a terminal or reorder a line.
-fn is_unsafe(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
 /// A name from a module, made safe and short enough to show.
 pub(crate) fn plain(name: &str) -> String {
     let (mut text, mut characters) = (String::new(), name.chars());
     for character in characters.by_ref().take(LONGEST_NAME) {
-        if is_unsafe(character) { text.extend(character.escape_default()) } else { text.push(character) }
+        if is_unprintable(character) { text.extend(character.escape_default()) } else { text.push(character) }
     }
     text + characters.next().map_or("", |_| "...")
 }

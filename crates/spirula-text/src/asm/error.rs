@@ -2,8 +2,7 @@ use std::fmt;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-
-use crate::syntax::is_unprintable;
+use spirula_grammar::plain::is_unprintable;
 
 /// How many bytes of the line are kept before the fault, in it, and after it.
 const CONTEXT: usize = 80;

@@ -1,6 +1,6 @@
 //! Reads operands as the grammar lists them.
 
-use spirula_grammar::{Category, Code, ExtSet, OperandKind, OperandSpec, Quantifier, Table, near_miss};
+use spirula_grammar::{Category, Code, ExtSet, OperandKind, OperandSpec, Quantifier, Table, nearest};
 
 use super::instruction::Current;
 use super::lexer::{IdToken, Token};
@@ -166,8 +166,8 @@ impl<'a> Assembler<'a> {
     fn import(&mut self, slot: Slot, token: Token<'_>) -> Result<(), Fault> {
         let import = Import::from_name(&self.string).ok_or_else(|| {
             let typed = String::from_utf8_lossy(&self.string);
-            let near = ExtSet::ALL.iter().filter_map(|set| Some((near_miss(&typed, set.name())?, set.name()))).min();
-            token.fault(format!("unknown extended instruction set {}", token.quoted())).suggest(near.map(|near| near.1))
+            let near = nearest(&typed, ExtSet::ALL.iter().map(|set| set.name()));
+            token.fault(format!("unknown extended instruction set {}", token.quoted())).suggest(near)
         })?;
         match self.symbols.get_mut(slot).import.replace(import) {
             Some(_) => Err(token.fault("this id already names an extended instruction set")),

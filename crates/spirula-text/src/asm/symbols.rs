@@ -1,12 +1,13 @@
 //! Gives each `%name` its id, and remembers what later literals depend on.
 
 use hashbrown::HashMap;
+use spirula_grammar::plain::is_unprintable;
 
 use super::Fault;
 use super::lexer::{IdToken, Key, Lexer, Token};
 use super::names::{Hash, Names};
 use crate::number::{NumberType, parse_u32};
-use crate::syntax::{Import, is_unprintable};
+use crate::syntax::Import;
 
 /// An index into the symbols. Zero is no symbol.
 pub(super) type Slot = u32;

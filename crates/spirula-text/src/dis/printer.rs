@@ -1,6 +1,7 @@
 //! Prints one instruction, without its line's end.
 
 use spirula_binary::{LiteralString, RawInstruction, RawOperand};
+use spirula_grammar::plain::is_unprintable;
 use spirula_grammar::{Category, Code, OperandKind};
 
 use super::Outcome;
@@ -8,7 +9,6 @@ use super::names::BLOCK;
 use super::shape::{LINE, Shape};
 use super::survey::Survey;
 use crate::number::{NumberType, push_integer, push_word};
-use crate::syntax::is_unprintable;
 
 pub(super) const RESET: &[u8] = b"\x1b[0m";
 pub(super) const GREY: &[u8] = b"\x1b[1;30m";

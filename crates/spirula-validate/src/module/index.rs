@@ -49,7 +49,6 @@ impl<'a> Module<'a> {
             capabilities: [0; _],
             extensions: Vec::new(),
             imports: Vec::new(),
-            first_of_each_opcode: Vec::with_capacity(64),
             opcodes: Opcodes::new(),
             derived: Default::default(),
             work_left: Cell::new(limits::steps(words.len())),
@@ -106,9 +105,7 @@ impl<'a> Module<'a> {
     #[inline]
     fn record(&mut self, instruction: RawInstruction<'a>, scan: &mut Scan) {
         let (code, offset) = (instruction.code(), instruction.offset() as u32);
-        if self.opcodes.insert(code) {
-            self.first_of_each_opcode.push(offset);
-        }
+        self.opcodes.record(code, offset);
         match (code, instruction.operand_words()) {
             (Code::Label, _) if scan.in_function => {
                 let function = self.functions.len() - 1;

@@ -127,10 +127,7 @@ pub(crate) struct Module<'a> {
     extensions: Vec<Cow<'a, str>>,
     /// Sorted by id.
     imports: Vec<Import>,
-    /// The offset of the first instruction with each opcode.
-    pub first_of_each_opcode: Vec<u32>,
-    /// Those that occur.
-    opcodes: Opcodes,
+    pub opcodes: Opcodes,
     derived: RefCell<Vec<Rc<dyn Any>>>,
     work_left: Cell<u64>,
 }

@@ -4,23 +4,29 @@ use spirula_grammar::{Code, OperandKind};
 
 use super::{has_bit, set_bit};
 
-/// A set with room for every opcode of the grammar.
-pub(super) struct Opcodes([u64; 128]);
+/// The opcodes that occur in a module.
+pub(crate) struct Opcodes {
+    /// With room for every opcode of the grammar.
+    set: [u64; 128],
+    /// The offset of the first instruction with each.
+    pub firsts: Vec<u32>,
+}
 
 impl Opcodes {
-    pub(crate) fn new() -> Self {
-        Self([0; _])
+    pub(super) fn new() -> Self {
+        Self { set: [0; _], firsts: Vec::with_capacity(64) }
     }
 
-    /// Tells whether the set grew.
     #[inline]
-    pub(crate) fn insert(&mut self, code: Code) -> bool {
-        set_bit(&mut self.0, code.0.into())
+    pub(super) fn record(&mut self, code: Code, offset: u32) {
+        if set_bit(&mut self.set, code.0.into()) {
+            self.firsts.push(offset);
+        }
     }
 
     #[inline]
     pub(crate) fn contains(&self, code: Code) -> bool {
-        has_bit(&self.0, code.0.into())
+        has_bit(&self.set, code.0.into())
     }
 }
 

@@ -1,6 +1,6 @@
 //! `manifest.json`: every variant with its file, its binding map and its reflection, a variant to a line.
 
-use std::fmt::Write;
+use spirula_grammar::plain::JsonString;
 
 use super::journal::Outcome;
 use super::plan::{Plan, Shader, Variant};
@@ -65,15 +65,6 @@ fn one_line(json: &str) -> String {
     json.lines().map(str::trim_ascii).collect()
 }
 
-/// Everything but printable ASCII is escaped, so no name can disturb a terminal.
 fn string(text: &str) -> String {
-    let mut out = String::from('"');
-    for unit in text.encode_utf16() {
-        match u8::try_from(unit) {
-            Ok(byte @ (b'"' | b'\\')) => out.extend(['\\', byte.into()]),
-            Ok(byte @ b' '..=b'~') => out.push(byte.into()),
-            _ => _ = write!(out, "\\u{unit:04x}"),
-        }
-    }
-    out + "\""
+    JsonString(text).to_string()
 }

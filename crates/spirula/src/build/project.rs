@@ -10,10 +10,11 @@ use toml::de::DeTable;
 use super::pattern::Pattern;
 use super::reader::{Entry, Reader, Value, entries, items};
 use super::settings::Settings;
-use super::source::{Source, Span, nearest, suggest};
+use super::source::{Source, Span, suggest};
 use crate::Target;
 use crate::cli::failure::Failure;
 use crate::cli::flags::Flags;
+use crate::grammar::nearest;
 
 const VERSION: &str = "1";
 const MOST_JOBS: usize = 1024;

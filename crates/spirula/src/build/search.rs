@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use super::pattern::{Fit, Pattern};
 use super::project::Project;
-use super::source::nearest;
 use super::store::STATE;
 use crate::cli::failure::Failure;
 use crate::cli::folder::{self, Found};
 use crate::cli::input::{Input, unreadable};
+use crate::grammar::nearest;
 
 /// Files, by their names from the input folder.
 pub(super) type Files = BTreeMap<String, PathBuf>;

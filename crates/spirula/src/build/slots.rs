@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::source::{Source, nearest};
+use super::source::Source;
 use crate::Target;
 use crate::bindings::VERSION;
 use crate::cli::failure::Failure;
+use crate::grammar::nearest;
 
 /// How a message about a whole resource starts. The parser is past its end by then.
 const RESOURCE: &str = "the resource that ends here";

@@ -8,7 +8,7 @@ use spirula_text::{AssembleError, decode_text};
 
 use crate::cli::failure::Failure;
 use crate::cli::input::Input;
-use crate::grammar::near_miss;
+use crate::grammar::nearest;
 use crate::{Error, ErrorKind};
 
 /// Bytes of a [`Source`].
@@ -49,11 +49,6 @@ impl Source {
     pub(super) fn place(&self, span: &Span) -> String {
         format!("{}:{}", self.name, AssembleError::new(self.text.as_bytes(), span.clone(), "", None).line())
     }
-}
-
-/// The name that `typed` is a slip for.
-pub(super) fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    names.into_iter().filter_map(|name| Some((near_miss(typed, name)?, name))).min().map(|(_, name)| name)
 }
 
 /// Advice on a name that is not among `names`.

@@ -1,6 +1,6 @@
 //! The flags of `convert` that only HLSL and DXIL have.
 
-use crate::bindings::Descriptor;
+use super::descriptor::assignment;
 use crate::directx::Class;
 use crate::hlsl::{Domain, HlslOptions, Partitioning, Patch, Register, ShaderModel, Topology};
 
@@ -51,16 +51,12 @@ fn parse_model(argument: &str) -> Result<ShaderModel, &'static str> {
 }
 
 fn parse_register(argument: &str) -> Result<Register, &'static str> {
-    let parse = |(source, place): (&str, &str)| {
-        let descriptor = match source.split_once(':') {
-            None if source == "push" => None,
-            pair => Some(Descriptor { set: pair?.0.parse().ok()?, binding: pair?.1.parse().ok()? }),
-        };
+    let parse = |(descriptor, place): (_, &str)| {
         let (register, space) = place.split_once(",space").unwrap_or((place, "0"));
         let (class, register) = Class::ALL.iter().find_map(|&it| Some((it, register.strip_prefix(it.letter())?)))?;
         Some(Register { descriptor, class, register: register.parse().ok()?, space: space.parse().ok()? })
     };
-    argument.split_once('=').and_then(parse).ok_or("write it as in 0:1=t3, 0:1=s0,space2 or push=b0")
+    assignment(argument).and_then(parse).ok_or("write it as in 0:1=t3, 0:1=s0,space2 or push=b0")
 }
 
 fn parse_semantic(argument: &str) -> Result<(u32, String), &'static str> {

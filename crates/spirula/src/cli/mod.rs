@@ -2,6 +2,7 @@
 //!
 //! It is public only for that command, which depends on this very version. It may change in any release.
 
+mod descriptor;
 pub mod failure;
 pub mod flags;
 pub mod folder;

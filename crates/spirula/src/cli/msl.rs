@@ -1,6 +1,6 @@
 //! The flags of `convert` that only MSL has.
 
-use crate::bindings::Descriptor;
+use super::descriptor::assignment;
 use crate::msl::{MetalSlot, MetalTable, MetalVersion, MslOptions, Platform};
 
 #[derive(clap::Args)]
@@ -48,13 +48,9 @@ fn parse_platform(argument: &str) -> Result<Platform, &'static str> {
 }
 
 fn parse_slot(argument: &str) -> Result<MetalSlot, &'static str> {
-    let parse = |(source, place): (&str, &str)| {
-        let descriptor = match source.split_once(':') {
-            None if source == "push" => None,
-            pair => Some(Descriptor { set: pair?.0.parse().ok()?, binding: pair?.1.parse().ok()? }),
-        };
+    let parse = |(descriptor, place): (_, &str)| {
         let (table, index) = MetalTable::ALL.iter().find_map(|&it| Some((it, place.strip_prefix(it.name())?)))?;
         Some(MetalSlot { descriptor, table, index: index.parse().ok()? })
     };
-    argument.split_once('=').and_then(parse).ok_or("write it as in 0:1=texture3, 0:1=sampler0 or push=buffer8")
+    assignment(argument).and_then(parse).ok_or("write it as in 0:1=texture3, 0:1=sampler0 or push=buffer8")
 }

@@ -1,6 +1,6 @@
 //! The flags of `convert` that only WGSL has.
 
-use crate::bindings::Descriptor;
+use super::descriptor::pair;
 use crate::grammar::ImageFormat;
 use crate::wgsl::{Placed, Placement, WgslOptions};
 
@@ -32,10 +32,6 @@ impl Flags {
 }
 
 fn parse_placement(argument: &str) -> Result<Placement, &'static str> {
-    let pair = |text: &str| {
-        let (set, binding) = text.split_once(':')?;
-        Some(Descriptor { set: set.parse().ok()?, binding: binding.parse().ok()? })
-    };
     let parse = |(what, place): (&str, &str)| {
         let what = match (what, what.strip_prefix("sampler:")) {
             ("push", _) => Placed::PushConstants,

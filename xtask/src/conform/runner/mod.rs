@@ -36,6 +36,11 @@ use specialization::Constants;
 /// Larger modules are run only with the defaults of their specialization constants: each pipeline takes seconds.
 const LARGEST_SPECIALIZED: usize = 16 << 10;
 
+/// Whether it is valid, and of a stage that runs.
+pub(crate) fn takes(module: &super::corpus::Module) -> bool {
+    module.valid && entry_point(&module.bytes).is_some()
+}
+
 /// Whether the module also runs with each of its specialization constants changed.
 pub(crate) fn runs_with_changed_constants(binary: &Binary<'_>) -> bool {
     size_of_val(binary.words()) <= LARGEST_SPECIALIZED && interface::has_specialization(binary)

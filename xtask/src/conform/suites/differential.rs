@@ -53,7 +53,7 @@ fn run(context: &Context<'_>, belongs: fn(&str) -> bool) -> Result<Vec<Outcome>>
     };
     let mut modules = context.corpus.modules(context.checkers, wanted)?;
     modules.extend(context.corpus.optimized_modules(context.checkers, wanted)?);
-    modules.retain(|module| module.valid && runner::entry_point(&module.bytes).is_some());
+    modules.retain(runner::takes);
     context.check_each(&modules, |module, items| check(context, module, items))
 }
 

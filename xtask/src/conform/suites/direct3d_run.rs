@@ -162,7 +162,7 @@ fn program(context: &Context<'_>, seed: u64) -> Result<Module> {
 fn run_corpus(context: &Context<'_>, way: Way, is_chosen: fn(&str) -> bool) -> Result<Vec<Outcome>> {
     let mut modules =
         context.corpus.modules(context.checkers, |name| is_chosen(name) && context.wants(&format!("corpus/{name}")))?;
-    modules.retain(|module| module.valid && runner::entry_point(&module.bytes).is_some());
+    modules.retain(runner::takes);
     context.check_each(&modules, |module, items| check(context, way, items, "corpus", module, Data::Tame))
 }
 

@@ -33,7 +33,7 @@ fn check_all(
     mut modules: Vec<Module>,
     check: fn(&Context<'_>, &Module) -> Verdict,
 ) -> Result<Vec<Outcome>> {
-    modules.retain(|module| module.valid && runner::entry_point(&module.bytes).is_some());
+    modules.retain(runner::takes);
     context.check_modules(&modules, |module| check(context, module))
 }
 

@@ -52,7 +52,7 @@ fn run_cases(context: &Context<'_>) -> Result<Vec<Outcome>> {
 fn run_corpus(context: &Context<'_>, is_chosen: fn(&str) -> bool) -> Result<Vec<Outcome>> {
     let mut modules =
         context.corpus.modules(context.checkers, |name| is_chosen(name) && context.wants(&format!("corpus/{name}")))?;
-    modules.retain(|it| it.valid && runner::entry_point(&it.bytes).is_some());
+    modules.retain(runner::takes);
     context.check_each(&modules, |module, items| match routes::convert(module, Options::new(Target::Wgsl)) {
         Ok(_) => check(context, items, "corpus", module, Data::Tame),
         Err(_) => Ok(()),

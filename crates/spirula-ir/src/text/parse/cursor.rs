@@ -1,6 +1,6 @@
 //! Moving over tokens, and saying what was expected instead.
 
-use spirula_grammar::{Entry, OperandKind, near_miss};
+use spirula_grammar::{Entry, OperandKind, nearest};
 
 use super::Parser;
 use super::lexer::{Kind, Token, shown};
@@ -186,8 +186,8 @@ pub(super) fn names(kind: OperandKind) -> impl Iterator<Item = &'static str> {
 }
 
 pub(super) fn suggest<'n>(error: Error, typed: &str, names: impl IntoIterator<Item = &'n str>) -> Error {
-    match names.into_iter().filter_map(|name| Some((near_miss(typed, name)?, name))).min() {
-        Some((_, name)) => error.with_help(format!("did you mean `{}`?", shown(name))),
+    match nearest(typed, names) {
+        Some(name) => error.with_help(format!("did you mean `{}`?", shown(name))),
         None => error,
     }
 }

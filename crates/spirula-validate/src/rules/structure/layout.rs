@@ -49,8 +49,14 @@ impl Layout {
         // These, from calls to phis, make up most of a body and can stand nowhere else but for variables.
         let is_ordinary = matches!(code.0, 57..=70 | 77..=247);
         let is_repeat = code == self.previous
-            && matches!(code, Code::Name | Code::MemberName | Code::Decorate | Code::MemberDecorate | Code::Constant);
-        if !(is_repeat || self.state == State::Block && is_ordinary) {
+            && matches!(code, Code::Name | Code::MemberName | Code::Decorate | Code::MemberDecorate);
+        let stays = match self.state {
+            State::Block => is_ordinary,
+            // Types, constants and variables.
+            State::Declarations(Section::Globals) => matches!(code.0, 19..=39 | 41..=46 | 48..=52 | 59),
+            _ => is_repeat,
+        };
+        if !stays {
             self.state = match self.state {
                 State::Declarations(section) => self.declaration(section, inst)?,
                 State::BetweenGraphs | State::Graph(_) => self.graph(inst)?,

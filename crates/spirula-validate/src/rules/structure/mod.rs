@@ -27,7 +27,7 @@ pub(super) fn check<'a>(binary: &'a Binary<'a>, options: &'a Options, report: &m
             return None;
         }
     }
-    for &offset in &module.first_of_each_opcode {
+    for &offset in &module.opcodes.firsts {
         pass.report.note(availability::opcode(module.at(offset)));
     }
     module.uses = pass.uses;

@@ -1,5 +1,6 @@
 //! The project's own tasks, run as `cargo xtask TASK`.
 
+mod chart;
 #[cfg(feature = "conform")]
 mod conform;
 mod generate;
@@ -17,6 +18,8 @@ enum Task {
     Generate(generate::Arguments),
     /// Check that the crates are fit to publish, and the licences of their dependencies.
     Packages,
+    /// Draw the README's chart from the table in docs/performance.md.
+    Chart,
     /// Check the product against the corpus and the independent checkers.
     #[cfg(feature = "conform")]
     Conform(conform::Arguments),
@@ -35,6 +38,7 @@ fn main() -> ExitCode {
 fn run(task: Task) -> anyhow::Result<()> {
     match task {
         Task::Generate(arguments) => generate::run(&arguments),
+        Task::Chart => chart::run(),
         Task::Packages => packages::run(),
         #[cfg(feature = "conform")]
         Task::Conform(arguments) => conform::run(&arguments),

@@ -25,12 +25,16 @@ pub fn choices(input: &[u8]) -> u64 {
     hasher.finish()
 }
 
-/// libFuzzer's own changes mostly break a module's division into instructions, so three in four keep that.
+/// libFuzzer's own changes mostly break a module's division into instructions or tokens, so three in four keep that.
 pub fn mutate(buffer: &mut [u8], size: usize, most: usize, seed: u32) -> usize {
-    if seed.is_multiple_of(4) || Binary::from_bytes(&buffer[..size]).is_err() {
-        return libfuzzer_sys::fuzzer_mutate(buffer, size, most);
-    }
-    let damaged = spirula_stress::damage_anywhere(&buffer[..size], &mut fastrand::Rng::with_seed(seed.into()));
+    let (input, mut random) = (&buffer[..size], fastrand::Rng::with_seed(seed.into()));
+    let damaged = match str::from_utf8(input) {
+        _ if seed.is_multiple_of(4) => None,
+        _ if Binary::from_bytes(input).is_ok() => Some(spirula_stress::damage_anywhere(input, &mut random)),
+        Ok(text) if !text.is_empty() => Some(spirula_stress::damage_text(text, &mut random).into_bytes()),
+        _ => None,
+    };
+    let Some(damaged) = damaged else { return libfuzzer_sys::fuzzer_mutate(buffer, size, most) };
     let size = damaged.len().min(most);
     buffer[..size].copy_from_slice(&damaged[..size]);
     size

@@ -2,4 +2,4 @@
 
 use spirula_stress::parts;
 
-spirula_fuzz::target!(|input, _| parts::convert(input, spirula::Target::Hlsl));
+spirula_fuzz::target!(parts::hlsl);

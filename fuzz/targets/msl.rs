@@ -2,4 +2,4 @@
 
 use spirula_stress::parts;
 
-spirula_fuzz::target!(|input, _| parts::convert(input, spirula::Target::Msl));
+spirula_fuzz::target!(|input, choices| parts::convert(input, choices, spirula::Target::Msl));

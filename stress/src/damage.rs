@@ -30,7 +30,7 @@ fn damage_one(instructions: &mut Vec<Vec<u32>>, bound: u32, random: &mut Rng) {
     // The same operand of another instruction of its kind is likely to be of the right sort.
     let kin =
         instructions.iter().cycle().skip(other).find(|it| it[0] == victim[0] && it.len() > word).map(|it| it[word]);
-    instructions[at][word] = match random.usize(..12) {
+    instructions[at][word] = match random.usize(..13) {
         0 => return drop(instructions.remove(at)),
         1 => return instructions.insert(other, victim),
         2 => return instructions.swap(at, other),
@@ -40,6 +40,7 @@ fn damage_one(instructions: &mut Vec<Vec<u32>>, bound: u32, random: &mut Rng) {
         6 | 7 => victim[word].wrapping_add(step),
         8 => random.u32(..=bound),
         9 => [0, 1, u32::MAX, 1 << 31, 0xffff][random.usize(..5)],
+        10 => return instructions[at][0] = donor[0],
         _ => kin.unwrap_or(0),
     };
 }
@@ -64,4 +65,35 @@ pub fn damage_anywhere(bytes: &[u8], random: &mut Rng) -> Vec<u8> {
         }
     }
     bytes
+}
+
+/// A copy of assembly or IR text with a line or a token moved, dropped or replaced.
+pub fn damage_text(text: &str, random: &mut Rng) -> String {
+    const NUMBERS: [&str; 8] = ["0", "1", "2", "5", "64", "65536", "2147483648", "4294967295"];
+    let is_boundary = |it: char| !it.is_alphanumeric() && !matches!(it, '_' | '%' | '@' | '$');
+    let by_lines = random.u8(..3) == 0;
+    let mut pieces: Vec<&str> = match by_lines {
+        true => text.split_inclusive('\n').collect(),
+        false => text.split(is_boundary).filter(|token| !token.is_empty()).collect(),
+    };
+    let (Some(at), Some(other)) = (random.choice(0..pieces.len()), random.choice(0..pieces.len())) else {
+        return text.to_owned();
+    };
+    let victim = pieces[at];
+    if by_lines {
+        match random.u8(..3) {
+            0 => drop(pieces.remove(at)),
+            1 => pieces.insert(other, victim),
+            _ => pieces.swap(at, other),
+        }
+        return pieces.concat();
+    }
+    // A token that starts with the same sort of character is likely to parse in its place.
+    let sort = |token: &str| token.chars().next().map(|it| (it.is_numeric(), it.is_lowercase(), it.is_uppercase()));
+    let replacement = match victim.starts_with(char::is_numeric) && random.bool() {
+        true => NUMBERS[random.usize(..NUMBERS.len())],
+        false => pieces[other..].iter().find(|it| sort(it) == sort(victim)).unwrap_or(&pieces[other]),
+    };
+    let start = victim.as_ptr().addr() - text.as_ptr().addr();
+    [&text[..start], replacement, &text[start + victim.len()..]].concat()
 }

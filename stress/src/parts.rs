@@ -2,15 +2,16 @@
 
 use spirula::binary::{Binary, Constants, Module, Requirements, owned};
 use spirula::grammar::TargetEnv;
-use spirula::opt::{self, Goal};
 use spirula::text::{self, AssembleOptions, DisassembleOptions};
-use spirula::{Error, Options, Target, link, reflect, validate};
+use spirula::{Error, Target, link, opt, reflect, validate};
+
+use crate::options::Chooser;
 
 /// Runs on any bytes.
 pub type Part = fn(input: &[u8], choices: u64);
 
 /// Every part that takes a binary module.
-pub const ALL: &[Part] = &[read, validate, reflect, link, optimize, lift, glsl, other_targets];
+pub const ALL: &[Part] = &[read, validate, reflect, link, optimize, lift, glsl, hlsl, other_targets];
 
 fn assert_plain(text: &str) {
     let control = text.chars().find(|it| it.is_control() && !matches!(it, '\n' | '\t'));
@@ -34,6 +35,7 @@ pub fn read(input: &[u8], choices: u64) {
     let mut options = DisassembleOptions::default();
     (options.nested_indent, options.reorder_blocks) = (has(choices, 0), has(choices, 1));
     (options.comments, options.handle_unknown_opcodes) = (has(choices, 2), has(choices, 3));
+    (options.offsets, options.friendly_names) = (has(choices, 5), has(choices, 6));
     options.terminal_safe = true;
     if let Ok(text) = text::disassemble(&binary, &options) {
         assert_plain(&text);
@@ -50,30 +52,38 @@ pub fn assemble(input: &[u8], choices: u64) {
     }
 }
 
-/// The parser of IR text, and lowering.
-pub fn parse_ir(input: &[u8], _: u64) {
+/// The parser of IR text, and a back end, since text can say what no lifted module does.
+pub fn parse_ir(input: &[u8], choices: u64) {
     if let Some(module) = settle(spirula::ir::Module::parse(&String::from_utf8_lossy(input))) {
         assert_plain(&module.to_string());
-        settle(module.translate(&Options::new(Target::Spirv)));
+        let mut chooser = Chooser::new(input, choices);
+        let other = chooser.one_of(&[Target::Glsl, Target::Hlsl, Target::Msl, Target::Wgsl, Target::Dxil]);
+        for target in [Target::Spirv, other] {
+            check_output(module.translate(&chooser.convert(target)));
+        }
     }
 }
 
 /// The validator.
 pub fn validate(input: &[u8], choices: u64) {
-    let names = ["spv1.6", "vulkan1.4", "vulkan1.1", "opencl2.2"];
-    let env = TargetEnv::from_name(names[choices as usize % names.len()]).expect("these are environments");
-    if let Err(errors) = validate::module(input, &validate::Options::new(env)) {
+    let mut chooser = Chooser::new(input, choices);
+    let mut options = validate::Options::new(chooser.environment(&["spv1.6", "vulkan1.4", "vulkan1.1", "opencl2.2"]));
+    (options.scalar_block_layout, options.relax_struct_store) = (chooser.seldom(), chooser.seldom());
+    (options.relax_logical_pointer, options.before_hlsl_legalization) = (chooser.seldom(), chooser.seldom());
+    if let Err(errors) = validate::module(input, &options) {
         assert_plain(&errors.to_string());
     }
 }
 
 /// Reflection, in each of its formats.
-pub fn reflect(input: &[u8], _: u64) {
-    let options = reflect::Options::default();
+pub fn reflect(input: &[u8], choices: u64) {
+    let options = Chooser::new(input, choices).reflect();
     settle(reflect::bindings(input, &options));
     if let Some(reflection) = settle(reflect::module(input, &options)) {
+        // Two modules make a pipeline.
+        let modules = [("first", &reflection), ("second", &reflection)];
         for print in [reflect::to_json, reflect::to_rust, reflect::to_table] {
-            assert_plain(&print(&[("module", &reflection)]));
+            assert_plain(&print(&modules[..1 + usize::from(has(choices, 0))]));
         }
     }
 }
@@ -86,11 +96,18 @@ pub fn link(input: &[u8], choices: u64) {
     settle(link::modules(std::iter::repeat_n(&module, 1 + usize::from(has(choices, 2))), &options));
 }
 
-/// The optimizer.
+/// The optimizer, in one call or by way of a shader to specialize.
 pub fn optimize(input: &[u8], choices: u64) {
-    let mut options = opt::Options::new(if has(choices, 0) { Goal::Size } else { Goal::Speed });
-    (options.monomorphize, options.freeze_spec_constants) = (has(choices, 1), has(choices, 2));
-    settle(opt::optimize(input, &options));
+    let mut chooser = Chooser::new(input, choices);
+    let mut options = chooser.optimize();
+    if !chooser.seldom() {
+        return drop(settle(opt::optimize(input, &options)));
+    }
+    let values = std::mem::take(&mut options.specializations);
+    if let Some(shader) = settle(opt::Shader::new(input, &options)) {
+        settle(shader.constants(chooser.entry_point.as_deref()));
+        settle(shader.specialize(values).and_then(|shader| shader.to_bytes()));
+    }
 }
 
 /// Whatever lifts is well formed, and its text parses exactly if it verifies.
@@ -113,18 +130,31 @@ fn is_glsl(target: &Target) -> bool {
 /// Vulkan's GLSL, and one other version.
 pub fn glsl(input: &[u8], choices: u64) {
     let versions: Vec<_> = Target::ALL.iter().copied().filter(is_glsl).collect();
-    convert(input, Target::Glsl);
-    convert(input, versions[choices as usize % versions.len()]);
+    convert(input, choices, Target::Glsl);
+    convert(input, choices, versions[choices as usize % versions.len()]);
 }
 
-fn other_targets(input: &[u8], _: u64) {
-    Target::ALL.iter().filter(|it| !is_glsl(it) && **it != Target::Ir).for_each(|&target| convert(input, target));
+/// HLSL, and the resources that it declares.
+pub fn hlsl(input: &[u8], choices: u64) {
+    convert(input, choices, Target::Hlsl);
+    if choices.is_multiple_of(4) {
+        settle(spirula::hlsl::resources(input, &Chooser::new(input, choices).convert(Target::Hlsl)));
+    }
+}
+
+fn other_targets(input: &[u8], choices: u64) {
+    let others = Target::ALL.iter().filter(|it| !is_glsl(it) && !matches!(it, Target::Hlsl | Target::Ir));
+    others.for_each(|&target| convert(input, choices, target));
 }
 
 /// One back end.
-pub fn convert(input: &[u8], target: Target) {
-    if let Some(output) = settle(spirula::convert(input, &Options::new(target))) {
-        output.text().into_iter().for_each(assert_plain);
+pub fn convert(input: &[u8], choices: u64, target: Target) {
+    check_output(spirula::convert(input, &Chooser::new(input, choices).convert(target)));
+}
+
+fn check_output(result: Result<spirula::Output, Error>) {
+    if let Some(output) = settle(result) {
+        output.text().into_iter().chain(output.warnings().iter().map(String::as_str)).for_each(assert_plain);
         assert_plain(&output.bindings().to_json());
     }
 }

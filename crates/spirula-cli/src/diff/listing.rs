@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use spirula::cli::failure::Failure;
 use spirula::grammar::limits::cli::MAX_LINES;
 use spirula::text::{Describer, DisassembleOptions, disassemble};
-
-use crate::failure::Failure;
 
 /// An id with a longer name goes by its number, so that the output stays in proportion to the input.
 const LONGEST_NAME: usize = 64;

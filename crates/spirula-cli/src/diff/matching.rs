@@ -9,8 +9,8 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::Range;
 
-use super::changes;
 use super::listing::{Line, Listing};
+use super::lists::changes;
 
 /// The keys of a line, from the most telling to the least. What one leaves unpaired goes to the next.
 const KEYS: [fn(&Side<'_>, Line<'_>) -> u64; 4] = [

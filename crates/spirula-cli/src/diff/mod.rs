@@ -1,21 +1,18 @@
 //! Compares two modules as assembly, whatever the numbers of their ids.
 
 mod listing;
+mod lists;
 mod matching;
 
 use std::collections::HashSet;
 use std::fmt::{self, Display};
-use std::hash::Hash;
 use std::ops::Range;
 
-use imara_diff::{Algorithm, Diff, InternedInput};
 use spirula::Plain;
 
 use listing::HOLE;
 pub(crate) use listing::Listing;
-
-/// Lines of the old list, and those of the new one that stand in their place.
-type Change = (Range<usize>, Range<usize>);
+use lists::{Change, changes};
 
 const OLD: usize = 0;
 const NEW: usize = 1;
@@ -109,12 +106,4 @@ impl Comparison {
 /// Lines count from 1, and an empty range goes by the line before it.
 fn place(lines: Range<usize>) -> String {
     format!("{},{}", lines.start + usize::from(!lines.is_empty()), lines.len())
-}
-
-fn changes<T: Eq + Hash + Default>(old: impl Iterator<Item = T>, new: impl Iterator<Item = T>) -> Vec<Change> {
-    let mut input = InternedInput::default();
-    input.update_before(old);
-    input.update_after(new);
-    let widen = |range: Range<u32>| range.start as usize..range.end as usize;
-    Diff::compute(Algorithm::Myers, &input).hunks().map(|hunk| (widen(hunk.before), widen(hunk.after))).collect()
 }

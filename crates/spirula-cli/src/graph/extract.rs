@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use spirula::Plain;
 use spirula::binary::{Binary, Function, LiteralString, Module, RawInstruction, Section};
+use spirula::cli::failure::Failure;
 use spirula::grammar::{Code, Decoration};
 use spirula::text::Describer;
 
 use super::{Edge, Graph, Kind, Node};
-use crate::failure::Failure;
 
 /// The most characters of a line in a box, and of an arrow's label.
 const LONGEST_LINE: usize = 100;

@@ -2,12 +2,12 @@
 
 use std::fmt::{self, Display};
 
+use spirula::cli::failure::Failure;
 use spirula::grammar::limits::cli::MAX_WAYPOINTS;
 
 use super::layout::{Layout, Link};
 use super::placement::place;
 use super::{Edge, Graph, Kind};
-use crate::failure::Failure;
 
 /// A character of the font, a little wider than in most.
 const COLUMN: f64 = 7.4;

@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use spirula::binary::Binary;
+use spirula::grammar::Code;
 
 const MOST_FAULTS: usize = 3;
 
@@ -30,7 +31,7 @@ fn damage_one(instructions: &mut Vec<Vec<u32>>, bound: u32, random: &mut Rng) {
     // The same operand of another instruction of its kind is likely to be of the right sort.
     let kin =
         instructions.iter().cycle().skip(other).find(|it| it[0] == victim[0] && it.len() > word).map(|it| it[word]);
-    instructions[at][word] = match random.usize(..13) {
+    instructions[at][word] = match random.usize(..16) {
         0 => return drop(instructions.remove(at)),
         1 => return instructions.insert(other, victim),
         2 => return instructions.swap(at, other),
@@ -41,8 +42,22 @@ fn damage_one(instructions: &mut Vec<Vec<u32>>, bound: u32, random: &mut Rng) {
         8 => random.u32(..=bound),
         9 => [0, 1, u32::MAX, 1 << 31, 0xffff][random.usize(..5)],
         10 => return instructions[at][0] = donor[0],
+        11..=13 => look_alike(&instructions[..at], victim[word], other).or(kin).unwrap_or(0),
         _ => kin.unwrap_or(0),
     };
+}
+
+/// Another value of the type of `id`, or another type of its kind. With that the module often stays valid, and so gets
+/// further than with any other fault.
+fn look_alike(earlier: &[Vec<u32>], id: u32, choice: usize) -> Option<u32> {
+    let results = earlier.iter().filter_map(|words| match (Code::from_word(words[0]), &words[1..]) {
+        (code, &[ty, result, ..]) if code.has_result_type() => Some((result, (true, ty))),
+        (code, &[result, ..]) if code.has_result() => Some((result, (false, words[0] & 0xffff))),
+        _ => None,
+    });
+    let sort = results.clone().find(|it| it.0 == id)?.1;
+    let others: Vec<_> = results.filter(|it| it.1 == sort && it.0 != id).collect();
+    Some(others[choice.checked_rem(others.len())?].0)
 }
 
 /// As [`damage`], but one time in four the faults fall on any byte, as a bad disk or download makes them. Bytes that are

@@ -13,7 +13,7 @@ pub type Part = fn(input: &[u8], choices: u64);
 /// Every part that takes a binary module.
 pub const ALL: &[Part] = &[read, validate, reflect, link, optimize, lift, glsl, hlsl, other_targets];
 
-fn assert_plain(text: &str) {
+pub(crate) fn assert_plain(text: &str) {
     let control = text.chars().find(|it| it.is_control() && !matches!(it, '\n' | '\t'));
     assert_eq!(control, None, "a control character in: {}", text.escape_debug());
 }

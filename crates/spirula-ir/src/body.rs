@@ -119,6 +119,12 @@ impl Body {
         self.operands.push(operand);
     }
 
+    /// The last `count` operands that were staged.
+    #[inline]
+    pub(crate) fn last_staged(&self, count: usize) -> &[Operand] {
+        &self.operands[self.operands.len() - count..]
+    }
+
     /// Makes an instruction of the last `count` operands that were staged.
     #[inline(always)]
     pub(crate) fn create_staged(&mut self, op: Op, ty: Type, count: usize, notes: Notes) -> Local {
@@ -181,6 +187,11 @@ impl Body {
     #[inline]
     pub fn types(&self) -> impl Iterator<Item = Type> {
         self.insts.iter().map(|inst| inst.ty)
+    }
+
+    /// The flags that any instruction has, placed or not.
+    pub fn all_flags(&self) -> Flags {
+        self.insts.iter().fold(Flags::empty(), |all, inst| all | inst.flags)
     }
 
     /// The operations that it may hold.

@@ -57,6 +57,7 @@ impl Module {
     pub fn add_constant(&mut self, ty: Type, kind: ConstantKind) -> Constant {
         let is_specialized = |part: &Operand| part.constant().is_some_and(|part| self.constants[part].specialized);
         let specialized = match kind {
+            ConstantKind::Scalar(_) => false,
             ConstantKind::Specializable(_) | ConstantKind::Operation(..) => true,
             ConstantKind::Instruction(Code::ConstantSizeOfEXT | Code::SpecConstantDataKHR, _) => true,
             _ => self.list(kind.operands()).iter().any(is_specialized),

@@ -87,6 +87,13 @@ impl OpSet {
         self.0[bit(op) / 64 % 8] >> (bit(op) % 64) & 1 != 0
     }
 
+    /// Whether it holds this opcode, which is never so of a rare one that shares its bit. This takes no branch.
+    #[inline(always)]
+    pub fn has_common(&self, code: Code) -> bool {
+        let bit = usize::from(code.0);
+        (self.0[bit / 64 % 8] >> (bit % 64) & 1 != 0) & (bit < EXACT)
+    }
+
     /// Whether the two may have one in common.
     #[inline]
     pub fn may_meet(&self, other: &Self) -> bool {
@@ -108,7 +115,8 @@ const fn bit(op: Op) -> usize {
         Op::Loop => LOOP,
         Op::Switch => LOOP + 1,
         Op::If => LOOP + 2,
-        _ => LOOP + 3,
+        Op::Result => LOOP + 3,
+        _ => LOOP + 4,
     }
 }
 

@@ -34,7 +34,7 @@ pub struct Summary {
 
 impl Summary {
     /// Of a new type, whose parts the module has.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(module: &Module, ty: Type, kind: TypeKind) -> Self {
         let own = |kind, bits| Self { component: ty, kind, bits, lanes: u8::from(kind != ScalarKind::Other) };
         match kind {

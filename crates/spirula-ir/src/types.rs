@@ -219,8 +219,12 @@ impl Module {
     }
 
     /// The type of this kind.
-    #[inline]
     pub fn intern_type(&mut self, kind: TypeKind) -> Type {
+        self.find_or_add_type(kind)
+    }
+
+    #[inline(always)]
+    pub(crate) fn find_or_add_type(&mut self, kind: TypeKind) -> Type {
         let Some(part) = found_through(kind) else { return self.intern_other_type(kind) };
         let (TypeData { depth, derived: first, .. }, next) = (self.types[part], self.types.next_key());
         let mut known = first;
@@ -252,6 +256,7 @@ impl Module {
         ty
     }
 
+    #[inline(always)]
     fn add_type(&mut self, kind: TypeKind, depth_of_parts: u16, sibling: Type) -> Type {
         let (ty, depth) = (self.types.next_key(), depth_of_parts.saturating_add(1));
         let summary = Summary::new(self, ty, kind);
@@ -294,7 +299,7 @@ impl Module {
 
     /// A typed pointer with no stride.
     pub fn pointer_type(&mut self, class: StorageClass, pointee: Type) -> Type {
-        self.intern_type(TypeKind::Pointer { class, pointee: Some(pointee), stride: Stride::Implicit })
+        self.find_or_add_type(TypeKind::Pointer { class, pointee: Some(pointee), stride: Stride::Implicit })
     }
 
     /// The scalar, vector or cooperative matrix `ty` with another component type.
@@ -337,6 +342,7 @@ impl Module {
     }
 
     /// How deep types nest in this one; zero for a struct that is declared but not defined.
+    #[inline]
     pub fn type_depth(&self, ty: Type) -> u16 {
         self.types[ty].depth
     }

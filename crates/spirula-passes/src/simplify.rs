@@ -5,9 +5,9 @@
 
 use smallvec::SmallVec;
 use spirula_grammar::Code;
-use spirula_ir::{ConstantKind, Error, Flags, Local, Module, Op, Operand, Type, View};
+use spirula_ir::{ConstantKind, Error, Flags, Local, Module, Op, OpSet, Operand, Type, View};
 
-use crate::rewrite::{Action, Operands, Rewriter, rewrite};
+use crate::rewrite::{Action, Operands, Rewriter, rewrite_function};
 
 /// One component of a vector, or else a value as it is.
 type Lane = (Operand, Option<u32>);
@@ -16,56 +16,58 @@ type Lane = (Operand, Option<u32>);
 const MAX_SPELLED_OUT: u32 = 64;
 
 /// Runs the pass.
-#[expect(clippy::redundant_closure, reason = "a function that is passed by name is not inlined")]
 pub fn simplify(module: &mut Module) -> Result<(), Error> {
-    rewrite(
-        module,
-        #[inline(always)]
-        |view, local| may_simplify(view, local),
-        |rewriter, local| {
-            let inst = rewriter.body[local];
-            if inst.flags.contains(Flags::NON_UNIFORM) {
-                spread_non_uniform(rewriter, local);
-            }
-            Ok(match inst.op.code() {
-                Code::CopyObject if inst.flags.contains(Flags::NON_UNIFORM) && rewriter.is_scalar(inst.ty) => {
-                    Action::Keep
-                }
-                Code::CopyObject | Code::ExpectKHR => Action::Alias(rewriter.body.operands(local)[0]),
-                Code::AssumeTrueKHR | Code::LifetimeStart | Code::LifetimeStop => Action::Remove,
-                Code::AccessChain | Code::InBoundsAccessChain => access_chain(rewriter, local),
-                Code::CompositeExtract | Code::CompositeInsert => match *rewriter.body.operands(local) {
-                    [whole] => Action::Alias(whole),
-                    [whole, _] if inst.op.code() == Code::CompositeInsert => Action::Alias(whole),
-                    _ => Action::Keep,
-                },
-                Code::VectorShuffle => shuffle(rewriter, local),
-                Code::CompositeConstructReplicateEXT if rewriter.lanes(inst.ty) == 1 => {
-                    if let Some(count) = rewriter.part_count(inst.ty).filter(|&count| count <= MAX_SPELLED_OUT) {
-                        let parts = Operands::from_elem(rewriter.body.operands(local)[0], count as usize);
-                        rewriter.body.replace(local, Code::CompositeConstruct, &parts);
-                    }
-                    Action::Keep
-                }
-                Code::CompositeConstruct if rewriter.lanes(inst.ty) > 1 => construct(rewriter, local),
-                _ => Action::Keep,
-            })
-        },
-    )
+    for function in module.functions.keys() {
+        let has_marks = module.functions[function].body.all_flags().contains(Flags::NON_UNIFORM);
+        rewrite_function(
+            module,
+            function,
+            #[inline(always)]
+            |view, local| has_marks | may_simplify(view, local),
+            simplify_one,
+        )?;
+    }
+    Ok(())
 }
 
+/// Of an instruction in a function where nothing is `NonUniform`. This takes no branch.
 #[inline(always)]
 fn may_simplify(View { body, .. }: View<'_>, local: Local) -> bool {
-    let is_marked = |local: Local| body[local].flags.contains(Flags::NON_UNIFORM);
-    is_marked(local)
-        || match body[local].op.code() {
-            Code::AccessChain | Code::InBoundsAccessChain => {
-                body.operands(local).get(1).is_none_or(|index| index.local().is_some_and(is_marked))
+    static ALWAYS: OpSet =
+        OpSet::codes(&[Code::CopyObject, Code::CompositeInsert, Code::VectorShuffle, Code::CompositeConstruct]);
+    static IF_EMPTY: OpSet = OpSet::codes(&[Code::AccessChain, Code::InBoundsAccessChain, Code::CompositeExtract]);
+    let code = body[local].op.code();
+    ALWAYS.has_common(code)
+        | IF_EMPTY.has_common(code) & (body.operands(local).len() == 1)
+        | (code >= Code::LifetimeStart)
+}
+
+fn simplify_one(rewriter: &mut Rewriter<'_>, local: Local) -> Result<Action, Error> {
+    let inst = rewriter.body[local];
+    if inst.flags.contains(Flags::NON_UNIFORM) {
+        spread_non_uniform(rewriter, local);
+    }
+    Ok(match inst.op.code() {
+        Code::CopyObject if inst.flags.contains(Flags::NON_UNIFORM) && rewriter.is_scalar(inst.ty) => Action::Keep,
+        Code::CopyObject | Code::ExpectKHR => Action::Alias(rewriter.body.operands(local)[0]),
+        Code::AssumeTrueKHR | Code::LifetimeStart | Code::LifetimeStop => Action::Remove,
+        Code::AccessChain | Code::InBoundsAccessChain => access_chain(rewriter, local),
+        Code::CompositeExtract | Code::CompositeInsert => match *rewriter.body.operands(local) {
+            [whole] => Action::Alias(whole),
+            [whole, _] if inst.op.code() == Code::CompositeInsert => Action::Alias(whole),
+            _ => Action::Keep,
+        },
+        Code::VectorShuffle => shuffle(rewriter, local),
+        Code::CompositeConstructReplicateEXT if rewriter.lanes(inst.ty) == 1 => {
+            if let Some(count) = rewriter.part_count(inst.ty).filter(|&count| count <= MAX_SPELLED_OUT) {
+                let parts = Operands::from_elem(rewriter.body.operands(local)[0], count as usize);
+                rewriter.body.replace(local, Code::CompositeConstruct, &parts);
             }
-            Code::CompositeExtract => body.operands(local).len() == 1,
-            Code::CopyObject | Code::CompositeInsert | Code::VectorShuffle | Code::CompositeConstruct => true,
-            code => code >= Code::LifetimeStart,
+            Action::Keep
         }
+        Code::CompositeConstruct if rewriter.lanes(inst.ty) > 1 => construct(rewriter, local),
+        _ => Action::Keep,
+    })
 }
 
 fn access_chain(rewriter: &mut Rewriter<'_>, local: Local) -> Action {
@@ -122,11 +124,15 @@ fn construct(rewriter: &mut Rewriter<'_>, local: Local) -> Action {
         rewriter.body.replace(local, Code::CompositeConstructReplicateEXT, &[first]);
         return Action::Keep;
     }
-    let as_lane = |&part: &Operand| match rewriter.view().made_by(part, Code::CompositeExtract) {
-        Some(&[vector, Operand::Literal(lane)]) if rewriter.lanes(rewriter.type_of(vector)) > 1 => (vector, Some(lane)),
-        _ => (part, None),
-    };
-    let lanes: SmallVec<[Lane; 4]> = operands.iter().map(as_lane).collect();
+    let (view, mut lanes) = (rewriter.view(), SmallVec::<[Lane; 4]>::new());
+    for &part in operands {
+        lanes.push(match view.made_by(part, Code::CompositeExtract) {
+            Some(&[vector, Operand::Literal(lane)]) if view.module.lanes(view.type_of(vector)) > 1 => {
+                (vector, Some(lane))
+            }
+            _ => (part, None),
+        });
+    }
     if lanes.windows(2).any(|pair| same_source(&pair[0], &pair[1])) {
         assemble(rewriter, local, &lanes)
     } else {
@@ -169,5 +175,7 @@ fn assemble(rewriter: &mut Rewriter<'_>, local: Local, lanes: &[Lane]) -> Action
 
 fn swizzle(module: &mut Module, source: Operand, ty: Type, lanes: &[Lane]) -> Operands {
     let unused = module.intern_constant(ty, ConstantKind::Undefined);
-    [source, unused.into()].into_iter().chain(lanes.iter().filter_map(|lane| lane.1.map(Operand::Literal))).collect()
+    let mut operands = Operands::from_slice(&[source, unused.into()]);
+    lanes.iter().for_each(|lane| operands.push(Operand::Literal(lane.1.unwrap_or(0))));
+    operands
 }

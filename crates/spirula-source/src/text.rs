@@ -12,9 +12,12 @@ pub(crate) struct Text {
 }
 
 impl Text {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn put(&mut self, text: &str) {
-        self.bytes.extend_from_slice(text.as_bytes());
+        // Many a text is one word or none, and this spares those a call to copy memory.
+        if !text.is_empty() {
+            self.bytes.extend_from_slice(text.as_bytes());
+        }
     }
 
     #[inline]

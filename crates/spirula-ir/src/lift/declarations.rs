@@ -5,7 +5,10 @@ use spirula_grammar::{Capability, Code, ExecutionMode, ExecutionModel, ExtSet, F
 
 use super::index::Entity;
 use super::{Lifter, fixed};
-use crate::{ConstantKind, Decorations, EntryPoint, Error, Func, Function, GlobalData, Operand, Symbol, Type};
+use crate::{ConstantKind, Decorations, EntryPoint, Error, Func, Function, GlobalData, Operand, Summary, Symbol, Type};
+
+/// Room for the resources that join an entry point's interface later.
+const SPARE_INTERFACE: usize = 8;
 
 impl Lifter<'_> {
     pub(super) fn declarations(&mut self) -> Result<(), Error> {
@@ -102,12 +105,10 @@ impl Lifter<'_> {
         let [ty, id] = fixed(instruction)?;
         let ty = self.ty(ty)?;
         let (name, decorations) = (self.name(id)?, self.decorations_of(id)?);
-        let mut kind = self.constant_kind(instruction, ty)?;
-        self.module.check_constant(ty, kind)?;
-        if kind == ConstantKind::Null {
-            let zero = self.module.zero(ty);
-            kind = self.module.constants[zero].kind;
-        }
+        let kind = match (instruction.code(), instruction.operand_words(), self.module.summary(ty)) {
+            (Code::Constant, &[_, _, word], Summary { lanes: 1, bits: 32, .. }) => ConstantKind::Scalar(word.into()),
+            _ => self.checked_kind(instruction, ty)?,
+        };
         let has_identity = matches!(kind, ConstantKind::Specializable(_) | ConstantKind::Instruction(..));
         let constant = if has_identity || decorations != Decorations::NONE {
             self.module.add_constant(ty, kind)
@@ -119,6 +120,17 @@ impl Lifter<'_> {
         (data.decorations, data.offset) = (decorations, instruction.offset() as u32);
         self.bind(id, constant, ty);
         Ok(())
+    }
+
+    #[inline(never)]
+    fn checked_kind(&mut self, instruction: RawInstruction<'_>, ty: Type) -> Result<ConstantKind, Error> {
+        let kind = self.constant_kind(instruction, ty)?;
+        self.module.check_constant(ty, kind)?;
+        if kind != ConstantKind::Null {
+            return Ok(kind);
+        }
+        let zero = self.module.zero(ty);
+        Ok(self.module.constants[zero].kind)
     }
 
     fn constant_kind(&mut self, instruction: RawInstruction<'_>, ty: Type) -> Result<ConstantKind, Error> {
@@ -233,7 +245,7 @@ impl Lifter<'_> {
         let rest = &instruction.operand_words()[2..];
         let name = self.text(rest)?;
         let ids = LiteralString::split(rest).map_or(&[][..], |(_, ids)| ids);
-        let mut interface = Vec::with_capacity(ids.len());
+        let mut interface = Vec::with_capacity(ids.len() + SPARE_INTERFACE);
         for &id in ids {
             let Ok(Operand::Global(global)) = self.operand(id) else {
                 return Err(self.misuse(id, "a global variable"));

@@ -214,7 +214,7 @@ impl<'a> FunctionLifter<'_, 'a> {
         let mut phis = 0;
         for instruction in self.lifter.binary.instructions_from(block.start as usize) {
             let (code, offset) = (instruction.code(), instruction.offset() as u32);
-            if let Some(staged) = self.stage_usual(code, instruction.operand_words()) {
+            if let Some(staged) = self.stage_usual(instruction) {
                 self.emit_staged(staged, instruction)?;
                 continue;
             }

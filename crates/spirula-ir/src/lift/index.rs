@@ -127,7 +127,8 @@ impl Index {
             let id = instruction.result_id().unwrap_or(0);
             let earlier = &mut self.slots.get_mut(id).offset;
             if *earlier != 0 || id == 0 || id >= bound {
-                return Err(ill_defined(instruction, *earlier, bound));
+                let error = ill_defined(instruction.code(), instruction.result_id(), *earlier, bound);
+                return Err(error.at(instruction.offset() as u32));
             }
             *earlier = instruction.offset() as u32;
         }
@@ -210,13 +211,12 @@ impl Index {
 }
 
 #[cold]
-fn ill_defined(instruction: RawInstruction<'_>, earlier: u32, bound: u32) -> Error {
-    let message = match instruction.result_id() {
-        None => format!("{} has no result id", instruction.code()),
+fn ill_defined(code: Code, id: Option<u32>, earlier: u32, bound: u32) -> Error {
+    Error::invalid(match id {
+        None => format!("{code} has no result id"),
         Some(id) if earlier == 0 => format!("id %{id} is not between 0 and the header's id bound of {bound}"),
         Some(id) => format!("id %{id} is already defined at word {earlier}"),
-    };
-    Error::invalid(message).at(instruction.offset() as u32)
+    })
 }
 
 /// A decorating instruction's decoration and its parameters.

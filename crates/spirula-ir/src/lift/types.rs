@@ -11,19 +11,23 @@ use crate::{Constant, Error, ImageType, Member, Operand, Struct, Symbol, Type, T
 impl<'a> Lifter<'a> {
     pub(super) fn type_declaration(&mut self, instruction: RawInstruction<'_>) -> Result<(), Error> {
         let [id] = fixed(instruction)?;
-        let ty = match instruction.code() {
-            Code::TypeFunction => {
+        let ty = match (instruction.code(), &instruction.operand_words()[1..]) {
+            // Most are one of these two, and here each gets only its own part of the checks and the search.
+            (Code::TypePointer, &[class, pointee]) => {
+                let (pointee, stride) = (Some(self.ty(pointee)?), self.stride_of(id)?);
+                self.checked_type(TypeKind::Pointer { class: StorageClass(class), pointee, stride })?
+            }
+            (Code::TypeVector, &[component, count]) => {
+                self.checked_type(TypeKind::Vector { component: self.ty(component)?, count })?
+            }
+            (Code::TypeFunction, _) => {
                 fixed::<2>(instruction)?;
                 instruction.operand_words()[1..].iter().try_for_each(|&part| self.ty(part).map(drop))?;
                 self.index.slots.get_mut(id).entity = Entity::FunctionType;
                 return Ok(());
             }
-            Code::TypeStruct => self.struct_type(id, &instruction.operand_words()[1..])?,
-            _ => {
-                let kind = self.type_kind(id, instruction)?;
-                self.module.check_type(kind)?;
-                self.module.intern_type(kind)
-            }
+            (Code::TypeStruct, members) => self.struct_type(id, members)?,
+            _ => self.other_type(id, instruction)?,
         };
         if self.module.type_depth(ty) > MAX_TYPE_DEPTH {
             return Err(Error::limit(format!("types nest deeper than the limit of {MAX_TYPE_DEPTH}")));
@@ -31,6 +35,18 @@ impl<'a> Lifter<'a> {
         self.module.types[ty].offset = instruction.offset() as u32;
         self.bind(id, Operand::Type(ty), Type::VOID);
         Ok(())
+    }
+
+    #[inline(always)]
+    fn checked_type(&mut self, kind: TypeKind) -> Result<Type, Error> {
+        self.module.check_type(kind)?;
+        Ok(self.module.find_or_add_type(kind))
+    }
+
+    #[inline(never)]
+    fn other_type(&mut self, id: u32, instruction: RawInstruction<'_>) -> Result<Type, Error> {
+        let kind = self.type_kind(id, instruction)?;
+        self.checked_type(kind)
     }
 
     /// Makes the pointer type now, and its struct if that is not declared yet.
@@ -53,6 +69,7 @@ impl<'a> Lifter<'a> {
         Some(self.index.slots.get(id).offset).filter(|&offset| offset != 0).map(|offset| self.at(offset))
     }
 
+    #[inline(never)]
     fn struct_type(&mut self, id: u32, member_ids: &[u32]) -> Result<Type, Error> {
         let mut members = Vec::with_capacity(member_ids.len());
         for &member in member_ids {
@@ -80,7 +97,6 @@ impl<'a> Lifter<'a> {
             (Code::TypeFloat, &[bits, encoding]) => {
                 TypeKind::Float { bits: width(bits), encoding: Some(FPEncoding(encoding)) }
             }
-            (Code::TypeVector, &[component, count]) => TypeKind::Vector { component: self.ty(component)?, count },
             (Code::TypeMatrix, &[column, count]) => TypeKind::Matrix { column: self.ty(column)?, count },
             (Code::TypeArray, &[element, length]) => TypeKind::Array {
                 element: self.ty(element)?,
@@ -90,11 +106,6 @@ impl<'a> Lifter<'a> {
             (Code::TypeRuntimeArray, &[element]) => {
                 TypeKind::Array { element: self.ty(element)?, length: None, stride: self.stride_of(id)? }
             }
-            (Code::TypePointer, &[class, pointee]) => TypeKind::Pointer {
-                class: StorageClass(class),
-                pointee: Some(self.ty(pointee)?),
-                stride: self.stride_of(id)?,
-            },
             (Code::TypeUntypedPointerKHR, &[class]) => {
                 TypeKind::Pointer { class: StorageClass(class), pointee: None, stride: self.stride_of(id)? }
             }

@@ -3,7 +3,8 @@
 //! Nothing here is an error: what is not plainly right takes the general way, which has the rules and the messages. A
 //! debug build checks each instruction that passes here against those rules too.
 
-use spirula_grammar::{Code, ExtSet, GlslStd450, StorageClass};
+use spirula_binary::RawInstruction;
+use spirula_grammar::{Code, ExtSet, GlslStd450, OperandKind, StorageClass};
 
 use super::function::FunctionLifter;
 use super::index::{Entity, Slot};
@@ -21,7 +22,8 @@ pub(super) struct Staged {
 
 impl FunctionLifter<'_, '_> {
     #[inline(always)]
-    pub(super) fn stage_usual(&mut self, code: Code, words: &[u32]) -> Option<Staged> {
+    pub(super) fn stage_usual(&mut self, instruction: RawInstruction<'_>) -> Option<Staged> {
+        let (code, words) = (instruction.code(), instruction.operand_words());
         let (mut op, &[first, id, ref rest @ ..]) = (Op::Core(code), words) else { return None };
         if code == Code::Store {
             return rest.is_empty().then(|| self.store(first, id))?;
@@ -30,7 +32,7 @@ impl FunctionLifter<'_, '_> {
         let mut operands = rest.len();
         match (code, rest) {
             (Code::Load, &[pointer]) => self.load(ty, pointer),
-            (Code::CompositeExtract, &[whole, index]) => self.extract(ty, whole, index),
+            (Code::CompositeExtract, &[whole, ref path @ ..]) => self.extract(ty, whole, path),
             (Code::AccessChain, &[base, ref indices @ ..]) => self.access_chain(ty, base, indices),
             (Code::CompositeConstruct, parts) => self.construct(ty, parts),
             (Code::VectorShuffle, &[a, b, ref lanes @ ..]) => self.shuffle(ty, [a, b], lanes),
@@ -42,7 +44,7 @@ impl FunctionLifter<'_, '_> {
                 (op, operands) = (GlslStd450(number).into(), arguments.len());
                 self.lane_by_lane(op, ty, arguments)
             }
-            _ => self.lane_by_lane(op, ty, rest),
+            _ => self.lane_by_lane(op, ty, rest).or_else(|| self.plain(instruction.words(), ty)),
         }?;
         Some(Staged { op, ty, id, operands })
     }
@@ -88,15 +90,18 @@ impl FunctionLifter<'_, '_> {
     }
 
     #[inline(always)]
-    fn extract(&mut self, ty: Type, whole: u32, index: u32) -> Option<()> {
-        let whole = self.stage(whole)?.1;
-        self.body.stage(Operand::Literal(index));
-        match self.lifter.module.kind(whole) {
-            TypeKind::Vector { component: part, count } | TypeKind::Matrix { column: part, count } => {
-                holds(part == ty && index < count)
-            }
-            _ => None,
+    fn extract(&mut self, ty: Type, whole: u32, path: &[u32]) -> Option<()> {
+        let mut whole = self.stage(whole)?.1;
+        for &index in path {
+            self.body.stage(Operand::Literal(index));
+            whole = match self.lifter.module.kind(whole) {
+                TypeKind::Vector { component: part, count } | TypeKind::Matrix { column: part, count } => {
+                    (index < count).then_some(part)
+                }
+                _ => self.lifter.module.members(whole).get(index as usize).map(|member| member.ty),
+            }?;
         }
+        holds(whole == ty && !path.is_empty())
     }
 
     #[inline(always)]
@@ -150,6 +155,21 @@ impl FunctionLifter<'_, '_> {
     fn scale(&mut self, ty: Type, vector: u32, scalar: u32) -> Option<()> {
         let (summary, given) = (self.lifter.module.summary(ty), (self.stage(vector)?.1, self.stage(scalar)?.1));
         holds(summary.kind == ScalarKind::Float && summary.lanes > 1 && given == (ty, summary.component))
+    }
+
+    /// Any other computation whose operands are single values and numbers, by the general rules of typing.
+    #[inline(never)]
+    fn plain(&mut self, words: &[u32], ty: Type) -> Option<()> {
+        let instruction = RawInstruction::parse(words, 0).ok()?;
+        let code = instruction.code();
+        holds((Code::VectorExtractDynamic..=Code::FwidthCoarse).contains(&code) && code.has_result_type())?;
+        for (kind, word) in instruction.plain_operands(2).filter(|_| ty != Type::VOID)? {
+            match kind {
+                OperandKind::LiteralInteger => self.body.stage(Operand::Literal(word)),
+                _ => holds(self.stage(word)?.1 != Type::VOID)?,
+            }
+        }
+        self.view().check_types(code.into(), ty, self.body.last_staged(words.len() - 3)).ok()
     }
 
     /// Arithmetic whose operands all have the result's type.

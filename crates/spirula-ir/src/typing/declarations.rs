@@ -4,8 +4,14 @@ use spirula_grammar::{Class, Code, StorageClass};
 
 use crate::{Body, ConstantKind, Error, GlobalData, Module, Operand, Type, TypeKind, View};
 
+#[inline(always)]
 fn require(holds: bool, rule: &str) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::invalid(rule)) }
+    if holds { Ok(()) } else { Err(broken(rule)) }
+}
+
+#[cold]
+fn broken(rule: &str) -> Error {
+    Error::invalid(rule)
 }
 
 /// Whether the operation is pure, and works on numbers and composites.
@@ -19,6 +25,7 @@ fn is_constant_operation(code: Code) -> bool {
 
 impl Module {
     /// Checks that a type of this kind can exist. For a struct's members, see [`Self::check_storable`].
+    #[inline(always)]
     pub fn check_type(&self, kind: TypeKind) -> Result<(), Error> {
         let is_integer = |operand: &Operand| {
             operand
@@ -97,6 +104,7 @@ impl Module {
     }
 
     /// Checks that an array's element or a struct's member can have this type.
+    #[inline]
     pub fn check_storable(&self, ty: Type) -> Result<(), Error> {
         require(ty != Type::VOID, "wrong type: nothing can hold void")?;
         require(self.type_depth(ty) != 0, "a struct is used before its declaration")
@@ -143,6 +151,7 @@ impl Module {
     }
 
     /// Checks a global's type and initializer.
+    #[inline]
     pub fn check_global(&self, global: &GlobalData) -> Result<(), Error> {
         let class = self.storage_class(global.ty);
         let is_global =

@@ -33,12 +33,18 @@ impl View<'_> {
         if has_value == (result == Type::VOID) && code != Code::FunctionCall && !is_extended(code) {
             return Err(check.wrong_result(if has_value { "a value" } else { "void" }));
         }
+        self.check_types(op, result, operands)
+    }
+
+    /// The rules of each operation, once it is known to have a result where it should, and the right kind of operands.
+    pub(crate) fn check_types(self, op: Op, result: Type, operands: &[Operand]) -> Result<(), Error> {
+        let check = Check { view: self, module: self.module, op, result, operands };
         if let Some(signature) = signatures::of(op) {
             return check.signature(signature);
         }
         match op {
             Op::Std(op) => check.std_with_two_results(op.get()),
-            _ => check.memory().or_else(|| check.composite()).or_else(|| check.image()).unwrap_or(Ok(())),
+            _ => check.composite().or_else(|| check.memory()).or_else(|| check.image()).unwrap_or(Ok(())),
         }
     }
 

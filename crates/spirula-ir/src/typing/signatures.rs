@@ -63,9 +63,10 @@ pub(super) enum Rule {
 /// Rules past the last operand are for optional ones.
 pub(super) type Signature = (Rule, &'static [Rule]);
 
-#[inline]
+#[inline(always)]
 pub(super) fn of(op: Op) -> Option<Signature> {
     match op {
+        Op::Core(code) if code < C::EmitVertex => arithmetic(code),
         Op::Core(code) => arithmetic(code).or_else(|| collective(code)).or_else(|| staged(code)),
         Op::Std(op) => standard(op.get()),
         _ => None,

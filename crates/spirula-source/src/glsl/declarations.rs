@@ -84,8 +84,8 @@ impl Printer<'_> {
         file.put(if is_vulkan_model { "#pragma use_vulkan_memory_model\n" } else { "" });
         file.put(if self.profile.is_es() { "\nprecision highp float;\nprecision highp int;\n" } else { "" });
         let mut previous = None;
-        for (section, _, range) in pieces.into_iter().filter(|piece| !piece.2.is_empty()) {
-            let has_braces = text[range.clone()].contains(&b'{');
+        for (section, _, range) in pieces {
+            let has_braces = memchr::memchr(b'{', &text[range.clone()]).is_some();
             if previous != Some((section, false)) || has_braces {
                 file.separate();
             }
@@ -100,7 +100,9 @@ impl Printer<'_> {
     fn piece(&mut self, pieces: &mut Vec<Piece>, section: Section, rank: u32, write: impl FnOnce(&mut Self)) {
         let start = self.state.out.bytes.len();
         write(self);
-        pieces.push((section, rank, start..self.state.out.bytes.len()));
+        if self.state.out.bytes.len() > start {
+            pieces.push((section, rank, start..self.state.out.bytes.len()));
+        }
     }
 
     fn declare_pending(&mut self, pieces: &mut Vec<Piece>, ranks: &mut Ranks) {
@@ -345,22 +347,24 @@ impl Printer<'_> {
     }
 
     /// Writes `layout(…) `, or nothing if no item is left.
+    #[inline(always)]
     pub(super) fn layout<'w>(&mut self, items: impl IntoIterator<Item = Qualifier<'w>>) {
-        let mut separator = "layout(";
+        let mut is_open = false;
         for item in items {
             let (word, number) = match item {
                 Qualifier::Word(word) if !word.is_empty() => (word, None),
                 Qualifier::Number(word, Some(number)) => (word, Some(number)),
                 _ => continue,
             };
-            self.put(std::mem::replace(&mut separator, ", "));
+            self.state.out.put_start(if is_open { b",       " } else { b"layout( " }, if is_open { 2 } else { 7 });
+            is_open = true;
             self.put(word);
             if let Some(number) = number {
                 self.put(" = ");
                 self.state.out.number(number);
             }
         }
-        self.put(if separator == ", " { ") " } else { "" });
+        self.put(if is_open { ") " } else { "" });
     }
 }
 

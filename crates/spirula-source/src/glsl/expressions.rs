@@ -1,7 +1,7 @@
 //! Expressions, with only the parentheses that they need.
 
 use spirula_grammar::{Class, Code as C};
-use spirula_ir::{Flags, Op, Operand, Type, TypeKind};
+use spirula_ir::{Flags, Op, Operand, ScalarKind, Type, TypeKind};
 
 use super::Printer;
 use super::cooperative::is_matrix;
@@ -12,11 +12,33 @@ use crate::print::prelude::*;
 use crate::print::{Base, Expressions, INT, Node, Precedence, Shape, required_sign};
 
 impl<'a> Expressions<'a> for Printer<'a> {
+    #[inline(always)]
     fn operation(&mut self, node: Node<'_>, context: Precedence) {
+        match node.op.code() {
+            C::Load => self.load(node, context),
+            C::CompositeExtract if self.extract_lane(node.operands) => {}
+            _ => self.computation(node, context),
+        }
+    }
+
+    /// The sign with which an operation reads its integers. ESSL 1.00 has only one.
+    #[inline]
+    fn sign_for(&mut self, op: Op) -> Option<bool> {
+        let sign = required_sign(op);
+        if sign == Some(false) && self.profile.is_legacy() {
+            self.warn("essl100 has no unsigned integers, so they are compared, divided and converted as signed ones");
+            return Some(true);
+        }
+        sign
+    }
+}
+
+impl<'a> Printer<'a> {
+    #[inline(never)]
+    fn computation(&mut self, node: Node<'_>, context: Precedence) {
         let Node { op, ty, operands, .. } = node;
         self.require_operation(node);
         match op.code() {
-            C::Load => self.load(node, context),
             C::CompositeExtract => {
                 self.value(operands[0], Precedence::Postfix);
                 self.parts(self.type_of(operands[0]), &operands[1..]);
@@ -62,22 +84,16 @@ impl<'a> Expressions<'a> for Printer<'a> {
         }
     }
 
-    /// The sign with which an operation reads its integers. ESSL 1.00 has only one.
-    #[inline]
-    fn sign_for(&mut self, op: Op) -> Option<bool> {
-        let sign = required_sign(op);
-        if sign == Some(false) && self.profile.is_legacy() {
-            self.warn("essl100 has no unsigned integers, so they are compared, divided and converted as signed ones");
-            return Some(true);
-        }
-        sign
-    }
-}
-
-impl<'a> Printer<'a> {
     /// The sign in which an operator works on integers.
-    #[inline]
+    #[inline(always)]
     pub(super) fn working_sign(&mut self, node: Node<'_>) -> Option<bool> {
+        if self.module.summary(node.ty).kind == ScalarKind::Float {
+            return None;
+        }
+        self.integer_sign(node)
+    }
+
+    fn integer_sign(&mut self, node: Node<'_>) -> Option<bool> {
         let first_variable =
             || node.operands.iter().find(|operand| operand.constant().is_none()).or(node.operands.first());
         let own = self.shape(node.ty).sign().or_else(|| self.shape_of(*first_variable()?).sign())?;
@@ -97,9 +113,8 @@ impl<'a> Printer<'a> {
                 let (left, right) = precedence.sides();
                 this.group(precedence < context, |this| {
                     this.value_signed(operands[0], sign, left);
-                    this.state.out.char(' ');
-                    this.put(symbol);
-                    this.state.out.char(' ');
+                    let (first, second) = (symbol.as_bytes()[0], symbol.as_bytes().get(1).copied().unwrap_or(b' '));
+                    this.state.out.put_start(&[b' ', first, second, b' '], symbol.len() + 2);
                     this.right_operand(operands[1], precedence, sign, right);
                 });
             }

@@ -113,7 +113,11 @@ impl Printer<'_> {
     fn map_variable(&mut self, global: Global, class: StorageClass, name: Name) {
         let Some(location) = bindings::location(self.module, global) else { return };
         let is_color = self.is_legacy_color(global);
-        let name = self.spelled(|this| if is_color { this.legacy_color(global) } else { this.name(name) });
+        let name = if is_color {
+            self.spelled(|this| this.legacy_color(global))
+        } else {
+            self.state.symbols.names.spelling(name)
+        };
         let mut variable = Variable::new(name, location);
         variable.declared = is_color || self.has_location(class);
         let map = &mut self.state.bindings;

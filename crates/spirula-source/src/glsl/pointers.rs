@@ -58,6 +58,11 @@ impl<'a> Printer<'a> {
 
     /// As [`place`](Self::place), saying for a combined sampler whether it compares, if that matters.
     pub(super) fn place_of_handle(&mut self, pointer: Operand, compared: Option<bool>) {
+        if let Operand::Local(local) = pointer
+            && self.body[local].op.code() == Code::Variable
+        {
+            return self.name(self.plan.name(local));
+        }
         match self.chain(pointer) {
             Some((base, indices, flags)) => self.path(base, indices, flags, compared),
             None => self.whole(pointer, compared),
@@ -127,7 +132,8 @@ impl<'a> Printer<'a> {
             }
         }
         self.place(pointer);
-        self.part(ty, index);
+        self.put(".");
+        self.member_name(ty, member, None);
     }
 
     fn whole(&mut self, pointer: Operand, compared: Option<bool>) {
@@ -190,7 +196,22 @@ impl<'a> Printer<'a> {
     }
 
     /// Writes the suffix that selects a part of `ty`.
+    #[inline]
     pub(super) fn part(&mut self, ty: Type, index: Operand) {
+        match (self.module.kind(ty), self.module.number(index)) {
+            (TypeKind::Struct(_), Some(member)) => {
+                self.put(".");
+                self.member_name(ty, member as usize, None);
+            }
+            (TypeKind::Vector { count: count @ ..=4, .. }, Some(lane)) => {
+                self.put(".");
+                self.lane(lane.min(count - 1));
+            }
+            _ => self.element(ty, index),
+        }
+    }
+
+    fn element(&mut self, ty: Type, index: Operand) {
         // GLSL rejects a constant index out of bounds, where SPIR-V leaves the access undefined.
         let last = self.module.part_count(ty).unwrap_or(1 << 31).saturating_sub(1);
         let number = index
@@ -199,11 +220,6 @@ impl<'a> Printer<'a> {
             .or_else(|| self.module.scalar_bits(index))
             .map(|it| it.min(last.into()) as usize);
         match (self.module.kind(ty), number) {
-            (TypeKind::Struct(_), Some(member)) => {
-                self.put(".");
-                self.member_name(ty, member, None);
-            }
-            (TypeKind::Vector { count: ..=4, .. }, Some(lane)) => self.put([".x", ".y", ".z", ".w"][lane]),
             // glslang checks a constant index against the default length, or against one, but not a specialized index.
             (TypeKind::Array { length: Some(length), .. }, Some(number))
                 if self.module.default_bits(length).is_none_or(|count| count <= number as u64) && number > 0 =>
@@ -294,28 +310,32 @@ impl<'a> Printer<'a> {
             .is_some_and(|from| self.view().made_by(from[0], Code::SampledImage).is_none())
     }
 
-    /// The shape that GLSL gives the value behind a pointer, which for a built-in may differ from the module's.
-    #[inline]
-    pub(super) fn stored_shape(&self, pointer: Operand, value: Type) -> Shape {
-        let shape = self.shape(value);
-        let is_interface = || {
-            matches!(self.module.storage_class(self.type_of(pointer)), Some(StorageClass::Input | StorageClass::Output))
-        };
-        if shape.sign().is_none() || !is_interface() {
-            return shape;
-        }
-        match self.built_in_sign(pointer) {
+    /// The shape that GLSL gives the value behind a pointer, if that differs from the module's, as a built-in's may.
+    #[inline(always)]
+    pub(super) fn other_shape(&self, pointer: Operand, value: Type) -> Option<Shape> {
+        self.module.sign(value)?;
+        let class = self.module.storage_class(self.type_of(pointer))?;
+        matches!(class, StorageClass::Input | StorageClass::Output).then(|| self.interface_shape(pointer, value))?
+    }
+
+    fn interface_shape(&self, pointer: Operand, value: Type) -> Option<Shape> {
+        let shape = Some(self.shape(value)).filter(|it| it.sign().is_some())?;
+        let stored = match self.built_in_sign(pointer) {
             // Attributes are always floats there.
             None if self.profile.is_legacy() => Shape { base: Base::Float, ..shape },
             sign => shape.signed(sign),
-        }
+        };
+        (stored != shape).then_some(stored)
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn load(&mut self, node: Node<'_>, context: Precedence) {
         let pointer = node.operands[0];
         self.note_access(pointer, node.operands.get(1));
-        self.convert(self.stored_shape(pointer, node.ty), self.shape(node.ty), context, |this, _| this.place(pointer));
+        match self.other_shape(pointer, node.ty) {
+            Some(stored) => self.convert(stored, self.shape(node.ty), context, |this, _| this.place(pointer)),
+            None => self.place(pointer),
+        }
     }
 
     /// Passes what an access says about itself on to its variable.

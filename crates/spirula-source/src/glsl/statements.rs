@@ -44,8 +44,7 @@ impl<'a> Statements<'a> for Printer<'a> {
             );
         }
         self.place(pointer);
-        let stored = self.stored_shape(pointer, self.type_of(value));
-        if stored != self.shape_of(value) {
+        if let Some(stored) = self.other_shape(pointer, self.type_of(value)) {
             self.put(" = ");
             return self.value_as(value, stored, Precedence::Lowest);
         }

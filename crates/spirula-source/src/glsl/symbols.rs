@@ -12,8 +12,8 @@ use super::slots::Declaration;
 use super::uniforms::is_loose;
 use super::{GlslOptions, Printer, State, linking, reserved};
 use crate::names::{Name, Names, Space};
-use crate::print::Shape;
 use crate::print::prelude::*;
+use crate::print::{Shape, made};
 
 /// Something that has to be declared.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -103,10 +103,6 @@ pub(super) struct Symbols {
     pub(super) pending: Vec<Needed>,
 }
 
-fn made(letter: u8, number: usize) -> Name {
-    Name::Made(Some(letter), number as u32)
-}
-
 fn is_built_in_block(module: &Module, ty: Type) -> bool {
     module.members(ty).first().is_some_and(|member| module.built_in(member.decorations).is_some())
 }
@@ -118,9 +114,9 @@ impl Symbols {
             names: Names::new(Space::Module, reserved::is_reserved),
             members: Names::new(Space::Members, reserved::is_keyword),
             member_names: Vec::with_capacity(32),
-            types: Vec::new(),
+            types: Vec::with_capacity(module.type_count()),
             globals: vec![GlobalSymbol::default(); module.globals.len()],
-            constants: Vec::new(),
+            constants: Vec::with_capacity(module.constants.len()),
             functions: vec![Name::Unassigned; module.functions.len()],
             specialized: FxHashMap::default(),
             built_ins: Vec::new(),
@@ -172,7 +168,13 @@ impl Symbols {
                 symbols.constants[constant.index()].0 = symbols.names.claim(module.string(data.name), Name::Unassigned);
             }
         }
-        module.all_types().for_each(|ty| symbols.name_type(module, ty));
+        for ty in module.all_types() {
+            if let TypeKind::Struct(_) | TypeKind::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } =
+                module.kind(ty)
+            {
+                symbols.name_type(module, ty);
+            }
+        }
         symbols
     }
 

@@ -20,6 +20,10 @@ pub(super) enum Sampling {
 impl<'a> Types<'a> for Printer<'a> {
     #[inline]
     fn shape_name(&mut self, shape: Shape) {
+        if let Shape { base: Base::Float, bits: 32, lanes: lanes @ 1..=4 } = shape {
+            static NAMES: [[u8; 8]; 4] = [*b"float   ", *b"vec2    ", *b"vec3    ", *b"vec4    "];
+            return self.state.out.put_start(&NAMES[lanes as usize - 1], 4 + usize::from(lanes == 1));
+        }
         let (scalar, prefix) = self.component_names(shape);
         if shape.lanes == 1 {
             return self.put(scalar);
@@ -41,10 +45,13 @@ impl<'a> Types<'a> for Printer<'a> {
 
 impl Printer<'_> {
     /// Asks for what the components of a shape need, and returns their name and their prefix in a vector's.
-    #[inline]
+    #[inline(always)]
     pub(super) fn component_names(&mut self, shape: Shape) -> (&'static str, &'static str) {
+        if (shape.base, shape.bits) == (Base::Float, 32) { ("float", "") } else { self.other_component_names(shape) }
+    }
+
+    fn other_component_names(&mut self, shape: Shape) -> (&'static str, &'static str) {
         let (scalar, prefix, extension) = match (shape.base, shape.bits) {
-            (Base::Float, 32) => return ("float", ""),
             (Base::Int, 32) => return ("int", "i"),
             (Base::Uint, 32) => ("uint", "u", f::UNSIGNED),
             (Base::Bool, _) => return ("bool", "b"),
@@ -111,7 +118,15 @@ impl Printer<'_> {
     }
 
     /// The part of a declaration that stands before the name.
+    #[inline]
     pub(super) fn element_name(&mut self, ty: Type) {
+        match self.shape(ty) {
+            OTHER => self.other_element_name(ty),
+            shape => self.shape_name(shape),
+        }
+    }
+
+    fn other_element_name(&mut self, ty: Type) {
         let ty = self.module.innermost_element(ty);
         let shape = self.shape(ty);
         match self.module.kind(ty) {

@@ -27,7 +27,7 @@ use spirula_ir::{Body, Effects, Error, Func, Local, Module, Op, OpSet, Operand, 
 use crate::names::{Name, Names};
 use survey::{Root, Summary};
 
-/// What the planner has to know of a language.
+/// What the planner has to know of a language. It is not asked about loads, stores, swizzles and plain arithmetic.
 pub(crate) trait Dialect {
     /// Whether it has `?:`, which evaluates only one side.
     const HAS_CONDITIONAL_OPERATOR: bool = true;
@@ -135,6 +135,8 @@ bitflags::bitflags! {
         const OUTLIVES_LOOP = 128;
         /// An exit passes it on, so it gets a variable there.
         const PASSED = 256;
+        /// It is a variable or parameter that something writes to. Only noted in a function that is called.
+        const WRITTEN = 512;
     }
 }
 
@@ -147,14 +149,14 @@ struct Info {
     marks: Marks,
     /// How deep it stands in the expression that it is folded into.
     depth: u16,
-    /// How many loops are around it.
+    /// How many loops are around it, unless it is a variable, which outlasts them all.
     loop_depth: u16,
     /// For a pointer or a load, the memory concerned.
     root: Root,
     uses: u32,
     /// The last position at which it is evaluated or read.
     last: u32,
-    /// For a variable: while placing, the position of its first use; then, the statement that declares it.
+    /// For a variable: the statement that declares it.
     first: u32,
 }
 
@@ -171,6 +173,9 @@ pub(crate) struct Plan {
     structure: Structure,
     spare_order: Vec<Local>,
     next_writes: placement::NextWrites,
+    ends: placement::Ends,
+    /// The positions of the instructions that are neither folded nor dropped, the last first.
+    standing: Vec<u32>,
 }
 
 thread_local!(static SPARE: Spare<Box<Plan>> = const { Spare::new(None) });
@@ -218,12 +223,9 @@ impl Plan {
         body: &mut Body,
         names: &mut Names,
     ) -> Result<(), Error> {
-        // With neither constructs nor calls, several steps have nothing to do.
-        const BRANCHES: OpSet = OpSet::of(&[Op::If, Op::Switch, Op::Loop, Op::Core(Code::FunctionCall)]);
-        let is_straight = !body.ops().may_meet(&BRANCHES);
-        self.survey(module, function, body, !is_straight);
-        if !is_straight {
-            self.reshape::<D>(module, body);
+        self.survey(module, function, body);
+        self.reshape::<D>(module, body);
+        if body.ops().may_meet(&const { OpSet::of(&[Op::If, Op::Switch, Op::Loop]) }) {
             self.structure.compute(body);
         }
         self.place::<D>(View { module, body })?;

@@ -6,10 +6,11 @@
 use smallvec::SmallVec;
 use spirula_grammar::Code;
 use spirula_ir::limits::MAX_TYPE_DEPTH;
-use spirula_ir::{Effects, Error, Exit, Flags, Local, Op, Operand, Symbol, Type, View};
+use spirula_ir::spare::renew;
+use spirula_ir::{Body, Effects, Error, Exit, Flags, Local, Module, Op, OpSet, Operand, Symbol, Type, View};
 
 use super::survey::Root;
-use super::{Dialect, Home, Marks, Plan, is_reference};
+use super::{Dialect, Home, Info, Marks, Plan, is_reference};
 use crate::names::is_meaningful;
 
 /// How deep expressions nest. This keeps lines readable and the printer's recursion short.
@@ -82,145 +83,179 @@ struct Use {
     depth: u16,
 }
 
-/// The positions at which the loops around the current instruction end, outermost first.
-type LoopEnds = [u32];
+/// Where the constructs around the current instruction end, outermost first.
+#[derive(Default)]
+pub(super) struct Ends {
+    loops: Vec<u32>,
+    regions: Vec<u32>,
+}
+
+/// Stands for any language, where an operation [is plain](is_plain) in all.
+struct Plain;
+
+impl Dialect for Plain {
+    fn needs_statement(_: Op) -> bool {
+        false
+    }
+
+    fn repeats(_: Op, _: usize) -> bool {
+        false
+    }
+}
+
+/// Whether it is one of the common operations that no [`Dialect`] has anything to say about.
+#[inline(always)]
+fn is_plain(op: Op) -> bool {
+    static PLAIN: OpSet = OpSet::codes(&[Code::Load, Code::Store, Code::AccessChain])
+        .with_range(Code::VectorShuffle, Code::CompositeExtract)
+        .with_range(Code::ConvertFToU, Code::Dot)
+        .with_range(Code::LogicalNot, Code::BitCount);
+    PLAIN.has_common(op.code())
+}
 
 impl Plan {
     pub(super) fn place<D: Dialect>(&mut self, view: View<'_>) -> Result<(), Error> {
         let body = view.body;
-        self.infos.iter_mut().for_each(|info| (info.uses, info.last) = (0, 0));
         self.next_writes.reset(body.local_count(), view.module.globals.len());
-        let mut loops = Vec::new();
+        self.ends.loops.clear();
+        self.ends.regions.clear();
+        renew(&mut self.standing, body.order.len());
         self.has_loop_parameters = false;
         for (position, &local) in body.order.iter().enumerate().rev() {
-            let (op, here) = (body[local].op, Use { position: position as u32, marks: Marks::empty(), depth: 0 });
-            match op {
-                Op::Core(Code::Variable) | Op::Result | Op::Param => {
-                    let is_used = self.infos[local.index()].uses > 0;
-                    self.info(local).home = if is_used { Home::Variable(local) } else { Home::Unused };
-                    body.operands(local)
-                        .iter()
-                        .for_each(|&initializer| self.note_use(view, initializer, here, here, &loops));
-                    continue;
-                }
-                Op::Core(_) | Op::Std(_) => {
-                    if self.info(local).depth > MAX_REFERENCE_DEPTH {
-                        let message =
-                            format!("a pointer or handle takes more than {MAX_REFERENCE_DEPTH} steps to compute");
-                        return Err(Error::limit(message).at(body.notes(local).offset));
-                    }
-                    self.place_operation::<D>(view, local, here, &loops);
-                    continue;
-                }
-                Op::End if body[body.order[self.structure.construct(position)]].op == Op::Loop => {
-                    loops.push(here.position)
-                }
-                Op::Exit(exit, _) => self.place_exit(view, local, exit, here, &loops),
-                Op::Loop | Op::Case | Op::Default => {
-                    if op == Op::Loop {
-                        loops.pop();
-                    }
-                    for (&receiver, &value) in body.receivers(position).iter().zip(body.initial_values(local)) {
-                        // A back edge assigns to a loop's parameter even if nothing reads it.
-                        if op == Op::Loop {
-                            self.info(receiver).home = Home::Variable(receiver);
-                            self.has_loop_parameters = true;
-                        }
-                        if self.home(receiver) != Home::Unused {
-                            self.note_use(view, value, here, here, &loops);
-                        }
-                    }
-                }
-                _ => body.operands(local).iter().for_each(|&operand| self.note_use(view, operand, here, here, &loops)),
+            let op = body[local].op;
+            if is_plain(op) {
+                debug_assert!(!D::needs_statement(op) && (0..4).all(|operand| !D::repeats(op, operand)));
+                self.place_operation::<Plain>(view, local, position as u32)?;
+            } else {
+                self.place_other::<D>(view, local, position)?;
             }
-            self.next_writes.control = here.position;
         }
         Ok(())
     }
 
-    fn place_exit(&mut self, view: View<'_>, local: Local, exit: Exit, here: Use, loops: &LoopEnds) {
+    #[inline(never)]
+    fn place_other<D: Dialect>(&mut self, view: View<'_>, local: Local, position: usize) -> Result<(), Error> {
+        let (body, here) = (view.body, Use { position: position as u32, marks: Marks::empty(), depth: 0 });
+        let op = body[local].op;
+        match op {
+            Op::Core(Code::Variable) | Op::Result | Op::Param => {
+                if self.info(local).uses > 0 {
+                    self.info(local).home = Home::Variable(local);
+                    self.standing.push(here.position);
+                }
+                body.operands(local).iter().for_each(|&initializer| self.note_use(initializer, here));
+                return Ok(());
+            }
+            Op::Core(_) | Op::Std(_) => return self.place_operation::<D>(view, local, here.position),
+            Op::End if body[body.order[self.structure.construct(position)]].op == Op::Loop => {
+                self.ends.loops.push(here.position)
+            }
+            Op::Exit(exit, _) => self.place_exit(view, local, exit, here),
+            Op::Loop | Op::Case | Op::Default => {
+                if op == Op::Loop {
+                    self.ends.loops.pop();
+                }
+                for (&receiver, &value) in body.receivers(position).iter().zip(body.initial_values(local)) {
+                    // A back edge assigns to a loop's parameter even if nothing reads it.
+                    if op == Op::Loop {
+                        self.info(receiver).home = Home::Variable(receiver);
+                        self.has_loop_parameters = true;
+                    }
+                    if self.home(receiver) != Home::Unused {
+                        self.note_use(value, here);
+                    }
+                }
+            }
+            _ => body.operands(local).iter().for_each(|&operand| self.note_use(operand, here)),
+        }
+        if op.opens_construct() || op.separates_regions() {
+            self.ends.regions.pop();
+        }
+        if op.separates_regions() || op == Op::End {
+            self.ends.regions.push(here.position);
+        }
+        self.next_writes.control = here.position;
+        self.standing.push(here.position);
+        Ok(())
+    }
+
+    fn place_exit(&mut self, view: View<'_>, local: Local, exit: Exit, here: Use) {
         let Some(parts) = view.body.as_exit(local) else { return };
         let mut passing = Use { marks: Marks::PASSED, ..here };
         if let Some((condition, _)) = parts.condition {
-            self.note_use(view, condition, here, here, loops);
+            self.note_use(condition, here);
             passing.marks |= Marks::CONDITIONAL;
         }
         let receivers = view.body.receivers(self.structure.destination(here.position as usize, exit));
         for (&receiver, &argument) in receivers.iter().zip(parts.arguments) {
             if exit == Exit::Repeat || self.home(receiver) != Home::Unused {
-                self.note_use(view, argument, passing, here, loops);
+                self.note_use(argument, passing);
             }
-        }
-    }
-
-    #[inline]
-    fn place_operation<D: Dialect>(&mut self, view: View<'_>, local: Local, here: Use, loops: &LoopEnds) {
-        let (inst, info) = (view.body[local], self.infos[local.index()]);
-        let must_run = info.effects.intersects(Effects::WRITES | Effects::TERMINATES);
-        if info.uses == 0 && !must_run {
-            return;
-        }
-        let is_single =
-            info.uses == 1 && !info.marks.contains(Marks::REPEATED) && info.last <= self.next_writes.control;
-        let home = match info.uses {
-            0 if !D::needs_statement(inst.op) => Home::Discarded,
-            1.. if self.can_fold::<D>(view, local, is_single) => Home::Inline,
-            _ => Home::Variable(local),
-        };
-        self.info(local).home = home;
-        self.info(local).marks.set(Marks::SINGLE, is_single);
-
-        let mut evaluated = here;
-        if home == Home::Inline {
-            // Nothing is accessed between a folded write and its use, so its operands need only last until here.
-            evaluated.position = if must_run { here.position } else { info.last };
-            evaluated.marks = info.marks & (Marks::REPEATED | Marks::CONDITIONAL);
-            evaluated.marks.set(Marks::REPEATED, info.uses > 1 || info.marks.contains(Marks::REPEATED));
-            evaluated.depth = info.depth + 1;
-        }
-        let operands = view.body.operands(local);
-        let short_circuits = matches!(inst.op.code(), Code::Select | Code::LogicalAnd | Code::LogicalOr)
-            && view.type_of(operands[0]) == Type::BOOL;
-        for (index, &operand) in operands.iter().enumerate() {
-            if operand.local().is_none() {
-                continue;
-            }
-            let mut usage = evaluated;
-            usage.marks |= if short_circuits && index > 0 { Marks::CONDITIONAL } else { Marks::empty() };
-            usage.marks |= if D::repeats(inst.op, index) { Marks::REPEATED } else { Marks::empty() };
-            self.note_use(view, operand, usage, here, loops);
-        }
-        if !info.effects.is_empty() {
-            self.record_effects(view, local, here.position);
         }
     }
 
     #[inline(always)]
-    fn note_use(&mut self, view: View<'_>, operand: Operand, usage: Use, user: Use, loops: &LoopEnds) {
-        let Some(local) = operand.local() else { return };
+    fn place_operation<D: Dialect>(&mut self, view: View<'_>, local: Local, position: u32) -> Result<(), Error> {
+        let (inst, notes, info) = (&view.body[local], view.body.notes(local), &self.infos[local.index()]);
+        let &Info { effects, uses, marks, last, depth, .. } = info;
+        let must_run = effects.intersects(Effects::WRITES | Effects::TERMINATES);
+        let is_single = (uses == 1) & !marks.contains(Marks::REPEATED) & (last <= self.next_writes.control);
+        // Most are arithmetic or a load, with one use, and one test says so.
+        let is_pure = effects.is_empty() | (inst.op.code() == Code::Load) & !must_run & (last <= self.next_writes.any);
+        let is_bare = (notes.name == Symbol::EMPTY) & inst.flags.is_empty() & !marks.contains(Marks::GUARDS);
+        let home = match uses {
+            _ if is_single & is_pure & is_bare & (depth <= MAX_DEPTH) && !D::needs_statement(inst.op) => Home::Inline,
+            0 if !must_run => return Ok(()),
+            0 if !D::needs_statement(inst.op) => Home::Discarded,
+            _ if depth > MAX_REFERENCE_DEPTH => return Err(too_deep().at(notes.offset)),
+            1.. if self.can_fold::<D>(view, local, is_single) => Home::Inline,
+            _ => Home::Variable(local),
+        };
         let info = self.info(local);
-        info.last = info.last.max(usage.position);
-        // A use in a loop that the value is outside of lasts until that loop ends.
-        if let Some(&end) = loops.get(usize::from(info.loop_depth))
-            && view.body[local].op.code() != Code::Variable
-        {
-            info.last = info.last.max(end);
+        info.home = home;
+        info.marks |= if is_single { Marks::SINGLE } else { Marks::empty() };
+
+        let mut usage = Use { position, marks: Marks::empty(), depth: 0 };
+        if home == Home::Inline {
+            // Nothing is accessed between a folded write and its use, so its operands need only last until here.
+            usage.position = if must_run { position } else { last };
+            usage.marks = marks & (Marks::REPEATED | Marks::CONDITIONAL);
+            usage.marks |= if uses > 1 { Marks::REPEATED } else { Marks::empty() };
+            usage.depth = depth + 1;
+        } else {
+            self.standing.push(position);
         }
-        info.first = user.position;
+        let operands = view.body.operands(local);
+        let short_circuits = matches!(inst.op.code(), Code::Select | Code::LogicalAnd | Code::LogicalOr)
+            && view.type_of(operands[0]) == Type::BOOL;
+        let later = if short_circuits { Marks::CONDITIONAL } else { Marks::empty() };
+        for (index, &operand) in operands.iter().enumerate() {
+            let repeated = if D::repeats(inst.op, index) { Marks::REPEATED } else { Marks::empty() };
+            self.note_use(operand, Use { marks: usage.marks | repeated, ..usage });
+            usage.marks |= later;
+        }
+        self.next_writes.access = if effects.is_empty() { self.next_writes.access } else { position };
+        if must_run {
+            self.record_effects(view, local, position);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn note_use(&mut self, operand: Operand, usage: Use) {
+        let Some(local) = operand.local() else { return };
+        let info = &mut self.infos[local.index()];
+        // A use in a loop that the value is outside of lasts until that loop ends.
+        let loop_end = self.ends.loops.get(usize::from(info.loop_depth)).copied().unwrap_or(0);
+        info.last = info.last.max(usage.position).max(loop_end);
         info.uses += 1;
-        info.marks |= usage.marks;
+        info.marks = (info.marks - Marks::SUNK) | usage.marks;
         info.depth = info.depth.max(usage.depth);
     }
 
-    #[inline]
+    #[inline(never)]
     fn can_fold<D: Dialect>(&self, view: View<'_>, local: Local, is_single: bool) -> bool {
         let (inst, info, next) = (view.body[local], &self.infos[local.index()], &self.next_writes);
-        let name = view.body.notes(local).name;
-        // Most are plain arithmetic with one use, and one test says so.
-        let is_plain = is_single & info.effects.is_empty() & (name == Symbol::EMPTY) & inst.flags.is_empty();
-        if is_plain & (info.depth <= MAX_DEPTH) & !info.marks.contains(Marks::GUARDS) && !D::needs_statement(inst.op) {
-            return true;
-        }
         if info.marks.contains(Marks::GUARDED) || is_reference(view.module, view.body, local) {
             return true;
         }
@@ -229,6 +264,7 @@ impl Plan {
             Code::CompositeExtract | Code::VectorShuffle => true,
             _ => false,
         };
+        let name = view.body.notes(local).name;
         let is_named = name != Symbol::EMPTY && is_meaningful(view.module.string(name).as_bytes());
         let wants_variable = is_named && !(is_single && info.marks.contains(Marks::PASSED))
             || inst.flags.contains(Flags::NO_CONTRACTION);
@@ -252,10 +288,24 @@ impl Plan {
         info.last <= limit
     }
 
-    #[inline]
-    fn record_effects(&mut self, view: View<'_>, local: Local, position: u32) {
-        let (View { module, body }, effects) = (view, self.infos[local.index()].effects);
-        self.next_writes.access = position;
+    #[inline(always)]
+    fn record_effects(&mut self, View { module, body }: View<'_>, local: Local, position: u32) {
+        if body[local].op.code() != Code::Store {
+            return self.record_other_effects(module, body, local, position);
+        }
+        let pointer = body.operands(local)[0];
+        self.next_writes.any = position;
+        self.next_writes.record(self.root(module, body, pointer), position);
+        // It declares the variable if its region holds all later uses, and until an earlier use is found.
+        if let Some(variable) = pointer.local().filter(|&it| body[it].op.code() == Code::Variable)
+            && self.ends.regions.last().is_none_or(|&end| self.infos[variable.index()].last <= end)
+        {
+            self.info(variable).marks |= Marks::SUNK;
+        }
+    }
+
+    fn record_other_effects(&mut self, module: &Module, body: &Body, local: Local, position: u32) {
+        let effects = self.infos[local.index()].effects;
         if effects.contains(Effects::TERMINATES) {
             self.next_writes.control = position;
         }
@@ -263,17 +313,19 @@ impl Plan {
             return;
         }
         self.next_writes.any = position;
-        match body[local].op.code() {
-            Code::Store => self.next_writes.record(self.root(module, body, body.operands(local)[0]), position),
-            Code::ImageWrite => self.next_writes.record(Root::Shared, position),
-            _ => {
-                for root in self.local_roots(module, body, local, true) {
-                    self.next_writes.record(Root::Local(root), position);
-                }
-                if self.outward_effects(module, body, local).contains(Effects::WRITES) {
-                    (self.next_writes.everything, self.next_writes.outside) = (position, position);
-                }
-            }
+        if body[local].op.code() == Code::ImageWrite {
+            return self.next_writes.record(Root::Shared, position);
+        }
+        for root in self.local_roots(module, body, local, true) {
+            self.next_writes.record(Root::Local(root), position);
+        }
+        if self.outward_effects(module, body, local).contains(Effects::WRITES) {
+            (self.next_writes.everything, self.next_writes.outside) = (position, position);
         }
     }
+}
+
+#[cold]
+fn too_deep() -> Error {
+    Error::limit(format!("a pointer or handle takes more than {MAX_REFERENCE_DEPTH} steps to compute"))
 }

@@ -5,7 +5,7 @@
 //! to a function that does not change it is replaced by that argument.
 
 use spirula_grammar::Code;
-use spirula_ir::{Body, Effects, Exit, Flags, Local, Module, Op, Operand, Type, When};
+use spirula_ir::{Body, Effects, Exit, Flags, Local, Module, Op, OpSet, Operand, Type, When};
 
 use super::{Dialect, Marks, Plan};
 
@@ -24,6 +24,21 @@ struct Open {
 
 impl Plan {
     pub(super) fn reshape<D: Dialect>(&mut self, module: &Module, body: &mut Body) {
+        const COUNTED: OpSet = OpSet::of(&[Op::Result, Op::Core(Code::FunctionCall)]);
+        let counts_uses = body.ops().may_meet(&COUNTED);
+        if counts_uses {
+            let used = body.order.iter().flat_map(|&local| body.operands(local)).filter_map(|operand| operand.local());
+            used.for_each(|local| self.info(local).uses += 1);
+        } else if !body.ops().may_hold(Op::Loop) {
+            return;
+        }
+        self.rewrite::<D>(module, body);
+        if counts_uses {
+            self.infos.iter_mut().for_each(|info| info.uses = 0);
+        }
+    }
+
+    fn rewrite<D: Dialect>(&mut self, module: &Module, body: &mut Body) {
         self.spare_order.clear();
         self.spare_order.reserve(body.order.len());
         let old = std::mem::replace(&mut body.order, std::mem::take(&mut self.spare_order));
@@ -40,7 +55,11 @@ impl Plan {
                 }
             }
             let (op, here) = (body[local].op, body.order.len());
-            self.info(local).loop_depth = continues.len() as u16;
+            self.info(local).loop_depth = if op.code() == Code::Variable { u16::MAX } else { continues.len() as u16 };
+            if matches!(op, Op::Core(_) | Op::Std(_)) && op.code() != Code::FunctionCall {
+                body.order.push(local);
+                continue;
+            }
             match op {
                 Op::If | Op::Switch | Op::Loop => {
                     open.push(Open { start: here, latest: here });
@@ -149,8 +168,8 @@ impl Plan {
             && (info.effects - Effects::READS).is_empty()
             && !inst.flags.contains(Flags::NO_CONTRACTION)
             && !D::needs_statement(inst.op)
-// A copy is there for its variable.
-&& inst.op.code() != Code::CopyObject
+            // A copy is there for its variable.
+            && inst.op.code() != Code::CopyObject
             && (info.uses <= 1 || info.uses <= 4 && info.marks.contains(Marks::FIXED))
             && !repeats()
     }

@@ -55,14 +55,11 @@ impl Plan {
             let parameter = writer.body.order[position];
             *writer.plan.info(parameter) = Info { home: Home::Variable(parameter), ..Info::default() };
         }
-        writer.choose_sunk_variables();
         if writer.plan.has_loop_parameters {
             writer.plan.share_loop_variables(writer.body);
         }
-        for position in parameters..writer.body.order.len() {
-            if writer.plan.home(writer.body.order[position]) != Home::Inline {
-                writer.instruction::<D>(position);
-            }
+        while let Some(position) = writer.plan.standing.pop() {
+            writer.instruction::<D>(position as usize);
         }
         writer.finish(result);
     }
@@ -92,41 +89,11 @@ impl Writer<'_> {
         self.frames.last_mut().expect("the function's frame stays")
     }
 
-    /// A variable is declared by its first use if that sets all of it, in a region that holds all its uses.
-    fn choose_sunk_variables(&mut self) {
-        let (plan, body) = (&mut *self.plan, &*self.body);
-        if !body.ops().may_hold(Code::Variable.into()) {
-            return;
-        }
-        let mut ends = smallvec::SmallVec::<[usize; 16]>::from_slice(&[usize::MAX]);
-        for (position, &local) in body.order.iter().enumerate() {
-            let op = body[local].op;
-            if op == Op::Core(Code::Store) {
-                if let Some(variable) =
-                    body.operands(local)[0].local().filter(|&it| body[it].op.code() == Code::Variable)
-                {
-                    let info = plan.info(variable);
-                    if info.first as usize == position && ends.last().is_some_and(|&end| info.last as usize <= end) {
-                        info.marks |= Marks::SUNK;
-                    }
-                }
-                continue;
-            }
-            if op.separates_regions() || op == Op::End {
-                ends.pop();
-            }
-            if op.separates_regions() || op.opens_construct() {
-                ends.push(plan.structure.next_marker(position));
-            }
-        }
-    }
-
     #[inline]
     fn instruction<D: Dialect>(&mut self, position: usize) {
         let local = self.body.order[position];
         match (self.body[local].op, self.plan.home(local)) {
-            (Op::Core(_) | Op::Std(_), Home::Unused | Home::Inline) | (Op::Param | Op::Result, _) => {}
-            (Op::Core(Code::Unreachable), _) => {}
+            (Op::Param | Op::Result | Op::Core(Code::Unreachable), _) => {}
             (Op::Core(Code::Variable), _) => {
                 if !self.plan.info(local).marks.contains(Marks::SUNK) {
                     self.push(Statement::Declare { variable: local, value: self.body.operands(local).get(1).copied() });

@@ -36,52 +36,56 @@ impl Summary {
 }
 
 impl Plan {
-    pub(super) fn survey(&mut self, module: &Module, function: Func, body: &Body, counts_uses: bool) {
+    pub(super) fn survey(&mut self, module: &Module, function: Func, body: &Body) {
         self.infos.clear();
         self.infos.resize(body.local_count(), Info::default());
-        self.summaries.resize(module.functions.len(), Summary::default());
-        let parameters = &body.order[..module.functions[function].parameters.len()];
-        let mut summary = Summary::default();
-        // Nothing calls an entry point.
-        let is_called = module.entry_points.iter().all(|entry| entry.function != function);
-        for (position, &local) in body.order.iter().enumerate() {
-            let (inst, operands) = (body[local], body.operands(local));
-            if counts_uses {
-                operands.iter().filter_map(|operand| operand.local()).for_each(|used| self.info(used).uses += 1);
-            }
-            let mut effects = inst.op.effects();
-            match inst.op {
-                Op::Param
-                    if position < parameters.len() && module.storage_class(inst.ty) == Some(StorageClass::Function) =>
-                {
-                    self.make_root(local)
-                }
-                Op::Param
-                    if position < parameters.len()
-                        && module.storage_class(inst.ty) == Some(StorageClass::UniformConstant) =>
-                {
-                    self.info(local).root = Root::ReadOnly;
-                }
-                Op::Core(Code::Variable) => self.make_root(local),
-                Op::Core(Code::AccessChain | Code::InBoundsAccessChain) => self.follow_chain(module, body, local),
-                Op::Core(Code::Load) => effects = self.survey_load(module, body, local),
-                Op::Core(Code::FunctionCall) => effects = self.call_effects(module, body, operands),
+        let (parameters, rest) = body.order.split_at(module.functions[function].parameters.len());
+        for &parameter in parameters {
+            match module.storage_class(body[parameter].ty) {
+                Some(StorageClass::Function) => self.make_root(parameter),
+                Some(StorageClass::UniformConstant) => self.info(parameter).root = Root::ReadOnly,
                 _ => {}
             }
-            self.info(local).effects = effects;
-            if is_called && !effects.is_empty() && matches!(inst.op, Op::Core(_) | Op::Std(_)) {
-                summary.effects |= self.outward_effects(module, body, local);
+        }
+        for &local in rest {
+            let op = body[local].op;
+            self.info(local).effects = op.effects();
+            // One test, and no jump to guess, for most.
+            if (Code::FunctionCall..=Code::InBoundsAccessChain).contains(&op.code()) {
+                match op.code() {
+                    Code::Load => self.survey_load(module, body, local),
+                    Code::AccessChain | Code::InBoundsAccessChain => self.follow_chain(module, body, local),
+                    Code::Variable => self.make_root(local),
+                    Code::FunctionCall => {
+                        self.info(local).effects = self.call_effects(module, body, body.operands(local))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        self.summaries.resize(module.functions.len(), Summary::default());
+        // Nothing calls an entry point.
+        if module.entry_points.iter().all(|entry| entry.function != function) {
+            self.summaries[function.index()] = self.summarize(module, body, parameters);
+        }
+    }
+
+    #[inline(never)]
+    fn summarize(&mut self, module: &Module, body: &Body, parameters: &[Local]) -> Summary {
+        let mut outward = Effects::empty();
+        for &local in &body.order {
+            let effects = self.info(local).effects;
+            if !effects.is_empty() && matches!(body[local].op, Op::Core(_) | Op::Std(_)) {
+                outward |= self.outward_effects(module, body, local);
                 if effects.contains(Effects::WRITES) {
-                    // Until placement, `last` only says that something writes the variable.
                     for root in self.local_roots(module, body, local, true) {
-                        self.info(root).last = 1;
+                        self.info(root).marks |= Marks::WRITTEN;
                     }
                 }
             }
         }
-        summary.written_parameters =
-            parameters.iter().map(|parameter| self.infos[parameter.index()].last != 0).collect();
-        self.summaries[function.index()] = summary;
+        let is_written = |parameter: &Local| self.infos[parameter.index()].marks.contains(Marks::WRITTEN);
+        Summary { effects: outward, written_parameters: parameters.iter().map(is_written).collect() }
     }
 
     fn make_root(&mut self, local: Local) {
@@ -121,7 +125,8 @@ impl Plan {
         info.marks.set(Marks::FIXED, is_fixed);
     }
 
-    fn survey_load(&mut self, module: &Module, body: &Body, load: Local) -> Effects {
+    #[inline(always)]
+    fn survey_load(&mut self, module: &Module, body: &Body, load: Local) {
         let operands = body.operands(load);
         let access = MemoryAccess(operands.get(1).and_then(|mask| mask.literal()).unwrap_or(0));
         let root =
@@ -130,17 +135,18 @@ impl Plan {
         let info = self.info(load);
         info.root = root;
         info.marks.set(Marks::FIXED, is_fixed && module.storage_class(body[load].ty).is_none());
-        match root {
+        info.effects = match root {
             Root::ReadOnly => Effects::empty(),
             Root::Volatile => Effects::READS | Effects::WRITES,
             _ => Effects::READS,
-        }
+        };
     }
 
     pub(super) fn callee(&self, operands: &[Operand]) -> Option<&Summary> {
         if let Some(Operand::Function(callee)) = operands.first() { self.summaries.get(callee.index()) } else { None }
     }
 
+    #[inline(never)]
     fn call_effects(&self, module: &Module, body: &Body, operands: &[Operand]) -> Effects {
         let Some(summary) = self.callee(operands) else { return Effects::all() };
         let mut effects = summary.effects;

@@ -39,7 +39,8 @@ pub(crate) trait Expressions<'a>: Constants<'a> {
     fn value(&mut self, operand: Operand, context: Precedence) {
         match operand {
             Operand::Constant(constant) => self.constant(constant, context),
-            Operand::Local(local) if self.body()[local].op.code() != Code::Variable => match self.plan().home(local) {
+            Operand::Local(local) => match self.plan().home(local) {
+                Home::Variable(_) if self.body()[local].op.code() == Code::Variable => self.refuse("variable pointers"),
                 Home::Variable(variable) => self.name(self.plan().name(variable)),
                 _ => self.instruction(local, context),
             },
@@ -169,5 +170,17 @@ pub(crate) trait Expressions<'a>: Constants<'a> {
         self.value(operands[0], Precedence::Postfix);
         self.put(".");
         operands[2..].iter().for_each(|lane| self.lane(lane.literal().unwrap_or(0)));
+    }
+
+    /// Writes `v.x` if that is what these operands of an extraction come to, as most do. Returns whether it did.
+    #[inline(always)]
+    fn extract_lane(&mut self, operands: &[Operand]) -> bool {
+        let &[vector, Operand::Literal(lane)] = operands else { return false };
+        let is_vector = self.module().summary(self.type_of(vector)).lanes > 1;
+        if is_vector {
+            self.value(vector, Precedence::Postfix);
+            self.page().put_start(&[b'.', b"xyzw"[lane as usize % 4]], 2);
+        }
+        is_vector
     }
 }

@@ -12,7 +12,23 @@ static LIVE: AtomicIsize = AtomicIsize::new(0);
 static PEAK: AtomicIsize = AtomicIsize::new(0);
 
 /// The most bytes that `run` holds at once, its result included.
+///
+/// It runs on a new thread, so that no buffer which an earlier run left behind goes uncounted.
 pub fn peak<T>(run: impl FnOnce() -> T) -> usize {
+    struct Lent<F>(F);
+    // SAFETY: this thread only waits meanwhile, and nothing that a job holds is bound to a thread.
+    unsafe impl<F> Send for Lent<F> {}
+
+    let lent = Lent(run);
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(64 << 20);
+        // The braces move the whole wrapper.
+        let thread = thread.spawn_scoped(scope, move || peak_here({ lent }.0));
+        thread.expect("a thread can start").join().expect("the job ran before")
+    })
+}
+
+fn peak_here<T>(run: impl FnOnce() -> T) -> usize {
     LIVE.store(0, Relaxed);
     PEAK.store(0, Relaxed);
     IS_COUNTING.store(true, Relaxed);

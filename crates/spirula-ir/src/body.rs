@@ -33,10 +33,16 @@ pub struct Inst {
 }
 
 impl Inst {
+    /// How many operands it has.
+    #[inline(always)]
+    pub fn operand_count(&self) -> u32 {
+        let [a, b, c] = self.length;
+        u32::from_le_bytes([a, b, c, 0])
+    }
+
     #[inline(always)]
     fn range(&self) -> std::ops::Range<usize> {
-        let [a, b, c] = self.length;
-        self.start as usize..self.start as usize + u32::from_le_bytes([a, b, c, 0]) as usize
+        self.start as usize..self.start as usize + self.operand_count() as usize
     }
 }
 

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 use spirula_grammar::Code;
-use spirula_ir::{ConstantKind, Error, Flags, Local, Module, Op, OpSet, Operand, Type, View};
+use spirula_ir::{ConstantKind, Error, Flags, Local, Module, Op, Operand, Type, View};
 
 use crate::rewrite::{Action, Operands, Rewriter, rewrite_function};
 
@@ -33,13 +33,20 @@ pub fn simplify(module: &mut Module) -> Result<(), Error> {
 /// Of an instruction in a function where nothing is `NonUniform`. This takes no branch.
 #[inline(always)]
 fn may_simplify(View { body, .. }: View<'_>, local: Local) -> bool {
-    static ALWAYS: OpSet =
-        OpSet::codes(&[Code::CopyObject, Code::CompositeInsert, Code::VectorShuffle, Code::CompositeConstruct]);
-    static IF_EMPTY: OpSet = OpSet::codes(&[Code::AccessChain, Code::InBoundsAccessChain, Code::CompositeExtract]);
-    let code = body[local].op.code();
-    ALWAYS.has_common(code)
-        | IF_EMPTY.has_common(code) & (body.operands(local).len() == 1)
-        | (code >= Code::LifetimeStart)
+    /// For each opcode, the number of operands from which there is nothing to do. The last stands for all that follow.
+    static ENOUGH: [u32; Code::LifetimeStart.0 as usize + 1] = {
+        let mut table = [0; _];
+        table[Code::AccessChain.0 as usize] = 2;
+        table[Code::InBoundsAccessChain.0 as usize] = 2;
+        table[Code::CompositeExtract.0 as usize] = 2;
+        table[Code::CopyObject.0 as usize] = u32::MAX;
+        table[Code::CompositeInsert.0 as usize] = u32::MAX;
+        table[Code::VectorShuffle.0 as usize] = u32::MAX;
+        table[Code::CompositeConstruct.0 as usize] = u32::MAX;
+        table[Code::LifetimeStart.0 as usize] = u32::MAX;
+        table
+    };
+    body[local].operand_count() < ENOUGH[usize::from(body[local].op.code().min(Code::LifetimeStart).0)]
 }
 
 fn simplify_one(rewriter: &mut Rewriter<'_>, local: Local) -> Result<Action, Error> {

@@ -2,6 +2,7 @@
 
 #![cfg(feature = "parse")]
 
+mod annotations;
 mod depth;
 mod escapes;
 mod loops;

@@ -202,3 +202,28 @@ fn an_unknown_version() {
     words[1] = 65 << 16;
     refused(&words, expect!["Invalid at nothing: the header gives SPIR-V 65.0, which is no known version"]);
 }
+
+#[test]
+fn a_value_of_another_function() {
+    for user in [
+        "%sum = OpIAdd %int %own %own",
+        "%sum = OpExtInst %int %set PackHalf2x16 %own",
+        "%sum = OpSelect %int %c %1i %1i",
+    ] {
+        let blocks = format!(
+            "%own = OpIAdd %int %n %n
+            OpReturnValue %own
+            OpFunctionEnd
+            %g = OpFunction %int None %signature
+            %e = OpFunctionParameter %bool
+            %h = OpFunctionParameter %bool
+            %m = OpFunctionParameter %int
+            %start = OpLabel
+            {user}
+            OpReturnValue %sum"
+        );
+        let text = library(&blocks).replace("OpMemoryModel", "%set = OpExtInstImport \"GLSL.std.450\"\nOpMemoryModel");
+        let error = lifted(&assembled(&text)).unwrap_err();
+        assert!(error.message().ends_with("has not run"), "{user}: {error}");
+    }
+}

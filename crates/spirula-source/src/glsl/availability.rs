@@ -8,6 +8,7 @@ use super::extensions::Feature;
 use super::features as f;
 use crate::print::Node;
 
+#[inline(never)]
 #[rustfmt::skip]
 fn feature(op: Op) -> &'static Feature {
     match op {
@@ -43,7 +44,7 @@ fn feature(op: Op) -> &'static Feature {
 }
 
 impl Printer<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn require_operation(&mut self, node: Node<'_>) {
         if self.profile.is_open_gl() {
             self.require(feature(node.op));

@@ -179,6 +179,7 @@ impl Handle {
         })
     }
 
+    #[inline(always)]
     fn parameter(&self, name: &str) -> Option<u32> {
         self.family.parameters().iter().position(|it| *it == name).map(|index| self.integers[index])
     }

@@ -15,7 +15,7 @@ macro_rules! numbered {
 
             /// The value with this number.
             pub fn from_number(number: u32) -> Option<Self> {
-                Self::ALL.iter().copied().find(|&it| it as u32 == number)
+                Self::ALL.get(number as usize).copied()
             }
         }
     };
@@ -111,9 +111,34 @@ impl Class {
 }
 
 impl Kind {
+    /// Its type in HLSL, for reading and without parameters.
+    pub(crate) fn hlsl(self) -> &'static str {
+        #[rustfmt::skip]
+        const NAMES: [&str; Kind::ALL.len()] = [
+            "Invalid", "Texture1D", "Texture2D", "Texture2DMS", "Texture3D", "TextureCube", "Texture1DArray",
+            "Texture2DArray", "Texture2DMSArray", "TextureCubeArray", "Buffer", "ByteAddressBuffer", "StructuredBuffer",
+            "ConstantBuffer", "SamplerState", "TextureBuffer", "RaytracingAccelerationStructure", "FeedbackTexture2D",
+            "FeedbackTexture2DArray",
+        ];
+        NAMES[self as usize]
+    }
+
     /// Whether a texel has several samples.
     pub fn is_multisampled(self) -> bool {
         matches!(self, Self::Texture2DMS | Self::Texture2DMSArray)
+    }
+
+    /// The number of a texel's coordinates without the layer, and with it.
+    #[doc(hidden)]
+    pub fn axes(self) -> (u32, u32) {
+        match self {
+            Self::Texture1D | Self::TypedBuffer => (1, 1),
+            Self::Texture1DArray => (1, 2),
+            Self::Texture2D | Self::Texture2DMS => (2, 2),
+            Self::Texture2DArray | Self::Texture2DMSArray => (2, 3),
+            Self::TextureCubeArray => (3, 4),
+            _ => (3, 3),
+        }
     }
 
     /// Whether it has six faces.

@@ -98,18 +98,11 @@ impl Resource {
             None if handle.is_writeable() => "RW",
             _ => "",
         };
-        _ = match kind {
-            Kind::TypedBuffer => text.write_str("Buffer"),
-            Kind::RawBuffer => text.write_str("ByteAddressBuffer"),
-            Kind::StructuredBuffer => write!(text, "StructuredBuffer<{element}>"),
-            Kind::CBuffer => write!(text, "ConstantBuffer<{element}>"),
-            Kind::Sampler if handle.sampler_type() == Some(SamplerType::Comparison) => {
-                text.write_str("SamplerComparisonState")
-            }
-            Kind::Sampler => text.write_str("SamplerState"),
-            Kind::RTAccelerationStructure => text.write_str("RaytracingAccelerationStructure"),
-            _ => write!(text, "{kind:?}"),
-        };
+        let compares = handle.sampler_type() == Some(SamplerType::Comparison);
+        text += if compares { "SamplerComparisonState" } else { kind.hlsl() };
+        if matches!(kind, Kind::StructuredBuffer | Kind::CBuffer) {
+            text.extend(["<", element, ">"]);
+        }
         text += match handle.feedback_type() {
             Some(FeedbackType::MinMip) => "<SAMPLER_FEEDBACK_MIN_MIP>",
             Some(FeedbackType::MipRegionUsed) => "<SAMPLER_FEEDBACK_MIP_REGION_USED>",

@@ -299,7 +299,9 @@ impl Module {
 
     /// Moves globals to the end of the [declarations](Self::declarations), once they have been given later types.
     pub fn redeclare_globals(&mut self, is_changed: impl Fn(Global) -> bool) {
-        self.declarations.sort_by_cached_key(|&it| matches!(it, Operand::Global(global) if is_changed(global)));
+        let is_moved = |it: &mut Operand| matches!(*it, Operand::Global(global) if is_changed(global));
+        let moved: SmallVec<[_; 16]> = self.declarations.extract_if(.., is_moved).collect();
+        self.declarations.extend_from_slice(&moved);
     }
 
     /// The type of a global's contents; `void` for an untyped one that does not say.

@@ -47,6 +47,19 @@ impl Text {
         }
     }
 
+    /// In decimal if it is small, and otherwise in hexadecimal, since it is then most likely a mask or packed bits.
+    #[inline]
+    pub(crate) fn unsigned(&mut self, number: u64) {
+        if number < 1 << 16 { self.number(number as u16) } else { self.hexadecimal(number) }
+    }
+
+    fn hexadecimal(&mut self, number: u64) {
+        let zeros = number.leading_zeros() as usize / 4;
+        let digit = |index: usize| b"0123456789ABCDEF"[(number << (4 * zeros) >> (60 - 4 * index)) as usize % 16];
+        self.put("0x");
+        self.put_start::<16>(&std::array::from_fn(digit), 16 - zeros);
+    }
+
     /// Writes the first bytes of `padded`. A copy of fixed size takes no call and no guess at the length.
     #[inline(always)]
     pub(crate) fn put_start<const N: usize>(&mut self, padded: &[u8; N], length: usize) {

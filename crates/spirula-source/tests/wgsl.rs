@@ -215,3 +215,18 @@ fn a_comparison_in_a_list_does_not_open_a_template() {
         &["let_1 = vec2<bool>((x < 1i), u32(x) > 0xFFFFFFFEu);"],
     );
 }
+
+#[test]
+fn a_type_of_two_gibibytes_is_refused() {
+    let declare = |ty: &str| {
+        let declarations = format!(
+            "struct $Pair {{ a: array<array<bool,16384>,16384>, b: array<array<f32,16384>,16384> }}
+            var @x: ptr<Private,{ty}>"
+        );
+        translate("Vertex", &declarations, &format!("%1: {ty} = Load @x\nStore @x, %1"))
+    };
+    declare("array<array<f32,16384>,32767>").unwrap();
+    for ty in ["array<array<f32,16384>,32768>", "array<array<array<array<f32,65535>,65535>,65535>,65535>", "$Pair"] {
+        assert_refused(declare(ty), "2 GiB");
+    }
+}

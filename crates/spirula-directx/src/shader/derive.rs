@@ -1,12 +1,12 @@
 //! The DirectX type of a global, from its IR type and its use.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
-use spirula_grammar::{
-    Class, Code, Decoration, Dim, ExecutionMode, ImageFormat, ImageOperands, MemoryAccess, StorageClass,
-};
-use spirula_ir::{Error, Func, Global, ImageType, Module, Operand, TypeKind, View};
-use spirula_passes::legalize::{is_constant_buffer, is_storage_buffer};
+use spirula_grammar::{Class, Code, Decoration, Dim, ExecutionMode, ImageFormat};
+use spirula_ir::{Error, Func, Global, ImageType, Module, Op, Operand, TypeKind, View};
+use spirula_passes::legalize::{ATOMICS, has_coherent_access, is_constant_buffer, is_storage_buffer};
 
 use super::Packer;
 use crate::{Access, Contents, Handle, Kind, Normalization, Resource, SamplerType};
@@ -19,8 +19,8 @@ pub struct Uses {
     comparing: FxHashSet<Global>,
     /// Whether the entry point has an interlock, which then orders every UAV.
     is_ordered: bool,
-    /// Whether some access asks for what HLSL can only say of a whole resource.
-    is_coherent: bool,
+    /// Whether some access asks for what HLSL can only say of a whole resource. Few shaders need the answer.
+    is_coherent: OnceCell<bool>,
 }
 
 impl Uses {
@@ -28,58 +28,29 @@ impl Uses {
         let interlocks = ExecutionMode::PixelInterlockOrderedEXT..=ExecutionMode::ShadingRateInterlockUnorderedEXT;
         let is_ordered =
             functions.iter().flat_map(|&it| &module.functions[it].modes).any(|mode| interlocks.contains(&mode.0));
-        let mut uses = Self {
-            mentioned: smallvec![false; module.globals.len()],
-            atomic: FxHashSet::default(),
-            comparing,
-            is_ordered,
-            is_coherent: false,
-        };
+        let (mut mentioned, mut atomic): (SmallVec<_>, _) =
+            (smallvec![false; module.globals.len()], FxHashSet::default());
         for body in functions.iter().map(|&function| &module.functions[function].body) {
-            let view = View { module, body };
+            let mentioned = &mut mentioned[..];
             for &local in &body.order {
-                let (code, operands) = (body[local].op.code(), body.operands(local));
-                for operand in operands {
+                for operand in body.operands(local) {
                     if let Operand::Global(global) = operand {
-                        uses.mentioned[global.index()] = true;
+                        mentioned[global.index()] = true;
                     }
-                }
-                if code < Code::ImageRead && (code > Code::Store || operands.len() < 2) {
-                    continue;
-                }
-                let has = |index: usize, bits: u32| {
-                    operands.get(index).and_then(|it| it.literal()).is_some_and(|mask| mask & bits != 0)
-                };
-                let of_pointer =
-                    MemoryAccess::MakePointerAvailable | MemoryAccess::MakePointerVisible | MemoryAccess::Volatile;
-                let of_texel =
-                    ImageOperands::MakeTexelAvailable | ImageOperands::MakeTexelVisible | ImageOperands::VolatileTexel;
-                let is_buffer = || {
-                    matches!(
-                        module.storage_class(view.type_of(operands[0])),
-                        Some(StorageClass::StorageBuffer | StorageClass::Uniform)
-                    )
-                };
-                match code {
-                    Code::Load | Code::Store => {
-                        uses.is_coherent |= has(1 + usize::from(code == Code::Store), of_pointer.0) && is_buffer()
-                    }
-                    Code::ImageRead | Code::ImageWrite => {
-                        uses.is_coherent |= has(2 + usize::from(code == Code::ImageWrite), of_texel.0)
-                    }
-                    _ if code >= Code::AtomicLoad
-                        && code.entry().is_some_and(|it| it.class() == Some(Class::Atomic)) =>
-                    {
-                        uses.atomic.extend(root(view, operands[0]));
-                    }
-                    _ => {}
                 }
             }
+            if body.ops().may_meet(&ATOMICS) {
+                let is_atomic =
+                    |op: Op| ATOMICS.may_hold(op) && op.entry().is_some_and(|it| it.class() == Some(Class::Atomic));
+                let atomics = body.order.iter().filter(|&&it| is_atomic(body[it].op));
+                atomic.extend(atomics.filter_map(|&it| root(View { module, body }, body.operands(it)[0])));
+            }
         }
-        uses
+        Self { mentioned, atomic, comparing, is_ordered, is_coherent: OnceCell::new() }
     }
 
     /// Whether any instruction has it as an operand.
+    #[inline]
     pub fn mentions(&self, global: Global) -> bool {
         self.mentioned[global.index()]
     }
@@ -92,19 +63,12 @@ impl Uses {
         packer: &mut Packer,
         all_writable: bool,
     ) -> Result<Option<Resource>, Error> {
-        let (own, element) = (module.globals[global].decorations, module.innermost_element(module.contents(global)));
-        let members = module.members(element);
-        let any = |kind| {
-            module.has_decoration(own, kind) || members.iter().any(|it| module.has_decoration(it.decorations, kind))
-        };
-        let is_read_only = module.has_decoration(own, Decoration::NonWritable)
-            || !members.is_empty()
-                && members.iter().all(|it| module.has_decoration(it.decorations, Decoration::NonWritable));
-        let is_coherent = any(Decoration::Coherent) || any(Decoration::Volatile) || self.is_coherent;
-        let access = match self.is_ordered {
-            _ if is_read_only && !all_writable && !is_coherent && !self.atomic.contains(&global) => Access::Read,
-            true => Access::Ordered,
-            false => Access::Write,
+        let element = module.innermost_element(module.contents(global));
+        let mut is_coherent = false;
+        let mut access = || {
+            let access;
+            (access, is_coherent) = self.storage(module, global, all_writable);
+            access
         };
         let mut resource = match module.kind(element) {
             TypeKind::Struct(_) if is_constant_buffer(module, global) => {
@@ -113,13 +77,11 @@ impl Uses {
                     || Error::unsupported("a constant buffer of no fixed size, or of more than Direct3D's 64 KiB");
                 Resource::new(Handle::constants(size.ok_or_else(refusal)?))
             }
-            TypeKind::Struct(_) if is_storage_buffer(module, global) => Resource::new(Handle::bytes(access)),
-            TypeKind::Image(image) => texture(
-                module,
-                image,
-                if image.storage { access } else { Access::Read },
-                self.atomic.contains(&global),
-            )?,
+            TypeKind::Struct(_) if is_storage_buffer(module, global) => Resource::new(Handle::bytes(access())),
+            TypeKind::Image(image) => {
+                let access = if image.storage { access() } else { Access::Read };
+                texture(module, image, access, self.atomic.contains(&global))?
+            }
             TypeKind::Sampler if self.comparing.contains(&global) => {
                 Resource::new(Handle::sampler(SamplerType::Comparison))
             }
@@ -129,6 +91,27 @@ impl Uses {
         };
         resource.is_coherent = is_coherent && resource.handle.is_writeable();
         Ok(Some(resource))
+    }
+
+    /// What may be done with a storage buffer or image, and whether it is coherent.
+    fn storage(&self, module: &Module, global: Global, all_writable: bool) -> (Access, bool) {
+        let own = module.globals[global].decorations;
+        let members = module.members(module.innermost_element(module.contents(global)));
+        let any = |kind| {
+            module.has_decoration(own, kind) || members.iter().any(|it| module.has_decoration(it.decorations, kind))
+        };
+        let is_read_only = module.has_decoration(own, Decoration::NonWritable)
+            || !members.is_empty()
+                && members.iter().all(|it| module.has_decoration(it.decorations, Decoration::NonWritable));
+        let is_coherent = any(Decoration::Coherent)
+            || any(Decoration::Volatile)
+            || *self.is_coherent.get_or_init(|| has_coherent_access(module));
+        let access = match self.is_ordered {
+            _ if is_read_only && !all_writable && !is_coherent && !self.atomic.contains(&global) => Access::Read,
+            true => Access::Ordered,
+            false => Access::Write,
+        };
+        (access, is_coherent)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 use spirula_grammar::ExecutionModel;
-use spirula_ir::{Error, Func, Module, TypeKind};
+use spirula_ir::{Error, Func, Module};
 use spirula_passes::legalize::{self, ClipSpace};
 
 use super::{Packer, Uses};
@@ -26,10 +26,8 @@ pub fn legalize_resources(
     spirula_passes::empty_unreached_functions(module)?;
     legalize::split_copies(module)?;
     legalize::fetch_input_attachments(module)?;
-    if module.all_types().any(|ty| matches!(module.kind(ty), TypeKind::SampledImage(_))) {
-        legalize::divide_projections(module)?;
-        legalize::split_gathers(module)?;
-    }
+    legalize::divide_projections(module)?;
+    legalize::split_gathers(module)?;
     let comparing = legalize::separate_samplers(module)?;
     legalize::address_buffers(module, |module, block| packer.size(module, block, None).is_some())?;
     legalize::split_matrix_loads(module)?;

@@ -11,12 +11,11 @@ const ROW: u32 = 16;
 
 /// Measures structs, each once.
 #[derive(Default)]
-pub struct Packer(FxHashMap<Type, Option<Fit>>);
-
-struct Fit {
-    size: u32,
-    /// For each member, where the one before it ends, if padding has to lie between.
-    gaps: SmallVec<[Option<u32>; 8]>,
+pub struct Packer {
+    /// By type, as far as any struct has been measured: its size, if it can be declared.
+    sizes: SmallVec<[Option<Option<u32>>; 32]>,
+    /// For each member that needs padding before it, where the one before it ends.
+    gaps: FxHashMap<(Type, usize), u32>,
 }
 
 impl Packer {
@@ -29,11 +28,12 @@ impl Packer {
                 module.part_count(ty)?.checked_sub(1)?.checked_mul(step)?.checked_add(size)
             }
             TypeKind::Struct(_) => {
-                if !self.0.contains_key(&ty) {
-                    let fit = self.fit(module, ty);
-                    self.0.insert(ty, fit);
+                if let Some(&Some(known)) = self.sizes.get(ty.index()) {
+                    return known;
                 }
-                self.0[&ty].as_ref().map(|fit| fit.size)
+                let size = self.fit(module, ty);
+                self.sizes.resize(self.sizes.len().max(ty.index() + 1), None);
+                *self.sizes[ty.index()].insert(size)
             }
             _ if module.bits(ty) != Some(32) => None,
             TypeKind::Matrix { column, count } => {
@@ -45,32 +45,36 @@ impl Packer {
         }
     }
 
-    fn fit(&mut self, module: &Module, ty: Type) -> Option<Fit> {
-        let mut fit = Fit { size: 0, gaps: SmallVec::new() };
-        for member in module.members(ty) {
+    fn fit(&mut self, module: &Module, ty: Type) -> Option<u32> {
+        let mut end = 0;
+        for (index, member) in module.members(ty).iter().enumerate() {
             let (size, offset) = (self.size(module, member.ty, member.matrix)?, member.offset?);
             let starts_row = !module.is_scalar(member.ty) && module.lanes(member.ty) == 1;
             let place = |end: u32| {
                 if starts_row || end % ROW + size > ROW { end.checked_next_multiple_of(ROW) } else { Some(end) }
             };
-            if offset < fit.size || !offset.is_multiple_of(4) || place(offset)? != offset {
+            if offset < end || !offset.is_multiple_of(4) || place(offset)? != offset {
                 return None;
             }
-            fit.gaps.push((place(fit.size)? != offset).then_some(fit.size));
-            fit.size = offset.checked_add(size)?;
+            if place(end)? != offset {
+                self.gaps.insert((ty, index), end);
+            }
+            end = offset.checked_add(size)?;
         }
-        (fit.size > 0).then_some(fit)
+        (end > 0).then_some(end)
     }
 
     /// Whether a struct has been found to be declarable.
+    #[inline]
     pub fn fits(&self, ty: Type) -> bool {
-        self.0.get(&ty).is_some_and(Option::is_some)
+        matches!(self.sizes.get(ty.index()), Some(Some(Some(_))))
     }
 
     /// The padding before a member: some words, some whole rows, and some more words.
+    #[inline]
     pub fn padding(&self, module: &Module, ty: Type, member: usize) -> [u32; 3] {
-        let start = self.0.get(&ty).and_then(|fit| *fit.as_ref()?.gaps.get(member)?);
-        let Some((start, end)) = start.zip(module.members(ty)[member].offset) else { return [0; 3] };
+        let Some(&start) = self.gaps.get(&(ty, member)).filter(|_| self.fits(ty)) else { return [0; 3] };
+        let end = module.members(ty)[member].offset.unwrap_or(start);
         let first = (start.wrapping_neg() % ROW).min(end - start);
         let rest = end - start - first;
         [first / 4, rest / ROW, rest % ROW / 4]

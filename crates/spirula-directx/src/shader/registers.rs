@@ -2,7 +2,7 @@
 //!
 //! The place follows from the set and binding alone, so that the stages of a pipeline agree without seeing each other.
 
-use std::collections::BTreeMap;
+use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -54,11 +54,18 @@ pub struct Bound {
 pub struct Assignment {
     /// Each with the first global that it stands for. The names are still empty.
     pub declarations: Vec<(Global, Bound)>,
-    /// For each global, the index of its declaration.
-    pub of_global: FxHashMap<Global, usize>,
+    of_global: SmallVec<[Option<u32>; 16]>,
+    /// Whether several globals may have one binding. A texture and its sampler do not count.
+    has_aliases: bool,
 }
 
 impl Assignment {
+    /// The index of the declaration that stands for a global.
+    #[inline]
+    pub fn index_of(&self, global: Global) -> Option<usize> {
+        Some((*self.of_global.get(global.index())?)? as usize)
+    }
+
     /// What the binding map says of a declaration.
     pub fn listed(&self, module: &Module, index: usize, name: String) -> Option<Resource> {
         let (global, Bound { binding, .. }) = &self.declarations[index];
@@ -73,10 +80,6 @@ impl Assignment {
 /// Declares each resource that is used or kept, in registers of its own.
 pub fn assign(module: &Module, uses: &Uses, packer: &mut Packer, options: &HlslOptions) -> Result<Assignment, Error> {
     let mut assignment = merge(module, uses, packer, options)?;
-    if assignment.declarations.is_empty() {
-        return Ok(assignment);
-    }
-    let mut taken = BTreeMap::from([((Class::CBuffer, SPECIAL_SPACE, SUPPLIED_REGISTER), SUPPLIED_REGISTER)]);
     let mut views = FxHashMap::<_, u32>::default();
     for (global, Bound { descriptor, binding }) in &mut assignment.declarations {
         let class = binding.resource.handle.class();
@@ -91,74 +94,123 @@ pub fn assign(module: &Module, uses: &Uses, packer: &mut Packer, options: &HlslO
                 (set.saturating_add(1).saturating_mul(SPACES_PER_SET).saturating_add(binding), 0)
             }
         };
-        let view = views.entry((class, *descriptor, is_record)).or_default();
-        (binding.space, binding.register) = (space.saturating_add(view.saturating_mul(SPACES_PER_VIEW)), register);
-        *view += 1;
-        let last = binding.count.map_or(u32::MAX, |count| register.saturating_add(count.max(1) - 1));
-        let before = taken.range((class, binding.space, 0)..=(class, binding.space, last)).next_back();
-        if before.is_some_and(|(_, &end)| end >= register) || binding.space >= RESERVED_SPACES {
-            let message = format!("register {}{register} of space {} is taken", class.letter(), binding.space);
-            let error = if options.registers.is_empty() { Error::unsupported(message) } else { Error::usage(message) };
-            return Err(error
-                .at(module.globals[*global].offset)
-                .with_help("choose other registers for the resources that meet there"));
-        }
-        taken.insert((class, binding.space, register), last);
-    }
-    for it in &options.registers {
-        let has = |class: &Class| views.contains_key(&(*class, it.descriptor, false));
-        if let Some(other) =
-            Class::ALL.iter().find(|it| has(it)).filter(|_| !has(&it.class) && it.class != Class::Sampler)
-        {
-            return Err(Error::usage(format!(
-                "{}{} is chosen for a resource that takes a `{}` register",
-                it.class.letter(),
-                it.register,
-                other.letter()
-            )));
+        (binding.space, binding.register) = (space, register);
+        if assignment.has_aliases {
+            let view = views.entry((class, *descriptor, is_record)).or_default();
+            binding.space = space.saturating_add(view.saturating_mul(SPACES_PER_VIEW));
+            *view += 1;
         }
     }
+    if let Some((global, Bound { binding, .. })) = displaced(&assignment.declarations) {
+        let letter = binding.resource.handle.class().letter();
+        let message = format!("register {letter}{} of space {} is taken", binding.register, binding.space);
+        let error = if options.registers.is_empty() { Error::unsupported(message) } else { Error::usage(message) };
+        return Err(error
+            .at(module.globals[*global].offset)
+            .with_help("choose other registers for the resources that meet there"));
+    }
+    options.registers.iter().try_for_each(|it| check_class(module, &assignment.declarations, it))?;
     Ok(assignment)
+}
+
+/// A declaration whose registers an earlier one has, or the supplied built-ins, or Direct3D itself.
+fn displaced(declarations: &[(Global, Bound)]) -> Option<&(Global, Bound)> {
+    // The first and last register of each, counted through all classes and spaces.
+    let place = |class: Class, space: u32, register: u32| (class, u64::from(space) << 32 | u64::from(register));
+    let supplied = place(Class::CBuffer, SPECIAL_SPACE, SUPPLIED_REGISTER);
+    let mut ranges: SmallVec<[_; 8]> = smallvec![(supplied, supplied, None)];
+    for (index, declaration @ (_, Bound { binding, .. })) in declarations.iter().enumerate() {
+        if binding.space >= RESERVED_SPACES {
+            return Some(declaration);
+        }
+        let last = binding.count.map_or(u32::MAX, |count| binding.register.saturating_add(count.max(1) - 1));
+        let [first, last] =
+            [binding.register, last].map(|it| place(binding.resource.handle.class(), binding.space, it));
+        ranges.push((first, last, Some(index)));
+    }
+    ranges.sort_unstable_by_key(|it| it.0);
+    let pair = ranges.windows(2).find(|it| it[0].1 >= it[1].0)?;
+    declarations.get(pair[0].2.max(pair[1].2)?)
+}
+
+/// A register must be of a class that its binding has, if the shader uses that binding.
+fn check_class(module: &Module, declarations: &[(Global, Bound)], chosen: &Register) -> Result<(), Error> {
+    let classes = declarations
+        .iter()
+        .filter(|it| it.1.descriptor == chosen.descriptor)
+        .filter(|it| module.global_class(it.0) != StorageClass::ShaderRecordBufferKHR)
+        .map(|it| it.1.binding.resource.handle.class());
+    match classes.clone().min() {
+        Some(other) if chosen.class != Class::Sampler && classes.clone().all(|it| it != chosen.class) => {
+            let (letter, register, other) = (chosen.class.letter(), chosen.register, other.letter());
+            Err(Error::usage(format!("{letter}{register} is chosen for a resource that takes a `{other}` register")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The globals that may be resources, and that are used or kept.
+fn candidates(module: &Module, uses: &Uses, options: &HlslOptions) -> SmallVec<[(Global, Option<Descriptor>); 8]> {
+    let mut kept = Vec::new();
+    if options.keep_unused {
+        kept.resize(module.globals.len(), false);
+        module.entry_points.iter().flat_map(|it| &it.interface).for_each(|it| kept[it.index()] = true);
+    }
+    let mut found = SmallVec::new();
+    for global in module.globals.keys().filter(|&it| uses.mentions(it) || kept.get(it.index()) == Some(&true)) {
+        use StorageClass as S;
+        if matches!(
+            module.global_class(global),
+            S::Uniform | S::StorageBuffer | S::PushConstant | S::ShaderRecordBufferKHR
+        ) || module.is_handle(module.contents(global))
+        {
+            found.push((global, Descriptor::of(module, global)));
+        }
+    }
+    found
 }
 
 /// One declaration serves the globals of a binding whose types agree. All storage buffers do, since they are bytes.
 fn merge(module: &Module, uses: &Uses, packer: &mut Packer, options: &HlslOptions) -> Result<Assignment, Error> {
-    let mut kept: SmallVec<[_; 64]> = smallvec![false; module.globals.len()];
-    module.entry_points.iter().flat_map(|it| &it.interface).for_each(|it| kept[it.index()] = options.keep_unused);
-    let mut result = Assignment { declarations: Vec::new(), of_global: FxHashMap::default() };
+    let candidates = candidates(module, uses, options);
+    let is_sampler = |global| module.kind(module.innermost_element(module.contents(global))) == TypeKind::Sampler;
+    let mut places: SmallVec<[_; 8]> = candidates.iter().map(|it| (it.1, is_sampler(it.0))).collect();
+    places.sort_unstable();
+    let mut result = Assignment {
+        declarations: Vec::with_capacity(candidates.len()),
+        of_global: smallvec![None; module.globals.len()],
+        has_aliases: places.windows(2).any(|it| it[0] == it[1]),
+    };
     let mut known = FxHashMap::default();
-    for global in module.globals.keys().filter(|&it| kept[it.index()] || uses.mentions(it)) {
-        let (data, contents) = (&module.globals[global], module.contents(global));
-        if matches!(module.global_class(global), StorageClass::Input | StorageClass::Output)
-            && !module.is_handle(contents)
-        {
-            continue;
-        }
+    for &(global, descriptor) in &candidates {
+        let (data, mut index) = (&module.globals[global], result.declarations.len());
         let resource =
             uses.resource(module, global, packer, options.all_writable).map_err(|error| error.at(data.offset))?;
         let Some(resource) = resource.filter(|_| module.built_in(data.decorations).is_none()) else { continue };
-        let (descriptor, kind) = (Descriptor::of(module, global), resource.handle.dimension());
-        let lengths: Vec<_> = std::iter::successors(Some(contents), |&ty| module.part_type(ty, None))
-            .map_while(|ty| matches!(module.kind(ty), TypeKind::Array { .. }).then(|| module.part_count(ty)))
-            .collect();
-        let key = (
-            descriptor,
-            lengths,
-            (kind != Kind::RawBuffer).then(|| resource.clone()),
-            (kind == Kind::CBuffer).then_some(data.ty),
-        );
-        let index = *known.entry(key).or_insert(result.declarations.len());
+        if result.has_aliases {
+            index = *known.entry((descriptor, declared_type(module, global, &resource))).or_insert(index);
+        }
         if let Some((_, Bound { binding: earlier, .. })) = result.declarations.get_mut(index) {
             earlier.resource.is_coherent |= resource.is_coherent;
             if resource.handle.is_writeable() {
                 earlier.resource.handle = resource.handle;
             }
         } else {
-            let mut binding = Binding::new("", resource, 0, 0);
+            let mut binding = Binding::new(String::new(), resource, 0, 0);
             binding.count = bindings::count(module, global);
             result.declarations.push((global, Bound { descriptor, binding }));
         }
-        result.of_global.insert(global, index);
+        result.of_global[global.index()] = Some(index as u32);
     }
     Ok(result)
+}
+
+/// All that tells the declarations of one binding apart.
+fn declared_type(module: &Module, global: Global, resource: &crate::Resource) -> impl Eq + Hash + use<> {
+    let kind = resource.handle.dimension();
+    let lengths: Vec<_> = std::iter::successors(Some(module.contents(global)), |&ty| module.part_type(ty, None))
+        .map_while(|ty| matches!(module.kind(ty), TypeKind::Array { .. }).then(|| module.part_count(ty)))
+        .collect();
+    let block = (kind == Kind::CBuffer).then_some(module.globals[global].ty);
+    (lengths, (kind != Kind::RawBuffer).then(|| resource.clone()), block)
 }

@@ -116,12 +116,16 @@ pub struct Row {
 
 impl Part {
     /// The whole of a global, if it belongs in a signature. Unused ones do where another stage may count on them.
+    #[inline]
     pub fn whole(module: &Module, stage: Stage, global: Global, is_used: bool) -> Option<Self> {
         let (class, own) = (module.global_class(global), module.globals[global].decorations);
         let is_output = class == StorageClass::Output;
+        if !is_output && class != StorageClass::Input {
+            return None;
+        }
         let is_needed = is_used
             || module.built_in(own).is_none() && (is_output || !matches!(stage, Stage::Vertex | Stage::Fragment));
-        if !is_needed || !is_output && class != StorageClass::Input {
+        if !is_needed {
             return None;
         }
         let group = if is_output { Group::Output } else { Group::Input };
@@ -139,14 +143,16 @@ impl Part {
     }
 
     /// The type that the steps start from.
+    #[inline]
     pub fn root_type(&self, module: &Module) -> Type {
         let whole = module.contents(self.global);
-        module.part_type(whole, None).filter(|_| self.is_arrayed).unwrap_or(whole)
+        if self.is_arrayed { module.part_type(whole, None).unwrap_or(whole) } else { whole }
     }
 
     /// Whether it or its variable has a decoration.
+    #[inline]
     pub fn is_decorated(&self, module: &Module, kind: D) -> bool {
-        self.decorations.iter().any(|&it| module.has_decoration(it, kind))
+        module.has_decoration(self.decorations[0], kind) || module.has_decoration(self.decorations[1], kind)
     }
 
     /// Its part `index`.
@@ -154,9 +160,11 @@ impl Part {
     pub fn descend(&self, module: &Module, index: u32) -> Self {
         let member = module.members(self.ty).get(index as usize);
         let own = member.map(|it| it.decorations).filter(|&it| !module.decorations(it).is_empty());
+        let mut steps = SmallVec::from_slice(&self.steps);
+        steps.push(index);
         Self {
             ty: module.part_type(self.ty, Some(index)).unwrap_or(Type::VOID),
-            steps: self.steps.iter().copied().chain([index]).collect(),
+            steps,
             decorations: [self.decorations[0], own.unwrap_or(self.decorations[1])],
             ..*self
         }
@@ -251,8 +259,8 @@ impl<'a> Divider<'a> {
     /// Puts a scalar or vector at the next location.
     fn locate(&mut self, part: Part, vertex: Option<u32>) -> Result<(), String> {
         let module = self.module;
-        let number =
-            |kind| part.decorations.iter().rev().find_map(|&it| module.decoration_number(it, kind)).unwrap_or(0);
+        let of = |index: usize, kind| module.decoration_number(part.decorations[index], kind);
+        let number = |kind| of(1, kind).or_else(|| of(0, kind)).unwrap_or(0);
         let (component, location) =
             (number(D::Component), self.location.unwrap_or(u32::MAX).saturating_add(number(D::Index)));
         let scalar = if let TypeKind::Vector { component, .. } = module.kind(part.ty) { component } else { part.ty };

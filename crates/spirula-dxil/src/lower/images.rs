@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 use spirula_directx::{Class, Kind};
-use spirula_grammar::{Code as C, Dim, ImageOperands as O};
-use spirula_ir::{Error, Operand};
+use spirula_grammar::{Code as C, Dim};
+use spirula_ir::{Error, ImageExtras, Operand, is_sparse};
 use spirula_passes::legalize::compares_depth;
 
 use super::memory::Place;
@@ -31,14 +31,8 @@ struct Texture<'b> {
 impl Texture<'_> {
     /// The number of coordinates without the layer, and with it.
     fn axes(self) -> (usize, usize) {
-        match self.kind {
-            Kind::Texture1D | Kind::TypedBuffer => (1, 1),
-            Kind::Texture1DArray => (1, 2),
-            Kind::Texture2D | Kind::Texture2DMS => (2, 2),
-            Kind::Texture2DArray | Kind::Texture2DMSArray => (2, 3),
-            Kind::TextureCubeArray => (3, 4),
-            _ => (3, 3),
-        }
+        let (axes, coordinates) = self.kind.axes();
+        (axes as usize, coordinates as usize)
     }
 
     /// The type that intrinsics move its texels in.
@@ -47,8 +41,7 @@ impl Texture<'_> {
     }
 }
 
-/// The image operands of one instruction.
-#[derive(Default)]
+/// The values of an instruction's image operands.
 struct Extras<'b> {
     bias: Option<Val<'b>>,
     level: Option<Val<'b>>,
@@ -56,10 +49,6 @@ struct Extras<'b> {
     offset: Option<Vals<'b>>,
     sample: Option<Val<'b>>,
     clamp: Option<Val<'b>>,
-}
-
-fn is_sparse(code: C) -> bool {
-    (C::ImageSparseSampleImplicitLod..=C::ImageSparseDrefGather).contains(&code) || code == C::ImageSparseRead
 }
 
 impl<'b> Lowering<'b> {
@@ -147,24 +136,24 @@ impl<'b> Lowering<'b> {
     }
 
     fn extras(&mut self, texture: Texture<'b>, operands: &[Operand]) -> Result<Extras<'b>, Error> {
-        let (mask, mut rest) = (O(operands.first().and_then(|it| it.literal()).unwrap_or(0)), operands.iter().skip(1));
+        let extras = ImageExtras::new(operands, 0);
         let is_signed = self.resources[texture.declaration].binding.resource.handle.is_signed();
-        if mask.intersects(O::Offsets | O::ConstOffsets | if is_signed { O::ZeroExtend } else { O::SignExtend }) {
+        if extras.has_four_offsets() || extras.changes_sign(is_signed) {
             return Err(refusal("these offsets for each texel, or a texel of the other sign"));
         }
-        let mut take = |flag: O| {
-            mask.intersects(flag).then(|| rest.next()).flatten().map(|&it| self.signed_values(it)).transpose()
-        };
+        let mut values = |operand: Option<Operand>| operand.map(|it| self.signed_values(it)).transpose();
         let first = |values: Option<Vals<'b>>| {
             values?.first().map(|it| it.resize(if it.ty.is_float() { Ty::F32 } else { Ty::I32 }, true))
         };
         Ok(Extras {
-            bias: first(take(O::Bias)?),
-            level: first(take(O::Lod)?),
-            gradients: take(O::Grad)?.zip(take(O::Grad)?).map(<[_; 2]>::from),
-            offset: take(O::ConstOffset | O::Offset)?,
-            sample: first(take(O::Sample)?),
-            clamp: first(take(O::MinLod)?),
+            bias: first(values(extras.bias)?),
+            level: first(values(extras.level)?),
+            gradients: values(extras.gradients.map(|it| it[0]))?
+                .zip(values(extras.gradients.map(|it| it[1]))?)
+                .map(Into::into),
+            offset: values(extras.offset)?,
+            sample: first(values(extras.sample)?),
+            clamp: first(values(extras.min_level)?),
         })
     }
 

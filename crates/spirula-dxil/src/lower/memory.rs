@@ -157,7 +157,7 @@ impl<'b> Lowering<'b> {
         let (data, class) = (&self.module.globals[global], self.module.global_class(global));
         let ty = self.module.pointee(data.ty).ok_or_else(|| self.type_refusal(data.ty))?;
         let place = match class {
-            _ if let Some(&declaration) = self.task.assignment.of_global.get(&global) => {
+            _ if let Some(declaration) = self.task.assignment.index_of(global) => {
                 self.enter(Resources { declaration, ty, index: self.b.word(0), is_non_uniform: false })
             }
             StorageClass::Input | StorageClass::Output => Place::Varying(global, Path::whole(ty)),

@@ -4,7 +4,7 @@
 //! in another way. So a pointer into a global becomes part of a copy of the callee, and pointers into one local variable
 //! become one pointer to that variable. Only the indices that are not constant are still passed.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use spirula_grammar::{Code, StorageClass};
 use spirula_ir::limits::{Budget, MAX_ARGUMENTS};
@@ -57,7 +57,6 @@ fn specialize(
     is_passable: impl Fn(&Module, Type) -> bool,
     passes_parts: bool,
 ) -> Result<(), Error> {
-    let is_indirect = |module: &Module, ty: Type| module.storage_class(ty).is_some() || module.is_handle(ty);
     if !module.functions.values().any(|function| function.parameters.iter().any(|&ty| is_indirect(module, ty))) {
         return Ok(());
     }
@@ -71,14 +70,17 @@ fn specialize(
         pending
             .extend(passed.filter_map(|&it| if let Operand::Function(callback) = it { Some(callback) } else { None }));
     }
-    let mut seen: rustc_hash::FxHashSet<Func> = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::with_capacity_and_hasher(module.functions.len(), FxBuildHasher);
     pending.retain(|&function| seen.insert(function));
     while let Some(caller) = pending.pop() {
+        if !module.functions[caller].body.ops().may_hold(Code::FunctionCall.into()) {
+            continue;
+        }
         rewrite_function(module, caller, only([Code::FunctionCall]), |rw, local| {
             let [Operand::Function(mut callee), ref arguments @ ..] = *rw.body.operands(local) else {
                 return Ok(Action::Keep);
             };
-            if !rw.functions[callee].parameters.iter().any(|&ty| is_indirect(rw, ty)) {
+            if are_plain(rw.view(), arguments) {
                 pending.extend(seen.insert(callee).then_some(callee));
                 return Ok(Action::Keep);
             }
@@ -108,6 +110,19 @@ fn specialize(
         })?;
     }
     Ok(())
+}
+
+fn is_indirect(module: &Module, ty: Type) -> bool {
+    module.storage_class(ty).is_some() || module.is_handle(ty)
+}
+
+/// Whether a call passes only values and a few distinct local variables, as most do.
+fn are_plain(view: View<'_>, arguments: &[Operand]) -> bool {
+    let is_variable = |it| view.made_by(it, Code::Variable).is_some();
+    arguments.iter().enumerate().all(|(index, &it)| match view.module.pointee(view.type_of(it)) {
+        Some(ty) => index < 8 && is_variable(it) && !view.module.is_handle(ty) && !arguments[..index].contains(&it),
+        None => !is_indirect(view.module, view.type_of(it)),
+    })
 }
 
 /// A pointer or loaded handle, taken apart.
@@ -208,7 +223,7 @@ fn specialized_copy(module: &mut Module, original: Func, bindings: &[Binding]) -
             prologue.push(pointer);
         }
         body.replace(pointer, if steps.is_empty() { Code::CopyObject } else { Code::AccessChain }, &chain);
-        body[pointer].flags.set(Flags::NON_UNIFORM, *non_uniform);
+        body.flags_mut(pointer).set(Flags::NON_UNIFORM, *non_uniform);
         body.notes_mut(parameter).decorations = spirula_ir::Decorations::NONE;
         prologue.push(parameter);
     }

@@ -4,7 +4,7 @@ use spirula_grammar::Code;
 use spirula_ir::limits::Budget;
 use spirula_ir::{ConstantKind, Error, Local, Module, Operand, Type, TypeKind};
 
-use super::copies::counted_parts;
+use super::accesses::counted_parts;
 use crate::rewrite::{Action, Operands, Rewriter, all, rewrite};
 
 /// For each type, whether it is an array or has one inside.

@@ -23,7 +23,13 @@ pub struct Atomics {
     pub members: FxHashSet<(Type, u32)>,
 }
 
+/// Those on integers.
 const OPS: OpSet = OpSet::of(&[]).with_range(Code::AtomicLoad, Code::AtomicXor);
+
+/// Every atomic operation.
+pub const ATOMICS: OpSet = OpSet::codes(&[Code::AtomicFAddEXT, Code::AtomicFMinEXT, Code::AtomicFMaxEXT])
+    .with_range(Code::AtomicFlagTestAndSet, Code::AtomicFlagClear)
+    .with(&OPS);
 
 fn is_atomic(code: Code) -> bool {
     (Code::AtomicLoad..=Code::AtomicXor).contains(&code)

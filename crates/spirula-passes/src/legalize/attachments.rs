@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use spirula_grammar::{BuiltIn, Code, Dim, ExecutionModel, ImageOperands};
-use spirula_ir::{ConstantKind, Error, ImageType, Module, Operand, Type, TypeKind};
+use spirula_ir::{ConstantKind, Error, ImageType, Module, OpSet, Operand, Type, TypeKind};
 
 use super::interface::{built_in_input, retire};
 use super::samplers::{Source, retyped};
@@ -11,7 +11,9 @@ use crate::rewrite::{Action, only, rewrite};
 /// Runs the pass. The textures keep their `InputAttachmentIndex`. Functions must not be passed input attachments.
 pub fn fetch_input_attachments(module: &mut Module) -> Result<(), Error> {
     let attachment = |module: &Module, ty| module.as_image(ty).filter(|image| image.dim == Dim::SubpassData);
-    if !module.all_types().any(|ty| attachment(module, ty).is_some()) {
+    if !super::may_hold(module, &const { OpSet::codes(&[Code::ImageRead]) })
+        || !module.all_types().any(|ty| attachment(module, ty).is_some())
+    {
         return Ok(());
     }
     let (mut textures, mut position) = (FxHashMap::default(), None);

@@ -7,6 +7,9 @@ use spirula_ir::{Module, Operand, Type};
 /// Runs the pass. The control barrier gets the memory of both, and the wider scope.
 pub fn merge_barriers(module: &mut Module) {
     for function in module.functions.keys() {
+        if !module.functions[function].body.ops().may_hold(Code::MemoryBarrier.into()) {
+            continue;
+        }
         let mut body = std::mem::take(&mut module.functions[function].body);
         let (mut kept, mut control) = (Vec::with_capacity(body.order.len()), None);
         for local in std::mem::take(&mut body.order).into_iter().rev() {

@@ -10,6 +10,10 @@ use crate::rewrite::{Action, Operands, Rewriter, rewrite_among};
 pub fn split_bitcasts(module: &mut Module) -> Result<(), Error> {
     const OPS: OpSet =
         OpSet::codes(&[Code::Bitcast]).with_std(&[GlslStd450::PackDouble2x32, GlslStd450::UnpackDouble2x32]);
+    let is_odd = |ty| module.bits(ty).is_some_and(|bits| bits != 32);
+    if !super::may_hold(module, &OPS) || !module.all_types().any(is_odd) {
+        return Ok(());
+    }
     rewrite_among(module, &OPS, regroups, |rw, local| {
         let (value, to) = (rw.body.operands(local)[0], rw.body[local].ty);
         Ok(Action::Alias(if rw.lanes(to) == 1 { join(rw, value, to) } else { split(rw, value, to) }))

@@ -17,7 +17,8 @@ use crate::rewrite::{Action, Rewriter, define_function, rewrite_function};
 
 /// Runs the pass. No function may name [an infinity or a NaN](super::compute_constants).
 pub fn avoid_constant_errors(module: &mut Module) -> Result<(), Error> {
-    let (mut identities, known) = (FxHashMap::default(), RefCell::new(Known::default()));
+    let has_overrides = module.constants.values().any(|it| it.specialized);
+    let (mut identities, known) = (FxHashMap::default(), RefCell::new(Known { has_overrides, ..Known::default() }));
     for function in module.functions.keys() {
         known.borrow_mut().reset();
         rewrite_function(
@@ -57,6 +58,8 @@ struct Known {
     continued: Vec<Constancy>,
     /// Whether an `If` has had a constant condition. A printer may make `&&` or `||` of it.
     has_constant_branch: bool,
+    /// Whether the module has any specialization constant.
+    has_overrides: bool,
 }
 
 impl Known {
@@ -90,13 +93,16 @@ impl Known {
     /// Whether the instruction needs a visit. Of those that only pass constants on, it takes note.
     #[inline(always)]
     fn is_suspect(&mut self, view: View<'_>, local: Local) -> bool {
-        let (op, operands) = (view.body[local].op, view.body.operands(local));
+        let op = view.body[local].op;
+        if matches!(op, Op::Core(C::Load | C::Store | C::Variable)) {
+            return false;
+        }
+        let operands = view.body.operands(local);
         match (op, operands) {
-            (Op::Core(C::Load | C::Store | C::Variable), _) => false,
             // Most chains have only plain numbers and variables, and most other operations start with a variable.
             (Op::Core(C::AccessChain), [base, indices @ ..]) => {
                 let is_open = |&it: &Operand| self.of(it) != Constancy::None && view.module.scalar_bits(it).is_none();
-                indices.iter().any(is_open) || has_open_length(view, *base)
+                indices.iter().any(is_open) || self.has_overrides && has_open_length(view, *base)
             }
             (Op::Core(_) | Op::Std(_), [first, ..]) if self.of(*first) == Constancy::None && !FUSSY.may_hold(op) => {
                 false

@@ -7,9 +7,8 @@ use spirula_grammar::{BuiltIn, Code, StorageClass};
 use spirula_ir::limits::Budget;
 use spirula_ir::{Body, Error, Local, Module, Operand, Type, TypeKind, View};
 
+use super::accesses::{Splitter, counted_parts};
 use crate::rewrite::{Action, Operands, Rewriter, rewrite};
-
-const TASK: &str = "copying composites part by part";
 
 /// Runs the pass.
 #[expect(clippy::redundant_closure, reason = "a function that is passed by name is not inlined")]
@@ -21,25 +20,21 @@ pub fn split_copies(module: &mut Module) -> Result<(), Error> {
     {
         return Ok(());
     }
-    let mut copier = Copier { budget: Budget::for_size(module.size()) };
+    let mut splitter = Splitter::new(module, &|view, pointer, _| is_block(view, pointer));
     rewrite(
         module,
         #[inline(always)]
         |view, local| is_split(view, local),
-        |rw, local| {
-            let (inst, first) = (rw.body[local], rw.body.operands(local)[0]);
-
-            let operands = rw.operands(local);
-            Ok(match inst.op.code() {
-                Code::Load => Action::Alias(copier.load(rw, first, &operands[1..])?),
-                Code::Store => copier.store(rw, first, operands[1], &operands[2..]).map(|()| Action::Remove)?,
-                Code::CopyLogical => Action::Alias(copier.convert(rw, first, inst.ty)?),
-                _ => {
-                    let (writing, reading) = memory_operands(&operands[2..]);
-                    let value = copier.load(rw, operands[1], &reading)?;
-                    copier.store(rw, first, value, &writing).map(|()| Action::Remove)?
-                }
-            })
+        |rw, local| match (rw.body[local].op.code(), &rw.operands(local)[..]) {
+            (Code::CopyLogical, &[value, ..]) => {
+                convert(rw, value, rw.body[local].ty, &mut splitter.budget).map(Action::Alias)
+            }
+            (Code::CopyMemory, &[target, source, ref access @ ..]) => {
+                let (writing, reading) = memory_operands(access);
+                let value = splitter.load(rw, source, &reading)?;
+                splitter.store(rw, target, value, &writing).map(|()| Action::Remove)
+            }
+            _ => splitter.visit(rw, local),
         },
     )
 }
@@ -95,66 +90,14 @@ fn is_block(view: View<'_>, pointer: Operand) -> bool {
     }
 }
 
-struct Copier {
-    budget: Budget,
-}
-
-/// The number of a composite's parts, charged to the budget.
-pub(super) fn counted_parts(module: &Module, ty: Type, budget: &mut Budget) -> Result<u32, Error> {
-    let count = module.part_count(ty).ok_or_else(|| {
-        Error::unsupported(format!("copying {} as a whole: its length is not fixed", module.type_name(ty)))
-            .with_help("copy its elements in a loop")
-    })?;
-    budget.spend(4 * count as usize, TASK).map(|()| count)
-}
-
-impl Copier {
-    fn load(&mut self, rw: &mut Rewriter<'_>, pointer: Operand, access: &[Operand]) -> Result<Operand, Error> {
-        let ty = rw.pointee(rw.type_of(pointer)).ok_or_else(untyped)?;
-        if !is_block(rw.view(), pointer) {
-            return Ok(rw.emit(Code::Load, ty, &[&[pointer], access].concat()));
-        }
-        let mut parts = Operands::new();
-        for index in 0..counted_parts(rw, ty, &mut self.budget)? {
-            let index = rw.index(index);
-            let part = rw.step(pointer, index)?;
-            parts.push(self.load(rw, part, access)?);
-        }
-        Ok(rw.emit(Code::CompositeConstruct, ty, &parts))
+fn convert(rw: &mut Rewriter<'_>, value: Operand, ty: Type, budget: &mut Budget) -> Result<Operand, Error> {
+    if rw.type_of(value) == ty {
+        return Ok(value);
     }
-
-    fn store(
-        &mut self,
-        rw: &mut Rewriter<'_>,
-        pointer: Operand,
-        value: Operand,
-        access: &[Operand],
-    ) -> Result<(), Error> {
-        if !is_block(rw.view(), pointer) {
-            rw.emit(Code::Store, Type::VOID, &[&[pointer, value], access].concat());
-            return Ok(());
-        }
-        for index in 0..counted_parts(rw, rw.type_of(value), &mut self.budget)? {
-            let (part, index) = (rw.extract(value, index), rw.index(index));
-            let place = rw.step(pointer, index)?;
-            self.store(rw, place, part, access)?;
-        }
-        Ok(())
+    let mut parts = Operands::new();
+    for index in 0..counted_parts(rw, ty, budget)? {
+        let part = rw.extract(value, index);
+        parts.push(convert(rw, part, rw.part_type(ty, Some(index)).unwrap_or(Type::VOID), budget)?);
     }
-
-    fn convert(&mut self, rw: &mut Rewriter<'_>, value: Operand, ty: Type) -> Result<Operand, Error> {
-        if rw.type_of(value) == ty {
-            return Ok(value);
-        }
-        let mut parts = Operands::new();
-        for index in 0..counted_parts(rw, ty, &mut self.budget)? {
-            let part = rw.extract(value, index);
-            parts.push(self.convert(rw, part, rw.part_type(ty, Some(index)).unwrap_or(Type::VOID))?);
-        }
-        Ok(rw.emit(Code::CompositeConstruct, ty, &parts))
-    }
-}
-
-fn untyped() -> Error {
-    Error::unsupported("untyped pointers: a copy through one has no source form")
+    Ok(rw.emit(Code::CompositeConstruct, ty, &parts))
 }

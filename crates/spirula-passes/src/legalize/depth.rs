@@ -2,9 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula_grammar::Code;
-use spirula_ir::{Error, Global, Local, Module, OpSet, Symbol, View};
+use spirula_ir::{Error, Global, GlobalData, Local, Module, OpSet, View};
 
-use super::samplers::{Source, compares_depth, take_apart};
+use super::samplers::{Source, compares_depth, suffixed, take_apart};
 use crate::rewrite::{Action, rewrite};
 
 /// Runs the pass, and returns the textures that compare. One that is also read in other ways gets a second global, with
@@ -12,7 +12,7 @@ use crate::rewrite::{Action, rewrite};
 pub fn separate_depth_textures(module: &mut Module) -> Result<FxHashSet<Global>, Error> {
     const OPS: OpSet = OpSet::codes(&[Code::ImageDrefGather])
         .with_range(Code::ImageSampleDrefImplicitLod, Code::ImageSampleProjDrefExplicitLod);
-    if !module.functions.values().any(|it| it.body.ops().may_meet(&OPS)) {
+    if !super::may_hold(module, &OPS) {
         return Ok(FxHashSet::default());
     }
     let mut plain = FxHashSet::default();
@@ -46,10 +46,7 @@ fn texture(view: View<'_>, local: Local) -> Result<Source, Error> {
 }
 
 fn copy(module: &mut Module, original: Global) -> Global {
-    let mut data = module.globals[original];
-    if data.name != Symbol::EMPTY {
-        let name: String = module.string(data.name).chars().take(96).collect();
-        data.name = module.add_string(&(name + "_depth"));
-    }
-    module.add_global(data)
+    let data = module.globals[original];
+    let name = suffixed(module, data.name, "_depth");
+    module.add_global(GlobalData { name, ..data })
 }

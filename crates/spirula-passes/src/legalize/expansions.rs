@@ -27,7 +27,8 @@ pub fn expand_operations(module: &mut Module) -> Result<(), Error> {
         G::Modf,
         G::Frexp,
     ]);
-    rewrite_among(module, &OPS, is_expanded, |rw, local| {
+    let wanted = |view: View<'_>, local: Local| OPS.may_hold(view.body[local].op) && is_expanded(view, local);
+    rewrite_among(module, &OPS, wanted, |rw, local| {
         let (op, ty, operands) = (rw.body[local].op, rw.body[local].ty, rw.operands(local));
         Ok(Action::Alias(match op {
             Op::Std(op) if op.get() == G::Modf => store_second(rw, G::ModfStruct, ty, &operands),
@@ -41,7 +42,6 @@ pub fn expand_operations(module: &mut Module) -> Result<(), Error> {
     })
 }
 
-#[inline]
 fn is_expanded(view: View<'_>, local: Local) -> bool {
     let (module, ty) = (view.module, view.body[local].ty);
     let first = || view.type_of(view.body.operands(local)[0]);

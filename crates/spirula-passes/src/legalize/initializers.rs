@@ -9,6 +9,9 @@ use crate::rewrite::{Action, Rewriter, all, rewrite_function};
 /// Turns the initializer of each output into a store at the start of the entry points that list it, and likewise that
 /// of each private variable whose type `is_chosen` picks.
 pub fn store_initializers(module: &mut Module, is_chosen: impl Fn(&Module, Type) -> bool) -> Result<(), Error> {
+    if module.globals.values().all(|it| it.initializer.is_none()) {
+        return Ok(());
+    }
     let initializer = |module: &Module, global, class| {
         let value = module.globals[global].initializer.filter(|_| module.global_class(global) == class)?;
         (class == StorageClass::Output || is_chosen(module, module.contents(global))).then_some((global, value))

@@ -9,6 +9,8 @@ use spirula_ir::{Body, ConstantKind, Error, Exit, GlobalData, Local, Module, Op,
 
 use crate::rewrite::{Action, Operands, all, rewrite_function};
 
+const REPEAT: Op = Op::Exit(Exit::Repeat, When::Always);
+
 /// Runs the pass, and returns whether it has found any.
 pub fn bound_stuck_loops(module: &mut Module) -> Result<bool, Error> {
     let mut counter = None;
@@ -40,7 +42,12 @@ pub fn bound_stuck_loops(module: &mut Module) -> Result<bool, Error> {
 /// The first instruction of each such loop's body, with the types of the loop's results.
 fn stuck_loops(module: &Module, body: &Body) -> FxHashMap<Local, Vec<Type>> {
     let (view, mut open, mut stuck) = (View { module, body }, Vec::new(), FxHashMap::default());
-    if !body.ops().may_hold(Op::Loop) {
+    // What a value is, if it is that plus zero.
+    let same_as = |next| Some(view.made_by(next, Code::IAdd).filter(|it| module.scalar_bits(it[1]) == Some(0))?[0]);
+    let ends_with_no_step = |pair: &[Local]| {
+        body[pair[1]].op == REPEAT && pair.iter().flat_map(|&it| body.operands(it)).any(|&it| same_as(it).is_some())
+    };
+    if !body.ops().may_hold(Op::Loop) || !body.order.windows(2).any(ends_with_no_step) {
         return stuck;
     }
     for (position, &local) in body.order.iter().enumerate() {
@@ -49,15 +56,12 @@ fn stuck_loops(module: &Module, body: &Body) -> FxHashMap<Local, Vec<Type>> {
             Op::End => {
                 let Some(start) = open.pop() else { break };
                 let (parameters, last) = (body.receivers(start), body.order[position - 1]);
-                // What a value is, if it is that plus zero.
-                let same_as =
-                    |next| Some(view.made_by(next, Code::IAdd).filter(|it| module.scalar_bits(it[1]) == Some(0))?[0]);
                 let is_stored_back = || {
                     let store = view.made_by(body.order[position - 2].into(), Code::Store)?;
                     Some(view.made_by(same_as(store[1])?, Code::Load)?[0] == store[0])
                 };
                 let mut steps = parameters.iter().zip(body.operands(last));
-                if body[last].op == Op::Exit(Exit::Repeat, When::Always)
+                if body[last].op == REPEAT
                     && (steps.any(|(&it, &next)| same_as(next) == Some(it.into())) || is_stored_back() == Some(true))
                 {
                     stuck.insert(

@@ -40,10 +40,12 @@ mod twins;
 mod varyings;
 mod words;
 
-pub use accesses::split_accesses;
+use spirula_ir::{Module, OpSet};
+
+pub use accesses::{has_coherent_access, split_accesses};
 pub use arguments::{pass_whole_variables, specialize_arguments};
 pub use arrays::{insert_array_elements, types_with_arrays};
-pub use atomics::{Atomics, type_atomics};
+pub use atomics::{ATOMICS, Atomics, type_atomics};
 pub use attachments::fetch_input_attachments;
 pub use barriers::merge_barriers;
 pub use bitcasts::split_bitcasts;
@@ -76,3 +78,9 @@ pub use shadows::shadow_outputs;
 pub use switches::narrow_switches;
 pub use varyings::split_interface;
 pub use words::{flatten_blocks, flatten_buffers, is_storage_buffer};
+
+/// Whether any function may hold one of these operations.
+#[inline]
+pub fn may_hold(module: &Module, ops: &OpSet) -> bool {
+    module.functions.values().any(|it| it.body.ops().may_meet(ops))
+}

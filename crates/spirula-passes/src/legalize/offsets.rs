@@ -19,6 +19,9 @@ pub fn address_buffers(module: &mut Module, mut is_declarable: impl FnMut(&Modul
     let (mut roots, mut sizes) = (FxHashMap::default(), FxHashMap::default());
     for global in module.globals.keys() {
         let (class, contents) = (module.global_class(global), module.contents(global));
+        if matches!(class, StorageClass::Input | StorageClass::Output) {
+            continue;
+        }
         let (block, has_rows) = (module.innermost_element(contents), is_constant_buffer(module, global));
         if module.as_struct(block).is_none()
             || if has_rows { is_declarable(module, block) } else { !is_storage_buffer(module, global) }
@@ -177,17 +180,16 @@ impl Mapping for Offsets {
     }
 
     fn load_scalar(&self, rw: &mut Rewriter<'_>, place: Place, access: &[Operand]) -> Result<Option<Operand>, Error> {
-        let load = |rw: &mut Rewriter<'_>, ty, pointer| rw.emit(Code::Load, ty, &[&[pointer], access].concat());
         if Self::is_direct(rw, place) {
             let pointer = self.start(rw, place);
-            return Ok(Some(load(rw, place.part.ty, pointer)));
+            return Ok(Some(rw.load_as(place.part.ty, pointer, access)));
         }
         let Some(bits) = scalar_bits(rw, place.part.ty)? else { return Ok(None) };
         let pointer = self.word(rw, place)?;
-        let mut value = load(rw, Type::U32, pointer);
+        let mut value = rw.load_as(Type::U32, pointer, access);
         if bits == 64 {
             let pointer = self.word(rw, Place { part: place.part.moved(4), ..place })?;
-            let (high, pair) = (load(rw, Type::U32, pointer), rw.vector_type(Type::U32, 2));
+            let (high, pair) = (rw.load_as(Type::U32, pointer, access), rw.vector_type(Type::U32, 2));
             value = rw.emit(Code::CompositeConstruct, pair, &[value, high]);
         } else if bits < 32 {
             let (shift, narrow) = (place.bits_into(rw, 4, 1), unsigned(rw, bits));
@@ -211,7 +213,7 @@ impl Mapping for Offsets {
         }
         if Self::is_direct(rw, place) {
             let pointer = self.start(rw, place);
-            rw.emit(Code::Store, Type::VOID, &[&[pointer, value], access].concat());
+            rw.store_as(pointer, value, access);
             return Ok(true);
         }
         let Some(bits) = scalar_bits(rw, place.part.ty)? else { return Ok(false) };

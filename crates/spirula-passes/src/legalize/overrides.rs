@@ -1,7 +1,6 @@
 //! Specialization, for targets in which a pipeline can set only scalars, and few things can depend on them.
 
 use rustc_hash::FxHashMap;
-use spirula_binary::Scalar;
 use spirula_grammar::{BuiltIn, Code as C, Decoration, StorageClass};
 use spirula_ir::limits::Budget;
 use spirula_ir::{Body, Constant, ConstantKind, Error, Local, Module, Notes, Op, Operand, Type, TypeKind};
@@ -139,8 +138,13 @@ pub fn compute_constants(module: &mut Module) -> Result<bool, Error> {
 
 /// Whether these are the bits of an infinity or a NaN.
 pub(super) fn is_infinite(module: &Module, ty: Type, bits: u64) -> bool {
-    let TypeKind::Float { bits: width, encoding: None } = module.kind(ty) else { return false };
-    Scalar::new(width.into(), bits).float().is_some_and(|it| !it.is_finite())
+    let exponent = match module.kind(ty) {
+        TypeKind::Float { bits: 16, encoding: None } => 0x7c00,
+        TypeKind::Float { bits: 32, encoding: None } => f32::INFINITY.to_bits().into(),
+        TypeKind::Float { bits: 64, encoding: None } => f64::INFINITY.to_bits(),
+        _ => return false,
+    };
+    bits & exponent == exponent
 }
 
 struct Computer {

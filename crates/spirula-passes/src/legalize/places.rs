@@ -1,11 +1,13 @@
 //! Follows the pointers into a global whose storage a pass has replaced, and moves values leaf by leaf.
 
-use rustc_hash::FxHashMap;
+use std::cell::Cell;
+
+use smallvec::SmallVec;
 use spirula_grammar::Code;
 use spirula_ir::limits::Budget;
 use spirula_ir::{Error, Global, Local, Module, Operand, Type, View};
 
-use super::copies::counted_parts;
+use super::accesses::counted_parts;
 use crate::rewrite::{Action, Operands, Rewriter, rewrite_function};
 
 /// Where the parts of some globals have gone.
@@ -50,25 +52,31 @@ pub(super) trait Mapping {
 
 /// Rewrites every access. Functions must not be passed such pointers, and copies must be split.
 pub(super) fn remap(module: &mut Module, mapping: &impl Mapping) -> Result<(), Error> {
-    let mut budget = Budget::for_size(module.size());
+    let is_root: SmallVec<[_; 32]> = module.globals.keys().map(|it| mapping.root(it).is_some()).collect();
+    let (mut budget, mut slots, mut places) = (Budget::for_size(module.size()), Vec::new(), Vec::new());
     for function in module.functions.keys() {
-        let mut access = Access { mapping, places: FxHashMap::default(), budget: &mut budget };
-        rewrite_function(module, function, takes_pointer, |rewriter, local| access.visit(rewriter, local))?;
+        places.clear();
+        slots.clear();
+        slots.resize(module.functions[function].body.local_count(), Cell::new(0));
+        let (is_root, slots) = (&is_root[..], &slots[..]);
+        let takes_place = |view: View<'_>, local: Local| {
+            view.body.operands(local).iter().any(|operand| match *operand {
+                Operand::Local(used) => slots.get(used.index()).is_some_and(|it| it.get() != 0),
+                Operand::Global(global) => is_root[global.index()],
+                _ => false,
+            })
+        };
+        let mut access = Access { mapping, slots, places: &mut places, budget: &mut budget };
+        rewrite_function(module, function, takes_place, |rewriter, local| access.visit(rewriter, local))?;
     }
     Ok(())
 }
 
-#[inline]
-fn takes_pointer(view: View<'_>, local: Local) -> bool {
-    view.body.operands(local).iter().any(|operand| match *operand {
-        Operand::Local(used) => view.body[used].op.is_access_chain(),
-        _ => matches!(operand, Operand::Global(_)),
-    })
-}
-
 struct Access<'a, M: Mapping> {
     mapping: &'a M,
-    places: FxHashMap<Local, M::Place>,
+    /// For each local that has one of the `places`, its position there, counted from one.
+    slots: &'a [Cell<u32>],
+    places: &'a mut Vec<M::Place>,
     budget: &'a mut Budget,
 }
 
@@ -76,14 +84,11 @@ impl<M: Mapping> Access<'_, M> {
     fn place(&self, pointer: Operand) -> Option<M::Place> {
         match pointer {
             Operand::Global(global) => self.mapping.root(global),
-            _ => self.places.get(&pointer.local()?).copied(),
+            _ => Some(self.places[self.slots.get(pointer.local()?.index())?.get().checked_sub(1)? as usize]),
         }
     }
 
     fn visit(&mut self, rw: &mut Rewriter<'_>, local: Local) -> Result<Action, Error> {
-        if !rw.body.operands(local).iter().any(|&operand| self.place(operand).is_some()) {
-            return Ok(Action::Keep);
-        }
         let (op, operands) = (rw.body[local].op, rw.operands(local));
         let refusal = || Error::unsupported(format!("{op} on a pointer into {}", M::SUBJECT));
         let mut place = self.place(operands[0]).ok_or_else(refusal)?;
@@ -96,7 +101,8 @@ impl<M: Mapping> Access<'_, M> {
                 {
                     return Ok(Action::Alias(pointer));
                 }
-                self.places.insert(local, place);
+                self.places.push(place);
+                self.slots[local.index()].set(self.places.len() as u32);
                 Ok(Action::Remove)
             }
             Code::Load => self.load(rw, place, &operands[1..]).map(Action::Alias),
@@ -108,7 +114,7 @@ impl<M: Mapping> Access<'_, M> {
     fn load(&mut self, rw: &mut Rewriter<'_>, place: M::Place, access: &[Operand]) -> Result<Operand, Error> {
         let ty = M::type_at(place);
         if let Some(pointer) = self.mapping.pointer(rw, place) {
-            return Ok(rw.emit(Code::Load, ty, &[&[pointer], access].concat()));
+            return Ok(rw.load_as(ty, pointer, access));
         }
         if let Some(scalar) = self.mapping.load_scalar(rw, place, access)? {
             return Ok(scalar);
@@ -130,7 +136,7 @@ impl<M: Mapping> Access<'_, M> {
         access: &[Operand],
     ) -> Result<(), Error> {
         if let Some(pointer) = self.mapping.pointer(rw, place) {
-            rw.emit(Code::Store, Type::VOID, &[&[pointer, value], access].concat());
+            rw.store_as(pointer, value, access);
         } else if !self.mapping.store_scalar(rw, place, value, access)? {
             for index in 0..counted_parts(rw, M::type_at(place), self.budget)? {
                 let (part, index) = (rw.extract(value, index), rw.index(index));

@@ -99,7 +99,7 @@ impl Mapping for Transposed {
 
     fn load_scalar(&self, rw: &mut Rewriter<'_>, place: Place, access: &[Operand]) -> Result<Option<Operand>, Error> {
         Ok(place.is_matrix(rw).then(|| {
-            let stored = rw.emit(Code::Load, place.stored_type(rw), &[&[place.pointer], access].concat());
+            let stored = rw.load_as(place.stored_type(rw), place.pointer, access);
             rw.emit(Code::Transpose, place.ty, &[stored])
         }))
     }
@@ -113,7 +113,7 @@ impl Mapping for Transposed {
     ) -> Result<bool, Error> {
         if place.is_matrix(rw) {
             let stored = rw.emit(Code::Transpose, place.stored_type(rw), &[value]);
-            rw.emit(Code::Store, Type::VOID, &[&[place.pointer, stored], access].concat());
+            rw.store_as(place.pointer, stored, access);
         }
         Ok(place.is_matrix(rw))
     }

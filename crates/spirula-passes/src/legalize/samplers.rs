@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula_grammar::{Code, Dim, StorageClass};
-use spirula_ir::{Error, Flags, Global, GlobalData, ImageType, Local, Module, Operand, Type, TypeKind, View};
+use spirula_ir::{Error, Flags, Global, GlobalData, ImageType, Local, Module, Operand, Symbol, Type, TypeKind, View};
 
 use super::arguments::path;
 use super::interface::retire;
@@ -73,6 +73,9 @@ pub(super) struct Source {
 
 impl Source {
     pub(super) fn of(view: View<'_>, handle: Operand) -> Result<Self, Error> {
+        if let Some(&[Operand::Global(global), ..]) = view.made_by(handle, Code::Load) {
+            return Ok(Self { global, indices: Operands::new(), non_uniform: false });
+        }
         match path(view, handle) {
             Some(path) if let Operand::Global(global) = path.root => {
                 Ok(Self { global, indices: path.indices, non_uniform: path.non_uniform })
@@ -89,7 +92,7 @@ impl Source {
             pointer
                 .local()
                 .into_iter()
-                .for_each(|chain| rw.body[chain].flags.set(Flags::NON_UNIFORM, self.non_uniform));
+                .for_each(|chain| rw.body.flags_mut(chain).set(Flags::NON_UNIFORM, self.non_uniform));
         }
         Ok(rw.load(pointer))
     }
@@ -114,6 +117,15 @@ pub(super) fn with_innermost(module: &mut Module, ty: Type, innermost: Type) -> 
 pub(super) fn retyped(module: &mut Module, original: Global, element: Type) -> GlobalData {
     let contents = with_innermost(module, module.contents(original), element);
     GlobalData { ty: module.pointer_type(StorageClass::UniformConstant, contents), ..module.globals[original] }
+}
+
+/// The name of something that is made for a named global. It is short enough for no printer to cut the suffix off.
+pub(super) fn suffixed(module: &mut Module, name: Symbol, suffix: &str) -> Symbol {
+    match module.string(name) {
+        "" => Symbol::EMPTY,
+        text if text.len() <= 96 => module.add_string(&[text, suffix].concat()),
+        text => module.add_string(&(text.chars().take(96).collect::<String>() + suffix)),
+    }
 }
 
 #[derive(Default)]

@@ -1,24 +1,25 @@
 //! Splits combined samplers, and gives comparison a sampler of its own, for targets whose types tell those apart.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
 use spirula_grammar::{Code, Dim};
-use spirula_ir::{Error, Global, Local, Module, Operand, Symbol, TypeKind, View};
+use spirula_ir::{Error, Global, GlobalData, Local, Module, Operand, Symbol, TypeKind, View};
 
-use super::samplers::{Source, compares_depth, retyped, take_apart};
+use super::samplers::{Source, compares_depth, retyped, suffixed, take_apart};
 use crate::rewrite::{Action, Rewriter, rewrite};
 
 /// Runs the pass, and returns the samplers that compare. Each new global has the set and binding of its original, and
 /// takes its place in the entry points. Functions must not be passed images or samplers.
 pub fn separate_samplers(module: &mut Module) -> Result<FxHashSet<Global>, Error> {
-    let mut parts = Parts::default();
     let element = |module: &Module, global| module.kind(module.innermost_element(module.contents(global)));
     if !module.globals.keys().any(|it| matches!(element(module, it), TypeKind::Sampler | TypeKind::SampledImage(_))) {
-        return Ok(parts.comparing);
+        return Ok(FxHashSet::default());
     }
+    let mut parts = Parts(smallvec![Pieces::default(); module.globals.len()]);
     for global in module.globals.keys() {
         if let TypeKind::SampledImage(image) = element(module, global) {
             let data = retyped(module, global, image);
-            parts.images.insert(global, module.add_global(data));
+            parts.0[global.index()].image = Some(module.add_global(data));
         }
     }
     let takes_image = |view: View<'_>, local: Local| {
@@ -30,42 +31,46 @@ pub fn separate_samplers(module: &mut Module) -> Result<FxHashSet<Global>, Error
             && !view.module.is_handle(view.body[local].ty)
     };
     rewrite(module, takes_image, |rw, local| parts.visit(rw, local).map(|()| Action::Keep))?;
-    for global in module.globals.keys() {
-        if !parts.images.contains_key(&global) {
-            continue;
-        }
+    for global in module.globals.keys().take(parts.0.len()) {
+        let Pieces { image: Some(_), samplers } = parts.0[global.index()] else { continue };
         let is_buffer =
             module.as_image(module.innermost_element(module.contents(global))).is_some_and(|it| it.dim == Dim::Buffer);
-        if !is_buffer && !parts.samplers.contains_key(&(global, true)) {
+        if !is_buffer && samplers == [None; 2] {
             parts.sampler(module, global, false);
         }
         module.globals[global].name = Symbol::EMPTY;
     }
-    for entry in &mut module.entry_points {
-        let pieces = |global: Global| {
-            let samplers = [false, true]
-                .map(|compares| parts.samplers.get(&(global, compares)).copied().filter(|&it| it != global));
-            [parts.images.get(&global).copied().or(Some(global))].into_iter().chain(samplers).flatten()
-        };
-        entry.interface = entry.interface.iter().copied().flat_map(pieces).collect();
+    let added = module.globals.len() - parts.0.len();
+    for entry in module.entry_points.iter_mut().filter(|_| added > 0) {
+        let mut interface = Vec::with_capacity(entry.interface.len() + added);
+        for &global in &entry.interface {
+            let Pieces { image, samplers } = parts.0[global.index()];
+            interface.push(image.unwrap_or(global));
+            samplers.iter().flatten().filter(|&&it| it != global).for_each(|&it| interface.push(it));
+        }
+        entry.interface = interface;
     }
-    Ok(parts.comparing)
+    Ok(parts.0.iter().filter_map(|it| it.samplers[1]).collect())
 }
 
-#[derive(Default)]
-struct Parts {
-    images: FxHashMap<Global, Global>,
-    /// By the original, and whether it compares.
-    samplers: FxHashMap<(Global, bool), Global>,
-    comparing: FxHashSet<Global>,
+/// What a global has become.
+#[derive(Clone, Copy, Default)]
+struct Pieces {
+    /// Only if it was combined.
+    image: Option<Global>,
+    /// One that filters, and one that compares.
+    samplers: [Option<Global>; 2],
 }
+
+/// By the original global.
+struct Parts(SmallVec<[Pieces; 16]>);
 
 impl Parts {
     fn visit(&mut self, rw: &mut Rewriter<'_>, local: Local) -> Result<(), Error> {
         let (code, handle) = (rw.body[local].op.code(), rw.body.operands(local)[0]);
         let (image, sampler) = take_apart(rw.view(), handle).unwrap_or_else(|| (innermost(rw.view(), handle), None));
         let source = Source::of(rw.view(), image)?;
-        let mut made = self.images.get(&source.global).map_or(Ok(image), |&global| source.load_from(rw, global))?;
+        let mut made = self.0[source.global.index()].image.map_or(Ok(image), |global| source.load_from(rw, global))?;
         if let ty = rw.type_of(handle)
             && matches!(rw.kind(ty), TypeKind::SampledImage(_))
         {
@@ -80,21 +85,17 @@ impl Parts {
 
     /// A separate sampler serves its first kind of use itself.
     fn sampler(&mut self, module: &mut Module, original: Global, compares: bool) -> Global {
-        let is_free = !self.images.contains_key(&original) && !self.samplers.contains_key(&(original, !compares));
-        let global = *self.samplers.entry((original, compares)).or_insert_with(|| {
+        let Pieces { image, samplers } = &mut self.0[original.index()];
+        let is_free = image.is_none() && *samplers == [None; 2];
+        *samplers[usize::from(compares)].get_or_insert_with(|| {
             if is_free {
                 return original;
             }
             let ty = module.intern_type(TypeKind::Sampler);
-            let mut data = retyped(module, original, ty);
-            if data.name != Symbol::EMPTY {
-                let name: String = module.string(data.name).chars().take(96).collect();
-                data.name = module.add_string(&(name + if compares { "_comparison" } else { "_sampler" }));
-            }
-            module.add_global(data)
-        });
-        self.comparing.extend(compares.then_some(global));
-        global
+            let data = retyped(module, original, ty);
+            let name = suffixed(module, data.name, if compares { "_comparison" } else { "_sampler" });
+            module.add_global(GlobalData { name, ..data })
+        })
     }
 }
 

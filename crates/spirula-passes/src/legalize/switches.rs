@@ -1,13 +1,15 @@
 //! Source languages only switch on 32-bit integers.
 
 use spirula_grammar::Code;
-use spirula_ir::{Error, Local, Module, Op, Operand, Structure, Type};
+use spirula_ir::{Error, Local, Module, Op, OpSet, Operand, Structure, Type};
 
 use crate::rewrite::{Action, Operands, Rewriter, all, rewrite_function};
 
 /// Widens narrow selectors, and replaces a 64-bit one by the number of the label that it equals.
 pub fn narrow_switches(module: &mut Module) -> Result<(), Error> {
-    if !module.all_types().any(|ty| module.sign(ty).is_some() && module.bits(ty) != Some(32)) {
+    if !super::may_hold(module, &const { OpSet::of(&[Op::Switch]) })
+        || !module.all_types().any(|ty| module.sign(ty).is_some() && module.bits(ty) != Some(32))
+    {
         return Ok(());
     }
     for function in module.functions.keys() {

@@ -10,7 +10,7 @@ use spirula_ir::{
 
 use super::layout::Part;
 use super::places::{Mapping, remap};
-use crate::rewrite::{Action, Rewriter};
+use crate::rewrite::{Action, Operands, Rewriter};
 
 /// Whether a buffer can be written, whichever way the module says so.
 pub fn is_storage_buffer(module: &Module, global: Global) -> bool {
@@ -277,7 +277,7 @@ impl Mapping for Words {
     fn load_scalar(&self, rw: &mut Rewriter<'_>, place: Place, access: &[Operand]) -> Result<Option<Operand>, Error> {
         if let Some(narrow) = self.narrow_type(rw, place) {
             let (pointer, shift) = place.word_around(rw)?;
-            let mut word = rw.emit(Code::Load, Type::U32, &[&[pointer], access].concat());
+            let mut word = rw.load_as(Type::U32, pointer, access);
             if rw.number(shift) != Some(0) {
                 word = rw.emit(Code::ShiftRightLogical, Type::U32, &[word, shift]);
             }
@@ -285,10 +285,10 @@ impl Mapping for Words {
             return Ok(Some(cast(rw, place.part.ty, bits)));
         }
         let Some(count) = place.word_count(rw)? else { return Ok(None) };
-        let mut words = Vec::new();
+        let mut words = Operands::new();
         for index in 0..count {
             let pointer = place.word(rw, index)?;
-            words.push(rw.emit(Code::Load, Type::U32, &[&[pointer], access].concat()));
+            words.push(rw.load_as(Type::U32, pointer, access));
         }
         let pair = rw.vector_type(Type::U32, count);
         let bits = if count == 1 { words[0] } else { rw.emit(Code::CompositeConstruct, pair, &words) };
@@ -312,7 +312,7 @@ impl Mapping for Words {
         let bits = cast(rw, pair, value);
         for index in 0..count {
             let (pointer, word) = (place.word(rw, index)?, if count == 1 { bits } else { rw.extract(bits, index) });
-            rw.emit(Code::Store, Type::VOID, &[&[pointer, word], access].concat());
+            rw.store_as(pointer, word, access);
         }
         Ok(true)
     }

@@ -1,7 +1,8 @@
 //! Sampling, fetching, reading, writing and querying images.
 
 use spirula_grammar::{Code as C, Dim, ExecutionModel, ImageOperands as Mask};
-use spirula_ir::{ImageType, Local, Operand, TypeKind};
+pub(super) use spirula_ir::is_sparse;
+use spirula_ir::{ImageExtras, ImageType, Local, Operand, TypeKind};
 use spirula_passes::legalize::compares_depth;
 
 use super::Printer;
@@ -9,12 +10,6 @@ use super::features as f;
 use super::symbols::Usage;
 use crate::print::prelude::*;
 use crate::print::{BOOL, Base, FLOAT, INT, Node, OTHER, Precedence, Shape};
-
-/// Whether the instruction also reports which texels were resident.
-#[inline]
-pub(super) fn is_sparse(code: C) -> bool {
-    (C::ImageSparseSampleImplicitLod..=C::ImageSparseDrefGather).contains(&code) || code == C::ImageSparseRead
-}
 
 /// The instruction that does the same as a sparse one, without the report.
 fn dense(code: C) -> C {
@@ -102,15 +97,9 @@ impl Printer<'_> {
 
     fn take_apart(&mut self, node: Node<'_>, code: C, image: ImageType, sparse: Option<Local>) -> Access {
         let has_third = compares_depth(code) || matches!(code, C::ImageGather | C::ImageWrite);
-        let mut rest = node.operands[2..].iter().copied();
-        let third = has_third.then(|| rest.next()).flatten();
-        let mask = Mask(rest.next().and_then(Operand::literal).unwrap_or(0));
-        let mut take = |bit| mask.contains(bit).then(|| rest.next()).flatten();
-        let (bias, lod, gradients) =
-            (take(Mask::Bias), take(Mask::Lod), take(Mask::Grad).zip(take(Mask::Grad)).map(<[_; 2]>::from));
-        let (offset, offsets) = (take(Mask::ConstOffset).or(take(Mask::Offset)), take(Mask::ConstOffsets));
-        let (sample, min_lod) = (take(Mask::Sample), take(Mask::MinLod));
-
+        let third = node.operands.get(2).copied().filter(|_| has_third);
+        let ImageExtras { mask, bias, level: lod, gradients, offset, offsets, sample, min_level: min_lod } =
+            ImageExtras::new(node.operands, 2 + usize::from(has_third));
         let sign = self.shape(image.texel).sign();
         if mask.contains(Mask::Offsets)
             || mask.contains(Mask::SignExtend) && sign != Some(true)

@@ -2,9 +2,10 @@
 
 use smallvec::SmallVec;
 use spirula_grammar::{Code, StorageClass};
-use spirula_ir::{Flags, Global, Local, Op, Operand, Stride, Type, TypeKind, View};
+use spirula_ir::{Flags, Global, Local, Operand, Stride, Type, TypeKind};
 use spirula_passes::legalize::is_constant_buffer;
 
+use super::symbols::member_bit;
 use super::{Printer, built_ins, rays};
 use crate::plan::Home;
 use crate::print::prelude::*;
@@ -41,17 +42,21 @@ impl Printer<'_> {
     /// Writes a variable, or a part of one that one chain of constants selects. Returns whether it is such a place.
     #[inline]
     fn short_place(&mut self, pointer: Operand) -> bool {
+        let Some(local) = pointer.local() else {
+            self.follow(pointer, &[], false);
+            return true;
+        };
         let is_variable = |it: Operand| it.local().is_none_or(|it| self.body[it].op.code() == Code::Variable);
-        match self.view().definition(pointer) {
-            Some((variable, Op::Core(Code::Variable), _)) => self.name(self.plan.name(variable)),
-            Some((chain, Op::Core(Code::AccessChain), [root, indices @ ..]))
-                if is_variable(*root)
-                    && self.body[chain].flags.is_empty()
+        match self.body[local].op.code() {
+            Code::Variable => self.name(self.plan.name(local)),
+            Code::AccessChain
+                if let [root, indices @ ..] = self.body.operands(local)
+                    && is_variable(*root)
+                    && self.body[local].flags.is_empty()
                     && indices.iter().all(|it| it.constant().is_some()) =>
             {
                 self.follow(*root, indices, false)
             }
-            None => self.follow(pointer, &[], false),
             _ => return false,
         }
         true
@@ -92,13 +97,26 @@ impl Printer<'_> {
     }
 
     fn follow(&mut self, root: Operand, mut indices: &[Operand], is_non_uniform: bool) {
-        let mut ty = self.module.pointee(self.type_of(root)).unwrap_or(Type::VOID);
-        match (root, self.module.storage_class(self.type_of(root))) {
-            (_, Some(StorageClass::PhysicalStorageBuffer)) => return self.refuse("device addresses"),
-            _ if ty == Type::VOID => return self.refuse("descriptor heaps and other untyped pointers"),
-            (Operand::Global(global), _) => {
-                self.global(global, indices);
-                let is_resource = is_non_uniform && self.state.resources.of_global.contains_key(&global);
+        let (class, mut ty) = match self.module.kind(self.type_of(root)) {
+            TypeKind::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => {
+                return self.refuse("device addresses");
+            }
+            TypeKind::Pointer { class, pointee: Some(ty), .. } if ty != Type::VOID => (class, ty),
+            _ => return self.refuse("descriptor heaps and other untyped pointers"),
+        };
+        match root {
+            Operand::Global(global) => {
+                match class {
+                    StorageClass::Input | StorageClass::Output => self.varying(global, ty, indices),
+                    StorageClass::UniformConstant | StorageClass::Uniform => self.global_name(global),
+                    _ => {
+                        self.variable_name(global);
+                        if rays::is_wrapped(self.module, global) {
+                            self.put(".value");
+                        }
+                    }
+                }
+                let is_resource = is_non_uniform && self.resources.index_of(global).is_some();
                 while let (true, TypeKind::Array { element, .. }, [index, rest @ ..]) =
                     (is_resource, self.module.kind(ty), indices)
                 {
@@ -108,7 +126,9 @@ impl Printer<'_> {
                     (ty, indices) = (element, rest);
                 }
             }
-            (Operand::Local(local), Some(StorageClass::Function)) if self.plan.home(local) == Home::Variable(local) => {
+            Operand::Local(local)
+                if class == StorageClass::Function && self.plan.home(local) == Home::Variable(local) =>
+            {
                 self.name(self.plan.name(local))
             }
             _ => return self.refuse("variable pointers"),
@@ -118,35 +138,30 @@ impl Printer<'_> {
         }
     }
 
-    fn global(&mut self, global: Global, indices: &[Operand]) {
-        let (class, mut ty) = (self.module.global_class(global), self.module.contents(global));
-        if matches!(class, StorageClass::Input | StorageClass::Output) {
-            if let Some(call) =
-                self.module.built_in(self.module.globals[global].decorations).and_then(built_ins::changing)
-            {
-                self.require(call.1, call.0);
-                return self.put(call.0);
-            }
+    /// Writes an input or output of type `ty`, and notes which of its members the indices lead to.
+    fn varying(&mut self, global: Global, mut ty: Type, indices: &[Operand]) {
+        if let Some((call, model)) =
+            self.module.built_in(self.module.globals[global].decorations).and_then(built_ins::changing)
+        {
+            self.require(model, call);
+            return self.put(call);
+        }
+        if self.module.is_aggregate(ty) {
             let mut indices = indices.iter();
             while let TypeKind::Array { element, .. } = self.module.kind(ty) {
                 (ty, _) = (element, indices.next());
             }
-            let members = indices
-                .next()
-                .and_then(|&it| self.module.number(it))
-                .map_or(0..u32::MAX, |it| it..it.saturating_add(1));
-            let members = members.start..members.end.min(self.module.members(ty).len() as u32);
-            self.state.needs.used_members.extend(members.map(|member| (global, member)));
+            let member = indices.next().and_then(|&it| self.module.number(it));
+            self.state.needs.used_members[global.index()] |= member.map_or(u64::MAX, member_bit);
         }
         self.variable_name(global);
-        if rays::is_wrapped(self.module, global) {
-            self.put(".value");
-        }
     }
 
     /// The buffer and the offset, if the pointer is one that counts bytes.
+    #[inline]
     pub(super) fn byte_address(&self, pointer: Operand) -> Option<(Operand, Operand)> {
-        match *(View { module: self.module, body: self.body }).made_by(pointer, Code::UntypedAccessChainKHR)? {
+        let chain = pointer.local().filter(|&it| self.body[it].op.code() == Code::UntypedAccessChainKHR)?;
+        match *self.body.operands(chain) {
             [Operand::Type(bytes), buffer, offset]
                 if matches!(self.module.kind(bytes), TypeKind::Array { stride: Stride::Bytes(1), .. }) =>
             {
@@ -174,9 +189,14 @@ impl Printer<'_> {
 
     #[inline]
     pub(super) fn load(&mut self, pointer: Operand, ty: Type, context: Precedence) {
-        let Some(address) = self.byte_address(pointer) else {
-            return if self.module.is_handle(ty) { self.refuse_type(ty) } else { self.read(pointer) };
-        };
+        match self.byte_address(pointer) {
+            Some(address) => self.load_bytes(address, ty, context),
+            None if self.module.is_handle(ty) => self.refuse_type(ty),
+            None => self.read(pointer),
+        }
+    }
+
+    fn load_bytes(&mut self, address: (Operand, Operand), ty: Type, context: Precedence) {
         let shape = self.shape(ty);
         let stored = if shape.bits == 32 { UINT.times(shape.lanes) } else { shape };
         let access = |this: &mut Self| {

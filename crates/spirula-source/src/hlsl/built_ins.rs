@@ -65,16 +65,13 @@ impl Printer<'_> {
                 } else {
                     ""
                 };
-                all.elements.insert(
-                    (part.group, Rank::Leading(0)),
-                    Element { qualifiers, ..Element::system("SV_Position", FLOAT.times(4)) },
-                );
+                all.declare(part.group, Rank::Leading(0), Element::position).qualifiers = qualifiers;
                 let text = if built_in == B::Position {
                     "$sv_position"
                 } else {
                     "float4($sv_position.xyz, 1.0f / $sv_position.w)"
                 };
-                all.link(part, text.to_owned(), FLOAT.times(4));
+                all.link(part, text, FLOAT.times(4));
             }
             B::PointSize if part.is_output => self.warn(POINT_SIZE_WARNING),
             B::ClipDistance | B::CullDistance => self.distances(all, &part, built_in),
@@ -99,9 +96,8 @@ impl Printer<'_> {
                     (_, B::Layer | B::ViewportIndex) => self.warn_of_trailing_input(),
                     _ => part.group = Group::Parameter,
                 }
-                let element = Element::system(semantic, shape);
-                let (text, rank) = (format!("${}", element.name), Rank::Trailing(built_in, 0));
-                all.elements.insert((part.group, rank), element);
+                let element = all.declare(part.group, Rank::Trailing(built_in, 0), || Element::system(semantic, shape));
+                let text = ["$", &element.name].concat();
                 all.link(if built_in == B::SampleMask { part.descend(self.module, 0) } else { part }, text, shape);
             }
         }
@@ -128,18 +124,17 @@ impl Printer<'_> {
                 format!("${}.{}", element.name, ["x", "y", "z", "w"][index as usize % 4]),
                 FLOAT,
             );
-            all.elements.insert((part.group, Rank::Trailing(built_in, index / 4)), element);
+            let shape = element.shape;
+            all.declare(part.group, Rank::Trailing(built_in, index / 4), || element).shape = shape;
         }
     }
 
     /// Has `main` take a system value, and gives its name.
     pub(super) fn system_parameter(&mut self, all: &mut Signatures, built_in: B) -> String {
         let (semantic, shape, _) = system_value(built_in, false).unwrap_or(("", UINT, 0));
-        all.elements
-            .entry((Group::Parameter, Rank::Trailing(built_in, 0)))
-            .or_insert_with(|| Element::system(semantic, shape))
-            .name
-            .to_string()
+        String::from(
+            &*all.declare(Group::Parameter, Rank::Trailing(built_in, 0), || Element::system(semantic, shape)).name,
+        )
     }
 
     /// The expression for an input that is not simply a system value.
@@ -157,7 +152,7 @@ impl Printer<'_> {
             B::NumWorkgroups => (self.supplied(built_in).to_owned(), UINT.times(3)),
             B::VertexIndex | B::InstanceIndex if !self.options.zero_base => {
                 let base = self.supplied(if built_in == B::VertexIndex { B::BaseVertex } else { B::BaseInstance });
-                (format!("{} + uint({base})", self.system_parameter(all, built_in)), UINT)
+                ([&self.system_parameter(all, built_in), " + uint(", base, ")"].concat(), UINT)
             }
             B::InvocationId if stage == Stage::TessellationControl => ("sv_outputcontrolpointid".to_owned(), UINT),
             B::PatchVertices => (format!("{}", self.input_points()), INT),
@@ -171,11 +166,7 @@ impl Printer<'_> {
                 element.qualifiers =
                     qualifiers(if built_in == B::BaryCoordKHR { mode } else { mode.without_perspective() });
                 (
-                    all.elements
-                        .entry((Group::Parameter, Rank::Trailing(built_in, 0)))
-                        .or_insert(element)
-                        .name
-                        .to_string(),
+                    all.declare(Group::Parameter, Rank::Trailing(built_in, 0), || element).name.to_string(),
                     FLOAT.times(3),
                 )
             }
@@ -224,11 +215,19 @@ impl Printer<'_> {
 
     pub(super) fn declare_supplied(&mut self) {
         if !self.state.bindings.built_ins.is_empty() {
-            self.open(format_args!("cbuffer {SUPPLIED_BUFFER} : register(b{SUPPLIED_REGISTER}, space{SPECIAL_SPACE})"));
+            self.put_all(["cbuffer ", SUPPLIED_BUFFER]);
+            self.register('b', SUPPLIED_REGISTER, SPECIAL_SPACE);
+            self.state.out.open();
             for Supplied { built_in, name, word } in SUPPLIED {
-                let ty = if built_in == B::NumWorkgroups { "uint3" } else { "int" };
-                let lane = ["x", "y", "z", "w"][word as usize % 4];
-                self.line(format_args!("{ty} {name} : packoffset(c{}.{lane});", word / 4));
+                self.put_all([
+                    if built_in == B::NumWorkgroups { "    uint3 " } else { "    int " },
+                    name,
+                    " : packoffset(c",
+                ]);
+                self.state.out.number(word / 4);
+                self.put(".");
+                self.lane(word % 4);
+                self.put(");\n");
             }
             self.close(";\n\n");
         }

@@ -1,7 +1,5 @@
 //! Constants. Scalars, vectors and matrices are written in place, and aggregates are declared.
 
-use std::io::Write;
-
 use spirula_grammar::Code;
 use spirula_ir::{Constant, ConstantKind, Flags, Operand, Type};
 
@@ -13,8 +11,13 @@ impl<'a> Constants<'a> for Printer<'a> {
     #[inline]
     fn constant(&mut self, constant: Constant, context: Precedence) {
         let data = &self.module.constants[constant];
-        let (shape, operands) = (self.shape(data.ty), self.module.list(data.kind.operands()));
-        let node = |code: Code| Node { op: code.into(), ty: data.ty, operands, flags: Flags::empty() };
+        let (module, shape) = (self.module, self.shape(data.ty));
+        let node = |code: Code| Node {
+            op: code.into(),
+            ty: data.ty,
+            operands: module.list(data.kind.operands()),
+            flags: Flags::empty(),
+        };
         match data.kind {
             ConstantKind::Scalar(_) | ConstantKind::Specializable(_) if shape == OTHER => self.refuse_type(data.ty),
             ConstantKind::Scalar(bits) | ConstantKind::Specializable(bits) => self.scalar(shape, bits, context),
@@ -65,7 +68,6 @@ impl Printer<'_> {
         self.require_width(shape);
         let spare = 64 - u32::from(shape.bits);
         let value = (bits << spare).cast_signed() >> spare;
-        let wide = if shape.bits == 64 { "ll" } else { "" };
         match shape.base {
             Base::Bool => self.put(["false", "true"][usize::from(bits != 0)]),
             Base::Float => self.float(shape, bits, context),
@@ -77,25 +79,28 @@ impl Printer<'_> {
             }
             Base::Int => self.group(context == Precedence::Postfix, |this| {
                 this.state.out.number(value);
-                this.put(wide);
+                this.width_suffix(shape);
             }),
             _ => self.group(context == Precedence::Postfix, |this| {
-                if bits < 1 << 16 {
-                    this.state.out.number(bits)
-                } else {
-                    _ = write!(this.state.out.bytes, "0x{bits:X}")
-                }
+                this.state.out.unsigned(bits);
                 this.put("u");
-                this.put(wide);
+                this.width_suffix(shape);
             }),
+        }
+    }
+
+    #[inline]
+    fn width_suffix(&mut self, shape: Shape) {
+        if shape.bits == 64 {
+            self.put("ll");
         }
     }
 
     fn float(&mut self, shape: Shape, bits: u64, context: Precedence) {
         let (value, suffix) = match shape.bits {
-            16 => (half::f16::from_bits(bits as u16).to_f64(), "h"),
-            32 => (f32::from_bits(bits as u32).into(), "f"),
-            _ => (f64::from_bits(bits), "l"),
+            16 => (half::f16::from_bits(bits as u16).to_f64(), 'h'),
+            32 => (f32::from_bits(bits as u32).into(), 'f'),
+            _ => (f64::from_bits(bits), 'l'),
         };
         if !value.is_finite() {
             let raw = Shape { base: Base::Uint, ..shape };
@@ -107,7 +112,7 @@ impl Printer<'_> {
             } else {
                 this.state.out.f32(value as f32)
             }
-            this.put(suffix);
+            this.state.out.char(suffix);
         });
     }
 

@@ -1,6 +1,7 @@
 //! Structs, constants and globals, and the whole text in order.
 
 use smallvec::SmallVec;
+use spirula_directx::shader::Bound;
 use spirula_grammar::{ExecutionModel as Stage, StorageClass as S};
 use spirula_ir::{Global, Operand, Type, TypeKind};
 
@@ -26,17 +27,15 @@ impl Printer<'_> {
         self.state.out.offset = self.entry.offset;
         let (stage, model) = self.profile();
         self.require(model, format_args!("the stage {}", self.entry.stage));
-        let digit = |value: u8| &"0123456789"[usize::from(value)..][..1];
-        let (profile, flag) = (
-            [stage, "_", digit(self.state.model.0 / 10), "_", digit(self.state.model.0 % 10)].concat(),
-            if self.state.has_16_bits { " -enable-16bit-types" } else { "" },
-        );
+        let mut profile = String::with_capacity(8) + stage;
+        profile.extend([b'_', b'0' + self.state.model.0 / 10, b'_', b'0' + self.state.model.0 % 10].map(char::from));
+        let flag = if self.state.has_16_bits { " -enable-16bit-types" } else { "" };
         let (compiler, entry) = (
             if self.state.model.0 < 60 { "fxc" } else { "dxc -HV 2021" },
             if stage == "lib" { "" } else { " -E main" },
         );
         self.state.out.bytes.reserve(pieces.len() + self.state.helpers.text.len() + 64);
-        ["// ", compiler, " -T ", &profile, entry, flag, "\n\n"].into_iter().for_each(|part| self.put(part));
+        self.put_all(["// ", compiler, " -T ", &profile, entry, flag, "\n\n"]);
         self.state.bindings.profile = Some(profile);
         self.state.out.put(&self.state.helpers.text);
         declarations.into_iter().rev().for_each(|range| self.state.out.bytes.extend_from_slice(&pieces[range]));
@@ -62,8 +61,7 @@ impl Printer<'_> {
             (Group::Patch, "StagePatch"),
             (Group::Primitive, "StagePrimitive"),
         ];
-        let groups = all.elements.keys().fold(0, |groups, key| groups | 1 << key.0 as u32);
-        for (group, name) in structs.into_iter().filter(|it| groups >> it.0 as u32 & 1 != 0) {
+        for (group, name) in structs.into_iter().filter(|it| all.has(it.0)) {
             self.open_struct(name);
             for element in all.group(group) {
                 self.state.out.indent();
@@ -91,8 +89,8 @@ impl Printer<'_> {
                 Operand::Constant(constant) if symbols.constants[constant.index()].is_mentioned => {
                     self.declare_constant(constant)
                 }
-                Operand::Global(global) if self.state.resources.of_global.contains_key(&global) => {
-                    self.declare_resource(global)
+                Operand::Global(global) if let Some(index) = self.resources.index_of(global) => {
+                    self.declare_resource(global, index)
                 }
                 Operand::Global(global) if symbols.globals[global.index()].is_mentioned => {
                     self.declare_variable(global)
@@ -160,10 +158,10 @@ impl Printer<'_> {
             self.line("int spirula_unused;");
         }
         for (index, member) in members.iter().enumerate() {
-            let [before, rows, after] = self.state.packer.padding(self.module, ty, index);
-            (0..before).for_each(|word| self.line(format_args!("uint spirula_pad{index}_{word};")));
-            (rows > 0).then(|| self.line(format_args!("uint4 spirula_pad{index}[{rows}];")));
-            (before..before + after).for_each(|word| self.line(format_args!("uint spirula_pad{index}_{word};")));
+            let padding = self.state.packer.padding(self.module, ty, index);
+            if padding != [0; 3] {
+                self.declare_padding(index, padding);
+            }
             self.state.out.indent();
             let element = self.module.innermost_element(member.ty);
             match (self.module.kind(element), member.matrix) {
@@ -183,13 +181,18 @@ impl Printer<'_> {
         self.close(";\n\n");
     }
 
-    fn declare_resource(&mut self, global: Global) {
-        let index = self.state.resources.of_global[&global];
-        let (first, bound) = &self.state.resources.declarations[index];
+    fn declare_padding(&mut self, index: usize, [before, rows, after]: [u32; 3]) {
+        (0..before).for_each(|word| self.line(format_args!("uint spirula_pad{index}_{word};")));
+        (rows > 0).then(|| self.line(format_args!("uint4 spirula_pad{index}[{rows}];")));
+        (before..before + after).for_each(|word| self.line(format_args!("uint spirula_pad{index}_{word};")));
+    }
+
+    fn declare_resource(&mut self, global: Global, index: usize) {
+        let (first, Bound { binding, .. }) = &self.resources.declarations[index];
         if *first != global {
             return;
         }
-        let (binding, contents) = (bound.binding.clone(), self.module.contents(global));
+        let contents = self.module.contents(global);
         let (handle, class) = (&binding.resource.handle, binding.resource.handle.class());
         self.state.out.offset = self.module.globals[global].offset;
         if let Some(image) = self.module.as_image(self.module.innermost_element(contents)) {
@@ -207,15 +210,20 @@ impl Printer<'_> {
             self.put(&binding.resource.hlsl(""));
         }
         let name = self.state.symbols.global_name(global);
-        [" ", &name].into_iter().for_each(|part| self.put(part));
+        self.put_all([" ", &name]);
         self.dimensions(contents, true);
+        self.register(class.letter(), binding.register, binding.space);
+        self.put(";\n");
+        self.state.bindings.resources.extend(self.resources.listed(self.module, index, name));
+    }
+
+    pub(super) fn register(&mut self, letter: char, register: u32, space: u32) {
         self.put(" : register(");
-        self.state.out.char(class.letter());
-        self.state.out.number(binding.register);
+        self.state.out.char(letter);
+        self.state.out.number(register);
         self.put(", space");
-        self.state.out.number(binding.space);
-        self.put(");\n");
-        self.state.bindings.resources.extend(self.state.resources.listed(self.module, index, name));
+        self.state.out.number(space);
+        self.put(")");
     }
 
     fn declare_variable(&mut self, global: Global) {

@@ -169,7 +169,9 @@ impl Printer<'_> {
             self.system_parameter(all, BuiltIn::LocalInvocationIndex);
         }
         let parameters = if self.entry.stage == Stage::MeshEXT { self.mesh_head(all) } else { Vec::new() };
-        self.line(format_args!("[numthreads({x}, {y}, {z})]"));
+        self.put("[numthreads(");
+        self.commas([x, y, z], |this, size| this.state.out.number(size));
+        self.put(")]\n");
         self.open_entry("void main", &parameters, all);
         if !cleared.is_empty() {
             self.open("if (sv_groupindex == 0u)");

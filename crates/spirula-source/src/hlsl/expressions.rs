@@ -6,14 +6,11 @@ use spirula_ir::{Op, Operand, Type, TypeKind};
 use super::Printer;
 use super::operators::{Form, form};
 use crate::print::prelude::*;
-use crate::print::{Expressions, INT, Node, OTHER, Precedence, Shape, UINT, required_sign, wraps};
+use crate::print::{Expressions, INT, Node, OTHER, Precedence, Shape, UINT, operand_sign, required_sign, wraps};
 
 impl<'a> Expressions<'a> for Printer<'a> {
     fn operation(&mut self, node: Node<'_>, context: Precedence) {
         let Node { op, ty, operands, .. } = node;
-        if let Some(form) = form(op) {
-            return self.operator(node, form, self.shape(ty), context);
-        }
         match op.code() {
             C::Load => self.load(operands[0], ty, context),
             C::CompositeExtract | C::VectorExtractDynamic => {
@@ -23,6 +20,7 @@ impl<'a> Expressions<'a> for Printer<'a> {
             C::VectorShuffle => self.swizzle(operands),
             C::CompositeConstruct => self.compose(ty, operands),
             C::CompositeConstructReplicateEXT => self.replicate(ty, operands[0], context),
+            _ if let Some(form) = form(op) => self.operator(node, form, self.shape(ty), context),
             C::Select => self.select(node, context),
             C::VectorTimesMatrix | C::MatrixTimesVector | C::MatrixTimesMatrix => {
                 self.refuse_doubles(node);
@@ -51,6 +49,7 @@ impl<'a> Expressions<'a> for Printer<'a> {
     }
 
     /// A bare integer has no one type.
+    #[inline]
     fn typed_value(&mut self, operand: Operand, shape: Shape) {
         let write = |this: &mut Self| this.value_as(operand, shape, Precedence::Lowest);
         if operand.constant().is_some() && shape.held() == INT {
@@ -80,9 +79,7 @@ impl Printer<'_> {
     /// The sign in which an operator works on integers.
     #[inline]
     pub(super) fn working_sign(&self, node: Node<'_>) -> Option<bool> {
-        let variable = || node.operands.iter().find(|it| it.constant().is_none()).or(node.operands.first());
-        let own = self.shape(node.ty).sign().or_else(|| self.shape_of(*variable()?).sign())?;
-        Some(required_sign(node.op).unwrap_or(own && !wraps(node.op)))
+        operand_sign(self.view(), node).map(|own| required_sign(node.op).unwrap_or(own && !wraps(node.op)))
     }
 
     /// Writes the operation's result as `wanted`, which differs from its type at most in sign.
@@ -121,7 +118,10 @@ impl Printer<'_> {
                 }
                 this.put(name);
                 this.group(true, |this| {
-                    this.commas(operands, |this, &it| this.typed_value(it, this.shape_of(it).signed(sign)))
+                    this.commas(operands, |this, &it| match sign {
+                        Some(_) => this.typed_value(it, this.shape_of(it).signed(sign)),
+                        None => this.value(it, Precedence::Lowest),
+                    })
                 });
             }
         });

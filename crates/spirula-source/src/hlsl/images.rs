@@ -1,17 +1,13 @@
 //! Sampling, loading, storing and measuring textures.
 
-use spirula_directx::{Kind, Resource};
-use spirula_grammar::{Code as C, Dim, ImageOperands as O};
-use spirula_ir::{Local, Operand, Type, View};
+use spirula_directx::Kind;
+use spirula_grammar::{Code as C, Dim};
+use spirula_ir::{ImageExtras, Local, Operand, Type, View};
 use spirula_passes::legalize::compares_depth;
 
 use super::Printer;
 use crate::print::prelude::*;
 use crate::print::{FLOAT, INT, Node, Precedence, Shape, UINT};
-
-pub(super) fn is_sparse(code: C) -> bool {
-    (C::ImageSparseSampleImplicitLod..=C::ImageSparseDrefGather).contains(&code) || code == C::ImageSparseRead
-}
 
 /// A texture as it is declared.
 #[derive(Clone, Copy)]
@@ -22,31 +18,6 @@ struct Texture {
     is_writeable: bool,
     /// Whether it is a storage image, which has one level.
     is_storage: bool,
-}
-
-impl Texture {
-    /// The number of coordinates without the layer, and with it.
-    fn axes(self) -> (u32, u32) {
-        match self.kind {
-            Kind::Texture1D | Kind::TypedBuffer => (1, 1),
-            Kind::Texture1DArray => (1, 2),
-            Kind::Texture2D | Kind::Texture2DMS => (2, 2),
-            Kind::Texture2DArray | Kind::Texture2DMSArray => (2, 3),
-            Kind::TextureCubeArray => (3, 4),
-            _ => (3, 3),
-        }
-    }
-}
-
-/// The image operands of one instruction.
-#[derive(Default)]
-struct Extras {
-    bias: Option<Operand>,
-    level: Option<Operand>,
-    gradients: Option<[Operand; 2]>,
-    offset: Option<Operand>,
-    sample: Option<Operand>,
-    clamp: Option<Operand>,
 }
 
 impl Printer<'_> {
@@ -61,11 +32,9 @@ impl Printer<'_> {
 
     fn texture(&mut self, pointer: Operand) -> Option<Texture> {
         let image = self.module.pointee(self.type_of(pointer)).and_then(|ty| self.module.as_image(ty));
-        let resources = &self.state.resources;
-        let index =
-            if let Operand::Global(global) = self.path(pointer).root { resources.of_global.get(&global) } else { None };
-        let Some((resource, image)) =
-            index.map(|&index| -> &Resource { &resources.declarations[index].1.binding.resource }).zip(image)
+        let root = if let Operand::Global(_) = pointer { pointer } else { self.path(pointer).root };
+        let index = if let Operand::Global(global) = root { self.resources.index_of(global) } else { None };
+        let Some((resource, image)) = index.map(|it| &self.resources.declarations[it].1.binding.resource).zip(image)
         else {
             self.refuse("descriptor heaps and other untyped pointers");
             return None;
@@ -80,19 +49,12 @@ impl Printer<'_> {
         })
     }
 
-    fn extras(&mut self, operands: &[Operand], texel: Shape) -> Extras {
-        let (mask, mut rest) =
-            (O(operands.first().and_then(|it| it.literal()).unwrap_or(0)), operands.iter().skip(1).copied());
-        let mut take = |flag: O| mask.intersects(flag).then(|| rest.next()).flatten();
-        let (bias, level, gradients) =
-            (take(O::Bias), take(O::Lod), take(O::Grad).zip(take(O::Grad)).map(<[_; 2]>::from));
-        let offset = take(O::ConstOffset | O::Offset);
-        if mask.intersects(
-            O::Offsets | O::ConstOffsets | if texel.sign() == Some(true) { O::ZeroExtend } else { O::SignExtend },
-        ) {
+    fn extras(&mut self, operands: &[Operand], position: usize, texel: Shape) -> ImageExtras {
+        let extras = ImageExtras::new(operands, position);
+        if extras.has_four_offsets() || extras.changes_sign(texel.sign() == Some(true)) {
             self.refuse("these offsets for each texel, or a texel of the other sign");
         }
-        Extras { bias, level, gradients, offset, sample: take(O::Sample), clamp: take(O::MinLod) }
+        extras
     }
 
     /// With `sparse`, the result and its status go to that variable.
@@ -120,7 +82,7 @@ impl Printer<'_> {
                 this.require_derivatives();
                 this.commas([".CalculateLevelOfDetail", ".CalculateLevelOfDetailUnclamped"], |this, method| {
                     this.open_sample(texture, method, sampler);
-                    this.value_as(operands[1], FLOAT.times(texture.axes().0), Precedence::Lowest);
+                    this.value_as(operands[1], FLOAT.times(texture.kind.axes().0), Precedence::Lowest);
                     this.put(")");
                 });
             }),
@@ -158,11 +120,11 @@ impl Printer<'_> {
         self.value_as(operand, shape, Precedence::Lowest);
     }
 
-    /// The method that samples so. A level of zero that has a method of its own is taken from `extras`.
-    fn method(&mut self, node: Node<'_>, extras: &mut Extras, is_gather: bool) -> &'static str {
+    /// The method that samples so.
+    fn method(&mut self, node: Node<'_>, extras: &ImageExtras, is_gather: bool) -> &'static str {
         let is_zero = |level| matches!(self.module.scalar_bits(level), Some(0 | 0x8000_0000));
-        let (method, model) = match (compares_depth(node.op.code()), &*extras) {
-            (_, Extras { bias: Some(_), .. } | Extras { level: Some(_), .. }) if is_gather => ("", u8::MAX),
+        let (method, model) = match (compares_depth(node.op.code()), extras) {
+            (_, ImageExtras { bias: Some(_), .. } | ImageExtras { level: Some(_), .. }) if is_gather => ("", u8::MAX),
             (true, _) if is_gather => (".GatherCmpRed", 51),
             (false, _) if is_gather => {
                 let methods = [".GatherRed", ".GatherGreen", ".GatherBlue", ".GatherAlpha"];
@@ -171,14 +133,14 @@ impl Printer<'_> {
                     .and_then(|it| methods.get(it as usize))
                     .map_or(("", u8::MAX), |&it| (it, 51))
             }
-            (true, Extras { level: Some(level), .. }) if is_zero(*level) => (".SampleCmpLevelZero", 51),
-            (true, Extras { level: Some(_), .. }) => (".SampleCmpLevel", 67),
-            (true, Extras { bias: Some(_), .. }) => (".SampleCmpBias", 68),
-            (true, Extras { gradients: Some(_), .. }) => (".SampleCmpGrad", 68),
+            (true, ImageExtras { level: Some(level), .. }) if is_zero(*level) => (".SampleCmpLevelZero", 51),
+            (true, ImageExtras { level: Some(_), .. }) => (".SampleCmpLevel", 67),
+            (true, ImageExtras { bias: Some(_), .. }) => (".SampleCmpBias", 68),
+            (true, ImageExtras { gradients: Some(_), .. }) => (".SampleCmpGrad", 68),
             (true, _) => (".SampleCmp", 51),
-            (_, Extras { level: Some(_), .. }) => (".SampleLevel", 51),
-            (_, Extras { bias: Some(_), .. }) => (".SampleBias", 51),
-            (_, Extras { gradients: Some(_), .. }) => (".SampleGrad", 51),
+            (_, ImageExtras { level: Some(_), .. }) => (".SampleLevel", 51),
+            (_, ImageExtras { bias: Some(_), .. }) => (".SampleBias", 51),
+            (_, ImageExtras { gradients: Some(_), .. }) => (".SampleGrad", 51),
             _ => (".Sample", 51),
         };
         if method.is_empty() {
@@ -193,9 +155,10 @@ impl Printer<'_> {
     }
 
     fn sample(&mut self, node: Node<'_>, texture: Texture, sampler: Operand, is_gather: bool, sparse: Option<Local>) {
-        let (operands, compares, (axes, coordinates)) = (node.operands, compares_depth(node.op.code()), texture.axes());
-        let mut extras = self.extras(&operands[2 + usize::from(compares || is_gather)..], texture.texel);
-        let method = self.method(node, &mut extras, is_gather);
+        let (operands, compares, (axes, coordinates)) =
+            (node.operands, compares_depth(node.op.code()), texture.kind.axes());
+        let extras = self.extras(operands, 2 + usize::from(compares || is_gather), texture.texel);
+        let method = self.method(node, &extras, is_gather);
         if !is_gather && texture.texel.sign().is_some() {
             self.require(67, "sampling integers");
         }
@@ -205,9 +168,9 @@ impl Printer<'_> {
         [compares.then(|| operands[2]), extras.bias, level].into_iter().flatten().for_each(|it| self.next(it, FLOAT));
         extras.gradients.into_iter().flatten().for_each(|it| self.next(it, FLOAT.times(axes)));
         if !texture.kind.is_cube() {
-            self.offset(extras.offset, axes, is_gather, extras.clamp.is_some() || sparse.is_some());
+            self.offset(extras.offset, axes, is_gather, extras.min_level.is_some() || sparse.is_some());
         }
-        match extras.clamp {
+        match extras.min_level {
             Some(clamp) => self.next(clamp, FLOAT),
             None if sparse.is_some() && !is_gather && extras.level.is_none() => self.put(", 0.0f"),
             None => {}
@@ -244,7 +207,7 @@ impl Printer<'_> {
         result: Shape,
         context: Precedence,
     ) {
-        let (extras, (axes, coordinates)) = (self.extras(&operands[2..], texture.texel), texture.axes());
+        let (extras, (axes, coordinates)) = (self.extras(operands, 2, texture.texel), texture.kind.axes());
         let load = |this: &mut Self| {
             if texture.is_writeable && sparse.is_none() {
                 return this.texel(texture.pointer, operands[1], extras.sample);
@@ -285,7 +248,7 @@ impl Printer<'_> {
     }
 
     fn write_texel(&mut self, texture: Texture, operands: &[Operand]) {
-        let (extras, given) = (self.extras(&operands[3..], texture.texel), self.shape_of(operands[2]));
+        let (extras, given) = (self.extras(operands, 3, texture.texel), self.shape_of(operands[2]));
         if extras.level.is_some() {
             self.refuse("a level of a storage image");
         }
@@ -310,7 +273,7 @@ impl Printer<'_> {
             self.put("]");
         }
         self.put("[");
-        self.value_as(coordinate, UINT.times(texture.axes().1), Precedence::Lowest);
+        self.value_as(coordinate, UINT.times(texture.kind.axes().1), Precedence::Lowest);
         self.put("]");
     }
 
@@ -319,7 +282,7 @@ impl Printer<'_> {
         let Node { op, ty, operands, .. } = Node::of(self.body, local);
         let pointer = self.handle_pointer(operands[0]);
         let Some(texture) = self.texture(pointer) else { return };
-        let count = texture.axes().1 - u32::from(texture.kind.is_cube());
+        let count = texture.kind.axes().1 - u32::from(texture.kind.is_cube());
         let has_levels = !texture.is_writeable && texture.kind != Kind::TypedBuffer && !texture.kind.is_multisampled();
         self.put("{ uint4 spirula_size; ");
         self.place(pointer);
@@ -332,7 +295,7 @@ impl Printer<'_> {
         let lanes = ["x", "y", "z"][..count as usize]
             .iter()
             .chain((has_levels || texture.kind.is_multisampled()).then_some(&"w"));
-        self.commas(lanes, |this, lane| ["spirula_size.", lane].into_iter().for_each(|part| this.put(part)));
+        self.commas(lanes, |this, lane| this.put_all(["spirula_size.", lane]));
         self.put("); ");
         if texture.is_storage && self.module.as_image(self.type_of(operands[0])).is_some_and(|it| it.dim == Dim::Cube) {
             self.put("spirula_size.z /= 6u; ");

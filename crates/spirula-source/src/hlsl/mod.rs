@@ -45,17 +45,15 @@ pub fn hlsl(mut module: Module, options: &HlslOptions, clip_space: ClipSpace) ->
     options.check()?;
     let mut packer = Packer::default();
     let (functions, uses) = directx::legalize_resources(&mut module, clip_space, &mut packer)?;
-    let entry = module.entry_points[0].clone();
-    tessellation::check_phases(&module, &entry, &functions)?;
-    let resources = directx::assign(&module, &uses, &mut packer, options)?;
+    tessellation::check_phases(&module, &functions)?;
+    let main = module.entry_points[0].function;
+    let resources = &directx::assign(&module, &uses, &mut packer, options)?;
     let warnings = legalize::operations(&mut module)?;
-    let functions =
-        if functions.len() == module.functions.len() { functions } else { module.call_order([entry.function])? };
+    let functions = if functions.len() == module.functions.len() { functions } else { module.call_order([main])? };
     let mut state = State {
         out: Page::new(&module, warnings),
-        symbols: symbols::claim(&module, &functions, &resources),
-        needs: Needs::new(&module, &entry),
-        resources,
+        symbols: symbols::claim(&module, &functions, resources),
+        needs: Needs::new(&module),
         packer,
         helpers: helpers::Helpers::default(),
         bindings: BindingMap::default(),
@@ -71,13 +69,13 @@ pub fn hlsl(mut module: Module, options: &HlslOptions, clip_space: ClipSpace) ->
     for function in functions {
         plan.take::<Hlsl>(&mut module, function, &mut state.symbols.names)?;
         state.symbols.cover(&module);
-        Printer { module: &module, entry: &entry, options, body: &plan.body, plan: &plan, state: &mut state }
+        let (module, entry) = (&module, &module.entry_points[0]);
+        Printer { module, entry, options, resources, body: &plan.body, plan: &plan, state: &mut state }
             .function(function);
         state.out.check()?;
     }
-    let text =
-        Printer { module: &module, entry: &entry, options, body: &Body::default(), plan: &plan, state: &mut state }
-            .assemble();
+    let (entry, body) = (&module.entry_points[0], &Body::default());
+    let text = Printer { module: &module, entry, options, resources, body, plan: &plan, state: &mut state }.assemble();
     plan.recycle(module);
     state.out.finish(text, state.bindings)
 }
@@ -109,7 +107,9 @@ impl Dialect for Hlsl {
                 Code::ImageQuerySizeLod | Code::ImageQuerySize | Code::ImageQueryLevels | Code::ImageQuerySamples,
             ) => true,
             Op::Core(code) if code < Code::AtomicLoad => false,
-            Op::Core(code) => images::is_sparse(code) || op.entry().is_some_and(|it| it.class() == Some(Class::Atomic)),
+            Op::Core(code) => {
+                spirula_ir::is_sparse(code) || op.entry().is_some_and(|it| it.class() == Some(Class::Atomic))
+            }
             Op::Std(op) => matches!(op.get(), GlslStd450::ModfStruct | GlslStd450::FrexpStruct),
             _ => false,
         }
@@ -127,7 +127,6 @@ struct State {
     out: Page,
     symbols: Symbols,
     needs: Needs,
-    resources: Assignment,
     packer: Packer,
     helpers: helpers::Helpers,
     bindings: BindingMap,
@@ -148,6 +147,7 @@ struct Printer<'a> {
     module: &'a Module,
     entry: &'a EntryPoint,
     options: &'a HlslOptions,
+    resources: &'a Assignment,
     body: &'a Body,
     plan: &'a Plan,
     state: &'a mut State,
@@ -183,8 +183,14 @@ impl Printer<'_> {
     /// Notes that the text needs this shader model, times ten.
     #[inline]
     fn require(&mut self, model: u8, feature: impl Display) {
+        if model > self.state.model.0 {
+            self.raise_model(model, &feature);
+        }
+    }
+
+    #[cold]
+    fn raise_model(&mut self, model: u8, feature: &dyn Display) {
         match self.options.shader_model {
-            _ if model <= self.state.model.0 => {}
             None => self.state.model = ShaderModel(model),
             Some(chosen) => {
                 let error = Error::unsupported(format!("shader model {chosen} cannot express {feature}"));

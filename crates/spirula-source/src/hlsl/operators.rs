@@ -4,6 +4,7 @@ use spirula_grammar::{Code as C, GlslStd450 as G};
 use spirula_ir::Op;
 
 use crate::print::Precedence::{self, *};
+use crate::print::{binary_operator, common_function};
 
 #[derive(Clone, Copy)]
 pub(super) enum Form {
@@ -23,24 +24,8 @@ pub(super) fn form(op: Op) -> Option<Form> {
         _ => op.code(),
     };
     Some(match code {
-        C::IAdd | C::FAdd => Binary(" + ", Additive),
-        C::ISub | C::FSub => Binary(" - ", Additive),
-        C::IMul | C::FMul | C::VectorTimesScalar | C::MatrixTimesScalar => Binary(" * ", Multiplicative),
-        C::UDiv | C::SDiv | C::FDiv => Binary(" / ", Multiplicative),
-        C::UMod | C::SRem => Binary(" % ", Multiplicative),
-        C::ShiftLeftLogical => Binary(" << ", Shift),
-        C::ShiftRightArithmetic | C::ShiftRightLogical => Binary(" >> ", Shift),
-        C::BitwiseOr => Binary(" | ", BitOr),
-        C::BitwiseXor => Binary(" ^ ", BitXor),
-        C::BitwiseAnd => Binary(" & ", BitAnd),
-        C::LogicalOr => Binary(" || ", Or),
-        C::LogicalAnd => Binary(" && ", And),
-        C::LogicalEqual | C::IEqual | C::FOrdEqual => Binary(" == ", Equality),
-        C::LogicalNotEqual | C::INotEqual | C::FUnordNotEqual => Binary(" != ", Equality),
-        C::ULessThan | C::SLessThan | C::FOrdLessThan => Binary(" < ", Relational),
-        C::UGreaterThan | C::SGreaterThan | C::FOrdGreaterThan => Binary(" > ", Relational),
-        C::ULessThanEqual | C::SLessThanEqual | C::FOrdLessThanEqual => Binary(" <= ", Relational),
-        C::UGreaterThanEqual | C::SGreaterThanEqual | C::FOrdGreaterThanEqual => Binary(" >= ", Relational),
+        C::SRem => Binary(" % ", Multiplicative),
+        C::FUnordNotEqual => Binary(" != ", Equality),
         C::SNegate | C::FNegate => Negation("-"),
         C::Not => Negation("~"),
         C::LogicalNot => Negation("!"),
@@ -57,7 +42,7 @@ pub(super) fn form(op: Op) -> Option<Form> {
         C::DPdxCoarse => NarrowCall("ddx_coarse"),
         C::DPdyCoarse => NarrowCall("ddy_coarse"),
         C::Fwidth | C::FwidthCoarse => NarrowCall("fwidth"),
-        _ => return None,
+        _ => return binary_operator(code).map(|(symbol, precedence)| Binary(symbol, precedence)),
     })
 }
 
@@ -70,40 +55,12 @@ fn standard(op: G) -> Option<Form> {
         G::FClamp | G::NClamp | G::SClamp | G::UClamp => return Some(Form::Call("clamp")),
         G::Fma => return Some(Form::Call("mad")),
         G::Round | G::RoundEven => "round",
-        G::Trunc => "trunc",
-        G::Floor => "floor",
-        G::Ceil => "ceil",
         G::Fract => "frac",
         G::Radians => "radians",
         G::Degrees => "degrees",
-        G::Sin => "sin",
-        G::Cos => "cos",
-        G::Tan => "tan",
-        G::Asin => "asin",
-        G::Acos => "acos",
-        G::Atan => "atan",
-        G::Atan2 => "atan2",
-        G::Sinh => "sinh",
-        G::Cosh => "cosh",
-        G::Tanh => "tanh",
-        G::Pow => "pow",
-        G::Exp => "exp",
-        G::Log => "log",
-        G::Exp2 => "exp2",
-        G::Log2 => "log2",
-        G::Sqrt => "sqrt",
         G::InverseSqrt => "rsqrt",
-        G::Determinant => "determinant",
         G::FMix => "lerp",
-        G::Step => "step",
-        G::SmoothStep => "smoothstep",
-        G::Length => "length",
-        G::Distance => "distance",
-        G::Cross => "cross",
-        G::Normalize => "normalize",
         G::FaceForward => "faceforward",
-        G::Reflect => "reflect",
-        G::Refract => "refract",
-        _ => return None,
+        _ => common_function(op)?,
     }))
 }

@@ -1,7 +1,6 @@
 //! The elements that a stage takes and gives, and the parts of the module's variables that each stands for.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 use smallvec::SmallVec;
 use spirula_directx::shader::signature::{self, Divider, Interpolation, MAX_ROWS, Place, Row};
@@ -10,6 +9,7 @@ use spirula_grammar::ExecutionModel as Stage;
 use spirula_ir::{Global, Operand, TypeKind};
 
 use super::Printer;
+use super::symbols::member_bit;
 use crate::bindings::{self, Variable};
 use crate::print::prelude::*;
 use crate::print::{FLOAT, Precedence, Shape};
@@ -26,6 +26,16 @@ impl Element {
     pub(super) fn system(semantic: impl Into<Cow<'static, str>>, shape: Shape) -> Self {
         let semantic = semantic.into();
         Self { name: semantic.to_ascii_lowercase().into(), semantic, shape, qualifiers: "", length: None }
+    }
+
+    pub(super) fn position() -> Self {
+        Self {
+            name: "sv_position".into(),
+            semantic: "SV_Position".into(),
+            shape: FLOAT.times(4),
+            qualifiers: "",
+            length: None,
+        }
     }
 }
 
@@ -50,14 +60,14 @@ pub(super) struct Link {
 
 enum Source {
     /// `$` stands for the struct of the part's group.
-    Text(String),
+    Text(Cow<'static, str>),
     /// An element of that struct, and which of its components if not all.
     Row { name: &'static str, swizzle: &'static str, vertex: Option<u32> },
 }
 
-#[derive(Default)]
 pub(super) struct Signatures {
-    pub(super) elements: BTreeMap<(Group, Rank), Element>,
+    /// In order. Rows and system values are few.
+    elements: Vec<((Group, Rank), Element)>,
     pub(super) links: Vec<Link>,
     /// A mesh's indices.
     pub(super) indices: Option<Global>,
@@ -65,15 +75,29 @@ pub(super) struct Signatures {
 
 impl Signatures {
     pub(super) fn group(&self, group: Group) -> impl Iterator<Item = &Element> {
-        self.elements.iter().filter(move |it| it.0.0 == group).map(|it| it.1)
+        self.elements.iter().filter(move |it| it.0.0 == group).map(|it| &it.1)
+    }
+
+    /// The element at this place, which `make` gives unless there is one.
+    #[inline]
+    pub(super) fn declare(&mut self, group: Group, rank: Rank, make: impl FnOnce() -> Element) -> &mut Element {
+        let index = self.elements.iter().rposition(|it| it.0 < (group, rank)).map_or(0, |it| it + 1);
+        if self.elements.get(index).is_none_or(|it| it.0 != (group, rank)) {
+            self.elements.insert(index, ((group, rank), make()));
+        }
+        &mut self.elements[index].1
+    }
+
+    fn at(&self, group: Group, location: u32) -> Option<&Element> {
+        self.elements.iter().rfind(|it| it.0 == (group, Rank::Location(location))).map(|it| &it.1)
     }
 
     pub(super) fn has(&self, group: Group) -> bool {
         self.group(group).next().is_some()
     }
 
-    pub(super) fn link(&mut self, part: Part, text: String, shape: Shape) {
-        self.links.push(Link { part, source: Source::Text(text), shape, is_disguised: false });
+    pub(super) fn link(&mut self, part: Part, text: impl Into<Cow<'static, str>>, shape: Shape) {
+        self.links.push(Link { part, source: Source::Text(text.into()), shape, is_disguised: false });
     }
 }
 
@@ -96,15 +120,16 @@ pub(super) fn qualifiers(interpolation: Interpolation) -> &'static str {
 
 impl Printer<'_> {
     pub(super) fn signatures(&mut self) -> Signatures {
-        let (module, stage, mut all) = (self.module, self.entry.stage, Signatures::default());
-        all.links.reserve(self.entry.interface.len());
+        let (module, stage) = (self.module, self.entry.stage);
+        let room = self.entry.interface.len().min(MAX_ROWS as usize) + 2;
+        let mut all = Signatures { elements: Vec::with_capacity(room), links: Vec::with_capacity(room), indices: None };
         let mut divider = Divider::new(module, stage);
         for &global in &self.entry.interface {
             let is_used = self.state.symbols.globals[global.index()].is_mentioned;
             let Some(whole) = Part::whole(module, stage, global, is_used) else { continue };
             self.state.out.offset = module.globals[global].offset;
-            let (group, used_members) = (whole.group, &self.state.needs.used_members);
-            match divider.divide(whole, &|member| used_members.contains(&(global, member))) {
+            let (group, used_members) = (whole.group, self.state.needs.used_members[global.index()]);
+            match divider.divide(whole, &|member| used_members & member_bit(member) != 0) {
                 Ok(parts) => parts.for_each(|(part, place)| match place {
                     Place::BuiltIn(built_in) => self.built_in(&mut all, part, built_in),
                     Place::Row(row) => self.located(&mut all, part, row),
@@ -117,20 +142,18 @@ impl Printer<'_> {
         self.fill_gaps(&mut all);
         // The validator rejects system values that nothing writes.
         if stage == Stage::Geometry && !self.state.emits {
-            all.elements.retain(|key, _| key.0 != Group::Output);
+            all.elements.retain(|it| it.0.0 != Group::Output);
             all.links.retain(|it| !it.part.is_output);
-            all.elements.insert((Group::Output, Rank::Location(0)), row(0, Group::Output));
+            all.declare(Group::Output, Rank::Location(0), || row(0, Group::Output));
         }
         all
     }
 
     fn list_variable(&mut self, all: &Signatures, global: Global, group: Group) {
         let Some(location) = bindings::location(self.module, global) else { return };
-        let element = [group, Group::Patch, Group::Primitive]
-            .into_iter()
-            .find_map(|it| all.elements.get(&(it, Rank::Location(location))));
+        let element = [group, Group::Patch, Group::Primitive].into_iter().find_map(|it| all.at(it, location));
         let mut variable = Variable::new(self.state.symbols.global_name(global), location);
-        variable.semantic = element.map(|it| it.semantic.to_string());
+        variable.semantic = element.map(|it| String::from(&*it.semantic));
         if group == Group::Input { &mut self.state.bindings.inputs } else { &mut self.state.bindings.outputs }
             .push(variable);
     }
@@ -140,8 +163,7 @@ impl Printer<'_> {
         let is_target = stage == Stage::Fragment && part.is_output;
         let is_varying = !is_target && (stage != Stage::Vertex || part.is_output);
         let shape = Shape { bits: 32, ..own };
-        let element =
-            all.elements.entry((part.group, Rank::Location(location))).or_insert_with(|| row(location, part.group));
+        let element = all.declare(part.group, Rank::Location(location), || row(location, part.group));
         if !is_varying {
             // Each component of a location has one type, and the narrowest vector that holds them asks least of the format.
             let is_new = element.name.starts_with("location");
@@ -166,20 +188,18 @@ impl Printer<'_> {
 
     fn fill_gaps(&mut self, all: &mut Signatures) {
         for &group in signature::linked_groups(self.entry.stage) {
-            let used = all.elements.keys().fold(0u64, |used, key| match *key {
+            let used = all.elements.iter().fold(0u64, |used, it| match it.0 {
                 (own, Rank::Location(location @ ..MAX_ROWS)) if own == group => used | 1 << location,
                 _ => used,
             });
             let is_used = |&location: &u32| used >> location & 1 != 0;
             for location in signature::linked_locations(group, self.options, is_used).filter(|it| !is_used(it)) {
-                if !all.elements.contains_key(&(Group::Primitive, Rank::Location(location))) {
-                    all.elements.entry((group, Rank::Location(location))).or_insert_with(|| row(location, group));
+                if all.at(Group::Primitive, location).is_none() {
+                    all.declare(group, Rank::Location(location), || row(location, group));
                 }
             }
             if group != Group::Patch {
-                all.elements
-                    .entry((group, Rank::Leading(0)))
-                    .or_insert_with(|| Element::system("SV_Position", FLOAT.times(4)));
+                all.declare(group, Rank::Leading(0), Element::position);
             }
             if all.group(group).count() > MAX_ROWS as usize {
                 self.refuse(format_args!("more than {MAX_ROWS} rows in a signature, the position's included"));
@@ -188,7 +208,9 @@ impl Printer<'_> {
     }
 
     pub(super) fn element(&mut self, element: &Element) {
-        self.put(element.qualifiers);
+        if !element.qualifiers.is_empty() {
+            self.put(element.qualifiers);
+        }
         self.shape_name(element.shape);
         self.put(" ");
         self.put(&element.name);
@@ -202,13 +224,16 @@ impl Printer<'_> {
         let own = self.shape(link.part.ty);
         let text = |this: &mut Self| match link.source {
             Source::Text(ref text) => match text.strip_prefix('$') {
-                Some(field) => [holder, field].into_iter().for_each(|part| this.put(part)),
-                None => this.put(&text.replace('$', holder)),
+                Some(field) => this.put_all([holder, field]),
+                None => text
+                    .split('$')
+                    .enumerate()
+                    .for_each(|(index, it)| this.put_all([if index > 0 { holder } else { "" }, it])),
             },
             Source::Row { name, swizzle, vertex } => {
                 match vertex {
                     Some(vertex) => this.put(&format!("GetAttributeAtVertex({holder}{name}, {vertex})")),
-                    None => [holder, name].into_iter().for_each(|part| this.put(part)),
+                    None => this.put_all([holder, name]),
                 }
                 if !swizzle.is_empty() {
                     this.put(".");
@@ -218,7 +243,9 @@ impl Printer<'_> {
         };
         let variable = |this: &mut Self| {
             this.variable_name(link.part.global);
-            this.put(if link.part.is_arrayed { index } else { "" });
+            if link.part.is_arrayed {
+                this.put(index);
+            }
             if link.part.steps.is_empty() {
                 return;
             }

@@ -4,7 +4,7 @@ use spirula_grammar::{Class, Code, ExecutionModel as Stage, LoopControl, Selecti
 use spirula_ir::{Flags, Func, Local, Op, Operand, Type, TypeKind};
 
 use super::operators::{Form, form};
-use super::{Hlsl, Printer, images};
+use super::{Hlsl, Printer};
 use crate::plan::{Dialect, Statement};
 use crate::print::prelude::*;
 use crate::print::{Node, Precedence, Statements, wraps};
@@ -76,7 +76,7 @@ impl<'a> Statements<'a> for Printer<'a> {
             Code::ArrayLength => self.array_length(local),
             _ if !Hlsl::needs_statement(node.op) => self.instruction(local, Precedence::Lowest),
             _ if matches!(node.op, Op::Std(_)) => self.two_results(local),
-            _ if images::is_sparse(code) => self.image_operation(node, Some(local), Precedence::Lowest),
+            _ if spirula_ir::is_sparse(code) => self.image_operation(node, Some(local), Precedence::Lowest),
             _ if node.op.entry().is_some_and(|it| it.class() == Some(Class::Atomic)) => self.atomic(local),
             _ => self.image_query(local),
         }

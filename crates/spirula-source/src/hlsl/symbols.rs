@@ -1,16 +1,17 @@
 //! The names of module-level things, and what the declarations have to supply besides.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
 use spirula_directx::shader::Assignment;
 use spirula_grammar::{ExecutionModel as Stage, StorageClass};
-use spirula_ir::{EntryPoint, Func, Global, Module, Operand, Type, TypeKind};
+use spirula_ir::{Func, Global, Module, Operand, Type, TypeKind};
 
 use super::{Printer, reserved};
 use crate::print::{Naming, Page, Print, Symbols, Types};
 
 /// Globals that share a declaration share its name.
 pub(super) fn claim(module: &Module, functions: &[Func], resources: &Assignment) -> Symbols {
-    let declared_as = |global| resources.of_global.get(&global).map_or(global, |&it| resources.declarations[it].0);
+    let declared_as = |global| resources.index_of(global).map_or(global, |it| resources.declarations[it].0);
     Symbols::new(module, functions, [reserved::is_reserved, reserved::is_keyword], declared_as)
 }
 
@@ -24,20 +25,30 @@ pub(super) struct Needs {
     pub(super) layouts: FxHashSet<Type>,
     /// Whether each struct that has been asked about would be.
     pub(super) has_layout: FxHashMap<Type, bool>,
-    /// The members of input and output blocks that have been mentioned.
-    pub(super) used_members: FxHashSet<(Global, u32)>,
+    /// For each input and output block, the [`member_bit`] of each member that has been mentioned.
+    pub(super) used_members: SmallVec<[u64; 16]>,
     /// The globals that are parameters of `main`, which every function is passed.
     pub(super) passed: Vec<Global>,
 }
 
+/// Only built-ins are left out if unused, and no block has so many that they share the last bit.
+pub(super) fn member_bit(member: u32) -> u64 {
+    1 << member.min(63)
+}
+
 impl Needs {
-    pub(super) fn new(module: &Module, entry: &EntryPoint) -> Self {
+    pub(super) fn new(module: &Module) -> Self {
+        let entry = &module.entry_points[0];
+        let needs = Self { used_members: smallvec![0; module.globals.len()], ..Self::default() };
+        if entry.stage <= Stage::GLCompute {
+            return needs;
+        }
         let is_passed = |global: &Global| match module.global_class(*global) {
             StorageClass::IncomingRayPayloadKHR | StorageClass::IncomingCallableDataKHR => true,
             StorageClass::HitAttributeKHR => entry.stage != Stage::IntersectionKHR,
             class => class == StorageClass::TaskPayloadWorkgroupEXT && entry.stage == Stage::MeshEXT,
         };
-        Self { passed: entry.interface.iter().copied().filter(is_passed).take(3).collect(), ..Self::default() }
+        Self { passed: entry.interface.iter().copied().filter(is_passed).take(3).collect(), ..needs }
     }
 }
 
@@ -54,6 +65,10 @@ impl Printer<'_> {
     /// variable gets dimensions of length 1.
     #[inline]
     pub(super) fn extra_dimensions(&self, global: Global) -> usize {
+        if self.entry.stage < Stage::GLCompute { 0 } else { self.shared_dimensions(global) }
+    }
+
+    fn shared_dimensions(&self, global: Global) -> usize {
         match self.module.global_class(global) {
             StorageClass::Workgroup => {}
             StorageClass::Output if self.entry.stage == Stage::MeshEXT => {}
@@ -83,13 +98,14 @@ impl Printer<'_> {
     /// DXC copies an array of matrices as bytes, even to one of the other order. So a struct that holds a `row_major`
     /// array has two declarations: one for the buffer, whose matrices are read one by one, and one for values.
     pub(super) fn has_layout(&mut self, ty: Type) -> bool {
-        if !self.state.packer.fits(ty) {
+        let members = self.module.members(ty);
+        if !self.state.packer.fits(ty) || members.iter().all(|it| !self.module.is_aggregate(it.ty)) {
             return false;
         }
         if let Some(&known) = self.state.needs.has_layout.get(&ty) {
             return known;
         }
-        let has = self.module.members(ty).iter().any(|member| {
+        let has = members.iter().any(|member| {
             let element = self.module.innermost_element(member.ty);
             match self.module.kind(element) {
                 TypeKind::Matrix { .. } => element != member.ty && member.matrix.is_some_and(|it| !it.row_major),

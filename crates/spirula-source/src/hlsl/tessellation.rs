@@ -6,7 +6,7 @@
 
 use spirula_directx::shader::{Domain, Partitioning, Topology};
 use spirula_grammar::{BuiltIn, Code, ExecutionMode as M, ExecutionModel as Stage, StorageClass as S};
-use spirula_ir::{Effects, EntryPoint, Error, Func, Module, Op, Operand, View};
+use spirula_ir::{Effects, Error, Func, Module, Op, Operand, View};
 use spirula_passes::legalize::is_per_vertex;
 
 use super::Printer;
@@ -21,7 +21,8 @@ struct Touches {
     writes_point: bool,
 }
 
-pub(super) fn check_phases(module: &Module, entry: &EntryPoint, functions: &[Func]) -> Result<(), Error> {
+pub(super) fn check_phases(module: &Module, functions: &[Func]) -> Result<(), Error> {
+    let entry = &module.entry_points[0];
     if entry.stage != Stage::TessellationControl {
         return Ok(());
     }
@@ -140,7 +141,7 @@ impl Printer<'_> {
     pub(super) fn domain_location(&mut self, all: &mut Signatures) -> String {
         let is_triangle = self.domain() == Domain::Triangle;
         let element = Element::system("SV_DomainLocation", FLOAT.times(2 + u32::from(is_triangle)));
-        all.elements.insert((Group::Parameter, Rank::Trailing(BuiltIn::TessCoord, 0)), element);
+        all.declare(Group::Parameter, Rank::Trailing(BuiltIn::TessCoord, 0), || element);
         if is_triangle { "sv_domainlocation" } else { "float3(sv_domainlocation, 0.0f)" }.to_owned()
     }
 
@@ -150,10 +151,10 @@ impl Printer<'_> {
         for (rank, (semantic, count)) in
             (0..).zip(["SV_TessFactor", "SV_InsideTessFactor"].into_iter().zip(counts)).filter(|it| it.1.1 > 0)
         {
-            all.elements.insert(
-                (Group::Patch, Rank::Leading(rank)),
-                Element { length: Some(count), ..Element::system(semantic, FLOAT) },
-            );
+            all.declare(Group::Patch, Rank::Leading(rank), || Element {
+                length: Some(count),
+                ..Element::system(semantic, FLOAT)
+            });
         }
         name
     }

@@ -62,12 +62,15 @@ impl<'a> Types<'a> for Printer<'a> {
         self.group(is_byte, |this| {
             this.shape_name(shape);
             this.group(true, inner);
-            this.put(if is_byte && shape.base == Base::Uint { " & 0xFFu" } else { "" });
+            if is_byte && shape.base == Base::Uint {
+                this.put(" & 0xFFu");
+            }
         });
     }
 }
 
 impl Printer<'_> {
+    #[inline]
     pub(super) fn require_width(&mut self, shape: Shape) {
         match shape.bits {
             16 => {
@@ -104,10 +107,13 @@ impl Printer<'_> {
     /// `T name[n]`
     #[inline]
     pub(super) fn declarator(&mut self, ty: Type, name: impl FnOnce(&mut Self)) {
-        self.type_name(self.module.innermost_element(ty));
+        let element = self.module.innermost_element(ty);
+        self.type_name(element);
         self.put(" ");
         name(self);
-        self.dimensions(ty, false);
+        if element != ty {
+            self.dimensions(ty, false);
+        }
     }
 
     pub(super) fn variable(&mut self, ty: Type, name: Name) {

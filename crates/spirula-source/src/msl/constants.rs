@@ -103,11 +103,7 @@ impl Printer<'_> {
                 this.put(wide);
             }),
             _ => {
-                if bits < 1 << 16 {
-                    self.number(bits)
-                } else {
-                    _ = write!(self.state.out.bytes, "0x{bits:X}")
-                }
+                self.state.out.unsigned(bits);
                 self.put_all(["u", wide]);
             }
         }

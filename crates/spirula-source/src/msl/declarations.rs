@@ -3,26 +3,27 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 use spirula_grammar::ExecutionMode as M;
 use spirula_ir::{Type, TypeKind};
 
 use super::layout::Spot;
-use super::legalize::Found;
 use super::{MetalVersion, Platform, Printer};
 use crate::print::prelude::*;
+
+/// Where some pieces of the text stand on the page.
+type Pieces = SmallVec<[Range<usize>; 8]>;
 
 impl Printer<'_> {
     /// Each step may mention what a later one declares.
     pub(super) fn assemble(&mut self) -> String {
-        let [structs, head, body] = self.entry_function();
-        let mut code = Vec::with_capacity(3 * self.state.needs.printed.len() + 3);
-        code.push(structs);
+        let [interface, head, body] = self.entry_function();
+        let mut code = Pieces::new();
         for printed in std::mem::take(&mut self.state.needs.printed) {
             let needs =
                 self.piece(|this| this.each_need(printed.function, printed.has_parameters, Self::parameter_for));
-            code.extend([printed.head, needs, printed.body]);
+            [printed.head, needs, printed.body].into_iter().for_each(|piece| code.push(piece));
         }
-        code.extend([head, body]);
         let constants = self.constants();
         let (forward, structs) = self.structs();
         let start = self.piece(|this| {
@@ -32,8 +33,8 @@ impl Printer<'_> {
         self.is_too_long();
         let bytes = std::mem::take(&mut self.state.out.bytes);
         let mut text = Vec::with_capacity(bytes.len());
-        for range in [start, forward].into_iter().chain(structs).chain(constants).chain(code) {
-            text.extend_from_slice(&bytes[range]);
+        for pieces in [&[start, forward][..], &structs, &constants, &[interface], &code, &[head, body]] {
+            pieces.iter().for_each(|piece| text.extend_from_slice(&bytes[piece.clone()]));
         }
         String::from_utf8(text).expect("only ASCII is written")
     }
@@ -47,8 +48,8 @@ impl Printer<'_> {
 
     /// The first line is the command that compiles it.
     fn preamble(&mut self) {
-        let found = self.state.survey.found;
-        let mut is_exact = found.intersects(Found::NAN_TESTS | Found::NO_CONTRACTION);
+        let forbids_contraction = self.state.survey.forbids_contraction;
+        let mut is_exact = self.state.survey.tests_for_nan || forbids_contraction;
         self.state.out.offset = self.entry.offset;
         for &(mode, _) in &self.module.functions[self.entry.function].modes {
             match mode {
@@ -68,7 +69,7 @@ impl Printer<'_> {
             Platform::Ios => ("iphoneos", "ios-"),
         };
         let version = self.state.version;
-        let mut profile = [if version < MetalVersion(30) { system } else { "" }, "metal"].concat();
+        let mut profile = String::with_capacity(16) + if version < MetalVersion(30) { system } else { "" } + "metal";
         profile.extend([b'0' + version.0 / 10, b'.', b'0' + version.0 % 10].map(char::from));
         self.put_all(["// xcrun -sdk ", sdk, " metal -std=", &profile]);
         self.state.bindings.profile = Some(profile);
@@ -81,7 +82,7 @@ impl Printer<'_> {
             self.warn("the position is only invariant if the shader is compiled to preserve invariance");
         }
         self.put("\n\n#include <metal_stdlib>\n");
-        self.put(if found.contains(Found::NO_CONTRACTION) { "#pragma STDC FP_CONTRACT OFF\n" } else { "" });
+        self.put(if forbids_contraction { "#pragma STDC FP_CONTRACT OFF\n" } else { "" });
         self.put("using namespace metal;\n\n");
     }
 
@@ -100,8 +101,8 @@ impl Printer<'_> {
     }
 
     /// A struct is deeper than its parts. Those that pointers lead to are announced first.
-    fn structs(&mut self) -> (Range<usize>, Vec<Range<usize>>) {
-        let mut texts = Vec::new();
+    fn structs(&mut self) -> (Range<usize>, Pieces) {
+        let mut texts = SmallVec::<[_; 8]>::new();
         while let Some((ty, is_stored)) = self.state.structs.pop().filter(|_| !self.is_too_long()) {
             let text = self.piece(|this| this.declare_struct(ty, is_stored));
             texts.push(((self.module.type_depth(ty), ty, is_stored), text));
@@ -146,13 +147,26 @@ impl Printer<'_> {
     fn hides_a_struct(&mut self, ty: Type) -> bool {
         let module = self.module;
         let inner = |&ty: &Type| module.pointee(ty).or(Some(module.innermost_element(ty)).filter(|&it| it != ty));
-        let named = module.members(ty).iter().filter_map(|it| std::iter::successors(Some(it.ty), inner).last());
-        let named = named.filter(|&it| module.as_struct(it).is_some());
-        let names: FxHashSet<_> =
-            named.map(|it| self.spelled(|this| this.name(this.state.symbols.types[it.index()].name))).collect();
-        !names.is_empty()
-            && (0..module.members(ty).len())
-                .any(|index| names.contains(&self.spelled(|this| this.member_name(ty, index))))
+        let names = self.spelled(|this| {
+            for member in module.members(ty).iter().filter(|it| !module.is_numeric(it.ty)) {
+                let named =
+                    std::iter::successors(Some(member.ty), inner).last().filter(|&it| module.as_struct(it).is_some());
+                if let Some(named) = named {
+                    this.name(this.state.symbols.types[named.index()].name);
+                    this.put(" ");
+                }
+            }
+        });
+        if names.is_empty() {
+            return false;
+        }
+        let names: FxHashSet<_> = names.as_bytes().split(|&it| it == b' ').collect();
+        (0..module.members(ty).len()).any(|index| {
+            let name = self.piece(|this| this.member_name(ty, index));
+            let hides = names.contains(&self.state.out.bytes[name.clone()]);
+            self.state.out.bytes.truncate(name.start);
+            hides
+        })
     }
 
     fn stored_members(&mut self, ty: Type, id: usize) {
@@ -182,6 +196,9 @@ impl Printer<'_> {
         type_name(self);
         self.put(" ");
         self.member_name(ty, index);
-        self.put(if is_open { "[1];\n" } else { ";\n" });
+        if is_open {
+            self.put("[1]");
+        }
+        self.put(";\n");
     }
 }

@@ -33,6 +33,25 @@ struct Interface {
     indices: Option<Leaf>,
 }
 
+impl Interface {
+    /// Takes from a mesh's outputs what is not its vertices'.
+    fn set_primitives_apart(&mut self) {
+        let outputs = std::mem::take(&mut self.outputs.leaves);
+        for leaf in outputs.located.into_iter().chain(outputs.built_ins) {
+            let side = match leaf.built_in {
+                Some(B::PrimitivePointIndicesEXT | B::PrimitiveLineIndicesEXT | B::PrimitiveTriangleIndicesEXT) => {
+                    self.indices = Some(leaf);
+                    continue;
+                }
+                Some(B::PrimitiveId | B::Layer | B::ViewportIndex | B::CullPrimitiveEXT) => &mut self.primitives,
+                _ if leaf.qualities.contains(Qualities::PER_PRIMITIVE) => &mut self.primitives,
+                _ => &mut self.outputs,
+            };
+            if leaf.built_in.is_some() { &mut side.leaves.built_ins } else { &mut side.leaves.located }.push(leaf);
+        }
+    }
+}
+
 impl Printer<'_> {
     /// Returns the pieces of its text, in order.
     pub(super) fn entry_function(&mut self) -> [Range<usize>; 3] {
@@ -67,30 +86,17 @@ impl Printer<'_> {
         );
         all.variables.sort_unstable();
         all.variables.dedup();
-        let mut outputs = Leaves::default();
         for &global in &all.variables {
             match module.global_class(global) {
                 S::Input => self.take_apart(global, &mut all.inputs),
-                S::Output => self.take_apart(global, &mut outputs),
+                S::Output => self.take_apart(global, &mut all.outputs.leaves),
                 _ => {}
             }
         }
         all.inputs.built_ins.retain(|it| self.is_used(it));
-        outputs.built_ins.retain(|it| self.is_used(it));
-        let is_mesh = self.entry.stage == Stage::MeshEXT;
-        for leaf in outputs.located.into_iter().chain(outputs.built_ins) {
-            let side = match leaf.built_in {
-                Some(B::PrimitivePointIndicesEXT | B::PrimitiveLineIndicesEXT | B::PrimitiveTriangleIndicesEXT) => {
-                    all.indices = Some(leaf);
-                    continue;
-                }
-                Some(B::PrimitiveId | B::Layer | B::ViewportIndex | B::CullPrimitiveEXT) if is_mesh => {
-                    &mut all.primitives
-                }
-                _ if is_mesh && leaf.qualities.contains(Qualities::PER_PRIMITIVE) => &mut all.primitives,
-                _ => &mut all.outputs,
-            };
-            if leaf.built_in.is_some() { &mut side.leaves.built_ins } else { &mut side.leaves.located }.push(leaf);
+        all.outputs.leaves.built_ins.retain(|it| self.is_used(it));
+        if self.entry.stage == Stage::MeshEXT {
+            all.set_primitives_apart();
         }
         [&mut all.inputs, &mut all.outputs.leaves, &mut all.primitives.leaves].into_iter().for_each(Self::sort_leaves);
         all
@@ -124,6 +130,9 @@ impl Printer<'_> {
             let Leaves { located, built_ins, .. } = &side.leaves;
             // Without a position, it would only suit a pipeline that draws nothing.
             let lacks_position = is_vertex && built_ins.iter().all(|it| it.built_in != Some(B::Position));
+            if !lacks_position && located.is_empty() && built_ins.is_empty() {
+                continue;
+            }
             side.is_declared = self.stage_struct(name, |this| {
                 this.put(if lacks_position { "    float4 position [[position]];\n" } else { "" });
                 built_ins.iter().for_each(|leaf| this.output_fields(leaf));

@@ -6,7 +6,9 @@ use spirula_ir::{Op, Operand, Type, TypeKind};
 use super::{Printer, atomics, images};
 use crate::plan::Home;
 use crate::print::prelude::*;
-use crate::print::{Base, Expressions, INT, Node, OTHER, Precedence, Shape, UINT, required_sign, wraps};
+use crate::print::{
+    Expressions, INT, Node, OTHER, Precedence, Shape, UINT, binary_operator, operand_sign, required_sign, wraps,
+};
 
 /// The most parts for which one value is written again and again.
 const MAX_REPLICATED: u32 = 4096;
@@ -22,29 +24,13 @@ pub(super) enum Operator {
 pub(super) fn operator(op: Op) -> Option<Operator> {
     use {Operator::*, Precedence::*};
     Some(match op.code() {
-        C::IAdd | C::FAdd => Binary(" + ", Additive),
-        C::ISub | C::FSub => Binary(" - ", Additive),
-        C::IMul | C::FMul | C::VectorTimesScalar | C::MatrixTimesScalar | C::VectorTimesMatrix
-        | C::MatrixTimesVector | C::MatrixTimesMatrix => Binary(" * ", Multiplicative),
-        C::UDiv | C::SDiv | C::FDiv => Binary(" / ", Multiplicative),
-        C::UMod => Binary(" % ", Multiplicative),
-        C::ShiftLeftLogical => Binary(" << ", Shift),
-        C::ShiftRightArithmetic | C::ShiftRightLogical => Binary(" >> ", Shift),
-        C::BitwiseOr => Binary(" | ", BitOr),
-        C::BitwiseXor => Binary(" ^ ", BitXor),
-        C::BitwiseAnd => Binary(" & ", BitAnd),
-        C::LogicalOr => Binary(" || ", Or),
-        C::LogicalAnd => Binary(" && ", And),
-        C::LogicalEqual | C::IEqual | C::FOrdEqual | C::PtrEqual => Binary(" == ", Equality),
-        C::LogicalNotEqual | C::INotEqual | C::FUnordNotEqual | C::PtrNotEqual => Binary(" != ", Equality),
-        C::ULessThan | C::SLessThan | C::FOrdLessThan => Binary(" < ", Relational),
-        C::UGreaterThan | C::SGreaterThan | C::FOrdGreaterThan => Binary(" > ", Relational),
-        C::ULessThanEqual | C::SLessThanEqual | C::FOrdLessThanEqual => Binary(" <= ", Relational),
-        C::UGreaterThanEqual | C::SGreaterThanEqual | C::FOrdGreaterThanEqual => Binary(" >= ", Relational),
+        C::VectorTimesMatrix | C::MatrixTimesVector | C::MatrixTimesMatrix => Binary(" * ", Multiplicative),
+        C::PtrEqual => Binary(" == ", Equality),
+        C::FUnordNotEqual | C::PtrNotEqual => Binary(" != ", Equality),
         C::SNegate | C::FNegate => Prefix("-"),
         C::Not => Prefix("~"),
         C::LogicalNot => Prefix("!"),
-        _ => return None,
+        code => return binary_operator(code).map(|(symbol, precedence)| Binary(symbol, precedence)),
     })
 }
 
@@ -63,9 +49,6 @@ impl<'a> Expressions<'a> for Printer<'a> {
 
     fn operation(&mut self, node: Node<'_>, context: Precedence) {
         let Node { op, ty, operands, .. } = node;
-        if let Some(operator) = operator(op) {
-            return self.operator(node, operator, self.shape(ty), context);
-        }
         match op.code() {
             C::Load if self.module.is_handle(ty) => self.refuse_type(ty),
             C::Load => self.load(operands[0], ty),
@@ -75,6 +58,7 @@ impl<'a> Expressions<'a> for Printer<'a> {
             }
             C::VectorShuffle => self.swizzle(operands),
             C::CompositeConstruct => self.compose(ty, operands),
+            _ if let Some(operator) = operator(op) => self.operator(node, operator, self.shape(ty), context),
             C::Select => self.select(node, context),
             C::ConvertFToU
             | C::ConvertFToS
@@ -104,14 +88,7 @@ impl Printer<'_> {
     /// The sign in which an operator works on integers. Signed overflow is undefined, so what may wrap has none.
     #[inline]
     pub(super) fn working_sign(&self, node: Node<'_>, result: Shape) -> Option<bool> {
-        let own = match result.base {
-            Base::Int | Base::Uint => result.sign(),
-            Base::Bool => {
-                let variable = node.operands.iter().find(|it| it.constant().is_none());
-                self.shape_of(*variable.unwrap_or(&node.operands[0])).sign()
-            }
-            _ => None,
-        }?;
+        let own = operand_sign(self.view(), node).map(|declared| result.sign().unwrap_or(declared))?;
         Some(required_sign(node.op).unwrap_or(own && !wraps(node.op)))
     }
 

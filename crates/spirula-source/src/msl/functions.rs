@@ -6,7 +6,7 @@ use spirula_ir::{Local, Op, Operand};
 use super::Printer;
 use super::helpers::{self as h, Helper};
 use crate::print::prelude::*;
-use crate::print::{Base, FLOAT, INT, Node, OTHER, Precedence, Shape, UINT, required_sign};
+use crate::print::{Base, FLOAT, INT, Node, OTHER, Precedence, Shape, UINT, common_function, required_sign};
 
 const HALF2: Shape = Shape { bits: 16, ..FLOAT.times(2) };
 
@@ -21,42 +21,14 @@ fn standard_name(op: G) -> Option<&'static str> {
         G::FSign => "sign",
         G::Fma => "fma",
         G::Round | G::RoundEven => "rint",
-        G::Trunc => "trunc",
-        G::Floor => "floor",
-        G::Ceil => "ceil",
         G::Fract => "fract",
-        G::Sin => "sin",
-        G::Cos => "cos",
-        G::Tan => "tan",
-        G::Asin => "asin",
-        G::Acos => "acos",
-        G::Atan => "atan",
-        G::Atan2 => "atan2",
-        G::Sinh => "sinh",
-        G::Cosh => "cosh",
-        G::Tanh => "tanh",
         G::Asinh => "asinh",
         G::Acosh => "acosh",
         G::Atanh => "atanh",
-        G::Pow => "pow",
-        G::Exp => "exp",
-        G::Log => "log",
-        G::Exp2 => "exp2",
-        G::Log2 => "log2",
-        G::Sqrt => "sqrt",
         G::InverseSqrt => "rsqrt",
-        G::Determinant => "determinant",
         G::FMix => "mix",
-        G::Step => "step",
-        G::SmoothStep => "smoothstep",
-        G::Length => "length",
-        G::Distance => "distance",
-        G::Cross => "cross",
-        G::Normalize => "normalize",
         G::FaceForward => "faceforward",
-        G::Reflect => "reflect",
-        G::Refract => "refract",
-        _ => return None,
+        _ => common_function(op)?,
     })
 }
 

@@ -1,6 +1,7 @@
 //! Small functions and types that stand in for what Metal lacks. Most are templates, so each is written once.
 
 use super::Printer;
+use crate::print::prelude::*;
 
 /// A name, after `spirula_`, and a definition, in which `@` is the name and `$` starts a template over `T`.
 pub(super) type Helper = (&'static str, &'static str);

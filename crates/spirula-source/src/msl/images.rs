@@ -1,7 +1,7 @@
 //! Operations on textures.
 
-use spirula_grammar::{Code as C, Dim, ImageOperands as M};
-use spirula_ir::{Global, ImageType, Operand, TypeKind, View};
+use spirula_grammar::{Code as C, Dim};
+use spirula_ir::{Global, ImageExtras, ImageType, Operand, TypeKind, View};
 use spirula_passes::legalize::compares_depth;
 
 use super::legalize::Use;
@@ -69,17 +69,6 @@ impl Texture {
     }
 }
 
-/// The image operands that bear on the text.
-#[derive(Default)]
-struct Extras {
-    bias: Option<Operand>,
-    level: Option<Operand>,
-    gradients: Option<[Operand; 2]>,
-    offset: Option<Operand>,
-    sample: Option<Operand>,
-    min_level: Option<Operand>,
-}
-
 impl Printer<'_> {
     pub(super) fn texture_of(&self, global: Global) -> Option<Texture> {
         let image = self.module.as_image(self.module.innermost_element(self.module.contents(global)))?;
@@ -109,21 +98,12 @@ impl Printer<'_> {
         self.handle(handle, false).and_then(|global| self.texture_of(global))
     }
 
-    fn extras(&mut self, operands: &[Operand]) -> Extras {
-        let Some((&Operand::Literal(mask), rest)) = operands.split_first() else { return Extras::default() };
-        let (mask, mut rest) = (M(mask), rest.iter().copied());
-        let mut take = |bits: M| mask.intersects(bits).then(|| rest.next()).flatten();
-        if mask.intersects(M::ConstOffsets | M::Offsets) {
+    fn extras(&mut self, operands: &[Operand]) -> ImageExtras {
+        let extras = ImageExtras::new(operands, 0);
+        if extras.has_four_offsets() {
             self.refuse("this gather with an offset for each texel");
         }
-        Extras {
-            bias: take(M::Bias),
-            level: take(M::Lod),
-            gradients: take(M::Grad).zip(take(M::Grad)).map(Into::into),
-            offset: take(M::ConstOffset | M::Offset),
-            sample: take(M::Sample),
-            min_level: take(M::MinLod),
-        }
+        extras
     }
 
     pub(super) fn image_operation(&mut self, node: Node<'_>, context: Precedence) {
@@ -209,7 +189,7 @@ impl Printer<'_> {
         self.put(")");
     }
 
-    fn sample_options(&mut self, texture: Texture, extras: &Extras) {
+    fn sample_options(&mut self, texture: Texture, extras: &ImageExtras) {
         let axes = texture.axes();
         for (name, value) in [(", bias", extras.bias), (", level", extras.level)] {
             if let Some(value) = value {

@@ -1,7 +1,8 @@
 //! A stage's inputs and outputs. Metal has only scalars and vectors there, so each variable is taken apart.
 
+use smallvec::SmallVec;
 use spirula_grammar::{BuiltIn, Decoration as D, ExecutionModel as Stage, GlslStd450 as G, StorageClass};
-use spirula_ir::{Decorations, Global, Operand, Type};
+use spirula_ir::{Decorations, Global, Operand, Type, TypeKind};
 
 use super::Printer;
 use super::legalize::Use;
@@ -27,11 +28,10 @@ bitflags::bitflags! {
 }
 
 /// A scalar or vector with a location, or a whole built-in.
-#[derive(Clone)]
 pub(super) struct Leaf {
     pub(super) global: Global,
     /// From the variable, or from a mesh's element of it.
-    pub(super) path: String,
+    pub(super) path: SmallVec<[Operand; 2]>,
     pub(super) ty: Type,
     pub(super) built_in: Option<BuiltIn>,
     pub(super) qualities: Qualities,
@@ -54,14 +54,19 @@ pub(super) struct Leaves {
 }
 
 impl Printer<'_> {
+    /// The type that the paths into a variable start from, and whether a mesh has one of those for each element.
+    #[inline]
+    fn root(&self, global: Global) -> (Type, bool) {
+        let ty = self.module.contents(global);
+        let is_arrayed = self.entry.stage == Stage::MeshEXT && self.module.global_class(global) == StorageClass::Output;
+        (if is_arrayed { self.module.part_type(ty, None).unwrap_or(ty) } else { ty }, is_arrayed)
+    }
+
     pub(super) fn take_apart(&mut self, global: Global, leaves: &mut Leaves) {
-        let (module, mut ty) = (self.module, self.module.contents(global));
-        if self.entry.stage == Stage::MeshEXT && module.global_class(global) == StorageClass::Output {
-            ty = module.part_type(ty, None).unwrap_or(ty);
-        }
+        let (module, (ty, _)) = (self.module, self.root(global));
         self.state.out.offset = module.globals[global].offset;
         let qualities = Qualities::empty();
-        let mut leaf = Leaf { global, path: String::new(), ty, built_in: None, qualities, location: 0, component: 0 };
+        let mut leaf = Leaf { global, path: SmallVec::new(), ty, built_in: None, qualities, location: 0, component: 0 };
         self.decorate(&mut leaf, module.globals[global].decorations);
         self.walk(leaf, leaves);
     }
@@ -103,15 +108,20 @@ impl Printer<'_> {
             leaves.located.push(whole);
             return location.saturating_add(1);
         }
+        use TypeKind::{Array, Matrix, Struct, Vector};
+        if !matches!(self.module.kind(whole.ty), Struct(_) | Array { .. } | Matrix { .. } | Vector { .. }) {
+            self.refuse_type(whole.ty);
+            return location;
+        }
         for index in 0..self.module.part_count(whole.ty).unwrap_or(u32::MAX) {
             leaves.steps += 1;
             if leaves.steps > MAX_STEPS {
                 self.refuse("this many inputs or outputs");
                 break;
             }
-            let step = self.spelled(|this| _ = this.parts(whole.ty, &[Operand::Literal(index)]));
             let ty = self.module.part_type(whole.ty, Some(index)).unwrap_or(Type::U32);
-            let mut part = Leaf { path: whole.path.clone() + &step, ty, location, ..whole };
+            let mut part = Leaf { path: SmallVec::from_slice(&whole.path), ty, location, ..whole };
+            part.path.push(Operand::Literal(index));
             if let Some(member) = self.module.members(whole.ty).get(index as usize) {
                 self.decorate(&mut part, member.decorations);
             }
@@ -137,8 +147,8 @@ impl Printer<'_> {
 
     fn field_shape(&self, field: &[Leaf], is_input: bool) -> Shape {
         let shape = self.shape(field[0].ty);
-        let end = field.iter().map(|it| it.component + self.shape(it.ty).lanes).max().unwrap_or(1);
-        if self.is_end(is_input) { shape.times(end.min(4)) } else { shape }
+        let end = || field.iter().map(|it| it.component + self.shape(it.ty).lanes).max().unwrap_or(1);
+        if self.is_end(is_input) { shape.times(end().min(4)) } else { shape }
     }
 
     fn field_name(&mut self, first: &Leaf, is_input: bool) {
@@ -148,7 +158,9 @@ impl Printer<'_> {
             self.put("_");
             self.number(first.component);
         }
-        self.put(if first.qualities.contains(Qualities::SECOND_SOURCE) { "_second" } else { "" });
+        if first.qualities.contains(Qualities::SECOND_SOURCE) {
+            self.put("_second");
+        }
     }
 
     fn is_interpolant(&self, leaf: &Leaf) -> bool {
@@ -161,15 +173,17 @@ impl Printer<'_> {
         let perspective = if has(Qualities::LINEAR) { "no_perspective" } else { "perspective" };
         self.state.out.offset = self.module.globals[first.global].offset;
         self.state.out.indent();
-        self.put(if is_interpolant { "interpolant<" } else { "" });
-        self.shape_name(shape);
         if is_interpolant {
+            self.put("interpolant<");
+            self.shape_name(shape);
             self.put_all([", interpolation::", perspective, ">"]);
+        } else {
+            self.shape_name(shape);
         }
         self.put(" ");
         let start = self.here();
         self.field_name(first, is_input);
-        let name = String::from_utf8_lossy(&self.state.out.bytes[start..]).into_owned();
+        let name = String::from_utf8(self.state.out.bytes[start..].to_vec()).unwrap_or_default();
         let map = &mut self.state.bindings;
         if is_input { &mut map.inputs } else { &mut map.outputs }.push(Variable::new(name, first.location));
         let (attribute, limit) = match (self.is_end(is_input), is_input) {
@@ -212,9 +226,13 @@ impl Printer<'_> {
     /// A leaf in its variable. A mesh's is that of the vertex or primitive that is being copied.
     pub(super) fn leaf(&mut self, leaf: &Leaf) {
         self.global_name(leaf.global);
-        let is_arrayed =
-            self.entry.stage == Stage::MeshEXT && self.module.global_class(leaf.global) == StorageClass::Output;
-        self.put_all([if is_arrayed { "[stage_index]" } else { "" }, &leaf.path]);
+        let (root, is_arrayed) = self.root(leaf.global);
+        if is_arrayed {
+            self.put("[stage_index]");
+        }
+        if !leaf.path.is_empty() {
+            self.parts(root, &leaf.path);
+        }
     }
 
     /// Starts a statement that sets an input, which it also declares if it is all of its variable.

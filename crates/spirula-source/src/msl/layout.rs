@@ -9,6 +9,7 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
 use spirula_grammar::{Decoration, StorageClass};
 use spirula_ir::{Global, MatrixLayout, Module, Operand, Stride, Type, TypeKind, View};
 use spirula_passes::legalize::is_storage_buffer;
@@ -184,9 +185,7 @@ impl Layouts {
             let (ty, is_written) = (module.innermost_element(module.contents(global)), is_writable(module, global));
             this.constrain(module, Spot { align: MAX_ALIGN, is_written, ..Spot::anywhere(ty) });
         }
-        let mut structs = Vec::with_capacity(module.structs.len());
-        let members = module.structs.values().map(|it| it.members.len()).sum();
-        (this.bounds, this.fields) = (Vec::with_capacity(members), Vec::with_capacity(members));
+        let mut structs = SmallVec::<[_; 8]>::new();
         for &declaration in module.declarations() {
             let Operand::Type(ty) = declaration else { continue };
             match module.kind(ty) {

@@ -1,35 +1,13 @@
-//! The passes that MSL needs, in order. One look at the code tells which of them have anything to do.
+//! The passes that MSL needs, in order, and what the declarations have to know of the code.
 
-use spirula_grammar::{
-    Code as C, ExecutionModel as Stage, GlslStd450 as G, ImageOperands as I, MemoryAccess as A, MemoryModel,
-    MemorySemantics as S,
-};
-use spirula_ir::{Body, Error, Flags, Func, Global, Local, Module, Op, Operand, View};
-use spirula_passes::legalize::{self, Fallbacks, Polyfills, compares_depth};
+use spirula_grammar::{Code as C, ExecutionModel as Stage, GlslStd450 as G, MemoryModel, MemorySemantics as S};
+use spirula_ir::{Body, Error, Flags, Func, Global, Local, Module, Op, OpSet, View};
+use spirula_passes::legalize::{self, ATOMICS, Fallbacks, Polyfills, compares_depth};
 
-use super::layout::{Layouts, is_laid_out};
-use super::{MslOptions, images, refusal};
+use super::layout::Layouts;
+use super::{MslOptions, atomics, images, refusal};
 
 bitflags::bitflags! {
-    /// What occurs in the code.
-    #[derive(Clone, Copy, Default, PartialEq)]
-    pub(super) struct Found: u16 {
-        const COPIES = 1;
-        const PROJECTIONS = 2;
-        const GATHERS = 4;
-        const POLYFILLS = 8;
-        const MODULUS = 16;
-        const RARE_FUNCTIONS = 32;
-        const ORDERED_ATOMICS = 64;
-        const FENCES = 128;
-        /// An operation that bears on how its first operand is declared.
-        const TELLING_USES = 256;
-        const NAN_TESTS = 512;
-        const NO_CONTRACTION = 1024;
-        /// An access that asks for what Metal can only say of a whole resource.
-        const COHERENT_ACCESSES = 2048;
-    }
-
     /// What the code does with a global.
     #[derive(Clone, Copy, Default, PartialEq)]
     pub(super) struct Use: u8 {
@@ -41,7 +19,10 @@ bitflags::bitflags! {
 }
 
 pub(super) struct Survey {
-    pub(super) found: Found,
+    pub(super) tests_for_nan: bool,
+    pub(super) forbids_contraction: bool,
+    /// Whether an access asks for what Metal can only say of a whole resource.
+    pub(super) has_coherent_access: bool,
     /// Empty if there is nothing to tell.
     uses: Vec<Use>,
 }
@@ -79,18 +60,18 @@ pub(super) fn run(module: &mut Module, options: &MslOptions) -> Result<Legal, Er
     if module.functions.len() != count {
         spirula_passes::empty_unreached_functions(module)?;
     }
-    let found = find(module);
-    if found.contains(Found::TELLING_USES) && !options.framebuffer_fetch {
+    let mut survey = survey(module);
+    if !options.framebuffer_fetch {
         legalize::fetch_input_attachments(module)?;
     }
-    operations(module, found)?;
+    operations(module)?;
     let layouts = Layouts::new(module);
     if layouts.splits_anything() {
         legalize::split_accesses(module, |view, pointer, stores| layouts.splits(view, pointer, stores))?;
     }
     let functions = if module.functions.len() == 1 { vec![main] } else { module.call_order([main])? };
-    let uses = if found.contains(Found::TELLING_USES) { uses(module, &functions) } else { Vec::new() };
-    Ok(Legal { functions, survey: Survey { found, uses }, layouts, warnings })
+    survey.uses = uses(module, &functions);
+    Ok(Legal { functions, survey, layouts, warnings })
 }
 
 /// A function constant is no constant expression, and its expressions have no statements or functions of ours.
@@ -108,8 +89,7 @@ fn fix_constants(module: &mut Module) -> Option<String> {
     })
 }
 
-fn operations(module: &mut Module, found: Found) -> Result<(), Error> {
-    type Pass = fn(&mut Module) -> Result<(), Error>;
+fn operations(module: &mut Module) -> Result<(), Error> {
     const POLYFILLS: Polyfills = Polyfills {
         constant_modulus: false,
         vector_logic: false,
@@ -117,120 +97,65 @@ fn operations(module: &mut Module, found: Found) -> Result<(), Error> {
         all_extended_arithmetic: true,
         ..Polyfills::USUAL
     };
-    let passes: [(Found, Pass); 4] = [
-        (Found::COPIES, legalize::split_copies),
-        (Found::PROJECTIONS, legalize::divide_projections),
-        (Found::GATHERS, legalize::split_gathers),
-        (Found::POLYFILLS, |module| legalize::apply_polyfills(module, POLYFILLS)),
-    ];
-    passes.into_iter().filter(|it| found.contains(it.0)).try_for_each(|(_, pass)| pass(module))?;
-    if found.intersects(Found::MODULUS | Found::RARE_FUNCTIONS | Found::ORDERED_ATOMICS) {
-        // Metal leaves `%` undefined on negative numbers.
-        let fallbacks = Fallbacks {
-            modulus: true,
-            ordered_atomics: found.contains(Found::ORDERED_ATOMICS),
-            rare_functions: found.contains(Found::RARE_FUNCTIONS),
-            ..Fallbacks::default()
-        };
-        legalize::apply_fallbacks(module, fallbacks)?;
+    const COPIES: [C; 2] = [C::CopyMemory, C::CopyLogical];
+    if holds(module, &const { OpSet::codes(&COPIES) }, |body, it| COPIES.contains(&body[it].op.code())) {
+        legalize::split_copies(module)?;
     }
-    if found.contains(Found::FENCES) {
-        legalize::merge_barriers(module);
-    }
+    legalize::divide_projections(module)?;
+    legalize::split_gathers(module)?;
+    let ordered_atomics = holds(module, &ATOMICS, |body, local| orders_accesses(module, body, local));
+    legalize::apply_polyfills(module, POLYFILLS)?;
+    // Metal leaves `%` undefined on negative numbers.
+    let fallbacks = Fallbacks { modulus: true, ordered_atomics, rare_matrix_functions: true, ..Fallbacks::default() };
+    legalize::apply_fallbacks(module, fallbacks)?;
+    legalize::merge_barriers(module);
     Ok(())
 }
 
-fn find(module: &Module) -> Found {
-    let (mut found, mut flags) = (Found::empty(), Flags::empty());
-    for body in module.functions.values().map(|function| &function.body) {
-        for &local in &body.order {
-            flags |= body[local].flags;
-            match body[local].op {
-                Op::Core(C::Load | C::Store | C::AccessChain) => {}
-                Op::Core(code) => found |= find_core(module, body, local, code),
-                Op::Std(op) => found |= find_standard(op.get()),
-                _ => {}
-            }
-        }
-    }
-    found.set(Found::NO_CONTRACTION, flags.contains(Flags::NO_CONTRACTION));
-    if module.memory_model == MemoryModel::Vulkan {
-        let is_coherent =
-            |body: &Body| body.order.iter().any(|&local| is_coherent_access(View { module, body }, local));
-        found.set(Found::COHERENT_ACCESSES, module.functions.values().any(|function| is_coherent(&function.body)));
-    }
-    found
-}
-
-fn is_coherent_access(view: View<'_>, local: Local) -> bool {
-    let (code, operands) = (view.body[local].op.code(), view.body.operands(local));
-    let has =
-        |index: usize, bits: u32| operands.get(index).and_then(|it| it.literal()).is_some_and(|it| it & bits != 0);
-    match code {
-        C::Load | C::Store => {
-            has(1 + usize::from(code == C::Store), (A::MakePointerAvailable | A::MakePointerVisible | A::Volatile).0)
-                && view.module.storage_class(view.type_of(operands[0])).is_some_and(is_laid_out)
-        }
-        C::ImageRead | C::ImageWrite => has(
-            2 + usize::from(code == C::ImageWrite),
-            (I::MakeTexelAvailable | I::MakeTexelVisible | I::VolatileTexel).0,
-        ),
-        _ => false,
-    }
-}
-
+/// Whether some instruction passes the test, which only those among `ops` do.
 #[inline]
-#[rustfmt::skip]
-fn find_core(module: &Module, body: &Body, local: Local, code: C) -> Found {
-    match code {
-        C::CopyMemory | C::CopyLogical => Found::COPIES,
-        C::SMod => Found::MODULUS,
-        C::OuterProduct => Found::RARE_FUNCTIONS,
-        C::MemoryBarrier => Found::FENCES,
-        C::IsNan | C::IsInf => Found::NAN_TESTS,
-        C::SRem | C::FRem | C::QuantizeToF16 | C::IAddCarry | C::ISubBorrow | C::UMulExtended | C::SMulExtended
-        | C::FOrdNotEqual | C::FUnordEqual | C::FUnordLessThan | C::FUnordGreaterThan | C::FUnordLessThanEqual
-        | C::FUnordGreaterThanEqual => Found::POLYFILLS,
-        C::ImageSampleProjImplicitLod | C::ImageSampleProjExplicitLod => Found::PROJECTIONS,
-        C::ImageSampleProjDrefImplicitLod | C::ImageSampleProjDrefExplicitLod => Found::PROJECTIONS | Found::TELLING_USES,
-        C::ImageGather | C::ImageDrefGather => Found::GATHERS | Found::TELLING_USES,
-        C::ImageSampleDrefImplicitLod | C::ImageSampleDrefExplicitLod | C::ImageRead | C::ImageWrite
-        | C::ImageTexelPointer | C::ImageSparseSampleDrefImplicitLod | C::ImageSparseSampleDrefExplicitLod
-        | C::ImageSparseDrefGather | C::ImageSparseRead => Found::TELLING_USES,
-        _ if super::atomics::is_atomic(code) => {
-            let semantics = S(body.operands(local).get(2).and_then(|&it| module.number(it)).unwrap_or(0));
-            let orders = semantics.intersects(S::Acquire | S::Release | S::AcquireRelease | S::SequentiallyConsistent)
-                && semantics.intersects(S::UniformMemory | S::WorkgroupMemory | S::ImageMemory);
-            if orders { Found::POLYFILLS | Found::ORDERED_ATOMICS } else { Found::POLYFILLS }
-        }
-        _ => Found::empty(),
+fn holds(module: &Module, ops: &OpSet, test: impl Fn(&Body, Local) -> bool) -> bool {
+    let mut bodies = module.functions.values().map(|it| &it.body).filter(|it| it.ops().may_meet(ops));
+    bodies.any(|body| body.order.iter().any(|&local| test(body, local)))
+}
+
+fn survey(module: &Module) -> Survey {
+    const NAN_TESTS: OpSet = OpSet::codes(&[C::IsNan, C::IsInf]).with_std(&[G::NMin, G::NMax, G::NClamp]);
+    Survey {
+        tests_for_nan: holds(module, &NAN_TESTS, |body, it| NAN_TESTS.may_hold(body[it].op)),
+        forbids_contraction: holds(module, &OpSet::ALL, |body, it| body[it].flags.contains(Flags::NO_CONTRACTION)),
+        has_coherent_access: module.memory_model == MemoryModel::Vulkan && legalize::has_coherent_access(module),
+        uses: Vec::new(),
     }
 }
 
-#[inline]
-fn find_standard(op: G) -> Found {
-    match op {
-        G::MatrixInverse => Found::RARE_FUNCTIONS,
-        G::NMin | G::NMax | G::NClamp => Found::POLYFILLS | Found::NAN_TESTS,
-        G::InterpolateAtCentroid | G::InterpolateAtSample | G::InterpolateAtOffset => Found::TELLING_USES,
-        _ => Found::empty(),
+fn orders_accesses(module: &Module, body: &Body, local: Local) -> bool {
+    atomics::is_atomic(body[local].op.code()) && {
+        let semantics = S(body.operands(local).get(2).and_then(|&it| module.number(it)).unwrap_or(0));
+        semantics.intersects(S::Acquire | S::Release | S::AcquireRelease | S::SequentiallyConsistent)
+            && semantics.intersects(S::UniformMemory | S::WorkgroupMemory | S::ImageMemory)
     }
 }
 
 fn uses(module: &Module, functions: &[Func]) -> Vec<Use> {
-    let mut uses = vec![Use::empty(); module.globals.len()];
-    for body in functions.iter().map(|&function| &module.functions[function].body) {
-        for &local in &body.order {
+    const TELLING: OpSet = OpSet::codes(&[C::ImageTexelPointer, C::ImageSparseRead])
+        .with_range(C::ImageSampleDrefImplicitLod, C::ImageSampleProjDrefExplicitLod)
+        .with_range(C::ImageDrefGather, C::ImageWrite)
+        .with_range(C::ImageSparseSampleDrefImplicitLod, C::ImageSparseDrefGather)
+        .with_std(&[G::InterpolateAtCentroid, G::InterpolateAtSample, G::InterpolateAtOffset]);
+    let mut uses = Vec::new();
+    for body in functions.iter().map(|&it| &module.functions[it].body).filter(|it| it.ops().may_meet(&TELLING)) {
+        uses.resize(module.globals.len(), Use::empty());
+        for &local in body.order.iter().filter(|&&it| TELLING.may_hold(body[it].op)) {
             let kind = match body[local].op {
                 Op::Core(C::ImageRead | C::ImageSparseRead) => Use::READ,
                 Op::Core(C::ImageWrite) => Use::WRITTEN,
                 Op::Core(C::ImageTexelPointer) => Use::READ | Use::WRITTEN,
                 Op::Core(code) if compares_depth(code) => Use::COMPARED,
-                Op::Std(op) if find_standard(op.get()) == Found::TELLING_USES => Use::INTERPOLATED,
+                Op::Std(_) => Use::INTERPOLATED,
                 _ => continue,
             };
-            let first: Operand = body.operands(local)[0];
-            if let Some((global, _)) = images::source(View { module, body }, first, false) {
+            if let Some((global, _)) = images::source(View { module, body }, body.operands(local)[0], false) {
                 uses[global.index()] |= kind;
             }
         }

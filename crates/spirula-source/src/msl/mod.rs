@@ -30,6 +30,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
 use spirula_grammar::{BuiltIn, Code, GlslStd450};
 use spirula_ir::{Body, Constant, EntryPoint, Error, Global, Module, Op, Operand, Type, TypeKind, View};
 use spirula_passes::legalize::ClipSpace;
@@ -47,7 +48,6 @@ use needs::Needs;
 /// Translates a module that has one entry point.
 pub fn msl(mut module: Module, options: &MslOptions, clip_space: ClipSpace) -> Result<Translation, Error> {
     let legalize::Legal { functions, survey, layouts, warnings } = legalize::run(&mut module, options)?;
-    let entry = module.entry_points[0].clone();
     let mut symbols = Symbols::new(&module, &functions, [reserved::is_reserved, reserved::is_keyword], |it| it);
     let mut state = State {
         out: Page::new(&module, warnings),
@@ -59,13 +59,13 @@ pub fn msl(mut module: Module, options: &MslOptions, clip_space: ClipSpace) -> R
         version: options.version.unwrap_or(MetalVersion::FIRST),
         bindings: BindingMap::default(),
         helpers: Vec::new(),
-        structs: Vec::new(),
-        declared_forms: vec![[false; 2]; module.structs.len()],
+        structs: SmallVec::new(),
+        declared_forms: smallvec![[false; 2]; module.structs.len()],
         constants: Vec::new(),
         function_constants: BTreeMap::new(),
         size_indices: FxHashMap::default(),
         next_sizes: [Some(0); 2],
-        used_built_ins: Vec::new(),
+        used_built_ins: SmallVec::new(),
         uses_whole_block: false,
         has_pointers: false,
         elaborates: false,
@@ -81,13 +81,12 @@ pub fn msl(mut module: Module, options: &MslOptions, clip_space: ClipSpace) -> R
     for function in functions {
         plan.take::<Msl>(&mut module, function, &mut state.symbols.names)?;
         state.symbols.cover(&module);
-        Printer { module: &module, entry: &entry, options, body: &plan.body, plan: &plan, state: &mut state }
-            .function(function);
+        let (module, entry) = (&module, &module.entry_points[0]);
+        Printer { module, entry, options, body: &plan.body, plan: &plan, state: &mut state }.function(function);
         state.out.check()?;
     }
-    let text =
-        Printer { module: &module, entry: &entry, options, body: &Body::default(), plan: &plan, state: &mut state }
-            .assemble();
+    let (entry, body) = (&module.entry_points[0], &Body::default());
+    let text = Printer { module: &module, entry, options, body, plan: &plan, state: &mut state }.assemble();
     plan.recycle(module);
     state.out.finish(text, state.bindings)
 }
@@ -125,9 +124,9 @@ struct State {
     bindings: BindingMap,
     helpers: Vec<helpers::Helper>,
     /// The structs that have yet to be declared, each with whether it is meant as it lies in a buffer.
-    structs: Vec<(Type, bool)>,
+    structs: SmallVec<[(Type, bool); 8]>,
     /// For each struct, whether each of those two forms has been mentioned.
-    declared_forms: Vec<[bool; 2]>,
+    declared_forms: SmallVec<[[bool; 2]; 8]>,
     /// The constants that have yet to be declared.
     constants: Vec<Constant>,
     /// The type of each by its id.
@@ -137,7 +136,7 @@ struct State {
     /// Where those of the next go, and those of the one array of no fixed length, after all others.
     next_sizes: [Option<u32>; 2],
     /// The members of input and output blocks that have been mentioned.
-    used_built_ins: Vec<BuiltIn>,
+    used_built_ins: SmallVec<[BuiltIn; 4]>,
     uses_whole_block: bool,
     /// Whether a struct may be pointed to before it is defined.
     has_pointers: bool,
@@ -223,11 +222,6 @@ impl Printer<'_> {
                 self.fail(error.with_help(format!("choose Metal {version} or later")));
             }
         }
-    }
-
-    #[inline]
-    fn put_all<const N: usize>(&mut self, parts: [&str; N]) {
-        parts.into_iter().for_each(|part| self.put(part));
     }
 
     #[inline]

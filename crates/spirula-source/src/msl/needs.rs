@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 use spirula_grammar::{ExecutionModel as Stage, StorageClass as S};
 use spirula_ir::{Func, Global, Module, TypeKind};
 
@@ -72,34 +72,34 @@ struct Known {
     latest: usize,
     /// Where it has been declared as a parameter.
     parameter: Range<usize>,
+    /// Only for a sampler.
+    name: Name,
 }
 
 pub(super) struct Needs {
     /// Those of each function in turn.
     all: Vec<Need>,
-    of_function: Vec<Range<usize>>,
+    of_function: SmallVec<[Range<usize>; 4]>,
     /// Where those of the current function start.
     start: usize,
     known: Vec<Known>,
-    samplers: FxHashMap<Global, Name>,
     pub(super) printed: Vec<Printed>,
 }
 
 impl Needs {
     pub(super) fn new(module: &Module, symbols: &mut Symbols) -> Self {
-        let mut samplers = FxHashMap::default();
+        let mut known = vec![Known::default(); 2 * module.globals.len() + EXTRAS];
         for global in module.globals.keys() {
             if let TypeKind::SampledImage(_) = module.kind(module.innermost_element(module.contents(global))) {
                 let wanted = symbols.global_name(global) + "_sampler";
-                samplers.insert(global, symbols.names.claim(&wanted, made(b's', global.index())));
+                known[Need::Sampler(global).index()].name = symbols.names.claim(&wanted, made(b's', global.index()));
             }
         }
         Self {
             all: Vec::with_capacity(4 * module.globals.len()),
-            of_function: vec![0..0; module.functions.len()],
+            of_function: smallvec![0..0; module.functions.len()],
             start: 0,
-            known: vec![Known::default(); 2 * module.globals.len() + EXTRAS],
-            samplers,
+            known,
             printed: Vec::with_capacity(module.functions.len()),
         }
     }
@@ -138,7 +138,7 @@ impl Printer<'_> {
     pub(super) fn need_name(&mut self, need: Need) {
         match need {
             Need::Global(global) => self.global_name(global),
-            Need::Sampler(global) => self.name(self.state.needs.samplers[&global]),
+            Need::Sampler(_) => self.name(self.state.needs.known[need.index()].name),
             Need::Extra(extra) => self.put(extra.spelling()[1]),
         }
     }
@@ -149,7 +149,9 @@ impl Printer<'_> {
             if self.is_too_long() {
                 return;
             }
-            self.put(if std::mem::replace(&mut follows, true) { ", " } else { "" });
+            if std::mem::replace(&mut follows, true) {
+                self.put(", ");
+            }
             write(self, self.state.needs.all[position]);
         }
     }

@@ -1,7 +1,7 @@
 //! What pointers lead to, and pointers as values.
 
 use spirula_grammar::{Code, StorageClass};
-use spirula_ir::{Op, Operand, Stride, Type, TypeKind};
+use spirula_ir::{Global, Op, Operand, Stride, Type, TypeKind};
 use spirula_passes::legalize::is_storage_buffer;
 
 use super::Printer;
@@ -22,8 +22,8 @@ pub(super) struct Place {
     is_pointer: bool,
     /// Whether it is an array of buffers, whose elements are pointers.
     is_descriptors: bool,
-    /// Whether it lies in a buffer in the `constant` address space.
-    is_constant: bool,
+    /// The buffer that it lies in, if that is named.
+    buffer: Option<Global>,
     /// The column of a row-major matrix, which is written after the row.
     column: Option<Column>,
 }
@@ -38,6 +38,14 @@ impl Printer<'_> {
     /// Writes what a pointer leads to.
     #[inline]
     pub(super) fn place(&mut self, pointer: Operand) -> Spot {
+        let Some(variable) = pointer.local().filter(|&it| self.body[it].op.code() == Code::Variable) else {
+            return self.other_place(pointer);
+        };
+        self.name(self.plan.name(variable));
+        Spot::anywhere(self.module.pointee(self.body[variable].ty).unwrap_or(Type::VOID))
+    }
+
+    fn other_place(&mut self, pointer: Operand) -> Spot {
         let place = self.open_place(pointer);
         if matches!(place.class, StorageClass::Input | StorageClass::Output) {
             self.state.uses_whole_block |= self.module.is_block(self.module.innermost_element(place.spot.ty));
@@ -74,11 +82,11 @@ impl Printer<'_> {
         };
         let (spot, start) = (Spot::anywhere(ty), self.here());
         let mut place =
-            Place { spot, start, class, is_pointer: false, is_descriptors: false, is_constant: false, column: None };
+            Place { spot, start, class, is_pointer: false, is_descriptors: false, buffer: None, column: None };
         match pointer {
             Operand::Global(global) => {
                 self.need(Need::Global(global));
-                place.is_constant = is_laid_out(class) && !is_storage_buffer(self.module, global);
+                place.buffer = is_laid_out(class).then_some(global);
                 place.is_descriptors = is_laid_out(class) && self.module.as_struct(ty).is_none();
             }
             Operand::Local(local) if self.is_reference(local) => self.name(self.plan.name(local)),
@@ -110,7 +118,11 @@ impl Printer<'_> {
             next.spot.ty = module.part_type(whole.ty, number).unwrap_or(Type::VOID);
         }
         if let TypeKind::Struct(_) = module.kind(whole.ty) {
-            self.put(if place.is_pointer { "->" } else { "." });
+            if place.is_pointer {
+                self.put("->")
+            } else {
+                self.put(".")
+            }
             self.member_name(whole.ty, number.unwrap_or(0) as usize);
             if matches!(place.class, StorageClass::Input | StorageClass::Output) {
                 self.note_built_in(whole.ty, number.unwrap_or(0) as usize);
@@ -146,13 +158,16 @@ impl Printer<'_> {
             _ => false,
         };
         self.parts(whole.ty, &[index]);
-        self.put(if is_wrapped { ".spirula_value" } else { "" });
+        if is_wrapped {
+            self.put(".spirula_value");
+        }
         next
     }
 
     /// A part of a clipped array or matrix, whose type `name` writes.
     fn clipped_part(&mut self, first: Place, index: Operand, stride: u32, name: impl FnOnce(&mut Self)) {
-        let space = if first.is_constant { "constant " } else { "device " };
+        let is_constant = first.buffer.is_some_and(|it| !is_storage_buffer(self.module, it));
+        let space = if is_constant { "constant " } else { "device " };
         self.put(" + ");
         self.value(index, Precedence::Multiplicative);
         self.put(" * ");
@@ -167,7 +182,9 @@ impl Printer<'_> {
 
     fn note_built_in(&mut self, block: Type, member: usize) {
         let built_in = self.module.members(block).get(member).and_then(|it| self.module.built_in(it.decorations));
-        self.state.used_built_ins.extend(built_in.filter(|it| !self.state.used_built_ins.contains(it)));
+        if let Some(built_in) = built_in.filter(|it| !self.state.used_built_ins.contains(it)) {
+            self.state.used_built_ins.push(built_in);
+        }
     }
 
     /// A constant index past the end of a vector or matrix does not compile, and any value will do for it.
@@ -280,7 +297,7 @@ impl Printer<'_> {
             class,
             is_pointer: true,
             is_descriptors: false,
-            is_constant: false,
+            buffer: None,
             column: None,
         }
     }

@@ -6,7 +6,7 @@ use spirula_passes::legalize::is_storage_buffer;
 
 use super::images::Texture;
 use super::layout::{Spot, is_laid_out, is_writable};
-use super::legalize::{Found, Use};
+use super::legalize::Use;
 use super::needs::{Extra, Need};
 use super::slots::{self, Bound};
 use super::{MetalTable, MetalVersion, Printer, helpers};
@@ -32,7 +32,7 @@ impl Printer<'_> {
         let is_marked =
             |list| [Decoration::Coherent, Decoration::Volatile].iter().any(|&it| module.has_decoration(list, it));
         (is_storage_buffer(module, global) || module.as_image(element).is_some_and(|it| it.storage))
-            && (self.state.survey.found.contains(Found::COHERENT_ACCESSES)
+            && (self.state.survey.has_coherent_access
                 || is_marked(module.globals[global].decorations)
                 || module.members(element).iter().any(|it| is_marked(it.decorations)))
     }
@@ -181,10 +181,12 @@ impl Printer<'_> {
             index: 0,
         };
         let Some(global) = global_of(need) else { return (need == Need::Extra(Extra::Sizes)).then_some(single) };
+        if !self.is_resource(global) {
+            return None;
+        }
         let (module, contents) = (self.module, self.module.contents(global));
         let element = module.innermost_element(contents);
         let kind = match module.as_image(element) {
-            _ if !self.is_resource(global) => return None,
             _ if need == Need::Sampler(global) || module.kind(element) == TypeKind::Sampler => MetalTable::Sampler,
             Some(image) if image.dim == Dim::SubpassData => return None,
             Some(_) => MetalTable::Texture,
@@ -204,6 +206,9 @@ impl Printer<'_> {
     pub(super) fn assign_slots(&mut self) -> Vec<Bound> {
         let mut all: Vec<_> =
             self.state.needs.of(self.entry.function).iter().filter_map(|&it| self.unassigned(it)).collect();
+        if all.is_empty() && !self.options.argument_buffers {
+            return all;
+        }
         let (chosen, mut grouped) = (&self.options.slots, self.options.argument_buffers);
         let mut result = slots::assign(&mut all, chosen, grouped);
         if !grouped && chosen.is_empty() && result.as_ref().is_err_and(|it| it.kind() == ErrorKind::Unsupported) {
@@ -267,6 +272,9 @@ impl Printer<'_> {
     }
 
     pub(super) fn declare_argument_buffers(&mut self, all: &[Bound]) {
+        if !self.state.has_argument_buffers {
+            return;
+        }
         let mut grouped: Vec<_> = all.chunk_by(Bound::is_same_buffer).filter(|it| it[0].group.is_some()).collect();
         // Their ids have to rise.
         grouped.sort_by_key(|it| (it[0].group, it[0].index));

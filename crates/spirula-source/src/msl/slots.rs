@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
 use spirula_ir::Error;
 
 use super::needs::Need;
@@ -47,7 +46,7 @@ impl Bound {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq)]
 enum Space {
     Table(MetalTable),
     Group(u32),
@@ -56,7 +55,7 @@ enum Space {
 /// Sorts them, and sets their indices. With `grouped`, set `n` is the argument buffer at index `n`.
 pub(super) fn assign(all: &mut [Bound], chosen: &[MetalSlot], grouped: bool) -> Result<(), Error> {
     all.sort_by_key(Bound::identity);
-    let (mut taken, mut next) = (Vec::<(Space, Range<u64>)>::new(), FxHashMap::<Space, u64>::default());
+    let mut taken = Vec::<(Space, Range<u64>)>::new();
     let choice = |it: &Bound| {
         let fits = |table| table == it.kind || table == it.table() && !matches!(it.need, Need::Sampler(_));
         let is_meant = |slot: &&MetalSlot| slot.descriptor == it.descriptor && fits(slot.table);
@@ -83,10 +82,18 @@ pub(super) fn assign(all: &mut [Bound], chosen: &[MetalSlot], grouped: bool) -> 
             taken.push((space, range));
         }
     }
+    // The next index of each table, and of the latest argument buffer, whose members all come before the next one's.
+    let (mut tables, mut group) = ([0; LIMITS.len()], (0, 0));
     for views in all.chunk_by_mut(Bound::is_same_buffer) {
         let (space, count) = (views[0].space(), u64::from(views[0].count.unwrap_or(1)));
         let index = choice(&views[0]).unwrap_or_else(|| {
-            let next = next.entry(space).or_default();
+            let next = match space {
+                Space::Table(table) => &mut tables[table as usize],
+                Space::Group(set) => {
+                    group = if group.0 == set { group } else { (set, 0) };
+                    &mut group.1
+                }
+            };
             while let Some(end) = overlap(&taken, space, &(*next..*next + count)) {
                 *next = end;
             }

@@ -36,8 +36,11 @@ impl<'a> Types<'a> for Printer<'a> {
 impl Printer<'_> {
     /// The type of a value. Recursion is bounded by the depth of types.
     pub(super) fn type_name(&mut self, ty: Type) {
+        let shape = self.shape(ty);
+        if shape != OTHER {
+            return self.shape_name(shape);
+        }
         match self.module.kind(ty) {
-            _ if self.shape(ty) != OTHER => self.shape_name(self.shape(ty)),
             TypeKind::Void => self.put("void"),
             TypeKind::Matrix { column, count } => self.matrix_name(self.shape(column), count),
             TypeKind::Struct(_) => self.struct_name(ty, false),
@@ -161,7 +164,9 @@ impl Printer<'_> {
             self.number(shape.lanes);
             return self.put(">");
         }
-        self.put(if is_packed { "packed_" } else { "" });
+        if is_packed {
+            self.put("packed_");
+        }
         self.shape_name(shape);
     }
 

@@ -15,6 +15,7 @@
 //! check can disagree with the printer.
 
 mod expressions;
+mod operators;
 mod page;
 mod shapes;
 mod signs;
@@ -29,6 +30,7 @@ use spirula_ir::{Body, Error, Local, Module, Operand, Type, View};
 use crate::names::Name;
 use crate::plan::Plan;
 pub(crate) use expressions::{Constants, Expressions};
+pub(crate) use operators::{binary_operator, common_function, operand_sign};
 pub(crate) use page::Page;
 pub(crate) use shapes::{BOOL, Base, Encoding, FLOAT, INT, OTHER, Shape, Types, UINT};
 pub(crate) use signs::{required_sign, wraps};
@@ -85,6 +87,13 @@ pub(crate) trait Print<'a>: Sized {
     #[inline]
     fn put(&mut self, text: &str) {
         self.page().put(text);
+    }
+
+    #[inline(always)]
+    fn put_all<const N: usize>(&mut self, parts: [&str; N]) {
+        for part in parts {
+            self.put(part);
+        }
     }
 
     /// A whole line, at the current depth.

@@ -50,7 +50,7 @@ impl Printer<'_> {
 
     /// Writes what follows `var`.
     pub(super) fn declare_supplied(&mut self) -> Resource {
-        ["<uniform> ", SUPPLIED_NAME, ": vec4i;\n"].into_iter().for_each(|part| self.put(part));
+        self.put_all(["<uniform> ", SUPPLIED_NAME, ": vec4i;\n"]);
         let mut resource = Resource::new(SUPPLIED_NAME.to_owned(), ResourceKind::UniformBuffer);
         resource.declared_as = Some("uniform".to_owned());
         resource
@@ -58,6 +58,9 @@ impl Printer<'_> {
 
     /// The further parameters of a function, or the arguments for them.
     pub(super) fn passed_built_ins(&mut self, function: Func, mut follows: bool, declares: bool) {
+        if self.state.passed.globals.is_empty() {
+            return;
+        }
         for global in self.state.passed.of(function).collect::<SmallVec<[_; 4]>>() {
             self.put(if std::mem::replace(&mut follows, true) { ", " } else { "" });
             self.global_name(global);

@@ -89,11 +89,10 @@ impl Printer<'_> {
                 this.page().number(value);
                 this.put("i");
             }
-            _ if bits < 1 << 16 => {
-                this.page().number(bits);
+            _ => {
+                this.page().unsigned(bits);
                 this.put("u");
             }
-            _ => _ = write!(this.page().bytes, "0x{bits:X}u"),
         });
     }
 
@@ -109,7 +108,7 @@ impl Printer<'_> {
         if is_half {
             self.state.directives |= Directives::F16;
         }
-        self.put(if is_half { "h" } else { "f" });
+        self.page().char(if is_half { 'h' } else { 'f' });
     }
 
     pub(super) fn declare_constant(&mut self, constant: Constant) {

@@ -112,6 +112,7 @@ impl Printer<'_> {
             self.put(",\n");
         }
         self.put("}\n\n");
+        self.check_size(ty);
     }
 
     /// Declares a global that is not a resource.

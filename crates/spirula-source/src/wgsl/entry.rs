@@ -15,6 +15,14 @@ use crate::bindings::{self, SuppliedBuiltIn, Variable};
 use crate::print::prelude::*;
 use crate::print::{Base, INT, OTHER, Precedence, Shape, UINT};
 
+#[derive(Clone, Copy, Default)]
+enum Sampling {
+    #[default]
+    Center,
+    Centroid,
+    Sample,
+}
+
 /// What the decorations on the way to a part have said.
 #[derive(Clone, Copy, Default)]
 struct Qualifiers {
@@ -25,11 +33,10 @@ struct Qualifiers {
     is_flat: bool,
     is_linear: bool,
     is_invariant: bool,
-    sampling: Option<&'static str>,
+    sampling: Sampling,
 }
 
 /// A built-in, or a scalar or vector at a location.
-#[derive(Clone)]
 struct Leaf {
     global: Global,
     path: SmallVec<[Operand; 2]>,
@@ -39,10 +46,16 @@ struct Leaf {
 }
 
 impl Leaf {
+    #[inline]
+    fn copy(&self) -> Self {
+        Self { path: SmallVec::from_slice(&self.path), ..*self }
+    }
+
     /// Leaves that have the same are one parameter or member.
-    fn key(&self) -> (Option<u32>, u32, u32) {
-        let built_in = self.qualifiers.built_in.map(|it| it.0);
-        (built_in, if built_in.is_some() { 0 } else { self.location }, self.qualifiers.index)
+    #[inline]
+    fn key(&self) -> (bool, u32, u32) {
+        let built_in = self.qualifiers.built_in;
+        (built_in.is_some(), built_in.map_or(self.location, |it| it.0), self.qualifiers.index)
     }
 }
 
@@ -176,10 +189,10 @@ impl Printer<'_> {
         self.qualify(leaf, decorations);
         let (ty, qualifiers) = (leaf.ty, leaf.qualifiers);
         if let Some(built_in) = qualifiers.built_in {
-            return leaves.extend(self.is_needed(leaf, built_in).then(|| leaf.clone()));
+            return leaves.extend(self.is_needed(leaf, built_in).then(|| leaf.copy()));
         }
         if self.shape(ty) != OTHER && self.shape(ty).base != Base::Bool {
-            leaves.push(leaf.clone());
+            leaves.push(leaf.copy());
             return leaf.location = leaf.location.saturating_add(1);
         }
         let is_composite = self.module.is_aggregate(ty) || matches!(self.module.kind(ty), TypeKind::Matrix { .. });
@@ -213,8 +226,8 @@ impl Printer<'_> {
                 D::Flat => qualifiers.is_flat = true,
                 D::NoPerspective => qualifiers.is_linear = true,
                 D::Invariant => qualifiers.is_invariant = true,
-                D::Centroid => qualifiers.sampling = Some("centroid"),
-                D::Sample => qualifiers.sampling = Some("sample"),
+                D::Centroid => qualifiers.sampling = Sampling::Centroid,
+                D::Sample => qualifiers.sampling = Sampling::Sample,
                 kind @ (D::PerVertexKHR | D::ExplicitInterpAMD) => self.refuse(format_args!("the decoration {kind}")),
                 _ => {}
             }
@@ -235,7 +248,7 @@ impl Printer<'_> {
         if blends {
             self.state.directives |= Directives::DUAL_SOURCE_BLENDING;
             let colors: Vec<_> = outputs.iter().filter(|it| it.qualifiers.built_in.is_none()).collect();
-            if !matches!(colors[..], [a, b] if (a.key(), b.key(), a.ty) == ((None, 0, 0), (None, 0, 1), b.ty)) {
+            if !matches!(colors[..], [a, b] if (a.key(), b.key(), a.ty) == ((false, 0, 0), (false, 0, 1), b.ty)) {
                 self.refuse("blending of two sources, other than two of one type at location 0");
             }
         }
@@ -281,13 +294,14 @@ impl Printer<'_> {
 
     /// No name from the module has this form.
     fn field_name(&mut self, leaf: &Leaf, is_output: bool) {
-        let (built_in, location, index) = leaf.key();
-        self.put(match built_in {
-            Some(_) => "_b",
-            None if index > 0 => "_s",
-            None => ["_i", "_o"][usize::from(is_output)],
+        let (is_built_in, number, index) = leaf.key();
+        self.put("_");
+        self.page().char(match is_built_in {
+            true => 'b',
+            false if index > 0 => 's',
+            false => ['i', 'o'][usize::from(is_output)],
         });
-        self.page().number(built_in.unwrap_or(location));
+        self.page().number(number);
     }
 
     fn location(&mut self, group: &[Leaf], is_output: bool, blends: bool) -> Shape {
@@ -297,18 +311,17 @@ impl Printer<'_> {
         }
         self.put("@location(");
         self.page().number(*location);
-        self.put(if blends {
-            [") @blend_src(0) ", ") @blend_src(1) "][usize::from(qualifiers.index > 0)]
-        } else {
-            ") "
-        });
+        self.put(") ");
+        if blends {
+            self.put(["@blend_src(0) ", "@blend_src(1) "][usize::from(qualifiers.index > 0)]);
+        }
         match (qualifiers.is_linear, qualifiers.sampling) {
             _ if (self.stage == Stage::Vertex) != is_output => {}
             _ if qualifiers.is_flat || shape.sign().is_some() => self.put("@interpolate(flat) "),
-            (false, None) => {}
+            (false, Sampling::Center) => {}
             (is_linear, sampling) => {
                 self.put(if is_linear { "@interpolate(linear, " } else { "@interpolate(perspective, " });
-                self.put(sampling.unwrap_or("center"));
+                self.put(["center", "centroid", "sample"][sampling as usize]);
                 self.put(") ");
             }
         }
@@ -330,8 +343,11 @@ impl Printer<'_> {
 
     /// Writes the leaf's place, and returns its shape. Of a mask, only the first word counts.
     fn leaf(&mut self, leaf: &Leaf) -> Shape {
-        let whole = self.place(leaf.global.into());
-        let mut ty = self.parts(whole, &leaf.path);
+        self.global_name(leaf.global);
+        let mut ty = self.module.contents(leaf.global);
+        if !leaf.path.is_empty() {
+            ty = self.parts(ty, &leaf.path);
+        }
         if leaf.qualifiers.built_in == Some(BuiltIn::SampleMask) {
             ty = self.parts(ty, &[Operand::Literal(0)]);
         }
@@ -340,7 +356,10 @@ impl Printer<'_> {
 
     /// Sets an input from the parameter of this shape, or else from what the application supplies.
     fn fill_input(&mut self, leaf: &Leaf, parameter: Option<Shape>) {
-        self.put(if self.state.passed.contains(leaf.global) { "    let " } else { "    " });
+        self.put("    ");
+        if self.state.passed.contains(leaf.global) {
+            self.put("let ");
+        }
         let own = self.leaf(leaf);
         self.put(" = ");
         match (parameter, leaf.qualifiers.built_in) {

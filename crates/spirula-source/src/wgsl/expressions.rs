@@ -10,7 +10,7 @@ use super::types::held;
 use super::{Directives, Printer};
 use crate::plan::Home;
 use crate::print::prelude::*;
-use crate::print::{Base, Expressions, Node, OTHER, Precedence, UINT, required_sign};
+use crate::print::{Base, Expressions, Node, OTHER, Precedence, UINT, operand_sign, required_sign};
 
 /// WGSL's limit on the elements of an array's constructor.
 const MAX_PARTS: usize = 2047;
@@ -34,7 +34,7 @@ impl<'a> Expressions<'a> for Printer<'a> {
                 }
                 self.compose(ty, count as usize, |_| operands[0]);
             }
-            _ if let Some(form) = form(op, self.module.lanes(ty) > 1) => self.operator(node, form, context),
+            _ if let Some(form) = form(op, || self.module.lanes(ty) > 1) => self.operator(node, form, context),
             // naga's `!=` is false for a NaN.
             C::FUnordNotEqual => self.group(context > Precedence::Unary, |this| {
                 this.put("!");
@@ -69,8 +69,12 @@ impl Printer<'_> {
                 let base = self.place(operands[0]);
                 self.parts(base, &operands[1..])
             }
+            Operand::Local(local) if self.body[local].op == Op::Core(C::Variable) => {
+                self.name(self.plan.name(local));
+                self.module.pointee(self.body[local].ty).unwrap_or(Type::VOID)
+            }
             Operand::Local(local)
-                if matches!(self.body[local].op, Op::Param | Op::Core(C::Variable))
+                if self.body[local].op == Op::Param
                     && self.module.storage_class(self.body[local].ty) == Some(StorageClass::Function)
                     && self.plan.home(local) == Home::Variable(local) =>
             {
@@ -106,6 +110,7 @@ impl Printer<'_> {
     }
 
     /// What a constructor takes for the padding before a struct's first member.
+    #[inline]
     pub(super) fn padding_argument(&mut self, ty: Type) {
         if !self.module.members(ty).is_empty() && self.state.facts.layouts.padding(self.module, ty).is_some() {
             self.put("0u, ");
@@ -115,13 +120,7 @@ impl Printer<'_> {
     /// The sign in which an operator works on integers.
     #[inline]
     pub(super) fn working_sign(&self, node: Node<'_>) -> Option<bool> {
-        let variable = || node.operands.iter().find(|it| it.constant().is_none()).or(node.operands.first());
-        let own = match self.module.kind(self.module.component_type(node.ty)) {
-            TypeKind::Int { signed, .. } => signed,
-            TypeKind::Bool => self.module.sign(self.type_of(*variable()?))?,
-            _ => return None,
-        };
-        Some(required_sign(node.op).unwrap_or(own || node.op.code() == C::SNegate))
+        operand_sign(self.view(), node).map(|own| required_sign(node.op).unwrap_or(own || node.op.code() == C::SNegate))
     }
 
     #[inline]

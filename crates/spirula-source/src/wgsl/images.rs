@@ -1,7 +1,7 @@
 //! Sampling, fetching, storing and queries.
 
-use spirula_grammar::{Code as C, Dim, ImageOperands as Mask};
-use spirula_ir::{ConstantKind, Global, ImageType, Operand};
+use spirula_grammar::{Code as C, Dim};
+use spirula_ir::{ConstantKind, Global, ImageExtras, ImageType, Operand};
 use spirula_passes::legalize::compares_depth;
 
 use super::Printer;
@@ -28,16 +28,6 @@ impl Texture {
     }
 }
 
-/// The image operands that WGSL has.
-#[derive(Default)]
-struct Extras {
-    bias: Option<Operand>,
-    level: Option<Operand>,
-    gradients: Option<[Operand; 2]>,
-    offset: Option<Operand>,
-    sample: Option<Operand>,
-}
-
 impl Printer<'_> {
     pub(super) fn image_operation(&mut self, node: Node<'_>, context: Precedence) {
         let code = node.op.code();
@@ -51,7 +41,12 @@ impl Printer<'_> {
             _ => return self.refuse(code),
         };
         let Some(texture) = self.texture(node.operands[0]) else { return };
-        let extras = self.extras(node.operands.get(count..).unwrap_or_default());
+        let extras = ImageExtras::new(node.operands, count);
+        if extras.min_level.is_some() {
+            self.refuse("sampling with a least level of detail");
+        } else if extras.has_four_offsets() {
+            self.refuse("sampling with four offsets");
+        }
         match code {
             C::ImageFetch | C::ImageRead | C::ImageWrite => self.texel(node, texture, &extras, context),
             _ if code < C::ImageRead => self.sample(node, texture, &extras, context),
@@ -75,28 +70,7 @@ impl Printer<'_> {
         None
     }
 
-    fn extras(&mut self, operands: &[Operand]) -> Extras {
-        let Some((mask, rest)) = operands.split_first() else { return Extras::default() };
-        let (mask, mut rest) = (Mask(mask.literal().unwrap_or(0)), rest.iter().copied());
-        let mut take = |bits: Mask| mask.intersects(bits).then(|| rest.next()).flatten();
-        let extras = Extras {
-            bias: take(Mask::Bias),
-            level: take(Mask::Lod),
-            gradients: take(Mask::Grad).zip(take(Mask::Grad)).map(Into::into),
-            offset: take(Mask::ConstOffset | Mask::Offset),
-            sample: take(Mask::Sample),
-        };
-        for (bit, name) in
-            [(Mask::MinLod, "a least level of detail"), (Mask::ConstOffsets | Mask::Offsets, "four offsets")]
-        {
-            if mask.intersects(bit) {
-                self.refuse(format_args!("sampling with {name}"));
-            }
-        }
-        extras
-    }
-
-    fn sample(&mut self, node: Node<'_>, texture: Texture, extras: &Extras, context: Precedence) {
+    fn sample(&mut self, node: Node<'_>, texture: Texture, extras: &ImageExtras, context: Precedence) {
         let (code, texel) = (node.op.code(), self.shape(texture.image.texel));
         let name = self.sampling_function(code, texture, extras);
         let natural = match code {
@@ -128,7 +102,7 @@ impl Printer<'_> {
         });
     }
 
-    fn sampling_function(&mut self, code: C, texture: Texture, extras: &Extras) -> &'static str {
+    fn sampling_function(&mut self, code: C, texture: Texture, extras: &ImageExtras) -> &'static str {
         let is_zero = |it: &Operand| self.module.splat_bits(*it) == Some(0);
         let is_first_level = extras.level.iter().chain(extras.gradients.iter().flatten()).all(is_zero);
         let name = match code {
@@ -185,7 +159,7 @@ impl Printer<'_> {
         }
     }
 
-    fn texel(&mut self, node: Node<'_>, texture: Texture, extras: &Extras, context: Precedence) {
+    fn texel(&mut self, node: Node<'_>, texture: Texture, extras: &ImageExtras, context: Precedence) {
         let texel = self.shape(texture.image.texel).times(4);
         if texture.image.storage && extras.level.is_some() {
             return self.refuse("a level of a storage image");

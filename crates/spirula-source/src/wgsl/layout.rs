@@ -11,6 +11,9 @@ use spirula_passes::legalize::is_storage_buffer;
 /// The longest array that Tint takes.
 pub(super) const MAX_LENGTH: u64 = 65535;
 
+/// The most bytes of a type that both Tint and naga take.
+pub(super) const MAX_SIZE: u64 = i32::MAX as u64;
+
 #[derive(Clone, Copy)]
 struct Room {
     extent: Extent,
@@ -29,6 +32,8 @@ pub(super) struct Layouts {
     /// For a struct, the stride of the first array of it, among the first `scanned` types.
     strides: FxHashMap<Type, u32>,
     scanned: usize,
+    /// Of the structs that lie in no buffer.
+    extents: FxHashMap<Type, Extent>,
 }
 
 impl Layouts {
@@ -48,6 +53,32 @@ impl Layouts {
     pub(super) fn size(&self, ty: Type, member: u32) -> Option<u32> {
         let sizes = &self.structs.get(&ty)?.as_ref()?.sizes;
         sizes.binary_search_by_key(&member, |it| it.0).ok().map(|index| sizes[index].1)
+    }
+
+    /// The room that WGSL gives a type, wherever it lies. Sizes saturate. Recursion is bounded by the depth of types.
+    pub(super) fn extent(&mut self, module: &Module, ty: Type) -> Extent {
+        match module.kind(ty) {
+            TypeKind::Struct(_) if let Some(Some(fit)) = self.structs.get(&ty) => fit.room.extent,
+            TypeKind::Struct(_) if let Some(&known) = self.extents.get(&ty) => known,
+            TypeKind::Struct(id) => {
+                let mut whole = Extent { size: 0, align: 1 };
+                for member in &module.structs[id].members {
+                    let part = self.extent(module, member.ty);
+                    let offset = Extent { align: part.align, ..whole }.stride();
+                    whole = Extent { size: offset.saturating_add(part.size), align: whole.align.max(part.align) };
+                }
+                // An empty one is given a word.
+                *self.extents.entry(ty).or_insert(Extent { size: whole.stride().max(4), ..whole })
+            }
+            TypeKind::Array { element: part, .. } | TypeKind::Matrix { column: part, .. } => {
+                let part = self.extent(module, part);
+                Extent { size: part.stride().saturating_mul(module.part_count(ty).unwrap_or(1).into()), ..part }
+            }
+            _ => {
+                let is_half = matches!(module.kind(module.component_type(ty)), TypeKind::Float { bits: 16, .. });
+                Packing::Std430.vector(if is_half { 16 } else { 32 }, module.lanes(ty))
+            }
+        }
     }
 
     /// Recursion is bounded by the depth of types.
@@ -105,7 +136,7 @@ impl Layouts {
             let is_aggregate = module.is_aggregate(member.ty);
             suits_uniforms &= room.suits_uniforms && offset >= free && (!is_aggregate || offset.is_multiple_of(16));
             (start, align) = (offset as u32, align.max(room.extent.align));
-            end = offset.checked_add(room.extent.size).filter(|&it| it <= i32::MAX as u64)?;
+            end = offset.checked_add(room.extent.size).filter(|&it| it <= MAX_SIZE)?;
             free = if is_aggregate { end.next_multiple_of(16) } else { end };
         }
         let mut size = end.next_multiple_of(align);

@@ -4,6 +4,7 @@ use spirula_grammar::{Code as C, GlslStd450 as G};
 use spirula_ir::Op;
 
 use crate::print::Precedence::{self, *};
+use crate::print::{binary_operator, common_function};
 
 #[derive(Clone, Copy)]
 pub(super) enum Form {
@@ -23,32 +24,17 @@ pub(super) fn sides(precedence: Precedence) -> (Precedence, Precedence) {
 
 #[inline]
 #[rustfmt::skip]
-pub(super) fn form(op: Op, is_vector: bool) -> Option<Form> {
+pub(super) fn form(op: Op, is_vector: impl Fn() -> bool) -> Option<Form> {
     use Form::*;
     let code = match op {
         Op::Std(op) => return standard(op.get()),
         _ => op.code(),
     };
     Some(match code {
-        C::IAdd | C::FAdd => Binary(" + ", Additive),
-        C::ISub | C::FSub => Binary(" - ", Additive),
-        C::IMul | C::FMul | C::VectorTimesScalar | C::MatrixTimesScalar => Binary(" * ", Multiplicative),
         C::VectorTimesMatrix | C::MatrixTimesVector | C::MatrixTimesMatrix => Binary(" * ", Multiplicative),
-        C::UDiv | C::SDiv | C::FDiv => Binary(" / ", Multiplicative),
-        C::UMod | C::SRem | C::FRem => Binary(" % ", Multiplicative),
-        C::ShiftLeftLogical => Binary(" << ", Shift),
-        C::ShiftRightArithmetic | C::ShiftRightLogical => Binary(" >> ", Shift),
-        C::LogicalOr if !is_vector => Binary(" || ", Or),
-        C::LogicalAnd if !is_vector => Binary(" && ", And),
-        C::BitwiseOr | C::LogicalOr => Binary(" | ", BitOr),
-        C::BitwiseXor => Binary(" ^ ", BitXor),
-        C::BitwiseAnd | C::LogicalAnd => Binary(" & ", BitAnd),
-        C::LogicalEqual | C::IEqual | C::FOrdEqual => Binary(" == ", Equality),
-        C::LogicalNotEqual | C::INotEqual => Binary(" != ", Equality),
-        C::ULessThan | C::SLessThan | C::FOrdLessThan => Binary(" < ", Relational),
-        C::UGreaterThan | C::SGreaterThan | C::FOrdGreaterThan => Binary(" > ", Relational),
-        C::ULessThanEqual | C::SLessThanEqual | C::FOrdLessThanEqual => Binary(" <= ", Relational),
-        C::UGreaterThanEqual | C::SGreaterThanEqual | C::FOrdGreaterThanEqual => Binary(" >= ", Relational),
+        C::SRem | C::FRem => Binary(" % ", Multiplicative),
+        C::LogicalOr if is_vector() => Binary(" | ", BitOr),
+        C::LogicalAnd if is_vector() => Binary(" & ", BitAnd),
         C::SNegate | C::FNegate => Negation("-"),
         C::Not => Negation("~"),
         C::LogicalNot => Negation("!"),
@@ -67,7 +53,7 @@ pub(super) fn form(op: Op, is_vector: bool) -> Option<Form> {
         C::DPdxCoarse => Derivative("dpdxCoarse"),
         C::DPdyCoarse => Derivative("dpdyCoarse"),
         C::FwidthCoarse => Derivative("fwidthCoarse"),
-        _ => return None,
+        _ => return binary_operator(code).map(|(symbol, precedence)| Binary(symbol, precedence)),
     })
 }
 
@@ -83,43 +69,15 @@ fn standard(op: G) -> Option<Form> {
         G::FClamp | G::SClamp | G::UClamp => "clamp",
         G::Fma => "fma",
         G::Round | G::RoundEven => "round",
-        G::Trunc => "trunc",
-        G::Floor => "floor",
-        G::Ceil => "ceil",
         G::Fract => "fract",
         G::Radians => "radians",
         G::Degrees => "degrees",
-        G::Sin => "sin",
-        G::Cos => "cos",
-        G::Tan => "tan",
-        G::Asin => "asin",
-        G::Acos => "acos",
-        G::Atan => "atan",
-        G::Atan2 => "atan2",
-        G::Sinh => "sinh",
-        G::Cosh => "cosh",
-        G::Tanh => "tanh",
         G::Asinh => "asinh",
         G::Acosh => "acosh",
         G::Atanh => "atanh",
-        G::Pow => "pow",
-        G::Exp => "exp",
-        G::Log => "log",
-        G::Exp2 => "exp2",
-        G::Log2 => "log2",
-        G::Sqrt => "sqrt",
         G::InverseSqrt => "inverseSqrt",
-        G::Determinant => "determinant",
         G::FMix => "mix",
-        G::Step => "step",
-        G::SmoothStep => "smoothstep",
-        G::Length => "length",
-        G::Distance => "distance",
-        G::Cross => "cross",
-        G::Normalize => "normalize",
         G::FaceForward => "faceForward",
-        G::Reflect => "reflect",
-        G::Refract => "refract",
-        _ => return None,
+        _ => common_function(op)?,
     }))
 }

@@ -46,12 +46,13 @@ impl Printer<'_> {
         self.page().offset = self.module.globals[global].offset;
         let is_buffer = self.module.as_struct(ty).is_some();
         let space = match kind {
-            _ if !is_buffer => "",
-            Some(ResourceKind::StorageBuffer) if self.is_writable(global) => "<storage, read_write>",
-            Some(ResourceKind::StorageBuffer) => "<storage, read>",
-            _ => "<uniform>",
+            Some(ResourceKind::StorageBuffer) if self.is_writable(global) => "storage, read_write",
+            Some(ResourceKind::StorageBuffer) => "storage, read",
+            _ => "uniform",
         };
-        self.put(space);
+        if is_buffer {
+            self.put_all(["<", space, ">"]);
+        }
         self.put(" ");
         self.global_name(global);
         self.put(": ");
@@ -67,9 +68,8 @@ impl Printer<'_> {
         if self.stage == Stage::Vertex && self.state.facts.usage.of(global).is_written {
             self.refuse("a vertex shader that writes to a buffer or an image");
         }
-        let spelled =
-            if is_buffer { space.trim_matches(['<', '>']).as_bytes() } else { &self.state.out.bytes[start..] };
-        let declared_as = Some(String::from_utf8_lossy(spelled).into_owned());
+        let spelled = if is_buffer { space.as_bytes() } else { &self.state.out.bytes[start..] };
+        let declared_as = String::from_utf8(spelled.to_vec()).ok();
         self.put(";\n");
         let name = self.state.symbols.global_name(global);
         let mut resource = Resource::of(self.module, global, kind.unwrap_or(ResourceKind::UniformBuffer), name);
@@ -175,6 +175,6 @@ impl Printer<'_> {
             (false, true) => ", write>",
             _ => ", read>",
         };
-        ["<", name, access].into_iter().for_each(|part| self.put(part));
+        self.put_all(["<", name, access]);
     }
 }

@@ -3,7 +3,7 @@
 //! A resource keeps its set and binding. What shares those with another moves up by [`STEP`] until it finds room,
 //! a sampler first. Each place follows from the module's own numbers, so stages that are translated apart agree.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use spirula_grammar::StorageClass;
 use spirula_ir::{Error, Global, TypeKind};
@@ -92,7 +92,8 @@ impl Printer<'_> {
     /// Serves the caller's placements, then the first claim to each place, and then moves the others.
     fn settle(&self, claims: &mut [Claim]) -> Result<(), Error> {
         let placements: FxHashMap<_, _> = self.options.placements.iter().map(|it| (it.what, it)).collect();
-        let (mut taken, mut served) = (FxHashSet::default(), FxHashSet::default());
+        let room = claims.len() + self.module.globals.len();
+        let (mut taken, mut served) = (FxHashSet::with_capacity_and_hasher(room, FxBuildHasher), FxHashSet::default());
         for claim in claims.iter_mut() {
             let placement = placements.get(&claim.what).filter(|_| served.insert((claim.what, claim.element)));
             claim.given =

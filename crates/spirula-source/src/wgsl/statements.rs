@@ -209,7 +209,8 @@ impl<'a> Printer<'a> {
     /// Writes `= value`, or `+= x` if the value starts with what `is_target` recognizes as the left side.
     fn assignment(&mut self, value: Operand, is_target: impl Fn(&Self, Operand) -> bool) {
         if let Some(node) = self.inlined(value)
-            && let Some(Form::Binary(symbol, Precedence::Additive | Precedence::Multiplicative)) = form(node.op, false)
+            && let Some(Form::Binary(symbol, Precedence::Additive | Precedence::Multiplicative)) =
+                form(node.op, || false)
             && let (&[target, change], shape) = (node.operands, self.shape(node.ty))
             && (shape.bits, self.type_of(target)) == (32, node.ty)
             && self.working_sign(node) == shape.sign()

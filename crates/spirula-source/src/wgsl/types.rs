@@ -4,7 +4,7 @@
 
 use spirula_ir::{Type, TypeKind};
 
-use super::layout::MAX_LENGTH;
+use super::layout::{MAX_LENGTH, MAX_SIZE};
 use super::{Directives, Printer};
 use crate::print::prelude::*;
 use crate::print::{Base, OTHER, Precedence, Shape, Types};
@@ -109,8 +109,15 @@ impl Printer<'_> {
                     }
                 }
                 self.put(">");
+                self.check_size(ty);
             }
             _ => self.refuse_type(ty),
+        }
+    }
+
+    pub(super) fn check_size(&mut self, ty: Type) {
+        if self.state.facts.layouts.extent(self.module, ty).size > MAX_SIZE {
+            self.refuse("an array or a struct of 2 GiB or more");
         }
     }
 

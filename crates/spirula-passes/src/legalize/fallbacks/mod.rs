@@ -11,8 +11,9 @@ mod matrices;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirula_grammar::{Class, Code as C, GlslStd450 as G, MemorySemantics as S, Scope};
-use spirula_ir::{ConstantKind, Error, Func, Local, Module, Op, OpSet, Operand, Type, TypeKind};
+use spirula_ir::{ConstantKind, Error, Func, Module, Op, OpSet, Operand, Type, TypeKind};
 
+use super::ATOMICS;
 use crate::rewrite::{Action, Operands, Rewriter, define_function, rewrite_among};
 
 /// The groups of operations to replace.
@@ -45,108 +46,96 @@ type Recipe = fn(&mut Rewriter<'_>, Type, &[Operand]) -> Operand;
 /// A helper's name, the names of its parameters, and its body.
 type Helper = (&'static str, &'static [&'static str], Recipe);
 
+/// What stands in for an operation with this type and these operands, of which there is at least one.
+type Rule = fn(&mut Replacer, &mut Rewriter<'_>, Op, Type, &[Operand]) -> Option<Operand>;
+
+const NONE: OpSet = OpSet::of(&[]);
+const SELECT: OpSet = OpSet::codes(&[C::Select]);
+const BIT_FIELDS: OpSet = NONE.with_range(C::BitFieldInsert, C::BitFieldUExtract);
+const BITS: OpSet = NONE.with_range(C::BitFieldInsert, C::BitCount).with_std(&[G::FindUMsb, G::FindSMsb, G::FindILsb]);
+const RARE_MATRICES: OpSet = OpSet::codes(&[C::OuterProduct]).with_std(&[G::MatrixInverse]);
+
+/// Whether it is chosen for a module, the only operations that it is asked about, and the rule.
+type Group = (fn(Fallbacks, &Module) -> bool, &'static OpSet, Rule);
+
+/// The first that is chosen and gives a value has its way.
+const GROUPS: [Group; 11] = [
+    (
+        |it, _| it.modulus,
+        &OpSet::codes(&[C::SMod]),
+        |this, rw, _, ty, it| Some(this.call_by_lane(rw, bits::MODULO, ty, it)),
+    ),
+    (|it, module| it.double_functions && has_doubles(module), &OpSet::ALL, Replacer::double_function),
+    (|it, _| it.first_generation, &SELECT, |_, rw, _, ty, it| select_by_lane(rw, ty, it)),
+    (
+        |it, _| it.integer_select,
+        &SELECT,
+        |_, rw, _, ty, it| {
+            if rw.is_float(rw.component_type(ty)) { None } else { select_by_lane(rw, ty, it) }
+        },
+    ),
+    (
+        |it, _| it.fma,
+        &NONE.with_std(&[G::Fma]),
+        |_, rw, _, ty, it| {
+            let product = rw.emit(C::FMul, ty, &it[..2]);
+            Some(rw.emit(C::FAdd, ty, &[product, it[2]]))
+        },
+    ),
+    (|it, _| it.ordered_atomics, &ATOMICS, |_, rw, op, ty, it| relax_atomic(rw, op, ty, it.into())),
+    (|it, _| it.rare_functions, &BIT_FIELDS, Replacer::bit_function),
+    (|it, _| it.rare_functions, &NONE.with_std(&[G::Asinh, G::Acosh, G::Atanh]), Replacer::first_generation),
+    (|it, _| it.rare_functions || it.rare_matrix_functions, &RARE_MATRICES, Replacer::first_generation),
+    (|it, _| it.bit_functions && !it.first_generation, &BITS, Replacer::bit_function),
+    (|it, _| it.first_generation, &OpSet::ALL, Replacer::first_generation),
+];
+
 /// Runs the pass.
 pub fn apply_fallbacks(module: &mut Module, fallbacks: Fallbacks) -> Result<(), Error> {
-    let mut replacer = Replacer { fallbacks, helpers: FxHashMap::default() };
-    // Every field is named, since a new one needs its operations in the set.
-    let Fallbacks {
-        modulus: _,
-        ordered_atomics: _,
-        fma: _,
-        integer_select: _,
-        bit_functions: _,
-        rare_functions: _,
-        rare_matrix_functions: _,
-        double_functions,
-        first_generation,
-    } = fallbacks;
-    let has_doubles = || module.all_types().any(|ty| matches!(module.kind(ty), TypeKind::Float { bits: 64, .. }));
-    let may_lack = if first_generation || double_functions && has_doubles() { &OpSet::ALL } else { &LACKED_LATER };
+    let chosen = GROUPS.map(|group| group.0(fallbacks, module));
+    let groups = || GROUPS.iter().zip(&chosen).filter(|it| *it.1).map(|it| it.0);
+    let (ops, mut replacer) = (groups().fold(NONE, |all, it| all.with(it.1)), Replacer::default());
     rewrite_among(
         module,
-        may_lack,
-        |view, local| may_lack.may_hold(view.body[local].op),
-        |rw, local| Ok(replacer.replace(rw, local)),
+        &ops,
+        |view, local| ops.may_hold(view.body[local].op) && !view.body.operands(local).is_empty(),
+        |rw, local| {
+            let (op, ty, operands) = (rw.body[local].op, rw.body[local].ty, rw.operands(local));
+            let value =
+                groups().filter(|it| it.1.may_hold(op)).find_map(|it| it.2(&mut replacer, rw, op, ty, &operands));
+            Ok(value.map_or(Action::Keep, Action::Alias))
+        },
     )
 }
 
-/// Every operation that some fallback replaces, other than those for the first generation and for doubles.
-const LACKED_LATER: OpSet = OpSet::codes(&[C::SMod, C::Select, C::OuterProduct])
-    .with(&OpSet::codes(&[
-        C::AtomicFAddEXT,
-        C::AtomicFMinEXT,
-        C::AtomicFMaxEXT,
-        C::AtomicFlagTestAndSet,
-        C::AtomicFlagClear,
-    ]))
-    .with_range(C::AtomicLoad, C::AtomicXor)
-    .with_range(C::BitFieldInsert, C::BitCount)
-    .with_std(&[G::Fma, G::Asinh, G::Acosh, G::Atanh, G::MatrixInverse, G::FindUMsb, G::FindSMsb, G::FindILsb]);
-
-fn is_rare(op: Op) -> bool {
-    op.code() == C::OuterProduct || [G::Asinh, G::Acosh, G::Atanh, G::MatrixInverse].map(Op::from).contains(&op)
+fn has_doubles(module: &Module) -> bool {
+    module.all_types().any(|ty| matches!(module.kind(ty), TypeKind::Float { bits: 64, .. }))
 }
 
+fn select_by_lane(rw: &mut Rewriter<'_>, ty: Type, operands: &[Operand]) -> Option<Operand> {
+    (rw.type_of(operands[0]) != Type::BOOL)
+        .then(|| by_lane(rw, ty, operands, |rw, ty, lanes| rw.emit(C::Select, ty, lanes)))
+}
+
+#[derive(Default)]
 struct Replacer {
-    fallbacks: Fallbacks,
     /// By name, and the types of the result and the parameters.
     helpers: FxHashMap<(&'static str, SmallVec<[Type; 5]>), Func>,
 }
 
 impl Replacer {
-    fn replace(&mut self, rw: &mut Rewriter<'_>, local: Local) -> Action {
-        let (op, ty, operands) = (rw.body[local].op, rw.body[local].ty, rw.operands(local));
-        let Fallbacks {
-            modulus,
-            ordered_atomics,
-            fma,
-            integer_select,
-            bit_functions,
-            rare_functions,
-            rare_matrix_functions,
-            double_functions,
-            first_generation,
-        } = self.fallbacks;
-        let Some(first) = operands.first().map(|&first| rw.type_of(first)) else { return Action::Keep };
-        let value = match op {
-            Op::Core(C::SMod) if modulus => Some(self.call_by_lane(rw, bits::MODULO, ty, &operands)),
-            _ if double_functions
-                && rw.bits(first) == Some(64)
-                && let Some(helper) = doubles::function(op) =>
-            {
-                Some(match op.code() {
-                    C::Dot => self.call(rw, helper, ty, &operands),
-                    _ => self.call_by_lane(rw, helper, ty, &operands),
-                })
-            }
-            Op::Core(C::Select) if first != Type::BOOL => {
-                let is_lacking = first_generation || integer_select && !rw.is_float(rw.component_type(ty));
-                is_lacking.then(|| by_lane(rw, ty, &operands, |rw, ty, lanes| rw.emit(C::Select, ty, lanes)))
-            }
-            Op::Std(op) if op.get() == G::Fma => fma.then(|| {
-                let product = rw.emit(C::FMul, ty, &operands[..2]);
-                rw.emit(C::FAdd, ty, &[product, operands[2]])
-            }),
-            _ if op.entry().is_some_and(|entry| entry.class() == Some(Class::Atomic)) => {
-                return if ordered_atomics { relax_atomic(rw, local) } else { Action::Keep };
-            }
-            Op::Core(C::BitFieldInsert | C::BitFieldSExtract | C::BitFieldUExtract) if rare_functions => {
-                bits::function(op)
-                    .filter(|_| rw.bits(first) == Some(32))
-                    .map(|it| self.call_by_lane(rw, it, ty, &operands))
-            }
-            _ if rare_functions && is_rare(op) => self.first_generation(rw, op, ty, &operands),
-            _ if rare_matrix_functions && is_rare(op) && matrices::function(op).is_some() => {
-                self.first_generation(rw, op, ty, &operands)
-            }
-            _ if let Some(helper) = bits::function(op) => {
-                (bit_functions && !first_generation && rw.bits(first) == Some(32))
-                    .then(|| self.call_by_lane(rw, helper, ty, &operands))
-            }
-            _ if first_generation => self.first_generation(rw, op, ty, &operands),
-            _ => None,
-        };
-        value.map_or(Action::Keep, Action::Alias)
+    fn double_function(&mut self, rw: &mut Rewriter<'_>, op: Op, ty: Type, operands: &[Operand]) -> Option<Operand> {
+        let helper = doubles::function(op).filter(|_| rw.bits(rw.type_of(operands[0])) == Some(64))?;
+        Some(if op.code() == C::Dot {
+            self.call(rw, helper, ty, operands)
+        } else {
+            self.call_by_lane(rw, helper, ty, operands)
+        })
+    }
+
+    fn bit_function(&mut self, rw: &mut Rewriter<'_>, op: Op, ty: Type, operands: &[Operand]) -> Option<Operand> {
+        let helper = bits::function(op).filter(|_| rw.bits(rw.type_of(operands[0])) == Some(32))?;
+        Some(self.call_by_lane(rw, helper, ty, operands))
     }
 
     fn first_generation(&mut self, rw: &mut Rewriter<'_>, op: Op, ty: Type, operands: &[Operand]) -> Option<Operand> {
@@ -247,12 +236,10 @@ fn lane_of(rw: &mut Rewriter<'_>, value: Operand, lane: u32) -> Operand {
 }
 
 /// A relaxed read-modify-write, between barriers if the atomic orders other accesses.
-fn relax_atomic(rw: &mut Rewriter<'_>, local: Local) -> Action {
-    let (mut code, mut operands) = (rw.body[local].op.code(), rw.operands(local));
-    let ty = if code == C::AtomicStore { rw.type_of(operands[operands.len() - 1]) } else { rw.body[local].ty };
-    let Some(semantics) = operands.get(2).and_then(|&it| rw.number(it)).filter(|_| rw.is_scalar(ty)) else {
-        return Action::Keep;
-    };
+fn relax_atomic(rw: &mut Rewriter<'_>, op: Op, ty: Type, mut operands: Operands) -> Option<Operand> {
+    let mut code = op.entry().filter(|entry| entry.class() == Some(Class::Atomic)).map(|_| op.code())?;
+    let ty = if code == C::AtomicStore { rw.type_of(operands[operands.len() - 1]) } else { ty };
+    let semantics = rw.number(*operands.get(2)?).filter(|_| rw.is_scalar(ty))?;
     match code {
         C::AtomicLoad if rw.is_integer(ty) => {
             code = C::AtomicOr;
@@ -273,5 +260,5 @@ fn relax_atomic(rw: &mut Rewriter<'_>, local: Local) -> Action {
     barrier(rw, S::Release);
     let old = rw.emit(code, ty, &operands);
     barrier(rw, S::Acquire);
-    Action::Alias(old)
+    Some(old)
 }

@@ -4,7 +4,7 @@ mod floats;
 mod integers;
 
 use spirula_grammar::{Code as C, GlslStd450 as G};
-use spirula_ir::{Error, Local, Module, Op, OpSet, Operand, Type};
+use spirula_ir::{Error, Local, Module, Op, OpSet, Operand, Type, View};
 
 use crate::rewrite::{Action, Rewriter, rewrite_among};
 use floats::{Helpers, quantize};
@@ -50,21 +50,26 @@ impl Polyfills {
         atomic_signs: true,
     };
 
-    #[inline]
-    fn covers(self, op: Op) -> bool {
-        match op {
-            Op::Core(C::SRem | C::FRem) => self.remainder,
-            Op::Core(C::SMod) => self.constant_modulus,
-            Op::Core(C::LogicalAnd | C::LogicalOr) => self.vector_logic,
-            Op::Core(C::QuantizeToF16) => self.quantize,
-            Op::Core(C::IAddCarry | C::ISubBorrow | C::UMulExtended | C::SMulExtended) => self.extended_arithmetic,
-            Op::Core(C::Bitcast) => self.vector_bitcasts,
-            Op::Core(C::AtomicSMin | C::AtomicUMin | C::AtomicSMax | C::AtomicUMax) => self.atomic_signs,
-            Op::Core(C::FOrdNotEqual | C::FUnordEqual) => self.comparisons,
-            Op::Core(code) => self.comparisons && ordered_opposite(code).is_some(),
-            Op::Std(op) => self.nan_aware_extremes && matches!(op.get(), G::NMin | G::NMax | G::NClamp),
-            _ => false,
-        }
+    /// The operations of the groups that are chosen.
+    fn ops(self) -> OpSet {
+        const NONE: OpSet = OpSet::of(&[]);
+        const UNORDERED: [C; 4] =
+            [C::FUnordLessThan, C::FUnordGreaterThan, C::FUnordLessThanEqual, C::FUnordGreaterThanEqual];
+        let groups = [
+            (self.remainder, &const { OpSet::codes(&[C::SRem, C::FRem]) }),
+            (self.constant_modulus, &const { OpSet::codes(&[C::SMod]) }),
+            (
+                self.comparisons,
+                &const { OpSet::codes(&[C::FUnordEqual, C::FOrdNotEqual]).with(&OpSet::codes(&UNORDERED)) },
+            ),
+            (self.nan_aware_extremes, &const { NONE.with_std(&[G::NMin, G::NMax, G::NClamp]) }),
+            (self.vector_logic, &const { OpSet::codes(&[C::LogicalAnd, C::LogicalOr]) }),
+            (self.quantize, &const { OpSet::codes(&[C::QuantizeToF16]) }),
+            (self.extended_arithmetic, &const { NONE.with_range(C::IAddCarry, C::SMulExtended) }),
+            (self.vector_bitcasts, &const { OpSet::codes(&[C::Bitcast]) }),
+            (self.atomic_signs, &const { NONE.with_range(C::AtomicSMin, C::AtomicUMax) }),
+        ];
+        groups.iter().filter(|it| it.0).fold(NONE, |all, it| all.with(it.1))
     }
 }
 
@@ -80,31 +85,24 @@ fn ordered_opposite(code: C) -> Option<C> {
 
 /// Runs the pass.
 pub fn apply_polyfills(module: &mut Module, polyfills: Polyfills) -> Result<(), Error> {
-    const OPS: OpSet =
-        OpSet::codes(&[C::Bitcast, C::QuantizeToF16, C::LogicalAnd, C::LogicalOr, C::FUnordEqual, C::FOrdNotEqual])
-            .with_range(C::SRem, C::FRem)
-            .with_range(C::IAddCarry, C::SMulExtended)
-            .with_range(C::AtomicSMin, C::AtomicUMax)
-            .with_std(&[G::NMin, G::NMax, G::NClamp])
-            .with(&OpSet::codes(&[
-                C::FUnordLessThan,
-                C::FUnordGreaterThan,
-                C::FUnordLessThanEqual,
-                C::FUnordGreaterThanEqual,
-            ]));
-    let mut helpers = Helpers::default();
-    rewrite_among(
-        module,
-        &OPS,
-        |view, local| polyfills.covers(view.body[local].op),
-        |rewriter, local| Ok(replace(rewriter, local, polyfills, &mut helpers)),
-    )
+    let (ops, mut helpers) = (polyfills.ops(), Helpers::default());
+    let wanted = |view: View<'_>, local: Local| ops.may_hold(view.body[local].op) && !is_usual(view, local);
+    rewrite_among(module, &ops, wanted, |rewriter, local| Ok(replace(rewriter, local, polyfills, &mut helpers)))
+}
+
+/// Whether it is logic on scalars, or a cast that keeps its lanes or has a scalar on one side. Every target has those.
+fn is_usual(view: View<'_>, local: Local) -> bool {
+    let lanes = view.module.lanes(view.body[local].ty);
+    match view.body[local].op.code() {
+        C::LogicalAnd | C::LogicalOr => lanes == 1,
+        C::Bitcast => lanes == 1 || [1, lanes].contains(&view.module.lanes(view.type_of(view.body.operands(local)[0]))),
+        _ => false,
+    }
 }
 
 fn replace(rw: &mut Rewriter<'_>, local: Local, polyfills: Polyfills, helpers: &mut Helpers) -> Action {
     let (op, ty, operands) = (rw.body[local].op, rw.body[local].ty, rw.operands(local));
     Action::Alias(match (op, &operands[..]) {
-        (Op::Core(C::LogicalAnd | C::LogicalOr), _) if ty == Type::BOOL => return Action::Keep,
         (Op::Core(C::LogicalAnd), &[a, b]) => {
             let no = rw.splat(ty, 0).into();
             rw.emit(C::Select, ty, &[a, b, no])
@@ -118,13 +116,7 @@ fn replace(rw: &mut Rewriter<'_>, local: Local, polyfills: Polyfills, helpers: &
         {
             extended_arithmetic(rw, code, ty, a, b)
         }
-        (Op::Core(C::Bitcast), &[value]) => {
-            let (from, to) = (rw.lanes(rw.type_of(value)), rw.lanes(ty));
-            if from == to || from.min(to) == 1 {
-                return Action::Keep;
-            }
-            bitcast_in_groups(rw, ty, value)
-        }
+        (Op::Core(C::Bitcast), &[value]) => bitcast_in_groups(rw, ty, value),
         (Op::Core(code), &[pointer, scope, semantics, value])
             if rw.sign(ty) == Some(matches!(code, C::AtomicUMin | C::AtomicUMax)) =>
         {

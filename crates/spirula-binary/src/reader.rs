@@ -50,6 +50,8 @@ impl<'a> Binary<'a> {
         if words[0] != MAGIC {
             words.to_mut().iter_mut().for_each(|word| *word = word.swap_bytes());
         }
+        // Each step of the walk waits for the one before it. Reading ahead lets the misses of the cache overlap.
+        core::hint::black_box(words.as_chunks::<16>().0.iter().take(256).fold(0, |all, line| all | line[0]));
         let mut instructions = Instructions::new(&words[HEADER_WORDS..], HEADER_WORDS);
         instructions.by_ref().for_each(drop);
         let end = instructions.offset();

@@ -21,6 +21,7 @@ bitflags::bitflags! {
 
 /// An instruction, in 16 bytes.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub struct Inst {
     /// What it does.
     pub op: Op,
@@ -37,7 +38,8 @@ impl Inst {
     #[inline(always)]
     pub fn operand_count(&self) -> u32 {
         let [a, b, c] = self.length;
-        u32::from_le_bytes([a, b, c, 0])
+        // With the byte that follows, this is one load.
+        u32::from_le_bytes([a, b, c, self.flags.bits()]) & 0xff_ffff
     }
 
     #[inline(always)]
@@ -187,6 +189,12 @@ impl Body {
         self.ops.insert(op);
         self.insts[local.index()].op = op;
         self.set_operands(local, operands);
+    }
+
+    /// Every instruction, placed or not, by its local.
+    #[inline]
+    pub fn instructions(&self) -> &[Inst] {
+        &self.insts
     }
 
     /// The type of every instruction, placed or not.

@@ -32,27 +32,32 @@ impl Error {
     }
 
     /// An [`ErrorKind::Invalid`].
+    #[cold]
     pub fn invalid(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Invalid, message.into())
     }
 
     /// An [`ErrorKind::Limit`].
+    #[cold]
     pub fn limit(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Limit, message.into())
     }
 
     /// An [`ErrorKind::Unsupported`].
+    #[cold]
     pub fn unsupported(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Unsupported, message.into())
     }
 
     /// An [`ErrorKind::Usage`].
+    #[cold]
     pub fn usage(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Usage, message.into())
     }
 
     /// Blames the instruction at this word offset, unless one is blamed already. Zero stands for none.
     #[must_use]
+    #[cold]
     pub fn at(mut self, offset: u32) -> Self {
         self.0.offset = self.0.offset.or((offset != 0).then_some(offset as usize));
         self
@@ -60,6 +65,7 @@ impl Error {
 
     /// Says what to do about it.
     #[must_use]
+    #[cold]
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
         self.0.help = Some(help.into());
         self

@@ -56,5 +56,6 @@ pub use text::print;
 #[cfg(feature = "parse")]
 pub use text::{ParseError, is_text, parse};
 pub use types::{ImageType, MatrixLayout, Member, Stride, Struct, TypeKind};
+pub use typing::TAKE_CALLBACKS;
 pub use verify::{verify, verify_form};
 pub use view::View;

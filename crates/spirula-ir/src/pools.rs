@@ -170,6 +170,13 @@ impl Module {
         &self.strings.text[span.start as usize..span.end as usize]
     }
 
+    /// The bytes of a string and of whatever follows it, for a copy of fixed size; and its own length.
+    #[inline]
+    pub fn string_onward(&self, symbol: Symbol) -> (&[u8], usize) {
+        let span = &self.strings.spans[symbol.index()];
+        (&self.strings.text.as_bytes()[span.start as usize..], span.len())
+    }
+
     #[inline]
     pub(crate) fn add_literal(&mut self, word: u32) -> List {
         self.lists.stage(Operand::Literal(word));

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::thread::LocalKey;
 
 /// The largest module, in words or instructions, whose buffers are kept. This bounds what an idle thread holds.
-const MAX_SIZE: usize = 4096;
+const MAX_SIZE: usize = 16_384;
 
 /// The place for one value, to be declared with `thread_local!`.
 pub type Spare<T> = Cell<Option<T>>;
@@ -30,5 +30,13 @@ pub fn leave<T>(place: &'static LocalKey<Spare<T>>, value: T, size: usize) {
 #[inline]
 pub fn renew<T>(buffer: &mut Vec<T>, capacity: usize) {
     buffer.clear();
-    buffer.reserve_exact(capacity);
+    if buffer.capacity() < capacity {
+        replace(buffer, capacity);
+    }
+}
+
+/// Growing would copy what no longer counts.
+#[cold]
+fn replace<T>(buffer: &mut Vec<T>, capacity: usize) {
+    *buffer = Vec::with_capacity(capacity);
 }

@@ -164,6 +164,7 @@ pub struct MatrixLayout {
 pub(crate) struct TypeData {
     kind: TypeKind,
     pub(crate) summary: Summary,
+    is_handle: bool,
     /// How many types nest in it. A pointer to a struct that is not yet defined stops the count.
     depth: u16,
     /// The word offset of its declaration.
@@ -260,8 +261,15 @@ impl Module {
     fn add_type(&mut self, kind: TypeKind, depth_of_parts: u16, sibling: Type) -> Type {
         let (ty, depth) = (self.types.next_key(), depth_of_parts.saturating_add(1));
         let summary = Summary::new(self, ty, kind);
+        let is_handle = match kind {
+            TypeKind::Image(_) | TypeKind::Sampler | TypeKind::SampledImage(_) | TypeKind::AccelerationStructure => {
+                true
+            }
+            TypeKind::Array { element, .. } => self.is_handle(element),
+            _ => false,
+        };
         self.declarations.push(Operand::Type(ty));
-        self.types.push(TypeData { kind, summary, depth, offset: 0, derived: Type::VOID, sibling })
+        self.types.push(TypeData { kind, summary, is_handle, depth, offset: 0, derived: Type::VOID, sibling })
     }
 
     fn operand_depth(&self, operand: Operand) -> u16 {
@@ -273,7 +281,15 @@ impl Module {
         let id = self.structs.push(Struct { name: Symbol::EMPTY, decorations: Decorations::NONE, members: Vec::new() });
         let kind = TypeKind::Struct(id);
         let summary = Summary::new(self, self.types.next_key(), kind);
-        self.types.push(TypeData { kind, summary, depth: 0, offset: 0, derived: Type::VOID, sibling: Type::VOID })
+        self.types.push(TypeData {
+            kind,
+            summary,
+            is_handle: false,
+            depth: 0,
+            offset: 0,
+            derived: Type::VOID,
+            sibling: Type::VOID,
+        })
     }
 
     /// Completes a type that [`declare_struct`](Self::declare_struct) gave.
@@ -435,10 +451,7 @@ impl Module {
     /// Whether it is an image, sampler or acceleration structure, or an array of them.
     #[inline]
     pub fn is_handle(&self, ty: Type) -> bool {
-        matches!(
-            self.kind(self.innermost_element(ty)),
-            TypeKind::Image(_) | TypeKind::Sampler | TypeKind::SampledImage(_) | TypeKind::AccelerationStructure
-        )
+        self.types[ty].is_handle
     }
 
     /// What a typed pointer points to.

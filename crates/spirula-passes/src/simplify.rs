@@ -110,6 +110,12 @@ fn spread_non_uniform(rewriter: &mut Rewriter<'_>, local: Local) {
 fn shuffle(rewriter: &mut Rewriter<'_>, local: Local) -> Action {
     let operands = rewriter.body.operands(local);
     let (first, second, split) = (operands[0], operands[1], rewriter.lanes(rewriter.type_of(operands[0])));
+    let is_swizzle = operands[2..].iter().all(|lane| lane.literal().is_some_and(|it| it < split));
+    if is_swizzle && operands.len() - 2 != split as usize {
+        let ty = rewriter.type_of(first);
+        rewriter.body.operands_mut(local)[1] = rewriter.module.intern_constant(ty, ConstantKind::Undefined).into();
+        return Action::Keep;
+    }
     let mut lanes = SmallVec::<[Lane; 4]>::new();
     for lane in operands[2..].iter().filter_map(|lane| lane.literal()) {
         lanes.push(match lane {

@@ -36,13 +36,24 @@ impl Text {
         Self { bytes, depth: 0 }.into_string()
     }
 
+    /// An operator of one or two characters, between its spaces.
+    #[inline(always)]
+    pub(crate) fn operator(&mut self, spaced: &str) {
+        debug_assert!(matches!(spaced.as_bytes(), [b' ', _, b' '] | [b' ', _, _, b' ']));
+        self.put_start(&[b' ', spaced.as_bytes()[1], spaced.as_bytes()[2], b' '], spaced.len());
+    }
+
     pub(crate) fn number(&mut self, number: impl itoa::Integer + TryInto<u8>) {
         match number.try_into() {
-            Ok(small @ ..100) => {
-                let digits = u16::from_le_bytes([b'0' + small / 10, b'0' + small % 10]);
-                let has_tens = usize::from(small >= 10);
-                self.put_start(&(digits >> (8 - 8 * has_tens)).to_le_bytes(), 1 + has_tens);
-            }
+            Ok(digit @ ..10) => self.bytes.push(b'0' + digit),
+            _ => self.long_number(number),
+        }
+    }
+
+    #[inline(never)]
+    fn long_number(&mut self, number: impl itoa::Integer + TryInto<u8>) {
+        match number.try_into() {
+            Ok(small @ ..100) => self.bytes.extend_from_slice(&[b'0' + small / 10, b'0' + small % 10]),
             _ => self.put(itoa::Buffer::new().format(number)),
         }
     }
@@ -98,9 +109,19 @@ impl Text {
 
     /// The shortest decimal that reads back as this finite number, also by way of a double, as compilers read it.
     pub(crate) fn f32(&mut self, value: f32) {
+        // Most in a shader are small and whole.
+        if let whole @ ..100 = value as u8
+            && f32::from(whole).to_bits() == value.to_bits()
+        {
+            self.number(whole);
+            return self.put(".0");
+        }
         let mut buffer = zmij::Buffer::new();
         let short = buffer.format_finite(value);
-        if short.contains('e') && short.parse::<f64>().map(|read| read as f32) != Ok(value) {
+        if !(1e-4..1e6).contains(&value.abs())
+            && short.contains('e')
+            && short.parse::<f64>().map(|read| read as f32) != Ok(value)
+        {
             return self.f64(value.into());
         }
         self.put(short);
@@ -117,7 +138,21 @@ mod tests {
 
     #[test]
     fn floats_survive_double_rounding() {
-        for value in [7.038531e-26, 0.1, 1e20, -0.0, 16_777_216.0, f32::MIN_POSITIVE, f32::MAX] {
+        for value in [
+            7.038531e-26,
+            0.0,
+            1.0,
+            -1.0,
+            99.0,
+            99.5,
+            255.0,
+            0.1,
+            1e20,
+            -0.0,
+            16_777_216.0,
+            f32::MIN_POSITIVE,
+            f32::MAX,
+        ] {
             let mut text = Text::default();
             text.f32(value);
             let text = text.into_string();

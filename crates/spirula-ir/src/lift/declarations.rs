@@ -90,7 +90,7 @@ impl Lifter<'_> {
 
     fn capability(&mut self, capability: Capability) -> Result<(), Error> {
         if matches!(capability, Capability::Kernel | Capability::Addresses | Capability::GraphARM)
-            || capability.implied().contains(Capability::Kernel)
+            || capability != Capability::Shader && capability.implied().contains(Capability::Kernel)
         {
             return Err(Error::unsupported(format!(
                 "capability {capability}: only shaders can be translated, not OpenCL kernels or graphs"

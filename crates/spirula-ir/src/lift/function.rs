@@ -221,6 +221,10 @@ impl<'a> FunctionLifter<'_, 'a> {
             match code {
                 Code::Branch | Code::BranchConditional | Code::Switch => break,
                 Code::SelectionMerge | Code::LoopMerge | Code::Nop => Ok(()),
+                Code::Return if self.result == Type::VOID && instruction.operand_words().is_empty() => {
+                    self.emit(code.into(), Type::VOID, &[], offset);
+                    break;
+                }
                 Code::Phi => {
                     phis += 1;
                     self.phi(instruction, self.arguments[phis - 1], received)

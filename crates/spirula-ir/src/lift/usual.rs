@@ -4,7 +4,7 @@
 //! debug build checks each instruction that passes here against those rules too.
 
 use spirula_binary::RawInstruction;
-use spirula_grammar::{Code, ExtSet, GlslStd450, OperandKind, StorageClass};
+use spirula_grammar::{Code, Dim, ExtSet, GlslStd450, OperandKind, StorageClass};
 
 use super::function::FunctionLifter;
 use super::index::{Entity, Slot};
@@ -38,6 +38,12 @@ impl FunctionLifter<'_, '_> {
             (Code::VectorShuffle, &[a, b, ref lanes @ ..]) => self.shuffle(ty, [a, b], lanes),
             (Code::Variable, &[class]) => self.variable(ty, class),
             (Code::VectorTimesScalar, &[vector, scalar]) => self.scale(ty, vector, scalar),
+            (Code::VectorTimesMatrix | Code::MatrixTimesVector | Code::MatrixTimesMatrix | Code::Dot, &[a, b]) => {
+                self.product(code, ty, [a, b])
+            }
+            (Code::ImageSampleImplicitLod, &[image, coordinate, ref mask @ ..]) if matches!(mask, [] | [0]) => {
+                self.sample(ty, [image, coordinate], mask)
+            }
             (Code::ExtInst, &[set, number, ref arguments @ ..])
                 if let Entity::Set(Some(ExtSet::GlslStd450), _) = self.lifter.index.slots.get(set).entity =>
             {
@@ -155,6 +161,40 @@ impl FunctionLifter<'_, '_> {
     fn scale(&mut self, ty: Type, vector: u32, scalar: u32) -> Option<()> {
         let (summary, given) = (self.lifter.module.summary(ty), (self.stage(vector)?.1, self.stage(scalar)?.1));
         holds(summary.kind == ScalarKind::Float && summary.lanes > 1 && given == (ty, summary.component))
+    }
+
+    /// A product of vectors and matrices of 32-bit floats.
+    #[inline(never)]
+    fn product(&mut self, code: Code, ty: Type, [a, b]: [u32; 2]) -> Option<()> {
+        let (a, b, module) = (self.stage(a)?.1, self.stage(b)?.1, &self.lifter.module);
+        let rows_and_columns = |ty| match (module.kind(ty), module.component_type(ty)) {
+            (TypeKind::Matrix { column, count }, Type::F32) => Some((module.summary(column).lanes.into(), count)),
+            (TypeKind::Vector { count: count @ ..=4, .. }, Type::F32) => Some((count, 1)),
+            _ => None,
+        };
+        let (left, right) = (rows_and_columns(a)?, rows_and_columns(b)?);
+        holds(match code {
+            Code::Dot => a == b && left.1 == 1 && ty == Type::F32,
+            Code::VectorTimesMatrix => left == (right.0, 1) && rows_and_columns(ty)? == (right.1, 1),
+            _ => {
+                let has_columns = right.1 > 1;
+                has_columns == (code == Code::MatrixTimesMatrix)
+                    && left.1 == right.0
+                    && rows_and_columns(ty)? == (left.0, right.1)
+            }
+        })
+    }
+
+    /// A plain sample of floats from a flat texture.
+    #[inline(never)]
+    fn sample(&mut self, ty: Type, [image, coordinate]: [u32; 2], mask: &[u32]) -> Option<()> {
+        let (combined, lanes) = (self.stage(image)?.1, self.stage_lanes(coordinate, Type::F32)?);
+        mask.iter().for_each(|&word| self.body.stage(Operand::Literal(word)));
+        let module = &self.lifter.module;
+        let TypeKind::SampledImage(image) = module.kind(combined) else { return None };
+        let image = module.as_image(image)?;
+        holds(image.dim == Dim::Dim2D && !image.multisampled && lanes >= 2 + u32::from(image.arrayed))?;
+        holds(image.texel == Type::F32 && module.kind(ty) == TypeKind::Vector { component: Type::F32, count: 4 })
     }
 
     /// Any other computation whose operands are single values and numbers, by the general rules of typing.

@@ -109,6 +109,8 @@ const CALLS: [Code; 4] = [
     Code::CooperativeMatrixReduceEXT,
     Code::CooperativeMatrixLoadTensorNV,
 ];
+/// The operations, other than a call, that are given a function.
+pub const TAKE_CALLBACKS: OpSet = OpSet::codes(CALLS.split_at(1).1);
 pub(crate) const NAME_FUNCTIONS: OpSet = OpSet::codes(&CALLS);
 
 #[inline]

@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use spirula_grammar::{Code, StorageClass};
 use spirula_ir::limits::{Budget, MAX_ARGUMENTS};
-use spirula_ir::{Error, Flags, Func, Local, Module, Notes, Op, Operand, Type, View};
+use spirula_ir::{Error, Flags, Func, Local, Module, Notes, Op, Operand, TAKE_CALLBACKS, Type, View};
 
 use crate::rewrite::{Action, Operands, only, rewrite_function};
 
@@ -64,7 +64,8 @@ fn specialize(
     let mut copies = FxHashMap::default();
     let mut pending: Vec<Func> = module.entry_points.iter().map(|entry| entry.function).collect();
     // A function that is passed to an instruction is called with values alone.
-    for body in module.functions.values().map(|function| &function.body) {
+    for body in module.functions.values().map(|function| &function.body).filter(|it| it.ops().may_meet(&TAKE_CALLBACKS))
+    {
         let passed =
             body.order.iter().filter(|&&it| body[it].op.code() > Code::FunctionCall).flat_map(|&it| body.operands(it));
         pending

@@ -10,7 +10,9 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 use spirula_binary::Scalar;
 use spirula_grammar::{Code as C, GlslStd450 as G};
-use spirula_ir::{Error, Exit, Func, Local, Module, Op, OpSet, Operand, Type, TypeKind, View, When};
+use spirula_ir::{
+    Body, ConstantData, ConstantKind, Error, Exit, Func, Local, Module, Op, OpSet, Operand, Type, TypeKind, View, When,
+};
 
 use crate::optimize::evaluate::{evaluate, is_known, scalars};
 use crate::rewrite::{Action, Rewriter, define_function, rewrite_function};
@@ -18,8 +20,13 @@ use crate::rewrite::{Action, Rewriter, define_function, rewrite_function};
 /// Runs the pass. No function may name [an infinity or a NaN](super::compute_constants).
 pub fn avoid_constant_errors(module: &mut Module) -> Result<(), Error> {
     let has_overrides = module.constants.values().any(|it| it.specialized);
+    let is_open = |it: &ConstantData| !matches!(it.kind, ConstantKind::Scalar(_)) && module.is_integer(it.ty);
+    let has_open_indices = has_overrides || module.constants.values().any(is_open);
     let (mut identities, known) = (FxHashMap::default(), RefCell::new(Known { has_overrides, ..Known::default() }));
     for function in module.functions.keys() {
+        if !has_open_indices && is_calm(&module.functions[function].body) {
+            continue;
+        }
         known.borrow_mut().reset();
         rewrite_function(
             module,
@@ -33,7 +40,9 @@ pub fn avoid_constant_errors(module: &mut Module) -> Result<(), Error> {
 }
 
 /// The operations whose later operands matter whatever the first is: the cases of [`Known::may_fail`], and constructors.
-const FUSSY: OpSet = OpSet::codes(&[C::AccessChain, C::InBoundsAccessChain, C::CompositeConstruct])
+const FUSSY: OpSet = RISKY.with(&OpSet::codes(&[C::AccessChain, C::InBoundsAccessChain, C::CompositeConstruct]));
+/// Those of them that a plain number can make fail.
+const RISKY: OpSet = OpSet::of(&[])
     .with_range(C::VectorExtractDynamic, C::VectorInsertDynamic)
     .with_range(C::UDiv, C::SDiv)
     .with_range(C::UMod, C::SMod)
@@ -41,6 +50,17 @@ const FUSSY: OpSet = OpSet::codes(&[C::AccessChain, C::InBoundsAccessChain, C::C
     .with_range(C::BitFieldInsert, C::BitFieldUExtract)
     .with_range(C::GroupNonUniformBroadcast, C::GroupNonUniformShuffleDown)
     .with_std(&[G::FClamp, G::NClamp, G::SClamp, G::UClamp, G::SmoothStep, G::Ldexp]);
+
+/// A quicker look, which shows of most functions that no local is a constant and that only an index could fail.
+fn is_calm(body: &Body) -> bool {
+    let is_constant = |it: &Operand| it.constant().is_some();
+    let makes_constant = |&local: &Local| match (body[local].op, body.operands(local)) {
+        (Op::Exit(Exit::Continue, _), operands) => operands.iter().any(is_constant),
+        (_, [Operand::Constant(_), rest @ ..]) => rest.iter().all(|it| is_constant(it) || it.literal().is_some()),
+        _ => false,
+    };
+    !body.ops().may_meet(&RISKY) && !body.order.iter().any(makes_constant)
+}
 
 /// How much of a value a compiler may work out.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

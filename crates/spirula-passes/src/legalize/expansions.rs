@@ -11,7 +11,8 @@
 
 use spirula_grammar::{Code as C, GlslStd450 as G};
 use spirula_ir::{
-    Decorations, Error, Exit, Local, Member, Module, Op, OpSet, Operand, Struct, Symbol, Type, TypeKind, View, When,
+    Body, Decorations, Error, Exit, Inst, Local, Member, Module, Op, OpSet, Operand, Struct, Symbol, Type, TypeKind,
+    View, When,
 };
 
 use super::words::cast;
@@ -19,27 +20,32 @@ use crate::rewrite::{Action, Operands, Rewriter, rewrite_among};
 
 /// Runs the pass. [Casts](super::split_bitcasts) must keep their widths.
 pub fn expand_operations(module: &mut Module) -> Result<(), Error> {
-    const OPS: OpSet = OpSet::codes(&[C::FMod, C::IsNan, C::IsInf, C::Select, C::Bitcast]).with_std(&[
-        G::Normalize,
-        G::Reflect,
-        G::Refract,
-        G::FaceForward,
-        G::Modf,
-        G::Frexp,
-    ]);
-    let wanted = |view: View<'_>, local: Local| OPS.may_hold(view.body[local].op) && is_expanded(view, local);
-    rewrite_among(module, &OPS, wanted, |rw, local| {
-        let (op, ty, operands) = (rw.body[local].op, rw.body[local].ty, rw.operands(local));
-        Ok(Action::Alias(match op {
-            Op::Std(op) if op.get() == G::Modf => store_second(rw, G::ModfStruct, ty, &operands),
-            Op::Std(op) if op.get() == G::Frexp => store_second(rw, G::FrexpStruct, ty, &operands),
-            Op::Std(op) => on_vectors(rw, op.get(), ty, operands),
-            Op::Core(C::FMod) => modulus(rw, ty, &operands),
-            Op::Core(C::Select) => choose(rw, ty, &operands),
-            Op::Core(C::Bitcast) => cast_halves(rw, ty, operands[0]),
-            _ => classify(rw, op.code(), ty, operands[0]),
-        }))
-    })
+    const ON_ANY_TYPE: OpSet =
+        OpSet::codes(&[C::FMod, C::IsNan, C::IsInf, C::Select, C::Bitcast]).with_std(&[G::Modf, G::Frexp]);
+    const GEOMETRIC: OpSet = OpSet::of(&[]).with_std(&[G::Normalize, G::Reflect, G::Refract, G::FaceForward]);
+    // Many a shader has these, but hardly one has them on scalars.
+    let is_on_scalars = |it: &Inst| matches!(it.op, Op::Std(_)) && GEOMETRIC.may_hold(it.op) && module.is_scalar(it.ty);
+    let has_any = |body: &Body| body.ops().may_meet(&GEOMETRIC) && body.instructions().iter().any(is_on_scalars);
+    let ops =
+        if module.functions.values().any(|it| has_any(&it.body)) { ON_ANY_TYPE.with(&GEOMETRIC) } else { ON_ANY_TYPE };
+    rewrite_among(
+        module,
+        &ops,
+        #[inline(always)]
+        |view, local| ops.may_hold(view.body[local].op) && is_expanded(view, local),
+        |rw, local| {
+            let (op, ty, operands) = (rw.body[local].op, rw.body[local].ty, rw.operands(local));
+            Ok(Action::Alias(match op {
+                Op::Std(op) if op.get() == G::Modf => store_second(rw, G::ModfStruct, ty, &operands),
+                Op::Std(op) if op.get() == G::Frexp => store_second(rw, G::FrexpStruct, ty, &operands),
+                Op::Std(op) => on_vectors(rw, op.get(), ty, operands),
+                Op::Core(C::FMod) => modulus(rw, ty, &operands),
+                Op::Core(C::Select) => choose(rw, ty, &operands),
+                Op::Core(C::Bitcast) => cast_halves(rw, ty, operands[0]),
+                _ => classify(rw, op.code(), ty, operands[0]),
+            }))
+        },
+    )
 }
 
 fn is_expanded(view: View<'_>, local: Local) -> bool {

@@ -59,9 +59,9 @@ impl Printer<'_> {
         let (mut shape, mut calls) = (to, 0);
         while shape.signed(from.sign()) != from {
             let (name, argument) = match (shape.base, shape.bits, shape.lanes) {
-                (Base::Encoded(encoding), ..) => (encoding.spelling().from_bits, unsigned(shape)),
+                (base, ..) if let Some(encoding) = base.encoding() => (encoding.spelling().from_bits, unsigned(shape)),
                 (Base::Uint, ..)
-                    if let Base::Encoded(encoding) = from.base
+                    if let Some(encoding) = from.base.encoding()
                         && from.lanes == shape.lanes =>
                 {
                     (encoding.spelling().to_bits, from)

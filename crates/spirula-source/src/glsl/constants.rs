@@ -42,7 +42,7 @@ impl Printer<'_> {
         match (shape.base, shape.bits) {
             (Base::Bool, _) => self.put(if bits == 0 { "false" } else { "true" }),
             (Base::Float, _) => self.float(shape, bits, context),
-            (Base::Encoded(encoding), _) => self
+            (base, _) if let Some(encoding) = base.encoding() => self
                 .construct(shape, |this| this.float(FLOAT, encoding.value(bits).to_bits().into(), Precedence::Lowest)),
             (Base::Int, 8 | 16) => self.construct(shape, |this| this.state.out.number(signed)),
             (Base::Uint, 8 | 16) => self.construct(shape, |this| this.state.out.number(bits)),

@@ -11,7 +11,6 @@ use super::symbols::{Needed, Usage};
 use super::{Printer, Profile};
 use crate::print::Precedence;
 use crate::print::prelude::*;
-use crate::text::Text;
 
 /// The parts of the file before the functions, in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,7 +52,7 @@ impl Ranks {
 
 impl Printer<'_> {
     /// The whole file, given that the output so far holds the functions.
-    pub(super) fn assemble(&mut self) -> String {
+    pub(super) fn assemble(&mut self) {
         let functions = 0..self.state.out.bytes.len();
         let (mut pieces, mut ranks) = (Vec::with_capacity(32), Ranks::new(self.module));
         if self.profile.is_open_gl() {
@@ -71,16 +70,15 @@ impl Printer<'_> {
         self.piece(&mut pieces, Section::Macros, 0, Self::declare_macros);
         pieces.sort_unstable_by_key(|piece| (piece.0, piece.1));
 
-        let text = std::mem::take(&mut self.state.out.bytes);
-        let mut file = Text { bytes: Vec::with_capacity(text.len() + 512), depth: 0 };
+        let is_vulkan_model = self.module.memory_model == MemoryModel::Vulkan && !self.profile.is_open_gl();
+        self.require_if(is_vulkan_model, f::MEMORY_SCOPES);
+        let (text, file) = (self.state.out.turn(512), &mut *self.state.out);
         match self.profile {
             Profile::Vulkan => file.put("#version 460\n"),
             Profile::Es(version @ 300..) => file.put(&format!("#version {version} es\n")),
             Profile::Desktop(version) | Profile::Es(version) => file.put(&format!("#version {version}\n")),
         }
-        let is_vulkan_model = self.module.memory_model == MemoryModel::Vulkan && !self.profile.is_open_gl();
-        self.require_if(is_vulkan_model, f::MEMORY_SCOPES);
-        self.state.extensions.write(&mut file);
+        self.state.extensions.write(file);
         file.put(if is_vulkan_model { "#pragma use_vulkan_memory_model\n" } else { "" });
         file.put(if self.profile.is_es() { "\nprecision highp float;\nprecision highp int;\n" } else { "" });
         let mut previous = None;
@@ -94,7 +92,6 @@ impl Printer<'_> {
         }
         file.separate();
         file.bytes.extend_from_slice(&text[functions]);
-        file.into_string()
     }
 
     fn piece(&mut self, pieces: &mut Vec<Piece>, section: Section, rank: u32, write: impl FnOnce(&mut Self)) {

@@ -42,15 +42,14 @@ use std::fmt::Display;
 
 use spirula_grammar::Code;
 use spirula_ir::limits::Budget;
-use spirula_ir::{Body, EntryPoint, Error, Module, Op, View};
+use spirula_ir::{Body, EntryPoint, Error, Module, Op};
 use spirula_passes::legalize::Fitter;
 
 use crate::Translation;
 use crate::bindings::BindingMap;
-use crate::names::Name;
 use crate::options::glsl::{GlslOptions, Producer, Profile};
 use crate::plan::{Dialect, Plan};
-use crate::print::{Page, Print};
+use crate::print::{self, Page, Print};
 use extensions::Extensions;
 use symbols::Symbols;
 
@@ -86,11 +85,10 @@ pub fn glsl(mut module: Module, options: &GlslOptions) -> Result<Translation, Er
             .function(function);
         state.out.check()?;
     }
-    let text =
-        Printer { module: &module, entry: &entry, profile, body: &Body::default(), plan: &plan, state: &mut state }
-            .assemble();
+    Printer { module: &module, entry: &entry, profile, body: &Body::default(), plan: &plan, state: &mut state }
+        .assemble();
     plan.recycle(module);
-    state.out.finish(text, state.bindings)
+    state.out.finish(state.bindings)
 }
 
 struct Glsl;
@@ -143,25 +141,7 @@ struct Printer<'a> {
 }
 
 impl<'a> Print<'a> for Printer<'a> {
-    #[inline]
-    fn page(&mut self) -> &mut Page {
-        &mut self.state.out
-    }
-
-    #[inline]
-    fn view(&self) -> View<'a> {
-        View { module: self.module, body: self.body }
-    }
-
-    #[inline]
-    fn plan(&self) -> &'a Plan {
-        self.plan
-    }
-
-    #[inline]
-    fn name(&mut self, name: Name) {
-        self.state.symbols.names.write(name, &mut self.state.out);
-    }
+    print::accessors!('a);
 
     fn refusal(&self, feature: &dyn Display) -> Error {
         Error::unsupported(format!("{} cannot express {feature}", self.profile))

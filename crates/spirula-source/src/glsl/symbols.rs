@@ -149,7 +149,7 @@ impl Symbols {
             let ty = module.innermost_element(module.contents(global));
             if let Some(block) = module.as_struct(ty).filter(|_| module.is_block(ty) && !is_built_in_block(module, ty))
             {
-                let name = symbols.names.claim(module.string(block.name), Name::Unassigned);
+                let name = symbols.names.claim_symbol(module, block.name, Name::Unassigned);
                 symbols.globals[global.index()].block = name;
                 if is_loose(module, options.profile, global) {
                     symbols.types[ty.index()].name = name;
@@ -165,7 +165,7 @@ impl Symbols {
         }
         for (constant, data) in module.constants.iter().filter(|(_, data)| data.name != Symbol::EMPTY) {
             if data.specialized || module.is_aggregate(data.ty) {
-                symbols.constants[constant.index()].0 = symbols.names.claim(module.string(data.name), Name::Unassigned);
+                symbols.constants[constant.index()].0 = symbols.names.claim_symbol(module, data.name, Name::Unassigned);
             }
         }
         for ty in module.all_types() {
@@ -196,7 +196,7 @@ impl Symbols {
         for (global, _) in varyings {
             let mark = self.names.mark();
             self.globals[global.index()].block =
-                self.names.claim(module.string(module.globals[global].name), Name::Unassigned);
+                self.names.claim_symbol(module, module.globals[global].name, Name::Unassigned);
             self.names.release(mark);
         }
     }
@@ -228,7 +228,7 @@ impl Symbols {
         {
             self.globals[global.index()].bare_members = Some(self.member_names.len() as u32);
             for member in members {
-                let name = self.names.claim(module.string(member.name), made(b'u', self.member_names.len()));
+                let name = self.names.claim_symbol(module, member.name, made(b'u', self.member_names.len()));
                 self.member_names.push(name);
             }
         }
@@ -238,7 +238,7 @@ impl Symbols {
     /// A block's name goes to the block, so a plain struct of the same members gets a made-up one.
     fn name_type(&mut self, module: &Module, ty: Type) {
         if let Some(definition) = module.as_struct(ty).filter(|_| !module.is_block(ty)) {
-            self.types[ty.index()].name = self.names.claim(module.string(definition.name), Name::Unassigned);
+            self.types[ty.index()].name = self.names.claim_symbol(module, definition.name, Name::Unassigned);
         }
         let pointee =
             module.pointee(ty).filter(|_| module.storage_class(ty) == Some(StorageClass::PhysicalStorageBuffer));

@@ -56,7 +56,7 @@ impl Printer<'_> {
             (Base::Uint, 32) => ("uint", "u", f::UNSIGNED),
             (Base::Bool, _) => return ("bool", "b"),
             (Base::Float, 64) => ("double", "d", f::DOUBLES),
-            (Base::Encoded(encoding), _) => {
+            (base, _) if let Some(encoding) = base.encoding() => {
                 let spelling = encoding.spelling();
                 (spelling.scalar, spelling.prefix, spelling.feature)
             }

@@ -14,7 +14,7 @@ use crate::print::prelude::*;
 const SHARED_BYTES: [u64; 2] = [32 << 10, 28 << 10];
 
 impl Printer<'_> {
-    pub(super) fn assemble(&mut self) -> String {
+    pub(super) fn assemble(&mut self) {
         let mut all = self.signatures();
         let functions = 0..self.state.out.bytes.len();
         self.main(&mut all);
@@ -23,7 +23,7 @@ impl Printer<'_> {
         self.declare_interface(&all);
         let interface = main.end..self.state.out.bytes.len();
         let declarations = self.declarations();
-        let pieces = std::mem::take(&mut self.state.out.bytes);
+        let pieces = self.state.out.turn(self.state.helpers.text.len() + 64);
         self.state.out.offset = self.entry.offset;
         let (stage, model) = self.profile();
         self.require(model, format_args!("the stage {}", self.entry.stage));
@@ -34,7 +34,6 @@ impl Printer<'_> {
             if self.state.model.0 < 60 { "fxc" } else { "dxc -HV 2021" },
             if stage == "lib" { "" } else { " -E main" },
         );
-        self.state.out.bytes.reserve(pieces.len() + self.state.helpers.text.len() + 64);
         self.put_all(["// ", compiler, " -T ", &profile, entry, flag, "\n\n"]);
         self.state.bindings.profile = Some(profile);
         self.state.out.put(&self.state.helpers.text);
@@ -44,7 +43,6 @@ impl Printer<'_> {
             .into_iter()
             .for_each(|range| self.state.out.bytes.extend_from_slice(&pieces[range]));
         self.is_too_long();
-        std::mem::take(&mut *self.state.out).into_string()
     }
 
     fn open_struct(&mut self, name: &str) {

@@ -9,10 +9,39 @@ use crate::print::prelude::*;
 use crate::print::{Expressions, INT, Node, OTHER, Precedence, Shape, UINT, operand_sign, required_sign, wraps};
 
 impl<'a> Expressions<'a> for Printer<'a> {
+    #[inline(always)]
     fn operation(&mut self, node: Node<'_>, context: Precedence) {
+        match node.op.code() {
+            C::Load => self.load(node.operands[0], node.ty, context),
+            C::CompositeExtract if self.extract_lane(node.operands) => {}
+            _ => self.computation(node, context),
+        }
+    }
+
+    /// An operator can give either sign at once.
+    #[inline]
+    fn without_cast(&mut self, operand: Operand, shape: Shape, context: Precedence) -> bool {
+        let found = self.inlined(operand).and_then(|node| Some((node, form(node.op)?)));
+        found.map(|(node, form)| self.operator(node, form, shape, context)).is_some()
+    }
+
+    /// A bare integer has no one type.
+    #[inline]
+    fn typed_value(&mut self, operand: Operand, shape: Shape) {
+        let write = |this: &mut Self| this.value_as(operand, shape, Precedence::Lowest);
+        if operand.constant().is_some() && shape.held() == INT {
+            self.construct(shape.held(), write)
+        } else {
+            write(self)
+        }
+    }
+}
+
+impl Printer<'_> {
+    #[inline(never)]
+    fn computation(&mut self, node: Node<'_>, context: Precedence) {
         let Node { op, ty, operands, .. } = node;
         match op.code() {
-            C::Load => self.load(operands[0], ty, context),
             C::CompositeExtract | C::VectorExtractDynamic => {
                 self.value(operands[0], Precedence::Postfix);
                 self.parts(self.type_of(operands[0]), &operands[1..]);
@@ -41,26 +70,6 @@ impl<'a> Expressions<'a> for Printer<'a> {
         }
     }
 
-    /// An operator can give either sign at once.
-    #[inline]
-    fn without_cast(&mut self, operand: Operand, shape: Shape, context: Precedence) -> bool {
-        let found = self.inlined(operand).and_then(|node| Some((node, form(node.op)?)));
-        found.map(|(node, form)| self.operator(node, form, shape, context)).is_some()
-    }
-
-    /// A bare integer has no one type.
-    #[inline]
-    fn typed_value(&mut self, operand: Operand, shape: Shape) {
-        let write = |this: &mut Self| this.value_as(operand, shape, Precedence::Lowest);
-        if operand.constant().is_some() && shape.held() == INT {
-            self.construct(shape.held(), write)
-        } else {
-            write(self)
-        }
-    }
-}
-
-impl Printer<'_> {
     pub(super) fn index(&mut self, index: Operand) {
         let shape = self.shape_of(index);
         self.value_as(index, if shape.held().bits == 32 { shape } else { UINT }, Precedence::Lowest);
@@ -98,7 +107,7 @@ impl Printer<'_> {
                 } else {
                     this.value_signed(operands[0], sign, left);
                 }
-                this.put(symbol);
+                this.page().operator(symbol);
                 match precedence {
                     Precedence::Shift if natural.bits != 8 => this.value_as(operands[1], natural, right),
                     Precedence::Shift => this.value_as(operands[1], natural.held(), right),

@@ -30,14 +30,13 @@ use std::fmt::Display;
 
 use spirula_directx::shader::{self as directx, Assignment, Bound, HlslOptions, Packer, ShaderModel};
 use spirula_grammar::{Class, Code, GlslStd450};
-use spirula_ir::{Body, EntryPoint, Error, Module, Op, Type, View};
+use spirula_ir::{Body, EntryPoint, Error, Module, Op, Type};
 use spirula_passes::legalize::ClipSpace;
 
 use crate::Translation;
 use crate::bindings::BindingMap;
-use crate::names::Name;
 use crate::plan::{Dialect, Plan};
-use crate::print::{Page, Print, Symbols};
+use crate::print::{self, Page, Print, Symbols};
 use symbols::Needs;
 
 /// Translates a module that has one entry point. Specialization constants are fixed at their values.
@@ -75,9 +74,9 @@ pub fn hlsl(mut module: Module, options: &HlslOptions, clip_space: ClipSpace) ->
         state.out.check()?;
     }
     let (entry, body) = (&module.entry_points[0], &Body::default());
-    let text = Printer { module: &module, entry, options, resources, body, plan: &plan, state: &mut state }.assemble();
+    Printer { module: &module, entry, options, resources, body, plan: &plan, state: &mut state }.assemble();
     plan.recycle(module);
-    state.out.finish(text, state.bindings)
+    state.out.finish(state.bindings)
 }
 
 /// The resources that [`hlsl`] would declare, even if it would refuse the code.
@@ -154,25 +153,7 @@ struct Printer<'a> {
 }
 
 impl<'a> Print<'a> for Printer<'a> {
-    #[inline]
-    fn page(&mut self) -> &mut Page {
-        &mut self.state.out
-    }
-
-    #[inline]
-    fn view(&self) -> View<'a> {
-        View { module: self.module, body: self.body }
-    }
-
-    #[inline]
-    fn plan(&self) -> &'a Plan {
-        self.plan
-    }
-
-    #[inline]
-    fn name(&mut self, name: Name) {
-        self.state.symbols.names.write(name, &mut self.state.out);
-    }
+    print::accessors!('a);
 
     fn refusal(&self, feature: &dyn Display) -> Error {
         Error::unsupported(format!("hlsl cannot express {feature}"))

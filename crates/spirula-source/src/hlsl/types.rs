@@ -37,7 +37,7 @@ impl<'a> Types<'a> for Printer<'a> {
             Base::Int => ["int", "int16_t", "int64_t"],
             Base::Uint => ["uint", "uint16_t", "uint64_t"],
             Base::Float => ["float", "half", "double"],
-            Base::Encoded(_) | Base::Other => return self.refuse("an operation on this type"),
+            _ => return self.refuse("an operation on this type"),
         };
         self.require_width(shape);
         self.put(

@@ -16,7 +16,7 @@ type Pieces = SmallVec<[Range<usize>; 8]>;
 
 impl Printer<'_> {
     /// Each step may mention what a later one declares.
-    pub(super) fn assemble(&mut self) -> String {
+    pub(super) fn assemble(&mut self) {
         let [interface, head, body] = self.entry_function();
         let mut code = Pieces::new();
         for printed in std::mem::take(&mut self.state.needs.printed) {
@@ -31,12 +31,10 @@ impl Printer<'_> {
             this.define_helpers();
         });
         self.is_too_long();
-        let bytes = std::mem::take(&mut self.state.out.bytes);
-        let mut text = Vec::with_capacity(bytes.len());
+        let draft = self.state.out.turn(0);
         for pieces in [&[start, forward][..], &structs, &constants, &[interface], &code, &[head, body]] {
-            pieces.iter().for_each(|piece| text.extend_from_slice(&bytes[piece.clone()]));
+            pieces.iter().for_each(|piece| self.state.out.bytes.extend_from_slice(&draft[piece.clone()]));
         }
-        String::from_utf8(text).expect("only ASCII is written")
     }
 
     /// Where the text that `write` writes stands.

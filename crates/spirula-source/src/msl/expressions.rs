@@ -47,11 +47,31 @@ impl<'a> Expressions<'a> for Printer<'a> {
         }
     }
 
+    #[inline(always)]
     fn operation(&mut self, node: Node<'_>, context: Precedence) {
+        match node.op.code() {
+            C::Load if self.module.is_handle(node.ty) => self.refuse_type(node.ty),
+            C::Load => self.load(node.operands[0], node.ty),
+            C::CompositeExtract if self.extract_lane(node.operands) => {}
+            _ => self.computation(node, context),
+        }
+    }
+
+    #[inline]
+    fn without_cast(&mut self, operand: Operand, shape: Shape, context: Precedence) -> bool {
+        let Some((node, operator)) = self.inlined(operand).and_then(|it| Some((it, operator(it.op)?))) else {
+            return false;
+        };
+        self.operator(node, operator, shape, context);
+        true
+    }
+}
+
+impl Printer<'_> {
+    #[inline(never)]
+    fn computation(&mut self, node: Node<'_>, context: Precedence) {
         let Node { op, ty, operands, .. } = node;
         match op.code() {
-            C::Load if self.module.is_handle(ty) => self.refuse_type(ty),
-            C::Load => self.load(operands[0], ty),
             C::CompositeExtract | C::VectorExtractDynamic => {
                 self.value(operands[0], Precedence::Postfix);
                 self.parts(self.type_of(operands[0]), &operands[1..]);
@@ -74,17 +94,6 @@ impl<'a> Expressions<'a> for Printer<'a> {
         }
     }
 
-    #[inline]
-    fn without_cast(&mut self, operand: Operand, shape: Shape, context: Precedence) -> bool {
-        let Some((node, operator)) = self.inlined(operand).and_then(|it| Some((it, operator(it.op)?))) else {
-            return false;
-        };
-        self.operator(node, operator, shape, context);
-        true
-    }
-}
-
-impl Printer<'_> {
     /// The sign in which an operator works on integers. Signed overflow is undefined, so what may wrap has none.
     #[inline]
     pub(super) fn working_sign(&self, node: Node<'_>, result: Shape) -> Option<bool> {
@@ -110,7 +119,7 @@ impl Printer<'_> {
                 } else {
                     this.value_signed(operands[0], sign, left);
                 }
-                this.put(symbol);
+                this.page().operator(symbol);
                 match precedence {
                     Precedence::Shift if natural.lanes == 1 => this.value(operands[1], right),
                     Precedence::Shift => this.value_as(operands[1], natural, right),

@@ -32,15 +32,14 @@ use std::fmt::Display;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 use spirula_grammar::{BuiltIn, Code, GlslStd450};
-use spirula_ir::{Body, Constant, EntryPoint, Error, Global, Module, Op, Operand, Type, TypeKind, View};
+use spirula_ir::{Body, Constant, EntryPoint, Error, Global, Module, Op, Operand, Type, TypeKind};
 use spirula_passes::legalize::ClipSpace;
 
 use crate::Translation;
 use crate::bindings::BindingMap;
-use crate::names::Name;
 use crate::options::msl::{MetalSlot, MetalTable, MetalVersion, MslOptions, Platform};
 use crate::plan::{Dialect, Plan};
-use crate::print::{Naming, Page, Print, Shape, Symbols, Types};
+use crate::print::{self, Naming, Page, Print, Shape, Symbols, Types};
 use layout::Layouts;
 use legalize::Survey;
 use needs::Needs;
@@ -86,9 +85,9 @@ pub fn msl(mut module: Module, options: &MslOptions, clip_space: ClipSpace) -> R
         state.out.check()?;
     }
     let (entry, body) = (&module.entry_points[0], &Body::default());
-    let text = Printer { module: &module, entry, options, body, plan: &plan, state: &mut state }.assemble();
+    Printer { module: &module, entry, options, body, plan: &plan, state: &mut state }.assemble();
     plan.recycle(module);
-    state.out.finish(text, state.bindings)
+    state.out.finish(state.bindings)
 }
 
 struct Msl;
@@ -164,25 +163,7 @@ struct Printer<'a> {
 }
 
 impl<'a> Print<'a> for Printer<'a> {
-    #[inline]
-    fn page(&mut self) -> &mut Page {
-        &mut self.state.out
-    }
-
-    #[inline]
-    fn view(&self) -> View<'a> {
-        View { module: self.module, body: self.body }
-    }
-
-    #[inline]
-    fn plan(&self) -> &'a Plan {
-        self.plan
-    }
-
-    #[inline]
-    fn name(&mut self, name: Name) {
-        self.state.symbols.names.write(name, &mut self.state.out);
-    }
+    print::accessors!('a);
 
     fn refusal(&self, feature: &dyn Display) -> Error {
         refusal(feature)

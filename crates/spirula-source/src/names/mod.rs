@@ -7,7 +7,7 @@ use std::thread::LocalKey;
 
 use hashbrown::HashTable;
 use spirula_ir::spare::{self, Spare, renew};
-use spirula_ir::widen_hash;
+use spirula_ir::{Module, Symbol, widen_hash};
 
 use crate::text::Text;
 #[cfg(test)]
@@ -107,11 +107,25 @@ impl Names {
     /// An unused identifier as close to `wanted` as the language allows, or else `fallback`.
     #[inline]
     pub(crate) fn claim(&mut self, wanted: &str, fallback: Name) -> Name {
-        if wanted.is_empty() { fallback } else { self.claim_given(wanted).map_or(fallback, Name::Given) }
+        if wanted.is_empty() {
+            fallback
+        } else {
+            self.claim_given(wanted.as_bytes(), wanted.len()).map_or(fallback, Name::Given)
+        }
     }
 
-    fn claim_given(&mut self, wanted: &str) -> Option<u32> {
-        if !self.scratch.sanitize(wanted.as_bytes()) {
+    /// As [`claim`](Self::claim), for one of the module's strings.
+    #[inline]
+    pub(crate) fn claim_symbol(&mut self, module: &Module, wanted: Symbol, fallback: Name) -> Name {
+        if wanted == Symbol::EMPTY {
+            return fallback;
+        }
+        let (onward, length) = module.string_onward(wanted);
+        self.claim_given(onward, length).map_or(fallback, Name::Given)
+    }
+
+    fn claim_given(&mut self, onward: &[u8], length: usize) -> Option<u32> {
+        if !self.scratch.sanitize(onward, length) {
             return None;
         }
         let base = self.entry();

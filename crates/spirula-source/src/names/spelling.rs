@@ -56,13 +56,13 @@ impl Spelling {
         self.push(bytes);
     }
 
-    /// Becomes the identifier nearest to `wanted`, and returns whether anything of that is left.
+    /// Becomes the identifier nearest to the first `length` bytes of `onward`, and returns whether anything of them is left.
     ///
     /// It never has two underscores in a row or one at the end, so that a suffix can follow.
     #[inline]
-    pub(super) fn sanitize(&mut self, wanted: &[u8]) -> bool {
-        if wanted.len() >= HEAD || !self.replace_in_head(wanted) {
-            self.replace_each(wanted);
+    pub(super) fn sanitize(&mut self, onward: &[u8], length: usize) -> bool {
+        if length >= HEAD || !self.replace_in_head(onward, length as u8) {
+            self.replace_each(&onward[..length]);
         }
         if let [start @ .., b'_'] = self.bytes() {
             self.truncate(start.len());
@@ -87,17 +87,20 @@ impl Spelling {
 
     /// As [`replace_each`](Self::replace_each) with no branches, unless the length would change.
     #[inline]
-    fn replace_in_head(&mut self, wanted: &[u8]) -> bool {
-        self.set(wanted);
-        let (mut head, mut is_cut) = (*self.head(), false);
+    fn replace_in_head(&mut self, onward: &[u8], length: u8) -> bool {
+        let mut head = onward.first_chunk().copied().unwrap_or_else(|| {
+            self.set(onward);
+            *self.head()
+        });
+        let mut is_cut = false;
         for (index, byte) in (0u8..).zip(&mut head) {
-            is_cut |= *byte == b'(';
-            let stays = ((*byte | 0x20).wrapping_sub(b'a') < 26)
-                | (byte.wrapping_sub(b'0') < 10)
-                | (index >= wanted.len() as u8);
-            *byte = if stays { *byte } else { b'_' };
+            let own = if index < length { *byte } else { 0 };
+            is_cut |= own == b'(';
+            let stays = ((own | 0x20).wrapping_sub(b'a') < 26) | (own.wrapping_sub(b'0') < 10) | (index >= length);
+            *byte = if stays { own } else { b'_' };
         }
         self.bytes[..HEAD].copy_from_slice(&head);
+        self.length = length.into();
         let is_doubled = |index: usize| (self.bytes[index] == b'_') & (self.bytes[index + 1] == b'_');
         !(0..HEAD).fold(is_cut, |found, index| found | is_doubled(index))
     }
@@ -142,14 +145,15 @@ mod tests {
         let (mut quick, mut plain) = (Spelling::EMPTY, Spelling::EMPTY);
         let mut agreed = 0;
         for [a, b] in (0..=u16::MAX).map(u16::to_le_bytes) {
-            for wanted in [&[a, b][..], &[&[b'x'; HEAD - 3][..], &[a, b]].concat()] {
-                if quick.replace_in_head(wanted) {
-                    plain.replace_each(wanted);
+            for (before, after) in [(0, 0), (0, HEAD), (15, HEAD), (HEAD - 3, 0), (HEAD - 3, 2)] {
+                let onward = [&vec![b'x'; before][..], &[a, b], &vec![b'('; after]].concat();
+                if quick.replace_in_head(&onward, before as u8 + 2) {
+                    plain.replace_each(&onward[..before + 2]);
                     assert_eq!((quick.head(), quick.length), (plain.head(), plain.length));
                     agreed += 1;
                 }
             }
         }
-        assert!(agreed > 50_000, "{agreed}");
+        assert!(agreed > 125_000, "{agreed}");
     }
 }

@@ -299,7 +299,7 @@ fn is_reference(module: &Module, body: &Body, local: Local) -> bool {
             true
         }
         Code::ConvertUToAccelerationStructureKHR | Code::UntypedAccessChainKHR => true,
-        Code::Load => module.summary(inst.ty).lanes == 0 && module.is_handle(inst.ty),
+        Code::Load => module.is_handle(inst.ty),
         _ => false,
     }
 }

@@ -11,7 +11,7 @@ impl Plan {
         let mut anonymous = 0;
         let infos = &mut self.infos;
         let mut name = |variable: Local, names: &mut Names| {
-            let name = names.claim(module.string(body.notes(variable).name), Name::Made(None, anonymous + 1));
+            let name = names.claim_symbol(module, body.notes(variable).name, Name::Made(None, anonymous + 1));
             anonymous += u32::from(matches!(name, Name::Made(..)));
             infos[variable.index()].name = name;
         };

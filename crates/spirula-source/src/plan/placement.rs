@@ -90,26 +90,14 @@ pub(super) struct Ends {
     regions: Vec<u32>,
 }
 
-/// Stands for any language, where an operation [is plain](is_plain) in all.
-struct Plain;
-
-impl Dialect for Plain {
-    fn needs_statement(_: Op) -> bool {
-        false
-    }
-
-    fn repeats(_: Op, _: usize) -> bool {
-        false
-    }
-}
-
-/// Whether it is one of the common operations that no [`Dialect`] has anything to say about.
+/// Whether it is one of the common operations that no [`Dialect`] has anything to say about, and that evaluate all
+/// of their operands.
 #[inline(always)]
 fn is_plain(op: Op) -> bool {
     static PLAIN: OpSet = OpSet::codes(&[Code::Load, Code::Store, Code::AccessChain])
         .with_range(Code::VectorShuffle, Code::CompositeExtract)
         .with_range(Code::ConvertFToU, Code::Dot)
-        .with_range(Code::LogicalNot, Code::BitCount);
+        .with_range(Code::IEqual, Code::BitCount);
     PLAIN.has_common(op.code())
 }
 
@@ -123,14 +111,46 @@ impl Plan {
         self.has_loop_parameters = false;
         for (position, &local) in body.order.iter().enumerate().rev() {
             let op = body[local].op;
-            if is_plain(op) {
-                debug_assert!(!D::needs_statement(op) && (0..4).all(|operand| !D::repeats(op, operand)));
-                self.place_operation::<Plain>(view, local, position as u32)?;
-            } else {
+            debug_assert!(!is_plain(op) || !D::needs_statement(op) && (0..4).all(|operand| !D::repeats(op, operand)));
+            if !(is_plain(op) && self.place_usual(view, local, position as u32)) {
                 self.place_other::<D>(view, local, position)?;
             }
         }
         Ok(())
+    }
+
+    /// A short cut for a store, for what is unused, and for a value that plainly folds into its one use. Returns whether
+    /// the [plain](is_plain) operation is one of those.
+    #[inline(always)]
+    fn place_usual(&mut self, view: View<'_>, local: Local, position: u32) -> bool {
+        let (inst, info, next) = (&view.body[local], &mut self.infos[local.index()], &mut self.next_writes);
+        let &mut Info { effects, uses, marks, last, depth, .. } = info;
+        let usage = if uses == 1 {
+            let limit = if effects.is_empty() { next.control } else { next.control.min(next.any) };
+            let is_bare = view.body.notes(local).name == Symbol::EMPTY && inst.flags.is_empty();
+            if last > limit
+                || depth > MAX_DEPTH
+                || !is_bare
+                || effects.contains(Effects::WRITES)
+                || marks.intersects(Marks::REPEATED | Marks::GUARDS)
+            {
+                return false;
+            }
+            (info.home, info.marks) = (Home::Inline, marks | Marks::SINGLE);
+            next.access = if effects.is_empty() { next.access } else { position };
+            Use { position: last, marks: marks & Marks::CONDITIONAL, depth: depth + 1 }
+        } else if inst.op.code() == Code::Store {
+            (info.home, next.access) = (Home::Discarded, position);
+            self.standing.push(position);
+            let usage = Use { position, marks: Marks::empty(), depth: 0 };
+            view.body.operands(local).iter().for_each(|&operand| self.note_use(operand, usage));
+            self.record_store(view, local, position);
+            return true;
+        } else {
+            return uses == 0 && !effects.contains(Effects::WRITES);
+        };
+        view.body.operands(local).iter().for_each(|&operand| self.note_use(operand, usage));
+        true
     }
 
     #[inline(never)]
@@ -200,11 +220,11 @@ impl Plan {
         let &Info { effects, uses, marks, last, depth, .. } = info;
         let must_run = effects.intersects(Effects::WRITES | Effects::TERMINATES);
         let is_single = (uses == 1) & !marks.contains(Marks::REPEATED) & (last <= self.next_writes.control);
-        // Most are arithmetic or a load, with one use, and one test says so.
-        let is_pure = effects.is_empty() | (inst.op.code() == Code::Load) & !must_run & (last <= self.next_writes.any);
         let is_bare = (notes.name == Symbol::EMPTY) & inst.flags.is_empty() & !marks.contains(Marks::GUARDS);
         let home = match uses {
-            _ if is_single & is_pure & is_bare & (depth <= MAX_DEPTH) && !D::needs_statement(inst.op) => Home::Inline,
+            _ if is_single & effects.is_empty() & is_bare & (depth <= MAX_DEPTH) && !D::needs_statement(inst.op) => {
+                Home::Inline
+            }
             0 if !must_run => return Ok(()),
             0 if !D::needs_statement(inst.op) => Home::Discarded,
             _ if depth > MAX_REFERENCE_DEPTH => return Err(too_deep().at(notes.offset)),
@@ -236,7 +256,7 @@ impl Plan {
         }
         self.next_writes.access = if effects.is_empty() { self.next_writes.access } else { position };
         if must_run {
-            self.record_effects(view, local, position);
+            self.record_effects(view.module, view.body, local, position);
         }
         Ok(())
     }
@@ -289,10 +309,7 @@ impl Plan {
     }
 
     #[inline(always)]
-    fn record_effects(&mut self, View { module, body }: View<'_>, local: Local, position: u32) {
-        if body[local].op.code() != Code::Store {
-            return self.record_other_effects(module, body, local, position);
-        }
+    fn record_store(&mut self, View { module, body }: View<'_>, local: Local, position: u32) {
         let pointer = body.operands(local)[0];
         self.next_writes.any = position;
         self.next_writes.record(self.root(module, body, pointer), position);
@@ -304,7 +321,8 @@ impl Plan {
         }
     }
 
-    fn record_other_effects(&mut self, module: &Module, body: &Body, local: Local, position: u32) {
+    /// Of anything but a store.
+    fn record_effects(&mut self, module: &Module, body: &Body, local: Local, position: u32) {
         let effects = self.infos[local.index()].effects;
         if effects.contains(Effects::TERMINATES) {
             self.next_writes.control = position;

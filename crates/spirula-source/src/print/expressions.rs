@@ -158,7 +158,8 @@ pub(crate) trait Expressions<'a>: Constants<'a> {
             return self.refuse_type(node.ty);
         }
         // From a float, the operation's sign decides the range. Between integers, only the source's sign matters.
-        let is_from_float = matches!(self.shape_of(source).base, Base::Float | Base::Encoded(_));
+        let from = self.shape_of(source).base;
+        let is_from_float = from == Base::Float || from.encoding().is_some();
         let direct = if is_from_float { to.signed(sign) } else { to };
         self.convert(direct, to, context, |this, _| {
             this.construct(direct, |this| this.value_signed(source, sign, Precedence::Lowest))
@@ -179,7 +180,7 @@ pub(crate) trait Expressions<'a>: Constants<'a> {
         let is_vector = self.module().summary(self.type_of(vector)).lanes > 1;
         if is_vector {
             self.value(vector, Precedence::Postfix);
-            self.page().put_start(&[b'.', b"xyzw"[lane as usize % 4]], 2);
+            self.dot_lane(lane);
         }
         is_vector
     }

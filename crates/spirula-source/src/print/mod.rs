@@ -44,6 +44,32 @@ pub(crate) mod prelude {
     pub(crate) use super::{Constants as _, Expressions as _, Naming as _, Print as _, Statements as _, Types as _};
 }
 
+/// The first methods of [`Print`], for a printer with the usual fields.
+macro_rules! accessors {
+    ($a:lifetime) => {
+        #[inline]
+        fn page(&mut self) -> &mut $crate::print::Page {
+            &mut self.state.out
+        }
+
+        #[inline]
+        fn view(&self) -> spirula_ir::View<$a> {
+            spirula_ir::View { module: self.module, body: self.body }
+        }
+
+        #[inline]
+        fn plan(&self) -> &$a $crate::plan::Plan {
+            self.plan
+        }
+
+        #[inline]
+        fn name(&mut self, name: $crate::names::Name) {
+            self.state.symbols.names.write(name, &mut self.state.out);
+        }
+    };
+}
+pub(crate) use accessors;
+
 /// Writes a planned function, or the declarations around them, onto a page.
 pub(crate) trait Print<'a>: Sized {
     fn page(&mut self) -> &mut Page;

@@ -3,6 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use spirula_ir::limits::{BASE_TEXT, TEXT_PER_INSTRUCTION};
+use spirula_ir::spare::{self, Spare, renew};
 use spirula_ir::{Error, Module};
 
 use crate::Translation;
@@ -22,12 +23,35 @@ pub(crate) struct Page {
     warnings: Vec<String>,
 }
 
+thread_local!(static SPARE: Spare<Vec<u8>> = const { Spare::new(None) });
+
+/// The pieces of a text, in the order in which they were printed.
+pub(crate) struct Draft(Vec<u8>);
+
+impl Deref for Draft {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        let size = self.0.capacity() / 16;
+        spare::leave(&SPARE, std::mem::take(&mut self.0), size);
+    }
+}
+
 impl Page {
     /// For a legalized module, with the warnings of its passes.
     pub(crate) fn new(module: &Module, warnings: Vec<String>) -> Self {
         let size = module.size();
+        let mut bytes = spare::take(&SPARE);
+        renew(&mut bytes, 20 * size + 2048);
         Self {
-            text: Text { bytes: Vec::with_capacity(20 * size + 2048), depth: 0 },
+            text: Text { bytes, depth: 0 },
             offset: module.entry_points.first().map_or(0, |it| it.offset),
             longest: BASE_TEXT.saturating_add(size.saturating_mul(TEXT_PER_INSTRUCTION)),
             refusal: None,
@@ -73,11 +97,17 @@ impl Page {
         self.refusal.take().map_or(Ok(()), Err)
     }
 
-    /// The result, given the whole text.
-    pub(crate) fn finish(mut self, text: String, mut bindings: BindingMap) -> Result<Translation, Error> {
+    /// Takes all that has been printed, and leaves room to put it back in order with `more` bytes.
+    pub(crate) fn turn(&mut self, more: usize) -> Draft {
+        let fair = Text { bytes: Vec::with_capacity(self.text.bytes.len() + more), depth: 0 };
+        Draft(std::mem::replace(&mut self.text, fair).bytes)
+    }
+
+    /// The result, once the page holds the whole text in order.
+    pub(crate) fn finish(mut self, mut bindings: BindingMap) -> Result<Translation, Error> {
         self.check()?;
         bindings.sort();
-        Ok(Translation { text, bindings, warnings: self.warnings })
+        Ok(Translation { text: self.text.into_string(), bindings, warnings: self.warnings })
     }
 }
 

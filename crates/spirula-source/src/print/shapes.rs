@@ -19,10 +19,23 @@ pub(crate) enum Base {
     Int,
     Uint,
     Float,
-    /// Only from [`Shape::encoded`].
-    Encoded(Encoding),
     /// Not a scalar or vector that the language has.
     Other,
+    // Only from `Shape::encoded`. As one variant with a field, these would slow every comparison of shapes.
+    BFloat16,
+    E4M3,
+    E5M2,
+}
+
+impl Base {
+    pub(crate) fn encoding(self) -> Option<Encoding> {
+        match self {
+            Self::BFloat16 => Some(Encoding::BFloat16),
+            Self::E4M3 => Some(Encoding::E4M3),
+            Self::E5M2 => Some(Encoding::E5M2),
+            _ => None,
+        }
+    }
 }
 
 /// A scalar or vector type, whether or not the module has it.
@@ -53,10 +66,16 @@ impl Shape {
             ScalarKind::Signed => Base::Int,
             ScalarKind::Unsigned => Base::Uint,
             ScalarKind::Float => Base::Float,
-            ScalarKind::Encoded | ScalarKind::Other => Base::Other,
+            ScalarKind::Encoded | ScalarKind::Other => return OTHER,
         };
-        let bits = if kind == ScalarKind::Bool { BOOL.bits } else { bits };
-        if lanes == 0 || bits < 8 || base == Base::Other { OTHER } else { Self { base, bits, lanes: lanes.into() } }
+        match (lanes, bits) {
+            (0, _) => OTHER,
+            (_, 8..) => Self { base, bits, lanes: lanes.into() },
+            _ => {
+                std::hint::cold_path();
+                if base == Base::Bool { BOOL.times(lanes.into()) } else { OTHER }
+            }
+        }
     }
 
     /// Of any other float, or up to four of one.
@@ -64,13 +83,13 @@ impl Shape {
     pub(crate) fn encoded(module: &Module, ty: Type) -> Self {
         let Summary { component, lanes: lanes @ 1.., .. } = module.summary(ty) else { return OTHER };
         let TypeKind::Float { bits, encoding: Some(encoding) } = module.kind(component) else { return OTHER };
-        let encoding = match encoding {
-            FPEncoding::BFloat16KHR => Encoding::BFloat16,
-            FPEncoding::Float8E4M3EXT => Encoding::E4M3,
-            FPEncoding::Float8E5M2EXT => Encoding::E5M2,
+        let base = match encoding {
+            FPEncoding::BFloat16KHR => Base::BFloat16,
+            FPEncoding::Float8E4M3EXT => Base::E4M3,
+            FPEncoding::Float8E5M2EXT => Base::E5M2,
             _ => return OTHER,
         };
-        Self { base: Base::Encoded(encoding), bits, lanes: lanes.into() }
+        Self { base, bits, lanes: lanes.into() }
     }
 
     pub(crate) const fn times(self, lanes: u32) -> Self {
@@ -138,6 +157,12 @@ pub(crate) trait Types<'a>: Print<'a> {
     #[inline]
     fn lane(&mut self, lane: u32) {
         self.page().char(b"xyzw"[lane as usize % 4].into());
+    }
+
+    /// `.x`
+    #[inline(always)]
+    fn dot_lane(&mut self, lane: u32) {
+        self.page().bytes.extend_from_slice(&[b'.', b"xyzw"[lane as usize % 4]]);
     }
 
     /// Refuses a type, by the feature that it stands for.

@@ -1,5 +1,8 @@
 //! The names of module-level things, and which of them the output has mentioned.
 
+use std::ops::{Deref, DerefMut};
+
+use spirula_ir::spare::{self, Spare, renew};
 use spirula_ir::{Constant, Func, Global, Module, Operand, StructId, Symbol, Type, TypeKind};
 
 use super::{Page, Types};
@@ -23,6 +26,12 @@ pub(crate) struct Symbols {
     pub(crate) names: Names,
     /// Members have a name space of their own for each struct.
     members: Names,
+    tables: Tables,
+}
+
+/// The name of each thing, by its index.
+#[derive(Default)]
+pub(crate) struct Tables {
     member_names: Vec<Name>,
     /// For each struct whose members have been named, where they start in `member_names`.
     first_members: Vec<Option<u32>>,
@@ -31,6 +40,32 @@ pub(crate) struct Symbols {
     pub(crate) globals: Vec<Entry>,
     /// The entry point's function has none.
     functions: Vec<Name>,
+}
+
+thread_local!(static SPARE: Spare<Tables> = const { Spare::new(None) });
+
+impl Drop for Symbols {
+    fn drop(&mut self) {
+        let Tables { member_names, types, constants, globals, functions, .. } = &self.tables;
+        let size = member_names.len() + types.len() + constants.len() + globals.len() + functions.len();
+        spare::leave(&SPARE, std::mem::take(&mut self.tables), size);
+    }
+}
+
+impl Deref for Symbols {
+    type Target = Tables;
+
+    #[inline]
+    fn deref(&self) -> &Tables {
+        &self.tables
+    }
+}
+
+impl DerefMut for Symbols {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Tables {
+        &mut self.tables
+    }
 }
 
 /// The name of what has none.
@@ -50,54 +85,49 @@ impl Symbols {
         declared_as: impl Fn(Global) -> Global,
     ) -> Self {
         let mut names = Names::new(Space::Module, is_reserved);
-        let mut globals = Vec::<Entry>::with_capacity(module.globals.len());
+        let mut tables = spare::take(&SPARE);
+        let Tables { member_names, first_members, types, constants, globals, functions: named } = &mut tables;
+        renew(member_names, 32);
+        renew(globals, module.globals.len());
+        first_members.clear();
+        types.clear();
+        constants.clear();
+        named.clear();
         for (global, data) in module.globals.iter() {
             let built_in = module.built_in(data.decorations).and_then(|it| Some(it.entry()?.name()));
             let name = match (declared_as(global), built_in) {
                 (first, _) if first != global => globals[first.index()].name,
                 (_, Some(built_in)) => names.claim(built_in, made(b'g', global.index())),
-                _ => names.claim(module.string(data.name), made(b'g', global.index())),
+                _ => names.claim_symbol(module, data.name, made(b'g', global.index())),
             };
             globals.push(Entry { name, is_mentioned: false });
         }
-        let mut named = vec![Name::Unassigned; module.functions.len()];
+        named.resize(module.functions.len(), Name::Unassigned);
         for &function in functions.iter().filter(|&&it| it != module.entry_points[0].function) {
             named[function.index()] =
-                names.claim(module.string(module.functions[function].name), made(b'f', function.index()));
+                names.claim_symbol(module, module.functions[function].name, made(b'f', function.index()));
         }
-        let mut claim = |name: Symbol, fallback| Entry {
-            name: if name == Symbol::EMPTY { fallback } else { names.claim(module.string(name), fallback) },
-            is_mentioned: false,
-        };
-        let types = module
-            .all_types()
-            .map(|ty| claim(module.as_struct(ty).map_or(Symbol::EMPTY, |it| it.name), made(b'T', ty.index())))
-            .collect();
-        let constants = module.constants.iter().map(|(constant, data)| {
-            claim(
-                if data.specialized || module.is_aggregate(data.ty) { data.name } else { Symbol::EMPTY },
-                made(b'c', constant.index()),
-            )
-        });
-        let constants = constants.collect();
-        let members = Names::new(Space::Members, is_keyword);
-        Self {
-            names,
-            members,
-            member_names: Vec::with_capacity(32),
-            first_members: Vec::new(),
-            types,
-            constants,
-            globals,
-            functions: named,
+        let mut symbols = Self { names, members: Names::new(Space::Members, is_keyword), tables };
+        symbols.cover(module);
+        let Self { names, tables, .. } = &mut symbols;
+        let mut claim = |name: Symbol, entry: &mut Entry| entry.name = names.claim_symbol(module, name, entry.name);
+        for (ty, entry) in module.all_types().zip(&mut tables.types) {
+            module.as_struct(ty).into_iter().for_each(|it| claim(it.name, entry));
         }
+        for (data, entry) in module.constants.values().zip(&mut tables.constants) {
+            if data.name != Symbol::EMPTY && (data.specialized || module.is_aggregate(data.ty)) {
+                claim(data.name, entry);
+            }
+        }
+        symbols
     }
 
     /// Makes room for the types and constants that have been added.
     pub(crate) fn cover(&mut self, module: &Module) {
         let unnamed = |letter| move |index| Entry { name: made(letter, index), is_mentioned: false };
-        self.types.extend((self.types.len()..module.type_count()).map(unnamed(b'T')));
-        self.constants.extend((self.constants.len()..module.constants.len()).map(unnamed(b'c')));
+        let Tables { types, constants, .. } = &mut self.tables;
+        types.extend((types.len()..module.type_count()).map(unnamed(b'T')));
+        constants.extend((constants.len()..module.constants.len()).map(unnamed(b'c')));
     }
 
     #[inline]
@@ -115,7 +145,7 @@ impl Symbols {
     fn name_members(&mut self, module: &Module, id: StructId) -> u32 {
         let first = self.member_names.len() as u32;
         for (index, member) in module.structs[id].members.iter().enumerate() {
-            self.member_names.push(self.members.claim(module.string(member.name), made(b'm', index)));
+            self.tables.member_names.push(self.members.claim_symbol(module, member.name, made(b'm', index)));
         }
         self.members.release(0);
         self.first_members.resize(module.structs.len(), None);
@@ -143,19 +173,22 @@ pub(crate) trait Naming<'a>: Types<'a> {
         let module = self.module();
         for &index in path {
             let number = module.number(index);
-            match (module.kind(ty), number) {
-                (TypeKind::Struct(_), _) => {
+            ty = match (module.kind(ty), number) {
+                (TypeKind::Struct(id), _) => {
                     self.put(".");
                     self.member_name(ty, number.unwrap_or(0) as usize);
+                    number.and_then(|it| module.structs[id].members.get(it as usize)).map_or(Type::VOID, |it| it.ty)
                 }
-                (TypeKind::Vector { count, .. }, Some(lane)) => {
-                    self.put(".");
+                (TypeKind::Vector { component, count }, Some(lane)) => {
                     // Any value will do for a lane that is not there.
-                    self.lane(lane.min(count - 1));
+                    self.dot_lane(lane.min(count - 1));
+                    component
                 }
-                _ => self.element_at(ty, index),
-            }
-            ty = module.part_type(ty, number).unwrap_or(Type::VOID);
+                _ => {
+                    self.element_at(ty, index);
+                    module.part_type(ty, number).unwrap_or(Type::VOID)
+                }
+            };
         }
         ty
     }

@@ -31,7 +31,7 @@ pub(super) fn claim_names(module: &Module, functions: &[Func]) -> Symbols {
 
 impl Printer<'_> {
     /// Adds `main` to the functions, and puts the declarations in front.
-    pub(super) fn assemble(&mut self) -> String {
+    pub(super) fn assemble(&mut self) {
         self.entry_point();
         let code = self.page().bytes.len();
         self.resources();
@@ -60,9 +60,9 @@ impl Printer<'_> {
             }
             pieces.push(start..self.page().bytes.len());
         }
-        let mut text = Vec::with_capacity(self.page().bytes.len() + 64);
-        self.directives(&mut text);
-        let bytes = &self.state.out.bytes;
+        let bytes = self.page().turn(64);
+        self.directives();
+        let text = &mut self.state.out.bytes;
         for piece in pieces.into_iter().rev().map(|it| &bytes[it]).chain([&bytes[code..variables], &bytes[..code]]) {
             let is_constant =
                 piece.starts_with(b"const") || piece.starts_with(b"override") || piece.starts_with(b"@id");
@@ -71,11 +71,10 @@ impl Printer<'_> {
             }
             text.extend_from_slice(piece.trim_ascii_start());
         }
-        String::from_utf8(text).expect("only ASCII is written")
     }
 
     /// SPIR-V leaves derivatives and subgroups in divergent control flow to the shader, so WGSL's checks are off.
-    fn directives(&self, text: &mut Vec<u8>) {
+    fn directives(&mut self) {
         let lines = [
             (self.has(Directives::F16), "enable f16;\n"),
             (self.has(Directives::SUBGROUPS) && !self.options.implicit_subgroups, "enable subgroups;\n"),
@@ -85,8 +84,8 @@ impl Printer<'_> {
             (self.has(Directives::DERIVATIVES), "diagnostic(off, derivative_uniformity);\n"),
             (self.has(Directives::SUBGROUPS), "diagnostic(off, subgroup_uniformity);\n"),
         ];
-        lines.into_iter().filter(|it| it.0).for_each(|it| text.extend_from_slice(it.1.as_bytes()));
-        text.extend((!text.is_empty()).then_some(b'\n'));
+        lines.into_iter().filter(|it| it.0).for_each(|it| self.put(it.1));
+        self.page().separate();
     }
 
     fn declare_struct(&mut self, ty: Type) {

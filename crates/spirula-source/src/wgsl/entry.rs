@@ -48,7 +48,7 @@ struct Leaf {
 impl Leaf {
     #[inline]
     fn copy(&self) -> Self {
-        Self { path: SmallVec::from_slice(&self.path), ..*self }
+        Self { path: if self.path.is_empty() { SmallVec::new() } else { self.path.clone() }, ..*self }
     }
 
     /// Leaves that have the same are one parameter or member.
@@ -59,7 +59,7 @@ impl Leaf {
     }
 }
 
-type Leaves = Vec<Leaf>;
+type Leaves = SmallVec<[Leaf; 8]>;
 
 fn groups(leaves: &[Leaf]) -> impl Iterator<Item = &[Leaf]> {
     leaves.chunk_by(|a, b| a.key() == b.key())
@@ -69,7 +69,8 @@ impl Printer<'_> {
     pub(super) fn entry_point(&mut self) {
         self.page().offset = self.module.entry_points[0].offset;
         self.check_modes();
-        let (inputs, outputs) = self.leaves();
+        let (mut inputs, mut outputs) = (Leaves::new(), Leaves::new());
+        self.find_leaves(&mut inputs, &mut outputs);
         let lacks_position =
             self.stage == Stage::Vertex && outputs.iter().all(|it| it.qualifiers.built_in != Some(BuiltIn::Position));
         let has_outputs = lacks_position || !outputs.is_empty();
@@ -155,8 +156,8 @@ impl Printer<'_> {
     }
 
     /// The inputs that the shader reads, since WebGPU wants each to be given, and all of its outputs.
-    fn leaves(&mut self) -> (Leaves, Leaves) {
-        let (module, mut inputs, mut outputs) = (self.module, Leaves::with_capacity(8), Leaves::with_capacity(8));
+    fn find_leaves(&mut self, inputs: &mut Leaves, outputs: &mut Leaves) {
+        let module = self.module;
         let mut is_listed = SmallVec::<[bool; 64]>::from_elem(false, module.globals.len());
         module.entry_points[0].interface.iter().for_each(|it| is_listed[it.index()] = true);
         for (global, data) in module.globals.iter() {
@@ -168,17 +169,16 @@ impl Printer<'_> {
             self.page().offset = data.offset;
             let (path, ty, qualifiers) = (SmallVec::new(), module.contents(global), Qualifiers::default());
             let mut leaf = Leaf { global, path, ty, location: 0, qualifiers };
-            self.take_apart(&mut leaf, data.decorations, if is_output { &mut outputs } else { &mut inputs });
+            self.take_apart(&mut leaf, data.decorations, if is_output { outputs } else { inputs });
             if let Some(location) = bindings::location(module, global) {
                 let variable = Variable::new(self.state.symbols.global_name(global), location);
                 let map = &mut self.state.bindings;
                 if is_output { &mut map.outputs } else { &mut map.inputs }.push(variable);
             }
         }
-        for leaves in [&mut inputs, &mut outputs] {
+        for leaves in [inputs, outputs] {
             leaves.sort_by_key(|it| (it.key(), it.qualifiers.component));
         }
-        (inputs, outputs)
     }
 
     /// Moves `leaf` on to the next free location. Recursion is bounded by the depth of types.
@@ -189,7 +189,10 @@ impl Printer<'_> {
         self.qualify(leaf, decorations);
         let (ty, qualifiers) = (leaf.ty, leaf.qualifiers);
         if let Some(built_in) = qualifiers.built_in {
-            return leaves.extend(self.is_needed(leaf, built_in).then(|| leaf.copy()));
+            if self.is_needed(leaf, built_in) {
+                leaves.push(leaf.copy());
+            }
+            return;
         }
         if self.shape(ty) != OTHER && self.shape(ty).base != Base::Bool {
             leaves.push(leaf.copy());
@@ -330,7 +333,11 @@ impl Printer<'_> {
 
     /// The vector that holds all the leaves of a location.
     fn joint_shape(&mut self, group: &[Leaf], is_output: bool) -> Shape {
-        let (first, mut lanes) = (held(self.shape(group[0].ty)).times(1), 0);
+        let first = held(self.shape(group[0].ty));
+        if let [Leaf { qualifiers: Qualifiers { component: 0, .. }, .. }] = group {
+            return first;
+        }
+        let (first, mut lanes) = (first.times(1), 0);
         for leaf in group {
             let (own, start) = (held(self.shape(leaf.ty)), leaf.qualifiers.component);
             if own.times(1).signed(first.sign()) != first || start + own.lanes > 4 || is_output && start < lanes {

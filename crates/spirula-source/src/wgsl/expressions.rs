@@ -16,11 +16,21 @@ use crate::print::{Base, Expressions, Node, OTHER, Precedence, UINT, operand_sig
 const MAX_PARTS: usize = 2047;
 
 impl<'a> Expressions<'a> for Printer<'a> {
+    #[inline(always)]
     fn operation(&mut self, node: Node<'_>, context: Precedence) {
+        match node.op.code() {
+            C::Load => self.load(node.operands[0], node.ty),
+            C::CompositeExtract if self.extract_lane(node.operands) => {}
+            _ => self.computation(node, context),
+        }
+    }
+}
+
+impl Printer<'_> {
+    #[inline(never)]
+    fn computation(&mut self, node: Node<'_>, context: Precedence) {
         let Node { op, ty, operands, .. } = node;
         match op.code() {
-            C::Load if self.module.is_handle(ty) => self.refuse_type(ty),
-            C::Load => _ = self.place(operands[0]),
             C::CompositeExtract | C::VectorExtractDynamic => {
                 self.value(operands[0], Precedence::Postfix);
                 self.parts(self.type_of(operands[0]), &operands[1..]);
@@ -54,9 +64,16 @@ impl<'a> Expressions<'a> for Printer<'a> {
             _ => self.rare_operation(node, context),
         }
     }
-}
 
-impl Printer<'_> {
+    #[inline(always)]
+    fn load(&mut self, pointer: Operand, ty: Type) {
+        match pointer {
+            _ if self.module.is_handle(ty) => self.refuse_type(ty),
+            Operand::Global(global) => self.global_name(global),
+            _ => _ = self.place(pointer),
+        }
+    }
+
     /// Writes what a pointer points to, and returns its type. Recursion is bounded by the planner's limit on depth.
     pub(super) fn place(&mut self, pointer: Operand) -> Type {
         match pointer {
@@ -137,7 +154,7 @@ impl Printer<'_> {
                     let chains =
                         precedence <= Precedence::And && this.inlined(operands[0]).is_some_and(|it| it.op == node.op);
                     this.value_signed(operands[0], sign, if chains { precedence } else { left });
-                    this.put(symbol);
+                    this.page().operator(symbol);
                     match precedence {
                         Precedence::Shift => this.word(operands[1], right),
                         _ => this.value_signed(operands[1], sign, right),

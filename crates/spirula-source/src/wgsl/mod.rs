@@ -27,15 +27,14 @@ use std::fmt::Display;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use spirula_grammar::{Code, ExecutionModel as Stage, GlslStd450};
-use spirula_ir::{Body, Error, Func, Global, Local, Module, Op, Operand, Type, View};
+use spirula_ir::{Body, Error, Func, Global, Local, Module, Op, Operand, Type};
 use spirula_passes::legalize::ClipSpace;
 
 use crate::Translation;
 use crate::bindings::BindingMap;
-use crate::names::Name;
 use crate::options::wgsl::{Placed, WgslOptions};
 use crate::plan::{Dialect, Plan};
-use crate::print::{Expressions, Naming, Page, Precedence, Print, Symbols};
+use crate::print::{self, Expressions, Naming, Page, Precedence, Print, Symbols};
 use legalize::Legalized;
 use uniformity::Uniformity;
 
@@ -74,9 +73,9 @@ pub fn wgsl(mut module: Module, options: &WgslOptions, clip_space: ClipSpace) ->
         }
     }
     let body = &Body::default();
-    let text = Printer { module: &module, stage, main, options, body, plan: &plan, state: &mut state }.assemble();
+    Printer { module: &module, stage, main, options, body, plan: &plan, state: &mut state }.assemble();
     plan.recycle(module);
-    state.out.finish(text, state.bindings)
+    state.out.finish(state.bindings)
 }
 
 fn refusal(feature: impl Display) -> Error {
@@ -157,25 +156,7 @@ struct Printer<'a> {
 }
 
 impl<'a> Print<'a> for Printer<'a> {
-    #[inline]
-    fn page(&mut self) -> &mut Page {
-        &mut self.state.out
-    }
-
-    #[inline]
-    fn view(&self) -> View<'a> {
-        View { module: self.module, body: self.body }
-    }
-
-    #[inline]
-    fn plan(&self) -> &'a Plan {
-        self.plan
-    }
-
-    #[inline]
-    fn name(&mut self, name: Name) {
-        self.state.symbols.names.write(name, &mut self.state.out);
-    }
+    print::accessors!('a);
 
     fn refusal(&self, feature: &dyn Display) -> Error {
         refusal(feature)

@@ -26,18 +26,24 @@ impl<'a> Types<'a> for Printer<'a> {
 
     #[inline]
     fn shape_name(&mut self, shape: Shape) {
-        let names = match shape.base {
-            Base::Bool => ["bool", "vec2<bool>", "vec3<bool>", "vec4<bool>"],
-            Base::Int => ["i32", "vec2i", "vec3i", "vec4i"],
-            Base::Uint => ["u32", "vec2u", "vec3u", "vec4u"],
-            Base::Float if shape.bits == 32 => ["f32", "vec2f", "vec3f", "vec4f"],
+        let (letter, bits) = match shape.base {
+            Base::Float if shape.bits == 32 => (b'f', b"32"),
+            Base::Int => (b'i', b"32"),
+            Base::Uint => (b'u', b"32"),
             Base::Float => {
                 self.state.directives |= Directives::F16;
-                ["f16", "vec2h", "vec3h", "vec4h"]
+                (if shape.lanes == 1 { b'f' } else { b'h' }, b"16")
+            }
+            Base::Bool => {
+                let names = ["bool", "vec2<bool>", "vec3<bool>", "vec4<bool>"];
+                return self.put(names[(shape.lanes as usize).wrapping_sub(1) % 4]);
             }
             _ => return self.refuse("an operation on this type"),
         };
-        self.put(names[(shape.lanes as usize).wrapping_sub(1) % 4]);
+        match shape.lanes {
+            1 => self.page().bytes.extend_from_slice(&[letter, bits[0], bits[1]]),
+            lanes => self.page().bytes.extend_from_slice(&[b'v', b'e', b'c', b'0' + lanes as u8, letter]),
+        }
     }
 
     /// `shape(…)`, cut down to its width.

@@ -86,8 +86,13 @@ fn ordered_opposite(code: C) -> Option<C> {
 /// Runs the pass.
 pub fn apply_polyfills(module: &mut Module, polyfills: Polyfills) -> Result<(), Error> {
     let (ops, mut helpers) = (polyfills.ops(), Helpers::default());
-    let wanted = |view: View<'_>, local: Local| ops.may_hold(view.body[local].op) && !is_usual(view, local);
-    rewrite_among(module, &ops, wanted, |rewriter, local| Ok(replace(rewriter, local, polyfills, &mut helpers)))
+    rewrite_among(
+        module,
+        &ops,
+        #[inline(always)]
+        |view, local| ops.may_hold(view.body[local].op) && !is_usual(view, local),
+        |rewriter, local| Ok(replace(rewriter, local, polyfills, &mut helpers)),
+    )
 }
 
 /// Whether it is logic on scalars, or a cast that keeps its lanes or has a scalar on one side. Every target has those.

@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 /// A set of modules that gets its own row.
 pub struct Corpus {
     pub name: String,
+    pub folder: PathBuf,
     pub modules: Vec<Module>,
 }
 
@@ -41,7 +42,8 @@ impl Corpus {
             .map(|path| read(path).with_context(|| format!("reading {}", path.display())))
             .collect::<Result<_, _>>()?;
         ensure!(!modules.is_empty(), "{} holds no .spv files", folder.display());
-        Ok(Self { name: folder.file_name().unwrap_or(folder.as_os_str()).display().to_string(), modules })
+        let name = folder.file_name().unwrap_or(folder.as_os_str()).display().to_string();
+        Ok(Self { name, folder: folder.to_owned(), modules })
     }
 }
 

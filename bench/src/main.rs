@@ -9,6 +9,7 @@ mod dxc;
 mod jobs;
 mod measure;
 mod memory;
+mod program;
 mod spirv_tools;
 
 use std::num::NonZeroUsize;
@@ -40,17 +41,19 @@ struct Arguments {
     /// Leave the peers out, for a profiler
     #[arg(long)]
     alone: bool,
+    /// The program for the jobs `folder` and `process` [default: a release build of this checkout]
+    #[arg(long, value_name = "FILE")]
+    spirula: Option<PathBuf>,
 }
 
 fn main() -> anyhow::Result<()> {
     // spirq makes errors as it goes, and a backtrace for each would slow it twentyfold.
     // SAFETY: there is no other thread yet.
     unsafe { std::env::set_var("RUST_LIB_BACKTRACE", "0") };
-    let Arguments { jobs, corpus, rounds, every, alone } = Arguments::parse();
+    let Arguments { jobs, corpus, rounds, every, alone, spirula } = Arguments::parse();
     let folders = if corpus.is_empty() { corpus::default_folders() } else { corpus };
     let corpora = folders.iter().map(|folder| Corpus::load(folder, every)).collect::<Result<_, _>>()?;
-    let bench = Bench { corpora, rounds, alone };
-    measure::print_heading();
+    let bench = Bench { corpora, rounds, alone, spirula };
     for (name, run) in JOBS {
         if jobs.is_empty() || jobs.iter().any(|job| job == name) {
             run(&bench)?;

@@ -7,6 +7,8 @@
 use std::hint::black_box;
 use std::num::NonZeroUsize;
 use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
+use std::sync::Once;
 use std::time::Duration;
 
 use anyhow::ensure;
@@ -20,6 +22,8 @@ pub struct Bench {
     pub rounds: NonZeroUsize,
     /// Whether the peers are left out.
     pub alone: bool,
+    /// The `spirula` program, if it is not to be built.
+    pub spirula: Option<PathBuf>,
 }
 
 impl Bench {
@@ -43,6 +47,8 @@ impl Bench {
         peer_name: &str,
         mut peer: impl FnMut(&I) -> Option<B>,
     ) -> anyhow::Result<()> {
+        static HEADING: Once = Once::new();
+        HEADING.call_once(print_heading);
         let mut has_run = false;
         for corpus in &self.corpora {
             let (sizes, inputs): (Vec<_>, Vec<_>) = (corpus.modules.iter())
@@ -103,7 +109,7 @@ fn time<I, T>(inputs: &[I], run: &mut impl FnMut(&I) -> Option<T>) -> Duration {
     start.elapsed()
 }
 
-pub fn print_heading() {
+fn print_heading() {
     print_row(["job", "corpus", "peer", "modules", "MB", "Spirula MB/s", "peer MB/s", "ratio", "our kB", "peer kB"]);
 }
 

@@ -31,7 +31,7 @@ pub fn run(bench: &Bench) -> anyhow::Result<()> {
     compare(bench, "link", &[], false)?;
 
     let libclc = Corpus::load(Path::new(LIBCLC), NonZeroUsize::MIN).context("libclc-15 is missing")?;
-    let libclc = Bench { corpora: vec![libclc], ..*bench };
+    let libclc = Bench { corpora: vec![libclc], spirula: None, ..*bench };
     let mut options = AssembleOptions::default();
     options.version = Some(Version::new(1, 0));
     compare(&libclc, "link kernel", &[&assemble(KERNEL, &options)?], false)?;

@@ -1,7 +1,8 @@
-//! A file for each job, whose `run` calls [`Bench::compare`] once for each peer.
+//! A file for each job, whose `run` calls [`Bench::compare`] once for each peer. The last three print tables of their own.
 
 #[cfg(feature = "translators")]
 mod dxil;
+mod folder;
 #[cfg(feature = "translators")]
 mod glsl;
 mod growth;
@@ -11,6 +12,7 @@ mod link;
 #[cfg(feature = "translators")]
 mod msl;
 mod optimize;
+mod process;
 mod reflect;
 mod text;
 mod validate;
@@ -45,4 +47,6 @@ pub const JOBS: &[(&str, Job)] = &[
     ("link", link::run),
     ("opt", optimize::run),
     ("growth", growth::run),
+    ("folder", folder::run),
+    ("process", process::run),
 ];

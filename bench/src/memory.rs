@@ -99,3 +99,10 @@ unsafe extern "C" fn free(block: Block) {
     // SAFETY: C's contract is that of `count`.
     unsafe { __libc_free(count(block, -1)) }
 }
+
+/// Returns free pages to the system, as a new process has none. Left alone, glibc keeps them only up to a certain size, so
+/// that a small input would find its pages mapped and a large one would not.
+pub fn give_back() {
+    // SAFETY: it only touches free memory.
+    unsafe { libc::malloc_trim(0) };
+}

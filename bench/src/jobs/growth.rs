@@ -52,6 +52,7 @@ pub fn run(bench: &Bench) -> anyhow::Result<()> {
             let mut times = [Duration::MAX; 2];
             for _ in 0..bench.rounds.get() {
                 for (least, input) in times.iter_mut().zip(&inputs) {
+                    memory::give_back();
                     let start = ThreadTime::now();
                     black_box(job(input));
                     *least = start.elapsed().min(*least);

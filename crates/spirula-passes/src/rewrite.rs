@@ -78,7 +78,7 @@ fn rewrite_picked(
     body.order.truncate(first);
     let mut rewriter = Rewriter { module, body, inherited: (Notes::NONE, Flags::empty()) };
     let mut aliases: Vec<Option<Operand>> = Vec::new();
-    for &local in &rest[..] {
+    for &local in &rest {
         if !aliases.is_empty() {
             for operand in rewriter.body.operands_mut(local) {
                 if let Some(alias) = operand.local().and_then(|used| *aliases.get(used.index())?) {

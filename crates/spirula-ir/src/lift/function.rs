@@ -63,8 +63,8 @@ impl Lifter<'_> {
 
 impl<'a> FunctionLifter<'_, 'a> {
     fn function(&mut self, function: Func, span: FunctionSpan) -> Result<(), Error> {
-        // An instruction takes at least four words on average, and legalization adds a few.
-        self.body.renew(span.words.len() / 4 + 8);
+        // An instruction takes at least four words on average, a block adds a marker, and legalization adds a few.
+        self.body.renew(span.words.len() / 4 + span.blocks.len() + 8);
         (self.span, self.result) = (span, self.lifter.module.functions[function].result);
         (self.region, self.line) = (self.lifter.regions.open_function(), LineId::NONE);
         self.earlier_copies = FxHashMap::default();

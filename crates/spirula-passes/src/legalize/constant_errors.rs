@@ -24,10 +24,12 @@ pub fn avoid_constant_errors(module: &mut Module) -> Result<(), Error> {
     let has_open_indices = has_overrides || module.constants.values().any(is_open);
     let (mut identities, known) = (FxHashMap::default(), RefCell::new(Known { has_overrides, ..Known::default() }));
     for function in module.functions.keys() {
-        if !has_open_indices && is_calm(&module.functions[function].body) {
+        known.borrow_mut().reset();
+        let view = View { module, body: &module.functions[function].body };
+        if !has_open_indices && is_calm(view.body) {
+            debug_assert!(view.body.order.iter().all(|&it| !known.borrow_mut().is_suspect(view, it)));
             continue;
         }
-        known.borrow_mut().reset();
         rewrite_function(
             module,
             function,

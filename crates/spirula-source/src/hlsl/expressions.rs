@@ -42,10 +42,7 @@ impl Printer<'_> {
     fn computation(&mut self, node: Node<'_>, context: Precedence) {
         let Node { op, ty, operands, .. } = node;
         match op.code() {
-            C::CompositeExtract | C::VectorExtractDynamic => {
-                self.value(operands[0], Precedence::Postfix);
-                self.parts(self.type_of(operands[0]), &operands[1..]);
-            }
+            C::CompositeExtract | C::VectorExtractDynamic => self.extract_part(operands),
             C::VectorShuffle => self.swizzle(operands),
             C::CompositeConstruct => self.compose(ty, operands),
             C::CompositeConstructReplicateEXT => self.replicate(ty, operands[0], context),

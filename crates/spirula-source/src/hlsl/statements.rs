@@ -9,6 +9,8 @@ use crate::plan::{Dialect, Statement};
 use crate::print::prelude::*;
 use crate::print::{Node, Precedence, Statements, wraps};
 
+const NO_PRINTING: &str = "Direct3D cannot print from a shader, so the calls that do are left out";
+
 impl<'a> Statements<'a> for Printer<'a> {
     /// DXIL's validator rejects a value that was never set, so every variable starts with one.
     fn declare(&mut self, variable: Local, value: Option<Operand>) {
@@ -53,12 +55,7 @@ impl<'a> Statements<'a> for Printer<'a> {
                 self.put("return ");
                 self.value(operands[0], Precedence::Lowest);
             }
-            Code::CompositeInsert | Code::VectorInsertDynamic => {
-                self.value(local.into(), Precedence::Postfix);
-                self.parts(node.ty, &operands[2..]);
-                self.put(" = ");
-                self.value(operands[usize::from(code == Code::VectorInsertDynamic)], Precedence::Lowest);
-            }
+            Code::CompositeInsert | Code::VectorInsertDynamic => self.insert_part(local, Precedence::Lowest),
             Code::DemoteToHelperInvocation => self.put("discard"),
             // `discard` only demotes, so a loop that counts on it to end needs the return.
             Code::Kill | Code::TerminateInvocation => {
@@ -72,7 +69,7 @@ impl<'a> Statements<'a> for Printer<'a> {
             Code::ControlBarrier | Code::MemoryBarrier => {
                 self.barrier(node).into_iter().for_each(|call| self.put(call))
             }
-            Code::ExtInst => self.extended_instruction(operands),
+            Code::ExtInst => self.leave_out(operands, NO_PRINTING),
             Code::ArrayLength => self.array_length(local),
             _ if !Hlsl::needs_statement(node.op) => self.instruction(local, Precedence::Lowest),
             _ if matches!(node.op, Op::Std(_)) => self.two_results(local),
@@ -186,16 +183,5 @@ impl Printer<'_> {
         }
         self.put(" = ");
         self.value(value, Precedence::Lowest);
-    }
-
-    fn extended_instruction(&mut self, operands: &[Operand]) {
-        let set = if let Operand::Text(set) = operands[0] { self.module.string(set) } else { "" };
-        match set {
-            "NonSemantic.DebugPrintf" => {
-                self.warn("Direct3D cannot print from a shader, so the calls that do are left out")
-            }
-            _ if set.starts_with("NonSemantic.") => {}
-            _ => self.refuse(format_args!("the instructions of {}", set.escape_debug())),
-        }
     }
 }

@@ -9,6 +9,8 @@ use super::needs::{Extra, Need, Printed};
 use crate::print::prelude::*;
 use crate::print::{Node, OTHER, Precedence, Statements, UINT, wraps};
 
+const NO_PRINTING: &str = "the calls that print from the shader are left out";
+
 impl<'a> Statements<'a> for Printer<'a> {
     fn declare(&mut self, variable: Local, value: Option<Operand>) {
         self.declarator(variable);
@@ -65,7 +67,7 @@ impl<'a> Statements<'a> for Printer<'a> {
             // A raster order group holds for the whole shader.
             Code::BeginInvocationInterlockEXT | Code::EndInvocationInterlockEXT => {}
             Code::ControlBarrier | Code::MemoryBarrier => self.barrier(node),
-            Code::ExtInst => self.extended_instruction(operands),
+            Code::ExtInst => self.leave_out(operands, NO_PRINTING),
             _ if matches!(node.op, Op::Std(_)) => self.split_float(local),
             _ => {
                 // A statement that starts with a conversion could be read as a declaration.
@@ -206,15 +208,6 @@ impl Printer<'_> {
         self.put(if is_object { ")" } else { ", 0u)" });
         if is_object {
             self.then_leave();
-        }
-    }
-
-    fn extended_instruction(&mut self, operands: &[Operand]) {
-        let set = if let Operand::Text(set) = operands[0] { self.module.string(set) } else { "" };
-        match set {
-            "NonSemantic.DebugPrintf" => self.warn("the calls that print from the shader are left out"),
-            _ if set.starts_with("NonSemantic.") => {}
-            _ => self.refuse(format_args!("the instructions of {}", set.escape_debug())),
         }
     }
 }

@@ -145,6 +145,16 @@ pub(crate) trait Statements<'a>: Expressions<'a> {
         self.put(")");
     }
 
+    /// Writes nothing for an extended instruction that has no meaning, and refuses any other. One that prints gets `warning`.
+    fn leave_out(&mut self, operands: &[Operand], warning: &str) {
+        let set = if let Operand::Text(set) = operands[0] { self.module().string(set) } else { "" };
+        match set {
+            "NonSemantic.DebugPrintf" => self.warn(warning),
+            _ if set.starts_with("NonSemantic.") => {}
+            _ => self.refuse(format_args!("the instructions of {}", set.escape_debug())),
+        }
+    }
+
     /// Whether `operand` is written as the variable's name.
     fn is_variable(&self, operand: Operand, variable: Local) -> bool {
         self.plan().same_text(self.body(), operand, variable.into(), 0)

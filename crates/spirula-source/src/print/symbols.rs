@@ -2,10 +2,11 @@
 
 use std::ops::{Deref, DerefMut};
 
+use spirula_grammar::Code;
 use spirula_ir::spare::{self, Spare, renew};
-use spirula_ir::{Constant, Func, Global, Module, Operand, StructId, Symbol, Type, TypeKind};
+use spirula_ir::{Constant, Func, Global, Local, Module, Operand, StructId, Symbol, Type, TypeKind};
 
-use super::{Page, Types};
+use super::{Expressions, Page, Precedence};
 use crate::names::{IsReserved, Name, Names, Space};
 
 #[derive(Clone, Copy, Default)]
@@ -158,7 +159,7 @@ impl Symbols {
 }
 
 /// Writes the names of module-level things, and notes each as mentioned.
-pub(crate) trait Naming<'a>: Types<'a> {
+pub(crate) trait Naming<'a>: Expressions<'a> {
     /// The name of the entry point's function.
     const MAIN: &'static str;
 
@@ -191,6 +192,22 @@ pub(crate) trait Naming<'a>: Types<'a> {
             };
         }
         ty
+    }
+
+    /// `whole.part`, from the operands of an extraction.
+    #[inline]
+    fn extract_part(&mut self, operands: &[Operand]) {
+        self.value(operands[0], Precedence::Postfix);
+        self.parts(self.type_of(operands[0]), &operands[1..]);
+    }
+
+    /// `copy.part = value`, for an insertion whose variable holds the copy.
+    fn insert_part(&mut self, insertion: Local, context: Precedence) {
+        let node = self.node(insertion);
+        self.value(insertion.into(), Precedence::Postfix);
+        self.parts(node.ty, &node.operands[2..]);
+        self.put(" = ");
+        self.value(node.operands[usize::from(node.op.code() == Code::VectorInsertDynamic)], context);
     }
 
     fn function_name(&mut self, function: Func) {

@@ -11,6 +11,7 @@ mod expressions;
 mod functions;
 mod images;
 mod layout;
+mod leaves;
 mod legalize;
 mod operators;
 mod reserved;

@@ -10,6 +10,8 @@ use crate::plan::{Condition, Home, LoopHeader, Statement};
 use crate::print::prelude::*;
 use crate::print::{Precedence, Statements};
 
+const NO_PRINTING: &str = "WebGPU cannot print from a shader, so the calls that do are left out";
+
 /// WGSL's limit on how deep statements nest. A block is a level of its own, and so is each `else if`.
 const MAX_DEPTH: u32 = 127;
 
@@ -223,17 +225,6 @@ impl<'a> Printer<'a> {
         self.put(" = ");
         self.value(value, Precedence::Or);
     }
-
-    fn extended_instruction(&mut self, operands: &[Operand]) {
-        let set = if let Operand::Text(set) = operands[0] { self.module.string(set) } else { "" };
-        match set {
-            "NonSemantic.DebugPrintf" => {
-                self.warn("WebGPU cannot print from a shader, so the calls that do are left out")
-            }
-            _ if set.starts_with("NonSemantic.") => {}
-            _ => self.refuse(format_args!("the instructions of {}", set.escape_debug())),
-        }
-    }
 }
 
 impl<'a> Statements<'a> for Printer<'a> {
@@ -281,12 +272,7 @@ impl<'a> Statements<'a> for Printer<'a> {
                 self.put("return ");
                 self.value(node.operands[0], Precedence::Or);
             }
-            code @ (Code::CompositeInsert | Code::VectorInsertDynamic) => {
-                self.value(local.into(), Precedence::Postfix);
-                self.parts(node.ty, &node.operands[2..]);
-                self.put(" = ");
-                self.value(node.operands[usize::from(code == Code::VectorInsertDynamic)], Precedence::Or);
-            }
+            Code::CompositeInsert | Code::VectorInsertDynamic => self.insert_part(local, Precedence::Or),
             Code::DemoteToHelperInvocation => self.put("discard"),
             // `discard` only demotes, so a loop that counts on it to end needs the return.
             Code::Kill | Code::TerminateInvocation => {
@@ -296,7 +282,7 @@ impl<'a> Statements<'a> for Printer<'a> {
             }
             Code::ControlBarrier | Code::MemoryBarrier => self.barrier(node),
             Code::AtomicCompareExchange | Code::AtomicCompareExchangeWeak => self.compare_exchange(local),
-            Code::ExtInst => self.extended_instruction(node.operands),
+            Code::ExtInst => self.leave_out(node.operands, NO_PRINTING),
             _ if matches!(node.op, Op::Std(_)) => self.two_results(local),
             _ => {
                 self.put(if node.ty == Type::VOID { "" } else { "_ = " });

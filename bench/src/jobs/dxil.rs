@@ -1,4 +1,4 @@
-//! Bytes to a container, with nothing kept from one module to the next but DXC's compiler object.
+//! Bytes to a container. DXC's compiler object serves all the modules.
 
 use std::env;
 use std::path::PathBuf;

@@ -1,4 +1,4 @@
-//! Bytes to GLSL text, with nothing kept from one module to the next.
+//! Bytes to GLSL text.
 
 use naga::back::glsl;
 use naga::back::pipeline_constants::process_overrides;

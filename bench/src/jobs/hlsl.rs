@@ -1,4 +1,4 @@
-//! Bytes to HLSL text, with nothing kept from one module to the next.
+//! Bytes to HLSL text.
 
 use spirula::{Options, Target};
 use spirv_cross2::compile::hlsl::HlslShaderModel;

@@ -1,4 +1,4 @@
-//! Bytes to MSL text, with nothing kept from one module to the next.
+//! Bytes to MSL text.
 
 use spirula::{Options, Target};
 use spirv_cross2::compile::msl::MslVersion;

@@ -1,4 +1,4 @@
-//! Bytes to WGSL text, with nothing kept from one module to the next.
+//! Bytes to WGSL text.
 
 use naga::back::wgsl;
 use naga::front::spv;

@@ -26,10 +26,11 @@ const REQUESTS_PER_WORKER: usize = 500;
 const CRASH: &str = "crashes the checker";
 
 /// One thread makes races come out the same each time, and one vector width gives subgroups of 8 on any processor.
-/// LLVM's optimizer would cost more than these short runs gain.
-const ENVIRONMENT: [(&str, &str); 4] = [
+/// With AVX-512, doubles would be truncated otherwise. LLVM's optimizer would cost more than these short runs gain.
+const ENVIRONMENT: [(&str, &str); 5] = [
     ("LP_NUM_THREADS", "0"),
     ("LP_NATIVE_VECTOR_WIDTH", "256"),
+    ("GALLIUM_OVERRIDE_CPU_CAPS", "avx"),
     ("GALLIVM_PERF", "nopt"),
     ("VK_LOADER_LAYERS_DISABLE", "~all~"),
 ];

@@ -62,8 +62,9 @@ impl Batch {
         places: &[(&Path, &str)],
         job: impl Fn(&Input) -> Result<Vec<Vec<u8>>, Failure> + Sync,
     ) -> Result<(), Failure> {
-        let mut tasks = plan(input, places)?;
-        refuse_collisions(&mut tasks);
+        let root = if input.is_dir() { input } else { input.parent().unwrap_or(input) };
+        let mut tasks = plan(root, input, places)?;
+        refuse_collisions(&mut tasks, root, places);
         places.iter().try_for_each(|place| create_folder(place.0))?;
 
         let count = tasks.len();
@@ -108,17 +109,14 @@ fn create_folder(path: &Path) -> Result<(), Failure> {
 }
 
 /// Pairs each module with its outputs, which have the same path below their folders. There is at least one module.
-fn plan(input: &Path, places: &[(&Path, &str)]) -> Result<Vec<Result<Task, Failure>>, Failure> {
+fn plan(root: &Path, input: &Path, places: &[(&Path, &str)]) -> Result<Vec<Result<Task, Failure>>, Failure> {
     if is_standard_stream(input) {
         return Err(Failure::usage("standard input has no name to give a file in --out-dir").with_help("use -o"));
     }
     if places.iter().any(|place| is_standard_stream(place.0)) {
         return Err(Failure::usage("standard output cannot hold a file for each module").with_help("name a folder"));
     }
-    let (root, modules) = match input.is_dir() {
-        true => (input, folder::modules(input, Some(places[0].0))),
-        false => (input.parent().unwrap_or(input), vec![Ok(input.to_owned())]),
-    };
+    let modules = if input.is_dir() { folder::modules(input, Some(places[0].0)) } else { vec![Ok(input.to_owned())] };
     if modules.is_empty() {
         let help = "a module is a .spv, .spvasm or .spir file, or any file that starts with SPIR-V's magic number";
         return Err(Failure::invalid("the folder holds no modules").in_file(input.display()).with_help(help));
@@ -135,12 +133,14 @@ fn plan(input: &Path, places: &[(&Path, &str)]) -> Result<Vec<Result<Task, Failu
 }
 
 /// Fails each task whose output is also another task's output or input, by any name.
-fn refuse_collisions(tasks: &mut [Result<Task, Failure>]) {
-    let (mut identities, mut users) = (Identities::default(), HashMap::with_capacity(2 * tasks.len()));
-    let mut clashes = Vec::new();
+fn refuse_collisions(tasks: &mut [Result<Task, Failure>], root: &Path, places: &[(&Path, &str)]) {
+    let mut identities = Identities::below(places.iter().map(|place| place.0).chain([root]));
+    let (mut users, mut clashes) = (HashMap::with_capacity(2 * tasks.len()), Vec::new());
+    // No input lies in a folder that has yet to be made.
+    let may_meet_inputs = places.iter().any(|place| result::identity(place.0).exists());
     for (index, task) in tasks.iter().enumerate() {
         let Ok(task) = task else { continue };
-        for output in [None].into_iter().chain(task.outputs.iter().map(Some)) {
+        for output in may_meet_inputs.then_some(None).into_iter().chain(task.outputs.iter().map(Some)) {
             let user = (index, &task.input, output);
             let all: &mut Vec<_> =
                 users.entry(identities.of(output.unwrap_or(&task.input)).into_os_string()).or_default();

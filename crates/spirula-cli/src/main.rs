@@ -49,7 +49,11 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
-    let matches = command().try_get_matches_from(drop_in::opt_flags::prepare(arguments)?);
+    let arguments = drop_in::opt_flags::prepare(arguments)?;
+    if let Some(command) = arguments.get(1..).and_then(Command::parse_alone) {
+        return command.run();
+    }
+    let matches = command().try_get_matches_from(arguments);
     match matches.and_then(|mut matches| Arguments::from_arg_matches_mut(&mut matches)) {
         Ok(arguments) => arguments.command.run(),
         Err(error) => show(error, Status::Usage.into()),

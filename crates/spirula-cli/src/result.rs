@@ -33,25 +33,33 @@ pub(crate) fn write<'a>(
 }
 
 /// Gives one name for all the paths that lead to a file, which need not exist yet.
-#[derive(Default)]
 pub(crate) struct Identities {
-    /// Each folder's own, and whether it exists. Resolving one takes a system call for each of its parts.
+    /// Each folder's own, and whether it exists. It follows from that of the folder above, which spares system calls.
     folders: HashMap<PathBuf, (PathBuf, bool)>,
 }
 
 impl Identities {
+    /// For paths below these folders.
+    pub(crate) fn below<'a>(roots: impl IntoIterator<Item = &'a Path>) -> Self {
+        Self { folders: roots.into_iter().map(|root| (root.to_owned(), with_existence(identity(root)))).collect() }
+    }
+
     pub(crate) fn of(&mut self, path: &Path) -> PathBuf {
         let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return identity(path) };
-        if !self.folders.contains_key(folder) {
-            let real = identity(folder);
-            let exists = real.exists();
-            self.folders.insert(folder.to_owned(), (real, exists));
+        let join = |(real, exists): &(PathBuf, bool)| {
+            if *exists && path.is_symlink() { identity(path) } else { real.join(name) }
+        };
+        if let Some(known) = self.folders.get(folder) {
+            return join(known);
         }
-        match &self.folders[folder] {
-            (_, true) if path.is_symlink() => identity(path),
-            (real, _) => real.join(name),
-        }
+        let found = with_existence(self.of(folder));
+        join(self.folders.entry(folder.to_owned()).or_insert(found))
     }
+}
+
+fn with_existence(path: PathBuf) -> (PathBuf, bool) {
+    let exists = path.exists();
+    (path, exists)
 }
 
 /// As [`Identities::of`], for one path.

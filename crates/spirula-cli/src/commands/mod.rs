@@ -14,6 +14,7 @@ pub(crate) mod optimize;
 mod reflect;
 pub(crate) mod validate;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use spirula::cli::flags::{env_parser, shader_env_parser};
@@ -52,6 +53,24 @@ pub(crate) enum Command {
 }
 
 impl Command {
+    /// The command that a well-formed line asks for, if it is one that builds run once for each shader. Setting up the
+    /// parser for all the commands would take longer than their work.
+    pub(crate) fn parse_alone(line: &[OsString]) -> Option<Self> {
+        fn parse<A: clap::Args>(line: &[OsString]) -> Option<A> {
+            let mut matches = A::augment_args(clap::Command::new("")).try_get_matches_from(line).ok()?;
+            A::from_arg_matches_mut(&mut matches).ok()
+        }
+        match line.first()?.to_str()? {
+            "convert" => parse(line).map(Self::Convert),
+            "reflect" => parse(line).map(Self::Reflect),
+            "val" => parse(line).map(Self::Val),
+            "opt" => parse(line).map(Self::Opt),
+            "dis" => parse(line).map(Self::Dis),
+            "as" => parse(line).map(Self::As),
+            _ => None,
+        }
+    }
+
     pub(crate) fn run(self) -> Result<ExitCode, Failure> {
         match self {
             Self::Convert(arguments) => convert::run(&arguments),

@@ -121,6 +121,15 @@ mod linux {
     }
 
     #[test]
+    fn a_linked_folder_of_outputs_cannot_replace_an_input() {
+        let sandbox = Sandbox::new();
+        sandbox.write("in/one/deep/a.spvasm", BLUR).write("in/two/deep/a.spv", "mine").write("out/other.txt", "");
+        symlink("../in/two", sandbox.path("out/one")).unwrap();
+        sandbox.run("convert in --to spv --out-dir out").fails(1, &["is also needed for in/two/deep/a.spv"]);
+        assert_eq!(sandbox.read("in/two/deep/a.spv"), b"mine");
+    }
+
+    #[test]
     fn outputs_that_meet_through_a_link_are_refused() {
         let sandbox = Sandbox::new();
         sandbox.write("in/x/a.spvasm", BLUR).write("in/y/a.spvasm", BLUR);

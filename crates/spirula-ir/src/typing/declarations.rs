@@ -157,6 +157,10 @@ impl Module {
         let is_global =
             class.is_some_and(|class| !matches!(class, StorageClass::Function | StorageClass::PhysicalStorageBuffer));
         require(is_global, "wrong type: a global's type must be a pointer to memory that outlives functions")?;
+        require(
+            self.pointee(global.ty).is_none() || global.untyped_contents.is_none(),
+            "only a variable whose address is an untyped pointer states its `contents`",
+        )?;
         let contents = self.pointee(global.ty).or(global.untyped_contents);
         contents.map_or(Ok(()), |contents| self.check_storable(contents))?;
         let initializer = global.initializer.map(|value| match value {

@@ -227,3 +227,18 @@ fn a_value_of_another_function() {
         assert!(error.message().ends_with("has not run"), "{user}: {error}");
     }
 }
+
+#[test]
+fn an_untyped_variable_with_a_typed_address() {
+    let module = "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450
+        %int = OpTypeInt 32 1
+        %float = OpTypeFloat 32
+        %typed = OpTypePointer Workgroup %int
+        %variable = OpUntypedVariableKHR %typed Workgroup %float";
+    refused(
+        &assembled(module),
+        expect![
+            "Invalid at OpUntypedVariableKHR: only a variable whose address is an untyped pointer states its `contents`"
+        ],
+    );
+}

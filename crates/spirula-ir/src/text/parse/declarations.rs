@@ -314,9 +314,6 @@ impl<'a> Parser<'a> {
         let (label, ty) = self.typed_label()?;
         let initializer = if self.eat("=") { Some(self.operand(self.module.pointee(ty))?) } else { None };
         let attributes = self.attributes(Place::Global, Some(label))?;
-        if attributes.contents.is_some() && self.module.pointee(ty).is_some() {
-            return Err(label.error("only a variable whose address is an untyped pointer states its `contents`"));
-        }
         let (name, decorations, untyped_contents) = (attributes.name, attributes.decorations, attributes.contents);
         let data = GlobalData { name, ty, untyped_contents, initializer, decorations, offset: label.offset };
         self.module.check_global(&data).map_err(|error| error.at(label.offset))?;

@@ -220,11 +220,7 @@ impl Plan {
         let &Info { effects, uses, marks, last, depth, .. } = info;
         let must_run = effects.intersects(Effects::WRITES | Effects::TERMINATES);
         let is_single = (uses == 1) & !marks.contains(Marks::REPEATED) & (last <= self.next_writes.control);
-        let is_bare = (notes.name == Symbol::EMPTY) & inst.flags.is_empty() & !marks.contains(Marks::GUARDS);
         let home = match uses {
-            _ if is_single & effects.is_empty() & is_bare & (depth <= MAX_DEPTH) && !D::needs_statement(inst.op) => {
-                Home::Inline
-            }
             0 if !must_run => return Ok(()),
             0 if !D::needs_statement(inst.op) => Home::Discarded,
             _ if depth > MAX_REFERENCE_DEPTH => return Err(too_deep().at(notes.offset)),

@@ -1,7 +1,5 @@
 //! The identifiers that GLSL and its extensions keep for themselves.
 
-use std::sync::LazyLock;
-
 use crate::names::{Candidate, Prefixes, Words, is_among};
 
 const KEYWORDS: &str = "main length active asm atomic_uint attribute bool break buffer case cast centroid class coherent \
@@ -41,7 +39,7 @@ const VENDORS: [&str; 9] = ["EXT", "ARB", "KHR", "NV", "AMD", "ARM", "QCOM", "OE
 
 /// Whether not even a struct's member can have this name.
 pub(super) fn is_keyword(name: Candidate<'_>) -> bool {
-    static WORDS: LazyLock<Words> = LazyLock::new(|| Words::new([KEYWORDS]));
+    static WORDS: Words = Words::new(&[KEYWORDS]);
     let bytes = name.bytes;
     WORDS.contains(name)
         || is_type(bytes)
@@ -51,7 +49,7 @@ pub(super) fn is_keyword(name: Candidate<'_>) -> bool {
 
 /// Whether a variable, a function or a type cannot have this name.
 pub(super) fn is_reserved(name: Candidate<'_>) -> bool {
-    static WORDS: LazyLock<Words> = LazyLock::new(|| Words::new([FUNCTIONS]));
+    static WORDS: Words = Words::new(&[FUNCTIONS]);
     let bytes = name.bytes;
     let is_packing = || {
         (bytes.starts_with(b"pack") || bytes.starts_with(b"unpack"))

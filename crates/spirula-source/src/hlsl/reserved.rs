@@ -1,7 +1,5 @@
 //! The names that HLSL, its compilers or our own `main` have taken.
 
-use std::sync::LazyLock;
-
 use crate::names::{Candidate, Prefixes, Words, is_among};
 
 const KEYWORDS: &str = "alignas alignof and and_eq asm asm_fragment auto bitand bitor break case catch cbuffer centroid \
@@ -101,12 +99,16 @@ static PREFIXES: Prefixes = Prefixes::new(&[
 
 /// For members, which hide nothing.
 pub(super) fn is_keyword(name: Candidate<'_>) -> bool {
-    static WORDS: LazyLock<Words> = LazyLock::new(|| Words::new(SCALARS.into_iter().chain([KEYWORDS])));
+    static WORDS: Words = {
+        let mut words = Words::new(&SCALARS);
+        words.add(KEYWORDS);
+        words
+    };
     WORDS.contains(name) || is_vector_or_matrix(name.bytes)
 }
 
 pub(super) fn is_reserved(name: Candidate<'_>) -> bool {
-    static WORDS: LazyLock<Words> = LazyLock::new(|| Words::new([FUNCTIONS]));
+    static WORDS: Words = Words::new(&[FUNCTIONS]);
     is_keyword(name)
         || WORDS.contains(name)
         || PREFIXES.start(name.bytes) && !name.bytes.last().is_some_and(u8::is_ascii_digit)

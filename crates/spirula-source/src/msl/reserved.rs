@@ -1,7 +1,5 @@
 //! The names that C++, Metal or our own entry function have taken.
 
-use std::sync::LazyLock;
-
 use crate::names::{Candidate, Prefixes, Words, is_among};
 
 /// With the macros, and the types that a struct's members are declared by.
@@ -62,7 +60,11 @@ fn is_in_family(name: &[u8], families: &Prefixes) -> bool {
 
 /// For members, which hide only what their struct names.
 pub(super) fn is_keyword(name: Candidate<'_>) -> bool {
-    static WORDS: LazyLock<Words> = LazyLock::new(|| Words::new(SCALARS.into_iter().chain([KEYWORDS])));
+    static WORDS: Words = {
+        let mut words = Words::new(&SCALARS);
+        words.add(KEYWORDS);
+        words
+    };
     // A vector or matrix is a scalar's name and its size. Sizes that Metal lacks are reserved too.
     WORDS.contains(name)
         || match name.bytes {
@@ -76,6 +78,6 @@ pub(super) fn is_keyword(name: Candidate<'_>) -> bool {
 }
 
 pub(super) fn is_reserved(name: Candidate<'_>) -> bool {
-    static WORDS: LazyLock<Words> = LazyLock::new(|| Words::new([LIBRARY]));
+    static WORDS: Words = Words::new(&[LIBRARY]);
     is_keyword(name) || WORDS.contains(name) || is_in_family(name.bytes, &FAMILIES)
 }

@@ -1,8 +1,6 @@
 //! Lists of the names that a language keeps, which tell most others apart at a glance.
 
-use rustc_hash::FxHashSet;
-
-use super::spelling::Spelling;
+use super::spelling::{HEAD, hash};
 
 /// An identifier that a module would like to use.
 #[derive(Clone, Copy)]
@@ -14,28 +12,59 @@ pub(crate) struct Candidate<'a> {
 /// Whether the language keeps an identifier for itself.
 pub(crate) type IsReserved = fn(Candidate<'_>) -> bool;
 
-/// A set of whole words.
+/// A set of whole words, made at compile time.
+///
+/// It holds only their hashes. The one name in millions that shares a word's gets a needless suffix.
 pub(crate) struct Words {
-    /// A bit for the hash of each.
+    /// A bit for each hash.
     filter: [u64; 128],
-    words: FxHashSet<&'static [u8]>,
+    /// Each hash with its lowest bit set, in the first free slot from the one that it selects.
+    slots: [u32; 1024],
+    count: usize,
 }
 
 impl Words {
-    /// Of lists that have white space between their words.
-    pub(crate) fn new(lists: impl IntoIterator<Item = &'static str>) -> Self {
-        let words: FxHashSet<_> = lists.into_iter().flat_map(str::split_ascii_whitespace).map(str::as_bytes).collect();
-        let (mut filter, mut spelling) = ([0; _], Spelling::EMPTY);
-        for word in &words {
-            spelling.set(word);
-            filter[spelling.hash() as usize / 64 % filter.len()] |= 1 << (spelling.hash() % 64);
+    /// Of lists that have spaces between their words.
+    pub(crate) const fn new(mut lists: &[&str]) -> Self {
+        let mut words = Self { filter: [0; _], slots: [0; _], count: 0 };
+        while let [list, rest @ ..] = lists {
+            words.add(list);
+            lists = rest;
         }
-        Self { filter, words }
+        words
+    }
+
+    pub(crate) const fn add(&mut self, list: &str) {
+        let mut rest = list.as_bytes().trim_ascii_start();
+        while !rest.is_empty() {
+            let (mut head, mut length) = ([0; HEAD], 0);
+            while length < rest.len() && !rest[length].is_ascii_whitespace() {
+                if length < HEAD {
+                    head[length] = rest[length];
+                }
+                length += 1;
+            }
+            let (word, after) = rest.split_at(length);
+            let hash = hash(&head, word.split_at(if length < HEAD { length } else { HEAD }).1);
+            self.filter[hash as usize / 64 % self.filter.len()] |= 1 << (hash % 64);
+            self.slots[self.slot(hash)] = hash | 1;
+            self.count += 1;
+            assert!(self.count < self.slots.len(), "a search needs a free slot to end at");
+            rest = after.trim_ascii_start();
+        }
     }
 
     #[inline]
-    pub(crate) fn contains(&self, Candidate { bytes, hash }: Candidate<'_>) -> bool {
-        self.filter[hash as usize / 64 % self.filter.len()] >> (hash % 64) & 1 != 0 && self.words.contains(bytes)
+    pub(crate) fn contains(&self, Candidate { hash, .. }: Candidate<'_>) -> bool {
+        self.filter[hash as usize / 64 % self.filter.len()] >> (hash % 64) & 1 != 0 && self.slots[self.slot(hash)] != 0
+    }
+
+    const fn slot(&self, hash: u32) -> usize {
+        let mut slot = (hash >> 16) as usize % self.slots.len();
+        while self.slots[slot] != 0 && self.slots[slot] != hash | 1 {
+            slot = (slot + 1) % self.slots.len();
+        }
+        slot
     }
 }
 
@@ -75,7 +104,21 @@ pub(crate) fn is_among(name: &[u8], words: &[&str]) -> bool {
 
 #[cfg(test)]
 pub(crate) fn reserves(is_reserved: IsReserved, name: &str) -> bool {
-    let mut spelling = Spelling::EMPTY;
+    let mut spelling = super::Spelling::EMPTY;
     spelling.set(name.as_bytes());
     is_reserved(Candidate { bytes: spelling.bytes(), hash: spelling.hash() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_of_any_length_are_found_whole() {
+        const LONG: &str = "a_word_that_is_longer_than_the_head_of_a_name";
+        static WORDS: Words = Words::new(&["  if  else\n", "", LONG]);
+        let holds = |name| reserves(|it| WORDS.contains(it), name);
+        assert_eq!(["if", "else", LONG].map(holds), [true; 3]);
+        assert_eq!(["i", "iff", "if  else", &LONG[..HEAD], &LONG[..LONG.len() - 1]].map(holds), [false; 5]);
+    }
 }

@@ -34,9 +34,7 @@ impl Spelling {
 
     #[inline]
     pub(super) fn hash(&self) -> u32 {
-        let word = |index: usize| u64::from_le_bytes(self.head().as_chunks().0[index]);
-        let head = mix(word(0), word(1)) ^ mix(word(2), word(3)).rotate_left(23);
-        self.tail().iter().fold(head, |hash, &byte| mix(hash, byte.into())) as u32
+        hash(self.head(), self.tail())
     }
 
     pub(super) fn push(&mut self, bytes: &[u8]) {
@@ -120,8 +118,20 @@ impl Spelling {
 }
 
 #[inline]
-fn mix(a: u64, b: u64) -> u64 {
-    let product = u128::from(a ^ 0x243f_6a88_85a3_08d3) * u128::from(b ^ 0x9e37_79b9_7f4a_7c15);
+pub(super) const fn hash(head: &[u8; HEAD], mut tail: &[u8]) -> u32 {
+    const fn word(head: &[u8; HEAD], index: usize) -> u64 {
+        u64::from_le_bytes(head.as_chunks().0[index])
+    }
+    let mut hash = mix(word(head, 0), word(head, 1)) ^ mix(word(head, 2), word(head, 3)).rotate_left(23);
+    while let &[byte, ref rest @ ..] = tail {
+        (hash, tail) = (mix(hash, byte as u64), rest);
+    }
+    hash as u32
+}
+
+#[inline]
+const fn mix(a: u64, b: u64) -> u64 {
+    let product = (a ^ 0x243f_6a88_85a3_08d3) as u128 * (b ^ 0x9e37_79b9_7f4a_7c15) as u128;
     product as u64 ^ (product >> 64) as u64
 }
 

@@ -1,7 +1,5 @@
 //! The names that WGSL or our own `main` have taken.
 
-use std::sync::LazyLock;
-
 use crate::names::{Candidate, Words};
 
 /// The keywords and reserved words, with those that earlier drafts reserved.
@@ -43,12 +41,18 @@ const PREDECLARED: &str = "main shader_main Outputs array atomic bool f16 f32 i3
 
 /// For members, which hide nothing.
 pub(super) fn is_keyword(name: Candidate<'_>) -> bool {
-    static WORDS: LazyLock<Words> = LazyLock::new(|| Words::new([KEYWORDS]));
+    static WORDS: Words = Words::new(&[KEYWORDS]);
     WORDS.contains(name)
 }
 
 pub(super) fn is_reserved(name: Candidate<'_>) -> bool {
-    static WORDS: LazyLock<Words> =
-        LazyLock::new(|| Words::new(super::resources::FORMATS.iter().map(|it| it.1).chain([KEYWORDS, PREDECLARED])));
+    static WORDS: Words = {
+        let (mut words, mut formats) = (Words::new(&[KEYWORDS, PREDECLARED]), super::resources::FORMATS);
+        while let [(_, name), rest @ ..] = formats {
+            words.add(name);
+            formats = rest;
+        }
+        words
+    };
     WORDS.contains(name) || matches!(name.bytes, [b'm', b'a', b't', b'2'..=b'4', b'x', b'2'..=b'4', b'f' | b'h'])
 }

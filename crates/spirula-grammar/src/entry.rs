@@ -1,13 +1,17 @@
 //! The rows that instructions, extended instructions and enumerants share.
 
-use crate::generated::tables::{AVAILABILITIES, NAME_LISTS, SIGNATURES};
+use core::fmt;
+
+use crate::generated::tables::{AVAILABILITIES, NAME_LISTS, NAMES, SIGNATURES};
 use crate::{Capability, Class, OperandKind, Version};
 
 /// What the grammar says of one instruction, extended instruction or enumerant.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(PartialEq, Eq)]
 pub struct Entry {
-    name: &'static str,
+    // A row holds no address, since a program has to relocate each of those whenever it starts.
     value: u32,
+    name_start: u32,
+    name_length: u8,
     signature: u16,
     operand_names: u16,
     aliases: u16,
@@ -19,7 +23,7 @@ impl Entry {
     /// The preferred name, as assembly spells it.
     #[inline]
     pub fn name(&self) -> &'static str {
-        self.name
+        &NAMES[self.name_start as usize..self.name_start as usize + usize::from(self.name_length)]
     }
 
     /// The opcode, enumerant value or mask bit.
@@ -52,6 +56,12 @@ impl Entry {
     /// The class of a core instruction.
     pub fn class(&self) -> Option<Class> {
         self.class
+    }
+}
+
+impl fmt::Debug for Entry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Entry").field("name", &self.name()).field("value", &self.value).finish_non_exhaustive()
     }
 }
 
@@ -133,13 +143,13 @@ impl Table {
 
     fn spelling(&self, (row, spelling): (u16, u16)) -> (&'static str, &'static Entry) {
         let entry = &self.entries[usize::from(row)];
-        (spelling.checked_sub(1).map_or(entry.name, |alias| entry.aliases()[usize::from(alias)]), entry)
+        (spelling.checked_sub(1).map_or_else(|| entry.name(), |alias| entry.aliases()[usize::from(alias)]), entry)
     }
 }
 
-pub(crate) const fn entry(value: u32, name: &'static str, class: Option<Class>, pooled: [u16; 4]) -> Entry {
+pub(crate) const fn entry(value: u32, name: (u32, u8), class: Option<Class>, pooled: [u16; 4]) -> Entry {
     let [signature, operand_names, aliases, availability] = pooled;
-    Entry { name, value, signature, operand_names, aliases, availability, class }
+    Entry { value, name_start: name.0, name_length: name.1, signature, operand_names, aliases, availability, class }
 }
 
 pub(crate) const fn available(

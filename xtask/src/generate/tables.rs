@@ -32,6 +32,8 @@ struct Pools {
     signatures: Pool,
     names: Pool,
     availabilities: Pool,
+    /// The names of all entries, end to end.
+    text: String,
 }
 
 pub(super) fn generate(grammar: &Grammar) -> Result<String> {
@@ -63,6 +65,8 @@ pub(super) fn generate(grammar: &Grammar) -> Result<String> {
     let extensions: BTreeSet<_> = grammar.entries().flat_map(|entry| &entry.extensions).collect();
     rows(&mut out, "EXTENSIONS", "&str", extensions.iter().map(|name| format!("{name:?}")))?;
 
+    let lines: Vec<_> = pools.text.as_bytes().chunks(112).map(str::from_utf8).collect::<Result<_, _>>()?;
+    writeln!(out, "pub(crate) static NAMES: &str = \"\\\n    {}\";\n", lines.join("\\\n    "))?;
     pools.signatures.write(&mut out, "SIGNATURES", "&[OperandSpec]")?;
     pools.names.write(&mut out, "NAME_LISTS", "&[&str]")?;
     pools.availabilities.write(&mut out, "AVAILABILITIES", "Availability")?;
@@ -102,7 +106,7 @@ impl Pools {
         let mut out = String::from("Table::new(&[\n");
         let mut by_name = Vec::new();
         for (row, entry) in entries.iter().enumerate() {
-            writeln!(out, "        {},", self.entry(entry)?)?;
+            writeln!(out, "        {}, // {}", self.entry(entry)?, entry.name)?;
             let spellings = std::iter::once(&entry.name).chain(&entry.aliases);
             by_name.extend(spellings.enumerate().map(|(spelling, name)| (name, row, spelling)));
         }
@@ -138,10 +142,9 @@ impl Pools {
             entry.provisional,
         ));
         let class = entry.class.as_ref().map_or("None".into(), |tag| format!("Some(Class::{})", class_name(tag)));
-        Ok(format!(
-            "entry({}, {:?}, {class}, [{signature}, {labels}, {aliases}, {availability}])",
-            entry.value, entry.name
-        ))
+        let name = (self.text.len(), u8::try_from(entry.name.len())?);
+        self.text.push_str(&entry.name);
+        Ok(format!("entry({}, {name:?}, {class}, [{signature}, {labels}, {aliases}, {availability}])", entry.value))
     }
 }
 

@@ -8,882 +8,882 @@ pub(crate) const VERSION: Version = Version::new(1, 6);
 pub(crate) const REVISION: u32 = 7;
 
 pub(crate) static INSTRUCTIONS: Table = Table::new(&[
-        entry(0, "OpNop", Some(Class::Miscellaneous), [0, 0, 0, 0]),
-        entry(1, "OpUndef", Some(Class::Miscellaneous), [1, 1, 0, 0]),
-        entry(2, "OpSourceContinued", Some(Class::Debug), [2, 2, 0, 0]),
-        entry(3, "OpSource", Some(Class::Debug), [3, 3, 0, 0]),
-        entry(4, "OpSourceExtension", Some(Class::Debug), [2, 4, 0, 0]),
-        entry(5, "OpName", Some(Class::Debug), [4, 5, 0, 0]),
-        entry(6, "OpMemberName", Some(Class::Debug), [5, 6, 0, 0]),
-        entry(7, "OpString", Some(Class::Debug), [6, 7, 0, 0]),
-        entry(8, "OpLine", Some(Class::Debug), [7, 8, 0, 0]),
-        entry(10, "OpExtension", Some(Class::Extension), [2, 9, 0, 0]),
-        entry(11, "OpExtInstImport", Some(Class::Extension), [6, 10, 0, 0]),
-        entry(12, "OpExtInst", Some(Class::Extension), [8, 11, 0, 0]),
-        entry(14, "OpMemoryModel", Some(Class::ModeSetting), [9, 1, 0, 0]),
-        entry(15, "OpEntryPoint", Some(Class::ModeSetting), [10, 12, 0, 0]),
-        entry(16, "OpExecutionMode", Some(Class::ModeSetting), [11, 13, 0, 0]),
-        entry(17, "OpCapability", Some(Class::ModeSetting), [12, 14, 0, 0]),
-        entry(19, "OpTypeVoid", Some(Class::TypeDeclaration), [13, 15, 0, 0]),
-        entry(20, "OpTypeBool", Some(Class::TypeDeclaration), [13, 15, 0, 0]),
-        entry(21, "OpTypeInt", Some(Class::TypeDeclaration), [14, 16, 0, 0]),
-        entry(22, "OpTypeFloat", Some(Class::TypeDeclaration), [15, 17, 0, 0]),
-        entry(23, "OpTypeVector", Some(Class::TypeDeclaration), [16, 18, 0, 0]),
-        entry(24, "OpTypeMatrix", Some(Class::TypeDeclaration), [16, 19, 0, 1]),
-        entry(25, "OpTypeImage", Some(Class::TypeDeclaration), [17, 20, 0, 0]),
-        entry(26, "OpTypeSampler", Some(Class::TypeDeclaration), [13, 15, 0, 0]),
-        entry(27, "OpTypeSampledImage", Some(Class::TypeDeclaration), [18, 21, 0, 0]),
-        entry(28, "OpTypeArray", Some(Class::TypeDeclaration), [19, 22, 0, 0]),
-        entry(29, "OpTypeRuntimeArray", Some(Class::TypeDeclaration), [18, 23, 0, 2]),
-        entry(30, "OpTypeStruct", Some(Class::TypeDeclaration), [20, 24, 0, 0]),
-        entry(31, "OpTypeOpaque", Some(Class::TypeDeclaration), [6, 25, 0, 3]),
-        entry(32, "OpTypePointer", Some(Class::TypeDeclaration), [21, 26, 0, 0]),
-        entry(33, "OpTypeFunction", Some(Class::TypeDeclaration), [22, 27, 0, 0]),
-        entry(34, "OpTypeEvent", Some(Class::TypeDeclaration), [13, 15, 0, 3]),
-        entry(35, "OpTypeDeviceEvent", Some(Class::TypeDeclaration), [13, 15, 0, 4]),
-        entry(36, "OpTypeReserveId", Some(Class::TypeDeclaration), [13, 15, 0, 5]),
-        entry(37, "OpTypeQueue", Some(Class::TypeDeclaration), [13, 15, 0, 4]),
-        entry(38, "OpTypePipe", Some(Class::TypeDeclaration), [23, 28, 0, 5]),
-        entry(39, "OpTypeForwardPointer", Some(Class::TypeDeclaration), [24, 29, 0, 6]),
-        entry(41, "OpConstantTrue", Some(Class::ConstantCreation), [1, 1, 0, 0]),
-        entry(42, "OpConstantFalse", Some(Class::ConstantCreation), [1, 1, 0, 0]),
-        entry(43, "OpConstant", Some(Class::ConstantCreation), [25, 30, 0, 0]),
-        entry(44, "OpConstantComposite", Some(Class::ConstantCreation), [26, 31, 0, 0]),
-        entry(45, "OpConstantSampler", Some(Class::ConstantCreation), [27, 32, 0, 7]),
-        entry(46, "OpConstantNull", Some(Class::ConstantCreation), [1, 1, 0, 0]),
-        entry(48, "OpSpecConstantTrue", Some(Class::ConstantCreation), [1, 1, 0, 0]),
-        entry(49, "OpSpecConstantFalse", Some(Class::ConstantCreation), [1, 1, 0, 0]),
-        entry(50, "OpSpecConstant", Some(Class::ConstantCreation), [25, 30, 0, 0]),
-        entry(51, "OpSpecConstantComposite", Some(Class::ConstantCreation), [26, 31, 0, 0]),
-        entry(52, "OpSpecConstantOp", Some(Class::ConstantCreation), [28, 33, 0, 0]),
-        entry(54, "OpFunction", Some(Class::Function), [29, 34, 0, 0]),
-        entry(55, "OpFunctionParameter", Some(Class::Function), [1, 1, 0, 0]),
-        entry(56, "OpFunctionEnd", Some(Class::Function), [0, 0, 0, 0]),
-        entry(57, "OpFunctionCall", Some(Class::Function), [30, 35, 0, 0]),
-        entry(59, "OpVariable", Some(Class::Memory), [31, 36, 0, 0]),
-        entry(60, "OpImageTexelPointer", Some(Class::Memory), [32, 37, 0, 0]),
-        entry(61, "OpLoad", Some(Class::Memory), [33, 38, 0, 0]),
-        entry(62, "OpStore", Some(Class::Memory), [34, 39, 0, 0]),
-        entry(63, "OpCopyMemory", Some(Class::Memory), [35, 40, 0, 0]),
-        entry(64, "OpCopyMemorySized", Some(Class::Memory), [36, 41, 0, 8]),
-        entry(65, "OpAccessChain", Some(Class::Memory), [30, 42, 0, 0]),
-        entry(66, "OpInBoundsAccessChain", Some(Class::Memory), [30, 42, 0, 0]),
-        entry(67, "OpPtrAccessChain", Some(Class::Memory), [37, 43, 0, 9]),
-        entry(68, "OpArrayLength", Some(Class::Memory), [38, 44, 0, 2]),
-        entry(69, "OpGenericPtrMemSemantics", Some(Class::Memory), [39, 45, 0, 3]),
-        entry(70, "OpInBoundsPtrAccessChain", Some(Class::Memory), [37, 43, 0, 10]),
-        entry(71, "OpDecorate", Some(Class::Annotation), [40, 46, 0, 0]),
-        entry(72, "OpMemberDecorate", Some(Class::Annotation), [41, 47, 0, 0]),
-        entry(73, "OpDecorationGroup", Some(Class::Annotation), [13, 15, 0, 0]),
-        entry(74, "OpGroupDecorate", Some(Class::Annotation), [42, 48, 0, 0]),
-        entry(75, "OpGroupMemberDecorate", Some(Class::Annotation), [43, 48, 0, 0]),
-        entry(77, "OpVectorExtractDynamic", Some(Class::Composite), [44, 49, 0, 0]),
-        entry(78, "OpVectorInsertDynamic", Some(Class::Composite), [32, 50, 0, 0]),
-        entry(79, "OpVectorShuffle", Some(Class::Composite), [45, 51, 0, 0]),
-        entry(80, "OpCompositeConstruct", Some(Class::Composite), [26, 31, 0, 0]),
-        entry(81, "OpCompositeExtract", Some(Class::Composite), [46, 52, 0, 0]),
-        entry(82, "OpCompositeInsert", Some(Class::Composite), [45, 53, 0, 0]),
-        entry(83, "OpCopyObject", Some(Class::Composite), [39, 54, 0, 0]),
-        entry(84, "OpTranspose", Some(Class::Composite), [39, 55, 0, 1]),
-        entry(86, "OpSampledImage", Some(Class::Image), [44, 56, 0, 0]),
-        entry(87, "OpImageSampleImplicitLod", Some(Class::Image), [47, 57, 0, 2]),
-        entry(88, "OpImageSampleExplicitLod", Some(Class::Image), [48, 57, 0, 0]),
-        entry(89, "OpImageSampleDrefImplicitLod", Some(Class::Image), [49, 58, 0, 2]),
-        entry(90, "OpImageSampleDrefExplicitLod", Some(Class::Image), [50, 58, 0, 2]),
-        entry(91, "OpImageSampleProjImplicitLod", Some(Class::Image), [47, 57, 0, 2]),
-        entry(92, "OpImageSampleProjExplicitLod", Some(Class::Image), [48, 57, 0, 2]),
-        entry(93, "OpImageSampleProjDrefImplicitLod", Some(Class::Image), [49, 58, 0, 2]),
-        entry(94, "OpImageSampleProjDrefExplicitLod", Some(Class::Image), [50, 58, 0, 2]),
-        entry(95, "OpImageFetch", Some(Class::Image), [47, 59, 0, 0]),
-        entry(96, "OpImageGather", Some(Class::Image), [49, 60, 0, 2]),
-        entry(97, "OpImageDrefGather", Some(Class::Image), [49, 58, 0, 2]),
-        entry(98, "OpImageRead", Some(Class::Image), [47, 59, 0, 0]),
-        entry(99, "OpImageWrite", Some(Class::Image), [51, 61, 0, 0]),
-        entry(100, "OpImage", Some(Class::Image), [39, 62, 0, 0]),
-        entry(101, "OpImageQueryFormat", Some(Class::Image), [39, 63, 0, 3]),
-        entry(102, "OpImageQueryOrder", Some(Class::Image), [39, 63, 0, 3]),
-        entry(103, "OpImageQuerySizeLod", Some(Class::Image), [44, 64, 0, 11]),
-        entry(104, "OpImageQuerySize", Some(Class::Image), [39, 63, 0, 11]),
-        entry(105, "OpImageQueryLod", Some(Class::Image), [44, 65, 0, 12]),
-        entry(106, "OpImageQueryLevels", Some(Class::Image), [39, 63, 0, 11]),
-        entry(107, "OpImageQuerySamples", Some(Class::Image), [39, 63, 0, 11]),
-        entry(109, "OpConvertFToU", Some(Class::Conversion), [39, 66, 0, 0]),
-        entry(110, "OpConvertFToS", Some(Class::Conversion), [39, 66, 0, 0]),
-        entry(111, "OpConvertSToF", Some(Class::Conversion), [39, 67, 0, 0]),
-        entry(112, "OpConvertUToF", Some(Class::Conversion), [39, 68, 0, 0]),
-        entry(113, "OpUConvert", Some(Class::Conversion), [39, 68, 0, 0]),
-        entry(114, "OpSConvert", Some(Class::Conversion), [39, 67, 0, 0]),
-        entry(115, "OpFConvert", Some(Class::Conversion), [39, 66, 0, 0]),
-        entry(116, "OpQuantizeToF16", Some(Class::Conversion), [39, 30, 0, 2]),
-        entry(117, "OpConvertPtrToU", Some(Class::Conversion), [39, 45, 0, 6]),
-        entry(118, "OpSatConvertSToU", Some(Class::Conversion), [39, 67, 0, 3]),
-        entry(119, "OpSatConvertUToS", Some(Class::Conversion), [39, 68, 0, 3]),
-        entry(120, "OpConvertUToPtr", Some(Class::Conversion), [39, 69, 0, 6]),
-        entry(121, "OpPtrCastToGeneric", Some(Class::Conversion), [39, 45, 0, 3]),
-        entry(122, "OpGenericCastToPtr", Some(Class::Conversion), [39, 45, 0, 3]),
-        entry(123, "OpGenericCastToPtrExplicit", Some(Class::Conversion), [52, 70, 0, 3]),
-        entry(124, "OpBitcast", Some(Class::Conversion), [39, 54, 0, 0]),
-        entry(126, "OpSNegate", Some(Class::Arithmetic), [39, 54, 0, 0]),
-        entry(127, "OpFNegate", Some(Class::Arithmetic), [39, 54, 0, 0]),
-        entry(128, "OpIAdd", Some(Class::Arithmetic), [44, 71, 0, 0]),
-        entry(129, "OpFAdd", Some(Class::Arithmetic), [44, 71, 0, 0]),
-        entry(130, "OpISub", Some(Class::Arithmetic), [44, 71, 0, 0]),
-        entry(131, "OpFSub", Some(Class::Arithmetic), [44, 71, 0, 0]),
-        entry(132, "OpIMul", Some(Class::Arithmetic), [44, 71, 0, 0]),
-        entry(133, "OpFMul", Some(Class::Arithmetic), [44, 71, 0, 0]),
-        entry(134, "OpUDiv", Some(Class::Arithmetic), [44, 71, 0, 0]),
-        entry(135, "OpSDiv", Some(Class::Arithmetic), [44, 71, 0, 0]),
-        entry(136, "OpFDiv", Some(Class::Arithmetic), [44, 71, 0, 0]),
-        entry(137, "OpUMod", Some(Class::Arithmetic), [44, 71, 0, 0]),
-        entry(138, "OpSRem", Some(Class::Arithmetic), [44, 71, 0, 0]),
-        entry(139, "OpSMod", Some(Class::Arithmetic), [44, 71, 0, 0]),
-        entry(140, "OpFRem", Some(Class::Arithmetic), [44, 71, 0, 0]),
-        entry(141, "OpFMod", Some(Class::Arithmetic), [44, 71, 0, 0]),
-        entry(142, "OpVectorTimesScalar", Some(Class::Arithmetic), [44, 72, 0, 0]),
-        entry(143, "OpMatrixTimesScalar", Some(Class::Arithmetic), [44, 73, 0, 1]),
-        entry(144, "OpVectorTimesMatrix", Some(Class::Arithmetic), [44, 74, 0, 1]),
-        entry(145, "OpMatrixTimesVector", Some(Class::Arithmetic), [44, 75, 0, 1]),
-        entry(146, "OpMatrixTimesMatrix", Some(Class::Arithmetic), [44, 76, 0, 1]),
-        entry(147, "OpOuterProduct", Some(Class::Arithmetic), [44, 77, 0, 1]),
-        entry(148, "OpDot", Some(Class::Arithmetic), [44, 77, 0, 0]),
-        entry(149, "OpIAddCarry", Some(Class::Arithmetic), [44, 71, 0, 0]),
-        entry(150, "OpISubBorrow", Some(Class::Arithmetic), [44, 71, 0, 0]),
-        entry(151, "OpUMulExtended", Some(Class::Arithmetic), [44, 71, 0, 0]),
-        entry(152, "OpSMulExtended", Some(Class::Arithmetic), [44, 71, 0, 0]),
-        entry(154, "OpAny", Some(Class::RelationalAndLogical), [39, 78, 0, 0]),
-        entry(155, "OpAll", Some(Class::RelationalAndLogical), [39, 78, 0, 0]),
-        entry(156, "OpIsNan", Some(Class::RelationalAndLogical), [39, 79, 0, 0]),
-        entry(157, "OpIsInf", Some(Class::RelationalAndLogical), [39, 79, 0, 0]),
-        entry(158, "OpIsFinite", Some(Class::RelationalAndLogical), [39, 79, 0, 3]),
-        entry(159, "OpIsNormal", Some(Class::RelationalAndLogical), [39, 79, 0, 3]),
-        entry(160, "OpSignBitSet", Some(Class::RelationalAndLogical), [39, 79, 0, 3]),
-        entry(161, "OpLessOrGreater", Some(Class::RelationalAndLogical), [44, 80, 0, 13]),
-        entry(162, "OpOrdered", Some(Class::RelationalAndLogical), [44, 80, 0, 3]),
-        entry(163, "OpUnordered", Some(Class::RelationalAndLogical), [44, 80, 0, 3]),
-        entry(164, "OpLogicalEqual", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(165, "OpLogicalNotEqual", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(166, "OpLogicalOr", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(167, "OpLogicalAnd", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(168, "OpLogicalNot", Some(Class::RelationalAndLogical), [39, 54, 0, 0]),
-        entry(169, "OpSelect", Some(Class::RelationalAndLogical), [32, 81, 0, 0]),
-        entry(170, "OpIEqual", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(171, "OpINotEqual", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(172, "OpUGreaterThan", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(173, "OpSGreaterThan", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(174, "OpUGreaterThanEqual", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(175, "OpSGreaterThanEqual", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(176, "OpULessThan", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(177, "OpSLessThan", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(178, "OpULessThanEqual", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(179, "OpSLessThanEqual", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(180, "OpFOrdEqual", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(181, "OpFUnordEqual", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(182, "OpFOrdNotEqual", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(183, "OpFUnordNotEqual", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(184, "OpFOrdLessThan", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(185, "OpFUnordLessThan", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(186, "OpFOrdGreaterThan", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(187, "OpFUnordGreaterThan", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(188, "OpFOrdLessThanEqual", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(189, "OpFUnordLessThanEqual", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(190, "OpFOrdGreaterThanEqual", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(191, "OpFUnordGreaterThanEqual", Some(Class::RelationalAndLogical), [44, 71, 0, 0]),
-        entry(194, "OpShiftRightLogical", Some(Class::Bit), [44, 82, 0, 0]),
-        entry(195, "OpShiftRightArithmetic", Some(Class::Bit), [44, 82, 0, 0]),
-        entry(196, "OpShiftLeftLogical", Some(Class::Bit), [44, 82, 0, 0]),
-        entry(197, "OpBitwiseOr", Some(Class::Bit), [44, 71, 0, 0]),
-        entry(198, "OpBitwiseXor", Some(Class::Bit), [44, 71, 0, 0]),
-        entry(199, "OpBitwiseAnd", Some(Class::Bit), [44, 71, 0, 0]),
-        entry(200, "OpNot", Some(Class::Bit), [39, 54, 0, 0]),
-        entry(201, "OpBitFieldInsert", Some(Class::Bit), [53, 83, 0, 14]),
-        entry(202, "OpBitFieldSExtract", Some(Class::Bit), [32, 84, 0, 14]),
-        entry(203, "OpBitFieldUExtract", Some(Class::Bit), [32, 84, 0, 14]),
-        entry(204, "OpBitReverse", Some(Class::Bit), [39, 85, 0, 14]),
-        entry(205, "OpBitCount", Some(Class::Bit), [39, 85, 0, 0]),
-        entry(207, "OpDPdx", Some(Class::Derivative), [39, 86, 0, 2]),
-        entry(208, "OpDPdy", Some(Class::Derivative), [39, 86, 0, 2]),
-        entry(209, "OpFwidth", Some(Class::Derivative), [39, 86, 0, 2]),
-        entry(210, "OpDPdxFine", Some(Class::Derivative), [39, 86, 0, 15]),
-        entry(211, "OpDPdyFine", Some(Class::Derivative), [39, 86, 0, 15]),
-        entry(212, "OpFwidthFine", Some(Class::Derivative), [39, 86, 0, 15]),
-        entry(213, "OpDPdxCoarse", Some(Class::Derivative), [39, 86, 0, 15]),
-        entry(214, "OpDPdyCoarse", Some(Class::Derivative), [39, 86, 0, 15]),
-        entry(215, "OpFwidthCoarse", Some(Class::Derivative), [39, 86, 0, 15]),
-        entry(218, "OpEmitVertex", Some(Class::Primitive), [0, 0, 0, 16]),
-        entry(219, "OpEndPrimitive", Some(Class::Primitive), [0, 0, 0, 16]),
-        entry(220, "OpEmitStreamVertex", Some(Class::Primitive), [54, 87, 0, 17]),
-        entry(221, "OpEndStreamPrimitive", Some(Class::Primitive), [54, 87, 0, 17]),
-        entry(224, "OpControlBarrier", Some(Class::Barrier), [55, 88, 0, 0]),
-        entry(225, "OpMemoryBarrier", Some(Class::Barrier), [56, 89, 0, 0]),
-        entry(227, "OpAtomicLoad", Some(Class::Atomic), [57, 90, 0, 0]),
-        entry(228, "OpAtomicStore", Some(Class::Atomic), [58, 91, 0, 0]),
-        entry(229, "OpAtomicExchange", Some(Class::Atomic), [59, 92, 0, 0]),
-        entry(230, "OpAtomicCompareExchange", Some(Class::Atomic), [60, 93, 0, 0]),
-        entry(231, "OpAtomicCompareExchangeWeak", Some(Class::Atomic), [60, 93, 0, 18]),
-        entry(232, "OpAtomicIIncrement", Some(Class::Atomic), [57, 90, 0, 0]),
-        entry(233, "OpAtomicIDecrement", Some(Class::Atomic), [57, 90, 0, 0]),
-        entry(234, "OpAtomicIAdd", Some(Class::Atomic), [59, 92, 0, 0]),
-        entry(235, "OpAtomicISub", Some(Class::Atomic), [59, 92, 0, 0]),
-        entry(236, "OpAtomicSMin", Some(Class::Atomic), [59, 92, 0, 0]),
-        entry(237, "OpAtomicUMin", Some(Class::Atomic), [59, 92, 0, 0]),
-        entry(238, "OpAtomicSMax", Some(Class::Atomic), [59, 92, 0, 0]),
-        entry(239, "OpAtomicUMax", Some(Class::Atomic), [59, 92, 0, 0]),
-        entry(240, "OpAtomicAnd", Some(Class::Atomic), [59, 92, 0, 0]),
-        entry(241, "OpAtomicOr", Some(Class::Atomic), [59, 92, 0, 0]),
-        entry(242, "OpAtomicXor", Some(Class::Atomic), [59, 92, 0, 0]),
-        entry(245, "OpPhi", Some(Class::ControlFlow), [61, 94, 0, 0]),
-        entry(246, "OpLoopMerge", Some(Class::ControlFlow), [62, 95, 0, 0]),
-        entry(247, "OpSelectionMerge", Some(Class::ControlFlow), [63, 96, 0, 0]),
-        entry(248, "OpLabel", Some(Class::ControlFlow), [13, 15, 0, 0]),
-        entry(249, "OpBranch", Some(Class::ControlFlow), [54, 97, 0, 0]),
-        entry(250, "OpBranchConditional", Some(Class::ControlFlow), [64, 98, 0, 0]),
-        entry(251, "OpSwitch", Some(Class::ControlFlow), [65, 99, 0, 0]),
-        entry(252, "OpKill", Some(Class::ControlFlow), [0, 0, 0, 2]),
-        entry(253, "OpReturn", Some(Class::ControlFlow), [0, 0, 0, 0]),
-        entry(254, "OpReturnValue", Some(Class::ControlFlow), [54, 100, 0, 0]),
-        entry(255, "OpUnreachable", Some(Class::ControlFlow), [0, 0, 0, 0]),
-        entry(256, "OpLifetimeStart", Some(Class::ControlFlow), [66, 101, 0, 3]),
-        entry(257, "OpLifetimeStop", Some(Class::ControlFlow), [66, 101, 0, 3]),
-        entry(259, "OpGroupAsyncCopy", Some(Class::Group), [67, 102, 0, 3]),
-        entry(260, "OpGroupWaitEvents", Some(Class::Group), [68, 103, 0, 3]),
-        entry(261, "OpGroupAll", Some(Class::Group), [69, 104, 0, 19]),
-        entry(262, "OpGroupAny", Some(Class::Group), [69, 104, 0, 19]),
-        entry(263, "OpGroupBroadcast", Some(Class::Group), [70, 105, 0, 19]),
-        entry(264, "OpGroupIAdd", Some(Class::Group), [71, 106, 0, 19]),
-        entry(265, "OpGroupFAdd", Some(Class::Group), [71, 106, 0, 19]),
-        entry(266, "OpGroupFMin", Some(Class::Group), [71, 106, 0, 19]),
-        entry(267, "OpGroupUMin", Some(Class::Group), [71, 106, 0, 19]),
-        entry(268, "OpGroupSMin", Some(Class::Group), [71, 106, 0, 19]),
-        entry(269, "OpGroupFMax", Some(Class::Group), [71, 106, 0, 19]),
-        entry(270, "OpGroupUMax", Some(Class::Group), [71, 106, 0, 19]),
-        entry(271, "OpGroupSMax", Some(Class::Group), [71, 106, 0, 19]),
-        entry(274, "OpReadPipe", Some(Class::Pipe), [53, 107, 0, 5]),
-        entry(275, "OpWritePipe", Some(Class::Pipe), [53, 107, 0, 5]),
-        entry(276, "OpReservedReadPipe", Some(Class::Pipe), [72, 108, 0, 5]),
-        entry(277, "OpReservedWritePipe", Some(Class::Pipe), [72, 108, 0, 5]),
-        entry(278, "OpReserveReadPipePackets", Some(Class::Pipe), [53, 109, 0, 5]),
-        entry(279, "OpReserveWritePipePackets", Some(Class::Pipe), [53, 109, 0, 5]),
-        entry(280, "OpCommitReadPipe", Some(Class::Pipe), [73, 110, 0, 5]),
-        entry(281, "OpCommitWritePipe", Some(Class::Pipe), [73, 110, 0, 5]),
-        entry(282, "OpIsValidReserveId", Some(Class::Pipe), [39, 111, 0, 5]),
-        entry(283, "OpGetNumPipePackets", Some(Class::Pipe), [32, 112, 0, 5]),
-        entry(284, "OpGetMaxPipePackets", Some(Class::Pipe), [32, 112, 0, 5]),
-        entry(285, "OpGroupReserveReadPipePackets", Some(Class::Pipe), [74, 113, 0, 5]),
-        entry(286, "OpGroupReserveWritePipePackets", Some(Class::Pipe), [74, 113, 0, 5]),
-        entry(287, "OpGroupCommitReadPipe", Some(Class::Pipe), [75, 114, 0, 5]),
-        entry(288, "OpGroupCommitWritePipe", Some(Class::Pipe), [75, 114, 0, 5]),
-        entry(291, "OpEnqueueMarker", Some(Class::DeviceSideEnqueue), [53, 115, 0, 4]),
-        entry(292, "OpEnqueueKernel", Some(Class::DeviceSideEnqueue), [76, 116, 0, 4]),
-        entry(293, "OpGetKernelNDrangeSubGroupCount", Some(Class::DeviceSideEnqueue), [77, 117, 0, 4]),
-        entry(294, "OpGetKernelNDrangeMaxSubGroupSize", Some(Class::DeviceSideEnqueue), [77, 117, 0, 4]),
-        entry(295, "OpGetKernelWorkGroupSize", Some(Class::DeviceSideEnqueue), [53, 118, 0, 4]),
-        entry(296, "OpGetKernelPreferredWorkGroupSizeMultiple", Some(Class::DeviceSideEnqueue), [53, 118, 0, 4]),
-        entry(297, "OpRetainEvent", Some(Class::DeviceSideEnqueue), [54, 119, 0, 4]),
-        entry(298, "OpReleaseEvent", Some(Class::DeviceSideEnqueue), [54, 119, 0, 4]),
-        entry(299, "OpCreateUserEvent", Some(Class::DeviceSideEnqueue), [1, 1, 0, 4]),
-        entry(300, "OpIsValidEvent", Some(Class::DeviceSideEnqueue), [39, 120, 0, 4]),
-        entry(301, "OpSetUserEventStatus", Some(Class::DeviceSideEnqueue), [78, 121, 0, 4]),
-        entry(302, "OpCaptureEventProfilingInfo", Some(Class::DeviceSideEnqueue), [79, 122, 0, 4]),
-        entry(303, "OpGetDefaultQueue", Some(Class::DeviceSideEnqueue), [1, 1, 0, 4]),
-        entry(304, "OpBuildNDRange", Some(Class::DeviceSideEnqueue), [32, 123, 0, 4]),
-        entry(305, "OpImageSparseSampleImplicitLod", Some(Class::Image), [47, 57, 0, 20]),
-        entry(306, "OpImageSparseSampleExplicitLod", Some(Class::Image), [48, 57, 0, 20]),
-        entry(307, "OpImageSparseSampleDrefImplicitLod", Some(Class::Image), [49, 58, 0, 20]),
-        entry(308, "OpImageSparseSampleDrefExplicitLod", Some(Class::Image), [50, 58, 0, 20]),
-        entry(309, "OpImageSparseSampleProjImplicitLod", Some(Class::Image), [47, 57, 0, 21]),
-        entry(310, "OpImageSparseSampleProjExplicitLod", Some(Class::Image), [48, 57, 0, 21]),
-        entry(311, "OpImageSparseSampleProjDrefImplicitLod", Some(Class::Image), [49, 58, 0, 21]),
-        entry(312, "OpImageSparseSampleProjDrefExplicitLod", Some(Class::Image), [50, 58, 0, 21]),
-        entry(313, "OpImageSparseFetch", Some(Class::Image), [47, 59, 0, 20]),
-        entry(314, "OpImageSparseGather", Some(Class::Image), [49, 60, 0, 20]),
-        entry(315, "OpImageSparseDrefGather", Some(Class::Image), [49, 58, 0, 20]),
-        entry(316, "OpImageSparseTexelsResident", Some(Class::Image), [39, 124, 0, 20]),
-        entry(317, "OpNoLine", Some(Class::Debug), [0, 0, 0, 0]),
-        entry(318, "OpAtomicFlagTestAndSet", Some(Class::Atomic), [57, 90, 0, 3]),
-        entry(319, "OpAtomicFlagClear", Some(Class::Atomic), [80, 125, 0, 3]),
-        entry(320, "OpImageSparseRead", Some(Class::Image), [47, 59, 0, 20]),
-        entry(321, "OpSizeOf", Some(Class::Miscellaneous), [39, 45, 0, 22]),
-        entry(322, "OpTypePipeStorage", Some(Class::TypeDeclaration), [13, 15, 0, 23]),
-        entry(323, "OpConstantPipeStorage", Some(Class::Pipe), [81, 126, 0, 23]),
-        entry(324, "OpCreatePipeFromPipeStorage", Some(Class::Pipe), [39, 127, 0, 23]),
-        entry(325, "OpGetKernelLocalSizeForSubgroupCount", Some(Class::DeviceSideEnqueue), [77, 128, 0, 24]),
-        entry(326, "OpGetKernelMaxNumSubgroups", Some(Class::DeviceSideEnqueue), [53, 118, 0, 24]),
-        entry(327, "OpTypeNamedBarrier", Some(Class::TypeDeclaration), [13, 15, 0, 25]),
-        entry(328, "OpNamedBarrierInitialize", Some(Class::Barrier), [39, 129, 0, 25]),
-        entry(329, "OpMemoryNamedBarrier", Some(Class::Barrier), [80, 130, 0, 25]),
-        entry(330, "OpModuleProcessed", Some(Class::Debug), [2, 131, 0, 26]),
-        entry(331, "OpExecutionModeId", Some(Class::ModeSetting), [11, 13, 0, 27]),
-        entry(332, "OpDecorateId", Some(Class::Annotation), [40, 46, 0, 28]),
-        entry(333, "OpGroupNonUniformElect", Some(Class::NonUniform), [82, 132, 0, 29]),
-        entry(334, "OpGroupNonUniformAll", Some(Class::NonUniform), [69, 104, 0, 30]),
-        entry(335, "OpGroupNonUniformAny", Some(Class::NonUniform), [69, 104, 0, 30]),
-        entry(336, "OpGroupNonUniformAllEqual", Some(Class::NonUniform), [69, 133, 0, 30]),
-        entry(337, "OpGroupNonUniformBroadcast", Some(Class::NonUniform), [70, 134, 0, 31]),
-        entry(338, "OpGroupNonUniformBroadcastFirst", Some(Class::NonUniform), [69, 133, 0, 31]),
-        entry(339, "OpGroupNonUniformBallot", Some(Class::NonUniform), [69, 104, 0, 31]),
-        entry(340, "OpGroupNonUniformInverseBallot", Some(Class::NonUniform), [69, 133, 0, 31]),
-        entry(341, "OpGroupNonUniformBallotBitExtract", Some(Class::NonUniform), [70, 135, 0, 31]),
-        entry(342, "OpGroupNonUniformBallotBitCount", Some(Class::NonUniform), [71, 136, 0, 31]),
-        entry(343, "OpGroupNonUniformBallotFindLSB", Some(Class::NonUniform), [69, 133, 0, 31]),
-        entry(344, "OpGroupNonUniformBallotFindMSB", Some(Class::NonUniform), [69, 133, 0, 31]),
-        entry(345, "OpGroupNonUniformShuffle", Some(Class::NonUniform), [70, 134, 0, 32]),
-        entry(346, "OpGroupNonUniformShuffleXor", Some(Class::NonUniform), [70, 137, 0, 32]),
-        entry(347, "OpGroupNonUniformShuffleUp", Some(Class::NonUniform), [70, 138, 0, 33]),
-        entry(348, "OpGroupNonUniformShuffleDown", Some(Class::NonUniform), [70, 138, 0, 33]),
-        entry(349, "OpGroupNonUniformIAdd", Some(Class::NonUniform), [83, 139, 0, 34]),
-        entry(350, "OpGroupNonUniformFAdd", Some(Class::NonUniform), [83, 139, 0, 34]),
-        entry(351, "OpGroupNonUniformIMul", Some(Class::NonUniform), [83, 139, 0, 34]),
-        entry(352, "OpGroupNonUniformFMul", Some(Class::NonUniform), [83, 139, 0, 34]),
-        entry(353, "OpGroupNonUniformSMin", Some(Class::NonUniform), [83, 139, 0, 34]),
-        entry(354, "OpGroupNonUniformUMin", Some(Class::NonUniform), [83, 139, 0, 34]),
-        entry(355, "OpGroupNonUniformFMin", Some(Class::NonUniform), [83, 139, 0, 34]),
-        entry(356, "OpGroupNonUniformSMax", Some(Class::NonUniform), [83, 139, 0, 34]),
-        entry(357, "OpGroupNonUniformUMax", Some(Class::NonUniform), [83, 139, 0, 34]),
-        entry(358, "OpGroupNonUniformFMax", Some(Class::NonUniform), [83, 139, 0, 34]),
-        entry(359, "OpGroupNonUniformBitwiseAnd", Some(Class::NonUniform), [83, 139, 0, 34]),
-        entry(360, "OpGroupNonUniformBitwiseOr", Some(Class::NonUniform), [83, 139, 0, 34]),
-        entry(361, "OpGroupNonUniformBitwiseXor", Some(Class::NonUniform), [83, 139, 0, 34]),
-        entry(362, "OpGroupNonUniformLogicalAnd", Some(Class::NonUniform), [83, 139, 0, 34]),
-        entry(363, "OpGroupNonUniformLogicalOr", Some(Class::NonUniform), [83, 139, 0, 34]),
-        entry(364, "OpGroupNonUniformLogicalXor", Some(Class::NonUniform), [83, 139, 0, 34]),
-        entry(365, "OpGroupNonUniformQuadBroadcast", Some(Class::NonUniform), [70, 135, 0, 35]),
-        entry(366, "OpGroupNonUniformQuadSwap", Some(Class::NonUniform), [70, 140, 0, 35]),
-        entry(400, "OpCopyLogical", Some(Class::Composite), [39, 54, 0, 36]),
-        entry(401, "OpPtrEqual", Some(Class::Memory), [44, 71, 0, 36]),
-        entry(402, "OpPtrNotEqual", Some(Class::Memory), [44, 71, 0, 36]),
-        entry(403, "OpPtrDiff", Some(Class::Memory), [44, 71, 0, 37]),
-        entry(4160, "OpColorAttachmentReadEXT", Some(Class::Image), [84, 141, 0, 38]),
-        entry(4161, "OpDepthAttachmentReadEXT", Some(Class::Image), [85, 142, 0, 39]),
-        entry(4162, "OpStencilAttachmentReadEXT", Some(Class::Image), [85, 142, 0, 40]),
-        entry(4163, "OpTypeTensorARM", Some(Class::TypeDeclaration), [86, 143, 0, 41]),
-        entry(4164, "OpTensorReadARM", Some(Class::Tensor), [87, 144, 0, 41]),
-        entry(4165, "OpTensorWriteARM", Some(Class::Tensor), [88, 145, 0, 41]),
-        entry(4166, "OpTensorQuerySizeARM", Some(Class::Tensor), [44, 146, 0, 41]),
-        entry(4181, "OpGraphConstantARM", Some(Class::Graph), [89, 147, 0, 42]),
-        entry(4182, "OpGraphEntryPointARM", Some(Class::Graph), [90, 148, 0, 42]),
-        entry(4183, "OpGraphARM", Some(Class::Graph), [1, 1, 0, 42]),
-        entry(4184, "OpGraphInputARM", Some(Class::Graph), [30, 149, 0, 42]),
-        entry(4185, "OpGraphSetOutputARM", Some(Class::Graph), [91, 150, 0, 42]),
-        entry(4186, "OpGraphEndARM", Some(Class::Graph), [0, 0, 0, 42]),
-        entry(4190, "OpTypeGraphARM", Some(Class::TypeDeclaration), [92, 151, 0, 42]),
-        entry(4195, "OpBitcastExtractEXT", Some(Class::Conversion), [44, 152, 0, 43]),
-        entry(4416, "OpTerminateInvocation", Some(Class::ControlFlow), [0, 0, 0, 44]),
-        entry(4417, "OpTypeUntypedPointerKHR", Some(Class::TypeDeclaration), [93, 1, 0, 45]),
-        entry(4418, "OpUntypedVariableKHR", Some(Class::Memory), [94, 153, 0, 45]),
-        entry(4419, "OpUntypedAccessChainKHR", Some(Class::Memory), [37, 154, 0, 45]),
-        entry(4420, "OpUntypedInBoundsAccessChainKHR", Some(Class::Memory), [37, 154, 0, 45]),
-        entry(4421, "OpSubgroupBallotKHR", Some(Class::Group), [39, 155, 0, 46]),
-        entry(4422, "OpSubgroupFirstInvocationKHR", Some(Class::Group), [39, 30, 0, 46]),
-        entry(4423, "OpUntypedPtrAccessChainKHR", Some(Class::Memory), [95, 156, 0, 45]),
-        entry(4424, "OpUntypedInBoundsPtrAccessChainKHR", Some(Class::Memory), [95, 156, 0, 45]),
-        entry(4425, "OpUntypedArrayLengthKHR", Some(Class::Memory), [96, 157, 0, 45]),
-        entry(4426, "OpUntypedPrefetchKHR", Some(Class::Memory), [97, 158, 0, 45]),
-        entry(4427, "OpFmaKHR", Some(Class::Arithmetic), [32, 159, 0, 47]),
-        entry(4428, "OpSubgroupAllKHR", Some(Class::Group), [39, 155, 0, 48]),
-        entry(4429, "OpSubgroupAnyKHR", Some(Class::Group), [39, 155, 0, 48]),
-        entry(4430, "OpSubgroupAllEqualKHR", Some(Class::Group), [39, 155, 0, 48]),
-        entry(4431, "OpGroupNonUniformRotateKHR", Some(Class::Group), [98, 160, 0, 49]),
-        entry(4432, "OpSubgroupReadInvocationKHR", Some(Class::Group), [44, 161, 0, 46]),
-        entry(4433, "OpExtInstWithForwardRefsKHR", Some(Class::Extension), [8, 11, 0, 50]),
-        entry(4434, "OpUntypedGroupAsyncCopyKHR", Some(Class::Group), [99, 162, 0, 45]),
-        entry(4445, "OpTraceRayKHR", Some(Class::Reserved), [100, 163, 0, 51]),
-        entry(4446, "OpExecuteCallableKHR", Some(Class::Reserved), [78, 164, 0, 51]),
-        entry(4447, "OpConvertUToAccelerationStructureKHR", Some(Class::Reserved), [39, 165, 0, 52]),
-        entry(4448, "OpIgnoreIntersectionKHR", Some(Class::Reserved), [0, 0, 0, 51]),
-        entry(4449, "OpTerminateRayKHR", Some(Class::Reserved), [0, 0, 0, 51]),
-        entry(4450, "OpSDot", Some(Class::Arithmetic), [101, 166, 167, 53]),
-        entry(4451, "OpUDot", Some(Class::Arithmetic), [101, 166, 168, 53]),
-        entry(4452, "OpSUDot", Some(Class::Arithmetic), [101, 166, 169, 53]),
-        entry(4453, "OpSDotAccSat", Some(Class::Arithmetic), [102, 170, 171, 53]),
-        entry(4454, "OpUDotAccSat", Some(Class::Arithmetic), [102, 170, 172, 53]),
-        entry(4455, "OpSUDotAccSat", Some(Class::Arithmetic), [102, 170, 173, 53]),
-        entry(4456, "OpTypeCooperativeMatrixKHR", Some(Class::TypeDeclaration), [103, 174, 0, 54]),
-        entry(4457, "OpCooperativeMatrixLoadKHR", Some(Class::Memory), [104, 175, 0, 54]),
-        entry(4458, "OpCooperativeMatrixStoreKHR", Some(Class::Memory), [105, 176, 0, 54]),
-        entry(4459, "OpCooperativeMatrixMulAddKHR", Some(Class::Arithmetic), [106, 177, 0, 54]),
-        entry(4460, "OpCooperativeMatrixLengthKHR", Some(Class::Miscellaneous), [39, 26, 0, 54]),
-        entry(4461, "OpConstantCompositeReplicateEXT", Some(Class::ConstantCreation), [39, 30, 0, 55]),
-        entry(4462, "OpSpecConstantCompositeReplicateEXT", Some(Class::ConstantCreation), [39, 30, 0, 55]),
-        entry(4463, "OpCompositeConstructReplicateEXT", Some(Class::Composite), [39, 30, 0, 55]),
-        entry(4472, "OpTypeRayQueryKHR", Some(Class::TypeDeclaration), [13, 15, 0, 56]),
-        entry(4473, "OpRayQueryInitializeKHR", Some(Class::Reserved), [107, 178, 0, 56]),
-        entry(4474, "OpRayQueryTerminateKHR", Some(Class::Reserved), [54, 179, 0, 56]),
-        entry(4475, "OpRayQueryGenerateIntersectionKHR", Some(Class::Reserved), [78, 180, 0, 56]),
-        entry(4476, "OpRayQueryConfirmIntersectionKHR", Some(Class::Reserved), [54, 179, 0, 56]),
-        entry(4477, "OpRayQueryProceedKHR", Some(Class::Reserved), [39, 181, 0, 56]),
-        entry(4479, "OpRayQueryGetIntersectionTypeKHR", Some(Class::Reserved), [44, 182, 0, 56]),
-        entry(4480, "OpImageSampleWeightedQCOM", Some(Class::Image), [32, 183, 0, 57]),
-        entry(4481, "OpImageBoxFilterQCOM", Some(Class::Image), [32, 184, 0, 58]),
-        entry(4482, "OpImageBlockMatchSSDQCOM", Some(Class::Image), [77, 185, 0, 59]),
-        entry(4483, "OpImageBlockMatchSADQCOM", Some(Class::Image), [77, 185, 0, 59]),
-        entry(4497, "OpBitCastArrayQCOM", Some(Class::Conversion), [39, 186, 0, 60]),
-        entry(4500, "OpImageBlockMatchWindowSSDQCOM", Some(Class::Image), [77, 187, 0, 61]),
-        entry(4501, "OpImageBlockMatchWindowSADQCOM", Some(Class::Image), [77, 187, 0, 61]),
-        entry(4502, "OpImageBlockMatchGatherSSDQCOM", Some(Class::Image), [77, 187, 0, 61]),
-        entry(4503, "OpImageBlockMatchGatherSADQCOM", Some(Class::Image), [77, 187, 0, 61]),
-        entry(4540, "OpCompositeConstructCoopMatQCOM", Some(Class::Composite), [39, 186, 0, 60]),
-        entry(4541, "OpCompositeExtractCoopMatQCOM", Some(Class::Composite), [39, 188, 0, 60]),
-        entry(4542, "OpExtractSubArrayQCOM", Some(Class::Composite), [44, 189, 0, 60]),
-        entry(4545, "OpImageGatherQCOM", Some(Class::Image), [108, 190, 0, 62]),
-        entry(5000, "OpGroupIAddNonUniformAMD", Some(Class::Group), [71, 106, 0, 63]),
-        entry(5001, "OpGroupFAddNonUniformAMD", Some(Class::Group), [71, 106, 0, 63]),
-        entry(5002, "OpGroupFMinNonUniformAMD", Some(Class::Group), [71, 106, 0, 63]),
-        entry(5003, "OpGroupUMinNonUniformAMD", Some(Class::Group), [71, 106, 0, 63]),
-        entry(5004, "OpGroupSMinNonUniformAMD", Some(Class::Group), [71, 106, 0, 63]),
-        entry(5005, "OpGroupFMaxNonUniformAMD", Some(Class::Group), [71, 106, 0, 63]),
-        entry(5006, "OpGroupUMaxNonUniformAMD", Some(Class::Group), [71, 106, 0, 63]),
-        entry(5007, "OpGroupSMaxNonUniformAMD", Some(Class::Group), [71, 106, 0, 63]),
-        entry(5011, "OpFragmentMaskFetchAMD", Some(Class::Reserved), [44, 191, 0, 64]),
-        entry(5012, "OpFragmentFetchAMD", Some(Class::Reserved), [32, 192, 0, 64]),
-        entry(5056, "OpReadClockKHR", Some(Class::Reserved), [82, 193, 0, 65]),
-        entry(5074, "OpAllocateNodePayloadsAMDX", Some(Class::Reserved), [70, 194, 0, 66]),
-        entry(5075, "OpEnqueueNodePayloadsAMDX", Some(Class::Reserved), [54, 195, 0, 66]),
-        entry(5076, "OpTypeNodePayloadArrayAMDX", Some(Class::Reserved), [18, 196, 0, 66]),
-        entry(5078, "OpFinishWritingNodePayloadAMDX", Some(Class::Reserved), [39, 197, 0, 66]),
-        entry(5090, "OpNodePayloadArrayLengthAMDX", Some(Class::Reserved), [39, 198, 0, 66]),
-        entry(5101, "OpIsNodePayloadValidAMDX", Some(Class::Reserved), [44, 199, 0, 66]),
-        entry(5103, "OpConstantStringAMDX", Some(Class::Reserved), [6, 200, 0, 66]),
-        entry(5104, "OpSpecConstantStringAMDX", Some(Class::Reserved), [6, 200, 0, 66]),
-        entry(5110, "OpGroupNonUniformQuadAllKHR", Some(Class::NonUniform), [39, 155, 0, 67]),
-        entry(5111, "OpGroupNonUniformQuadAnyKHR", Some(Class::NonUniform), [39, 155, 0, 67]),
-        entry(5115, "OpTypeBufferEXT", Some(Class::TypeDeclaration), [93, 1, 0, 68]),
-        entry(5119, "OpBufferPointerEXT", Some(Class::Memory), [39, 201, 0, 68]),
-        entry(5121, "OpAbortKHR", Some(Class::ControlFlow), [78, 202, 0, 69]),
-        entry(5126, "OpUntypedImageTexelPointerEXT", Some(Class::Memory), [53, 203, 0, 68]),
-        entry(5127, "OpMemberDecorateIdEXT", Some(Class::Annotation), [41, 47, 0, 68]),
-        entry(5129, "OpConstantSizeOfEXT", Some(Class::ConstantCreation), [39, 26, 0, 68]),
-        entry(5147, "OpConstantDataKHR", Some(Class::ConstantCreation), [109, 204, 0, 70]),
-        entry(5148, "OpSpecConstantDataKHR", Some(Class::ConstantCreation), [109, 204, 0, 70]),
-        entry(5158, "OpPoisonKHR", Some(Class::Miscellaneous), [1, 1, 0, 71]),
-        entry(5159, "OpFreezeKHR", Some(Class::Miscellaneous), [39, 30, 0, 71]),
-        entry(5249, "OpHitObjectRecordHitMotionNV", Some(Class::Reserved), [110, 205, 0, 72]),
-        entry(5250, "OpHitObjectRecordHitWithIndexMotionNV", Some(Class::Reserved), [111, 206, 0, 72]),
-        entry(5251, "OpHitObjectRecordMissMotionNV", Some(Class::Reserved), [112, 207, 0, 72]),
-        entry(5252, "OpHitObjectGetWorldToObjectNV", Some(Class::Reserved), [39, 208, 0, 73]),
-        entry(5253, "OpHitObjectGetObjectToWorldNV", Some(Class::Reserved), [39, 208, 0, 73]),
-        entry(5254, "OpHitObjectGetObjectRayDirectionNV", Some(Class::Reserved), [39, 208, 0, 73]),
-        entry(5255, "OpHitObjectGetObjectRayOriginNV", Some(Class::Reserved), [39, 208, 0, 73]),
-        entry(5256, "OpHitObjectTraceRayMotionNV", Some(Class::Reserved), [111, 209, 0, 72]),
-        entry(5257, "OpHitObjectGetShaderRecordBufferHandleNV", Some(Class::Reserved), [39, 208, 0, 73]),
-        entry(5258, "OpHitObjectGetShaderBindingTableRecordIndexNV", Some(Class::Reserved), [39, 208, 0, 73]),
-        entry(5259, "OpHitObjectRecordEmptyNV", Some(Class::Reserved), [54, 210, 0, 73]),
-        entry(5260, "OpHitObjectTraceRayNV", Some(Class::Reserved), [113, 211, 0, 73]),
-        entry(5261, "OpHitObjectRecordHitNV", Some(Class::Reserved), [111, 212, 0, 73]),
-        entry(5262, "OpHitObjectRecordHitWithIndexNV", Some(Class::Reserved), [113, 213, 0, 73]),
-        entry(5263, "OpHitObjectRecordMissNV", Some(Class::Reserved), [114, 214, 0, 73]),
-        entry(5264, "OpHitObjectExecuteShaderNV", Some(Class::Reserved), [78, 215, 0, 73]),
-        entry(5265, "OpHitObjectGetCurrentTimeNV", Some(Class::Reserved), [39, 208, 0, 73]),
-        entry(5266, "OpHitObjectGetAttributesNV", Some(Class::Reserved), [78, 216, 0, 73]),
-        entry(5267, "OpHitObjectGetHitKindNV", Some(Class::Reserved), [39, 208, 0, 73]),
-        entry(5268, "OpHitObjectGetPrimitiveIndexNV", Some(Class::Reserved), [39, 208, 0, 73]),
-        entry(5269, "OpHitObjectGetGeometryIndexNV", Some(Class::Reserved), [39, 208, 0, 73]),
-        entry(5270, "OpHitObjectGetInstanceIdNV", Some(Class::Reserved), [39, 208, 0, 73]),
-        entry(5271, "OpHitObjectGetInstanceCustomIndexNV", Some(Class::Reserved), [39, 208, 0, 73]),
-        entry(5272, "OpHitObjectGetWorldRayDirectionNV", Some(Class::Reserved), [39, 208, 0, 73]),
-        entry(5273, "OpHitObjectGetWorldRayOriginNV", Some(Class::Reserved), [39, 208, 0, 73]),
-        entry(5274, "OpHitObjectGetRayTMaxNV", Some(Class::Reserved), [39, 208, 0, 73]),
-        entry(5275, "OpHitObjectGetRayTMinNV", Some(Class::Reserved), [39, 208, 0, 73]),
-        entry(5276, "OpHitObjectIsEmptyNV", Some(Class::Reserved), [39, 208, 0, 73]),
-        entry(5277, "OpHitObjectIsHitNV", Some(Class::Reserved), [39, 208, 0, 73]),
-        entry(5278, "OpHitObjectIsMissNV", Some(Class::Reserved), [39, 208, 0, 73]),
-        entry(5279, "OpReorderThreadWithHitObjectNV", Some(Class::Reserved), [115, 217, 0, 73]),
-        entry(5280, "OpReorderThreadWithHintNV", Some(Class::Reserved), [78, 218, 0, 73]),
-        entry(5281, "OpTypeHitObjectNV", Some(Class::TypeDeclaration), [13, 15, 0, 73]),
-        entry(5283, "OpImageSampleFootprintNV", Some(Class::Image), [108, 219, 0, 74]),
-        entry(5288, "OpTypeVectorIdEXT", Some(Class::TypeDeclaration), [19, 18, 220, 75]),
-        entry(5289, "OpCooperativeVectorMatrixMulNV", Some(Class::Reserved), [116, 221, 0, 76]),
-        entry(5290, "OpCooperativeVectorOuterProductAccumulateNV", Some(Class::Reserved), [117, 222, 0, 77]),
-        entry(5291, "OpCooperativeVectorReduceSumAccumulateNV", Some(Class::Reserved), [79, 223, 0, 77]),
-        entry(5292, "OpCooperativeVectorMatrixMulAddNV", Some(Class::Reserved), [118, 224, 0, 76]),
-        entry(5293, "OpCooperativeMatrixConvertUseEXT", Some(Class::Conversion), [39, 55, 225, 78]),
-        entry(5294, "OpEmitMeshTasksEXT", Some(Class::Reserved), [119, 226, 0, 79]),
-        entry(5295, "OpSetMeshOutputsEXT", Some(Class::Reserved), [78, 227, 0, 79]),
-        entry(5296, "OpGroupNonUniformPartitionEXT", Some(Class::NonUniform), [39, 30, 228, 80]),
-        entry(5299, "OpWritePackedPrimitiveIndices4x8NV", Some(Class::Reserved), [78, 229, 0, 81]),
-        entry(5300, "OpFetchMicroTriangleVertexPositionNV", Some(Class::Reserved), [77, 230, 0, 82]),
-        entry(5301, "OpFetchMicroTriangleVertexBarycentricNV", Some(Class::Reserved), [77, 230, 0, 82]),
-        entry(5302, "OpCooperativeVectorLoadNV", Some(Class::Memory), [120, 231, 0, 76]),
-        entry(5303, "OpCooperativeVectorStoreNV", Some(Class::Memory), [121, 232, 0, 76]),
-        entry(5304, "OpHitObjectRecordFromQueryEXT", Some(Class::Reserved), [122, 233, 0, 83]),
-        entry(5305, "OpHitObjectRecordMissEXT", Some(Class::Reserved), [112, 234, 0, 83]),
-        entry(5306, "OpHitObjectRecordMissMotionEXT", Some(Class::Reserved), [107, 235, 0, 84]),
-        entry(5307, "OpHitObjectGetIntersectionTriangleVertexPositionsEXT", Some(Class::Reserved), [39, 208, 0, 83]),
-        entry(5308, "OpHitObjectGetRayFlagsEXT", Some(Class::Reserved), [39, 208, 0, 83]),
-        entry(5309, "OpHitObjectSetShaderBindingTableRecordIndexEXT", Some(Class::Reserved), [78, 236, 0, 83]),
-        entry(5310, "OpHitObjectReorderExecuteShaderEXT", Some(Class::Reserved), [123, 237, 0, 83]),
-        entry(5311, "OpHitObjectTraceReorderExecuteEXT", Some(Class::Reserved), [124, 238, 0, 83]),
-        entry(5312, "OpHitObjectTraceMotionReorderExecuteEXT", Some(Class::Reserved), [125, 239, 0, 84]),
-        entry(5313, "OpTypeHitObjectEXT", Some(Class::TypeDeclaration), [13, 15, 0, 83]),
-        entry(5314, "OpReorderThreadWithHintEXT", Some(Class::Reserved), [78, 218, 0, 83]),
-        entry(5315, "OpReorderThreadWithHitObjectEXT", Some(Class::Reserved), [115, 217, 0, 83]),
-        entry(5316, "OpHitObjectTraceRayEXT", Some(Class::Reserved), [113, 240, 0, 83]),
-        entry(5317, "OpHitObjectTraceRayMotionEXT", Some(Class::Reserved), [111, 241, 0, 84]),
-        entry(5318, "OpHitObjectRecordEmptyEXT", Some(Class::Reserved), [54, 210, 0, 83]),
-        entry(5319, "OpHitObjectExecuteShaderEXT", Some(Class::Reserved), [78, 215, 0, 83]),
-        entry(5320, "OpHitObjectGetCurrentTimeEXT", Some(Class::Reserved), [39, 208, 0, 84]),
-        entry(5321, "OpHitObjectGetAttributesEXT", Some(Class::Reserved), [78, 216, 0, 83]),
-        entry(5322, "OpHitObjectGetHitKindEXT", Some(Class::Reserved), [39, 208, 0, 83]),
-        entry(5323, "OpHitObjectGetPrimitiveIndexEXT", Some(Class::Reserved), [39, 208, 0, 83]),
-        entry(5324, "OpHitObjectGetGeometryIndexEXT", Some(Class::Reserved), [39, 208, 0, 83]),
-        entry(5325, "OpHitObjectGetInstanceIdEXT", Some(Class::Reserved), [39, 208, 0, 83]),
-        entry(5326, "OpHitObjectGetInstanceCustomIndexEXT", Some(Class::Reserved), [39, 208, 0, 83]),
-        entry(5327, "OpHitObjectGetObjectRayOriginEXT", Some(Class::Reserved), [39, 208, 0, 83]),
-        entry(5328, "OpHitObjectGetObjectRayDirectionEXT", Some(Class::Reserved), [39, 208, 0, 83]),
-        entry(5329, "OpHitObjectGetWorldRayDirectionEXT", Some(Class::Reserved), [39, 208, 0, 83]),
-        entry(5330, "OpHitObjectGetWorldRayOriginEXT", Some(Class::Reserved), [39, 208, 0, 83]),
-        entry(5331, "OpHitObjectGetObjectToWorldEXT", Some(Class::Reserved), [39, 208, 0, 83]),
-        entry(5332, "OpHitObjectGetWorldToObjectEXT", Some(Class::Reserved), [39, 208, 0, 83]),
-        entry(5333, "OpHitObjectGetRayTMaxEXT", Some(Class::Reserved), [39, 208, 0, 83]),
-        entry(5334, "OpReportIntersectionKHR", Some(Class::Reserved), [44, 242, 243, 85]),
-        entry(5335, "OpIgnoreIntersectionNV", Some(Class::Reserved), [0, 0, 0, 86]),
-        entry(5336, "OpTerminateRayNV", Some(Class::Reserved), [0, 0, 0, 86]),
-        entry(5337, "OpTraceNV", Some(Class::Reserved), [100, 244, 0, 86]),
-        entry(5338, "OpTraceMotionNV", Some(Class::Reserved), [113, 245, 0, 87]),
-        entry(5339, "OpTraceRayMotionNV", Some(Class::Reserved), [113, 246, 0, 87]),
-        entry(5340, "OpRayQueryGetIntersectionTriangleVertexPositionsKHR", Some(Class::Reserved), [44, 182, 0, 88]),
-        entry(5341, "OpTypeAccelerationStructureKHR", Some(Class::TypeDeclaration), [13, 15, 247, 89]),
-        entry(5344, "OpExecuteCallableNV", Some(Class::Reserved), [78, 248, 0, 86]),
-        entry(5345, "OpRayQueryGetIntersectionClusterIdNV", Some(Class::Reserved), [44, 182, 249, 90]),
-        entry(5346, "OpHitObjectGetClusterIdNV", Some(Class::Reserved), [39, 208, 0, 90]),
-        entry(5347, "OpHitObjectGetRayTMinEXT", Some(Class::Reserved), [39, 208, 0, 83]),
-        entry(5348, "OpHitObjectGetShaderBindingTableRecordIndexEXT", Some(Class::Reserved), [39, 208, 0, 83]),
-        entry(5349, "OpHitObjectGetShaderRecordBufferHandleEXT", Some(Class::Reserved), [39, 208, 0, 83]),
-        entry(5350, "OpHitObjectIsEmptyEXT", Some(Class::Reserved), [39, 208, 0, 83]),
-        entry(5351, "OpHitObjectIsHitEXT", Some(Class::Reserved), [39, 208, 0, 83]),
-        entry(5352, "OpHitObjectIsMissEXT", Some(Class::Reserved), [39, 208, 0, 83]),
-        entry(5358, "OpTypeCooperativeMatrixNV", Some(Class::TypeDeclaration), [126, 250, 0, 91]),
-        entry(5359, "OpCooperativeMatrixLoadNV", Some(Class::Reserved), [127, 251, 0, 91]),
-        entry(5360, "OpCooperativeMatrixStoreNV", Some(Class::Reserved), [128, 252, 0, 91]),
-        entry(5361, "OpCooperativeMatrixMulAddNV", Some(Class::Reserved), [32, 253, 0, 91]),
-        entry(5362, "OpCooperativeMatrixLengthNV", Some(Class::Reserved), [39, 26, 0, 91]),
-        entry(5363, "OpCooperativeMatrixGetCoordinateEXT", Some(Class::Miscellaneous), [44, 254, 0, 92]),
-        entry(5364, "OpBeginInvocationInterlockEXT", Some(Class::Reserved), [0, 0, 0, 93]),
-        entry(5365, "OpEndInvocationInterlockEXT", Some(Class::Reserved), [0, 0, 0, 93]),
-        entry(5366, "OpCooperativeMatrixReduceEXT", Some(Class::Function), [129, 255, 256, 94]),
-        entry(5367, "OpCooperativeMatrixLoadTensorNV", Some(Class::Memory), [130, 257, 0, 95]),
-        entry(5368, "OpCooperativeMatrixStoreTensorNV", Some(Class::Memory), [131, 258, 0, 95]),
-        entry(5369, "OpCooperativeMatrixPerElementOpEXT", Some(Class::Function), [37, 259, 260, 96]),
-        entry(5370, "OpTypeTensorLayoutNV", Some(Class::TypeDeclaration), [19, 261, 0, 97]),
-        entry(5371, "OpTypeTensorViewNV", Some(Class::TypeDeclaration), [132, 262, 0, 97]),
-        entry(5372, "OpCreateTensorLayoutNV", Some(Class::Reserved), [1, 1, 0, 97]),
-        entry(5373, "OpTensorLayoutSetDimensionNV", Some(Class::Reserved), [30, 263, 0, 97]),
-        entry(5374, "OpTensorLayoutSetStrideNV", Some(Class::Reserved), [30, 264, 0, 97]),
-        entry(5375, "OpTensorLayoutSliceNV", Some(Class::Reserved), [30, 265, 0, 97]),
-        entry(5376, "OpTensorLayoutSetClampValueNV", Some(Class::Reserved), [44, 266, 0, 97]),
-        entry(5377, "OpCreateTensorViewNV", Some(Class::Reserved), [1, 1, 0, 97]),
-        entry(5378, "OpTensorViewSetDimensionNV", Some(Class::Reserved), [30, 267, 0, 97]),
-        entry(5379, "OpTensorViewSetStrideNV", Some(Class::Reserved), [30, 268, 0, 97]),
-        entry(5380, "OpDemoteToHelperInvocation", Some(Class::ControlFlow), [0, 0, 269, 98]),
-        entry(5381, "OpIsHelperInvocationEXT", Some(Class::Reserved), [1, 1, 0, 99]),
-        entry(5382, "OpTensorViewSetClipNV", Some(Class::Reserved), [77, 270, 0, 97]),
-        entry(5384, "OpTensorLayoutSetBlockSizeNV", Some(Class::Reserved), [30, 271, 0, 97]),
-        entry(5390, "OpCooperativeMatrixTransposeNV", Some(Class::Conversion), [39, 55, 0, 100]),
-        entry(5391, "OpConvertUToImageNV", Some(Class::Reserved), [39, 54, 0, 101]),
-        entry(5392, "OpConvertUToSamplerNV", Some(Class::Reserved), [39, 54, 0, 101]),
-        entry(5393, "OpConvertImageToUNV", Some(Class::Reserved), [39, 54, 0, 101]),
-        entry(5394, "OpConvertSamplerToUNV", Some(Class::Reserved), [39, 54, 0, 101]),
-        entry(5395, "OpConvertUToSampledImageNV", Some(Class::Reserved), [39, 54, 0, 101]),
-        entry(5396, "OpConvertSampledImageToUNV", Some(Class::Reserved), [39, 54, 0, 101]),
-        entry(5397, "OpSamplerImageAddressingModeNV", Some(Class::Reserved), [133, 272, 0, 101]),
-        entry(5398, "OpRawAccessChainNV", Some(Class::Memory), [134, 273, 0, 102]),
-        entry(5427, "OpRayQueryGetIntersectionSpherePositionNV", Some(Class::Reserved), [44, 182, 0, 103]),
-        entry(5428, "OpRayQueryGetIntersectionSphereRadiusNV", Some(Class::Reserved), [44, 182, 0, 103]),
-        entry(5429, "OpRayQueryGetIntersectionLSSPositionsNV", Some(Class::Reserved), [44, 182, 0, 104]),
-        entry(5430, "OpRayQueryGetIntersectionLSSRadiiNV", Some(Class::Reserved), [44, 182, 0, 104]),
-        entry(5431, "OpRayQueryGetIntersectionLSSHitValueNV", Some(Class::Reserved), [44, 182, 0, 104]),
-        entry(5432, "OpHitObjectGetSpherePositionNV", Some(Class::Reserved), [39, 208, 0, 103]),
-        entry(5433, "OpHitObjectGetSphereRadiusNV", Some(Class::Reserved), [39, 208, 0, 103]),
-        entry(5434, "OpHitObjectGetLSSPositionsNV", Some(Class::Reserved), [39, 208, 0, 104]),
-        entry(5435, "OpHitObjectGetLSSRadiiNV", Some(Class::Reserved), [39, 208, 0, 104]),
-        entry(5436, "OpHitObjectIsSphereHitNV", Some(Class::Reserved), [39, 208, 0, 103]),
-        entry(5437, "OpHitObjectIsLSSHitNV", Some(Class::Reserved), [39, 208, 0, 104]),
-        entry(5438, "OpRayQueryIsSphereHitNV", Some(Class::Reserved), [44, 182, 0, 103]),
-        entry(5439, "OpRayQueryIsLSSHitNV", Some(Class::Reserved), [44, 182, 0, 104]),
-        entry(5571, "OpSubgroupShuffleINTEL", Some(Class::Group), [44, 274, 0, 105]),
-        entry(5572, "OpSubgroupShuffleDownINTEL", Some(Class::Group), [32, 275, 0, 105]),
-        entry(5573, "OpSubgroupShuffleUpINTEL", Some(Class::Group), [32, 276, 0, 105]),
-        entry(5574, "OpSubgroupShuffleXorINTEL", Some(Class::Group), [44, 277, 0, 105]),
-        entry(5575, "OpSubgroupBlockReadINTEL", Some(Class::Group), [39, 278, 0, 106]),
-        entry(5576, "OpSubgroupBlockWriteINTEL", Some(Class::Group), [78, 279, 0, 106]),
-        entry(5577, "OpSubgroupImageBlockReadINTEL", Some(Class::Group), [44, 191, 0, 107]),
-        entry(5578, "OpSubgroupImageBlockWriteINTEL", Some(Class::Group), [79, 280, 0, 107]),
-        entry(5580, "OpSubgroupImageMediaBlockReadINTEL", Some(Class::Group), [53, 281, 0, 108]),
-        entry(5581, "OpSubgroupImageMediaBlockWriteINTEL", Some(Class::Group), [135, 282, 0, 108]),
-        entry(5585, "OpUCountLeadingZerosINTEL", Some(Class::Reserved), [39, 54, 0, 109]),
-        entry(5586, "OpUCountTrailingZerosINTEL", Some(Class::Reserved), [39, 54, 0, 109]),
-        entry(5587, "OpAbsISubINTEL", Some(Class::Reserved), [44, 71, 0, 109]),
-        entry(5588, "OpAbsUSubINTEL", Some(Class::Reserved), [44, 71, 0, 109]),
-        entry(5589, "OpIAddSatINTEL", Some(Class::Reserved), [44, 71, 0, 109]),
-        entry(5590, "OpUAddSatINTEL", Some(Class::Reserved), [44, 71, 0, 109]),
-        entry(5591, "OpIAverageINTEL", Some(Class::Reserved), [44, 71, 0, 109]),
-        entry(5592, "OpUAverageINTEL", Some(Class::Reserved), [44, 71, 0, 109]),
-        entry(5593, "OpIAverageRoundedINTEL", Some(Class::Reserved), [44, 71, 0, 109]),
-        entry(5594, "OpUAverageRoundedINTEL", Some(Class::Reserved), [44, 71, 0, 109]),
-        entry(5595, "OpISubSatINTEL", Some(Class::Reserved), [44, 71, 0, 109]),
-        entry(5596, "OpUSubSatINTEL", Some(Class::Reserved), [44, 71, 0, 109]),
-        entry(5597, "OpIMul32x16INTEL", Some(Class::Reserved), [44, 71, 0, 109]),
-        entry(5598, "OpUMul32x16INTEL", Some(Class::Reserved), [44, 71, 0, 109]),
-        entry(5600, "OpConstantFunctionPointerINTEL", Some(Class::Exclude), [39, 283, 0, 110]),
-        entry(5601, "OpFunctionPointerCallINTEL", Some(Class::Exclude), [26, 284, 0, 110]),
-        entry(5609, "OpAsmTargetINTEL", Some(Class::Exclude), [6, 285, 0, 111]),
-        entry(5610, "OpAsmINTEL", Some(Class::Exclude), [136, 286, 0, 111]),
-        entry(5611, "OpAsmCallINTEL", Some(Class::Exclude), [30, 287, 0, 111]),
-        entry(5614, "OpAtomicFMinEXT", Some(Class::Atomic), [59, 92, 0, 112]),
-        entry(5615, "OpAtomicFMaxEXT", Some(Class::Atomic), [59, 92, 0, 112]),
-        entry(5630, "OpAssumeTrueKHR", Some(Class::Miscellaneous), [54, 288, 0, 113]),
-        entry(5631, "OpExpectKHR", Some(Class::Miscellaneous), [44, 289, 0, 113]),
-        entry(5632, "OpDecorateString", Some(Class::Annotation), [40, 46, 290, 114]),
-        entry(5633, "OpMemberDecorateString", Some(Class::Annotation), [41, 291, 292, 114]),
-        entry(5699, "OpVmeImageINTEL", Some(Class::Exclude), [44, 293, 0, 115]),
-        entry(5700, "OpTypeVmeImageINTEL", Some(Class::Exclude), [18, 21, 0, 115]),
-        entry(5701, "OpTypeAvcImePayloadINTEL", Some(Class::Exclude), [13, 15, 0, 115]),
-        entry(5702, "OpTypeAvcRefPayloadINTEL", Some(Class::Exclude), [13, 15, 0, 115]),
-        entry(5703, "OpTypeAvcSicPayloadINTEL", Some(Class::Exclude), [13, 15, 0, 115]),
-        entry(5704, "OpTypeAvcMcePayloadINTEL", Some(Class::Exclude), [13, 15, 0, 115]),
-        entry(5705, "OpTypeAvcMceResultINTEL", Some(Class::Exclude), [13, 15, 0, 115]),
-        entry(5706, "OpTypeAvcImeResultINTEL", Some(Class::Exclude), [13, 15, 0, 115]),
-        entry(5707, "OpTypeAvcImeResultSingleReferenceStreamoutINTEL", Some(Class::Exclude), [13, 15, 0, 115]),
-        entry(5708, "OpTypeAvcImeResultDualReferenceStreamoutINTEL", Some(Class::Exclude), [13, 15, 0, 115]),
-        entry(5709, "OpTypeAvcImeSingleReferenceStreaminINTEL", Some(Class::Exclude), [13, 15, 0, 115]),
-        entry(5710, "OpTypeAvcImeDualReferenceStreaminINTEL", Some(Class::Exclude), [13, 15, 0, 115]),
-        entry(5711, "OpTypeAvcRefResultINTEL", Some(Class::Exclude), [13, 15, 0, 115]),
-        entry(5712, "OpTypeAvcSicResultINTEL", Some(Class::Exclude), [13, 15, 0, 115]),
-        entry(5713, "OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL", Some(Class::Exclude), [44, 294, 0, 115]),
-        entry(5714, "OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL", Some(Class::Exclude), [44, 295, 0, 115]),
-        entry(5715, "OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL", Some(Class::Exclude), [44, 294, 0, 115]),
-        entry(5716, "OpSubgroupAvcMceSetInterShapePenaltyINTEL", Some(Class::Exclude), [44, 296, 0, 115]),
-        entry(5717, "OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL", Some(Class::Exclude), [44, 294, 0, 115]),
-        entry(5718, "OpSubgroupAvcMceSetInterDirectionPenaltyINTEL", Some(Class::Exclude), [44, 297, 0, 115]),
-        entry(5719, "OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL", Some(Class::Exclude), [44, 294, 0, 116]),
-        entry(5720, "OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL", Some(Class::Exclude), [44, 294, 0, 115]),
-        entry(5721, "OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL", Some(Class::Exclude), [1, 1, 0, 115]),
-        entry(5722, "OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL", Some(Class::Exclude), [1, 1, 0, 115]),
-        entry(5723, "OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL", Some(Class::Exclude), [1, 1, 0, 115]),
-        entry(5724, "OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL", Some(Class::Exclude), [53, 298, 0, 115]),
-        entry(5725, "OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL", Some(Class::Exclude), [44, 294, 0, 116]),
-        entry(5726, "OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL", Some(Class::Exclude), [1, 1, 0, 116]),
-        entry(5727, "OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL", Some(Class::Exclude), [1, 1, 0, 117]),
-        entry(5728, "OpSubgroupAvcMceSetAcOnlyHaarINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5729, "OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL", Some(Class::Exclude), [44, 299, 0, 115]),
-        entry(5730, "OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL", Some(Class::Exclude), [44, 300, 0, 115]),
-        entry(5731, "OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL", Some(Class::Exclude), [32, 301, 0, 115]),
-        entry(5732, "OpSubgroupAvcMceConvertToImePayloadINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5733, "OpSubgroupAvcMceConvertToImeResultINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5734, "OpSubgroupAvcMceConvertToRefPayloadINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5735, "OpSubgroupAvcMceConvertToRefResultINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5736, "OpSubgroupAvcMceConvertToSicPayloadINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5737, "OpSubgroupAvcMceConvertToSicResultINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5738, "OpSubgroupAvcMceGetMotionVectorsINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5739, "OpSubgroupAvcMceGetInterDistortionsINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5740, "OpSubgroupAvcMceGetBestInterDistortionsINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5741, "OpSubgroupAvcMceGetInterMajorShapeINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5742, "OpSubgroupAvcMceGetInterMinorShapeINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5743, "OpSubgroupAvcMceGetInterDirectionsINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5744, "OpSubgroupAvcMceGetInterMotionVectorCountINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5745, "OpSubgroupAvcMceGetInterReferenceIdsINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5746, "OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL", Some(Class::Exclude), [32, 302, 0, 115]),
-        entry(5747, "OpSubgroupAvcImeInitializeINTEL", Some(Class::Exclude), [32, 303, 0, 115]),
-        entry(5748, "OpSubgroupAvcImeSetSingleReferenceINTEL", Some(Class::Exclude), [32, 304, 0, 115]),
-        entry(5749, "OpSubgroupAvcImeSetDualReferenceINTEL", Some(Class::Exclude), [53, 305, 0, 115]),
-        entry(5750, "OpSubgroupAvcImeRefWindowSizeINTEL", Some(Class::Exclude), [44, 306, 0, 115]),
-        entry(5751, "OpSubgroupAvcImeAdjustRefOffsetINTEL", Some(Class::Exclude), [53, 307, 0, 115]),
-        entry(5752, "OpSubgroupAvcImeConvertToMcePayloadINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5753, "OpSubgroupAvcImeSetMaxMotionVectorCountINTEL", Some(Class::Exclude), [44, 308, 0, 115]),
-        entry(5754, "OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5755, "OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL", Some(Class::Exclude), [44, 309, 0, 115]),
-        entry(5756, "OpSubgroupAvcImeSetWeightedSadINTEL", Some(Class::Exclude), [44, 310, 0, 115]),
-        entry(5757, "OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL", Some(Class::Exclude), [32, 311, 0, 115]),
-        entry(5758, "OpSubgroupAvcImeEvaluateWithDualReferenceINTEL", Some(Class::Exclude), [53, 312, 0, 115]),
-        entry(5759, "OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL", Some(Class::Exclude), [53, 313, 0, 115]),
-        entry(5760, "OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL", Some(Class::Exclude), [77, 314, 0, 115]),
-        entry(5761, "OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL", Some(Class::Exclude), [32, 311, 0, 115]),
-        entry(5762, "OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL", Some(Class::Exclude), [53, 312, 0, 115]),
-        entry(5763, "OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL", Some(Class::Exclude), [53, 313, 0, 115]),
-        entry(5764, "OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL", Some(Class::Exclude), [77, 314, 0, 115]),
-        entry(5765, "OpSubgroupAvcImeConvertToMceResultINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5766, "OpSubgroupAvcImeGetSingleReferenceStreaminINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5767, "OpSubgroupAvcImeGetDualReferenceStreaminINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5768, "OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5769, "OpSubgroupAvcImeStripDualReferenceStreamoutINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5770, "OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL", Some(Class::Exclude), [44, 315, 0, 115]),
-        entry(5771, "OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL", Some(Class::Exclude), [44, 315, 0, 115]),
-        entry(5772, "OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL", Some(Class::Exclude), [44, 315, 0, 115]),
-        entry(5773, "OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL", Some(Class::Exclude), [32, 316, 0, 115]),
-        entry(5774, "OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL", Some(Class::Exclude), [32, 316, 0, 115]),
-        entry(5775, "OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL", Some(Class::Exclude), [32, 316, 0, 115]),
-        entry(5776, "OpSubgroupAvcImeGetBorderReachedINTEL", Some(Class::Exclude), [44, 317, 0, 115]),
-        entry(5777, "OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5778, "OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5779, "OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5780, "OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5781, "OpSubgroupAvcFmeInitializeINTEL", Some(Class::Exclude), [137, 318, 0, 115]),
-        entry(5782, "OpSubgroupAvcBmeInitializeINTEL", Some(Class::Exclude), [138, 319, 0, 115]),
-        entry(5783, "OpSubgroupAvcRefConvertToMcePayloadINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5784, "OpSubgroupAvcRefSetBidirectionalMixDisableINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5785, "OpSubgroupAvcRefSetBilinearFilterEnableINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5786, "OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL", Some(Class::Exclude), [32, 311, 0, 115]),
-        entry(5787, "OpSubgroupAvcRefEvaluateWithDualReferenceINTEL", Some(Class::Exclude), [53, 312, 0, 115]),
-        entry(5788, "OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL", Some(Class::Exclude), [32, 320, 0, 115]),
-        entry(5789, "OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL", Some(Class::Exclude), [53, 321, 0, 115]),
-        entry(5790, "OpSubgroupAvcRefConvertToMceResultINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5791, "OpSubgroupAvcSicInitializeINTEL", Some(Class::Exclude), [39, 322, 0, 115]),
-        entry(5792, "OpSubgroupAvcSicConfigureSkcINTEL", Some(Class::Exclude), [72, 323, 0, 115]),
-        entry(5793, "OpSubgroupAvcSicConfigureIpeLumaINTEL", Some(Class::Exclude), [138, 324, 0, 116]),
-        entry(5794, "OpSubgroupAvcSicConfigureIpeLumaChromaINTEL", Some(Class::Exclude), [139, 325, 0, 117]),
-        entry(5795, "OpSubgroupAvcSicGetMotionVectorMaskINTEL", Some(Class::Exclude), [44, 326, 0, 115]),
-        entry(5796, "OpSubgroupAvcSicConvertToMcePayloadINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5797, "OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL", Some(Class::Exclude), [44, 296, 0, 115]),
-        entry(5798, "OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL", Some(Class::Exclude), [53, 327, 0, 116]),
-        entry(5799, "OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL", Some(Class::Exclude), [44, 328, 0, 117]),
-        entry(5800, "OpSubgroupAvcSicSetBilinearFilterEnableINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5801, "OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL", Some(Class::Exclude), [44, 329, 0, 115]),
-        entry(5802, "OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL", Some(Class::Exclude), [44, 330, 0, 115]),
-        entry(5803, "OpSubgroupAvcSicEvaluateIpeINTEL", Some(Class::Exclude), [44, 331, 0, 116]),
-        entry(5804, "OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL", Some(Class::Exclude), [32, 311, 0, 115]),
-        entry(5805, "OpSubgroupAvcSicEvaluateWithDualReferenceINTEL", Some(Class::Exclude), [53, 312, 0, 115]),
-        entry(5806, "OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL", Some(Class::Exclude), [32, 320, 0, 115]),
-        entry(5807, "OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL", Some(Class::Exclude), [53, 321, 0, 115]),
-        entry(5808, "OpSubgroupAvcSicConvertToMceResultINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5809, "OpSubgroupAvcSicGetIpeLumaShapeINTEL", Some(Class::Exclude), [39, 197, 0, 116]),
-        entry(5810, "OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL", Some(Class::Exclude), [39, 197, 0, 116]),
-        entry(5811, "OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5812, "OpSubgroupAvcSicGetPackedIpeLumaModesINTEL", Some(Class::Exclude), [39, 197, 0, 116]),
-        entry(5813, "OpSubgroupAvcSicGetIpeChromaModeINTEL", Some(Class::Exclude), [39, 197, 0, 117]),
-        entry(5814, "OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL", Some(Class::Exclude), [39, 197, 0, 116]),
-        entry(5815, "OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL", Some(Class::Exclude), [39, 197, 0, 116]),
-        entry(5816, "OpSubgroupAvcSicGetInterRawSadsINTEL", Some(Class::Exclude), [39, 197, 0, 115]),
-        entry(5818, "OpVariableLengthArrayINTEL", Some(Class::Memory), [39, 332, 0, 118]),
-        entry(5819, "OpSaveMemoryINTEL", Some(Class::Memory), [1, 1, 0, 118]),
-        entry(5820, "OpRestoreMemoryINTEL", Some(Class::Memory), [54, 333, 0, 118]),
-        entry(5840, "OpArbitraryFloatSinCosPiALTERA", Some(Class::Exclude), [140, 334, 335, 119]),
-        entry(5841, "OpArbitraryFloatCastALTERA", Some(Class::Exclude), [140, 336, 337, 119]),
-        entry(5842, "OpArbitraryFloatCastFromIntALTERA", Some(Class::Exclude), [140, 338, 339, 119]),
-        entry(5843, "OpArbitraryFloatCastToIntALTERA", Some(Class::Exclude), [140, 340, 341, 119]),
-        entry(5846, "OpArbitraryFloatAddALTERA", Some(Class::Exclude), [141, 342, 343, 119]),
-        entry(5847, "OpArbitraryFloatSubALTERA", Some(Class::Exclude), [141, 344, 345, 119]),
-        entry(5848, "OpArbitraryFloatMulALTERA", Some(Class::Exclude), [141, 344, 346, 119]),
-        entry(5849, "OpArbitraryFloatDivALTERA", Some(Class::Exclude), [141, 344, 347, 119]),
-        entry(5850, "OpArbitraryFloatGTALTERA", Some(Class::Exclude), [142, 348, 349, 119]),
-        entry(5851, "OpArbitraryFloatGEALTERA", Some(Class::Exclude), [142, 348, 350, 119]),
-        entry(5852, "OpArbitraryFloatLTALTERA", Some(Class::Exclude), [142, 348, 351, 119]),
-        entry(5853, "OpArbitraryFloatLEALTERA", Some(Class::Exclude), [142, 348, 352, 119]),
-        entry(5854, "OpArbitraryFloatEQALTERA", Some(Class::Exclude), [142, 348, 353, 119]),
-        entry(5855, "OpArbitraryFloatRecipALTERA", Some(Class::Exclude), [140, 336, 354, 119]),
-        entry(5856, "OpArbitraryFloatRSqrtALTERA", Some(Class::Exclude), [140, 336, 355, 119]),
-        entry(5857, "OpArbitraryFloatCbrtALTERA", Some(Class::Exclude), [140, 336, 356, 119]),
-        entry(5858, "OpArbitraryFloatHypotALTERA", Some(Class::Exclude), [141, 344, 357, 119]),
-        entry(5859, "OpArbitraryFloatSqrtALTERA", Some(Class::Exclude), [140, 336, 358, 119]),
-        entry(5860, "OpArbitraryFloatLogINTEL", Some(Class::Exclude), [140, 336, 0, 119]),
-        entry(5861, "OpArbitraryFloatLog2INTEL", Some(Class::Exclude), [140, 336, 0, 119]),
-        entry(5862, "OpArbitraryFloatLog10INTEL", Some(Class::Exclude), [140, 336, 0, 119]),
-        entry(5863, "OpArbitraryFloatLog1pINTEL", Some(Class::Exclude), [140, 336, 0, 119]),
-        entry(5864, "OpArbitraryFloatExpINTEL", Some(Class::Exclude), [140, 336, 0, 119]),
-        entry(5865, "OpArbitraryFloatExp2INTEL", Some(Class::Exclude), [140, 336, 0, 119]),
-        entry(5866, "OpArbitraryFloatExp10INTEL", Some(Class::Exclude), [140, 336, 0, 119]),
-        entry(5867, "OpArbitraryFloatExpm1INTEL", Some(Class::Exclude), [140, 336, 0, 119]),
-        entry(5868, "OpArbitraryFloatSinINTEL", Some(Class::Exclude), [140, 336, 0, 119]),
-        entry(5869, "OpArbitraryFloatCosINTEL", Some(Class::Exclude), [140, 336, 0, 119]),
-        entry(5870, "OpArbitraryFloatSinCosINTEL", Some(Class::Exclude), [140, 336, 0, 119]),
-        entry(5871, "OpArbitraryFloatSinPiINTEL", Some(Class::Exclude), [140, 336, 0, 119]),
-        entry(5872, "OpArbitraryFloatCosPiINTEL", Some(Class::Exclude), [140, 336, 0, 119]),
-        entry(5873, "OpArbitraryFloatASinINTEL", Some(Class::Exclude), [140, 336, 0, 119]),
-        entry(5874, "OpArbitraryFloatASinPiINTEL", Some(Class::Exclude), [140, 336, 0, 119]),
-        entry(5875, "OpArbitraryFloatACosINTEL", Some(Class::Exclude), [140, 359, 0, 119]),
-        entry(5876, "OpArbitraryFloatACosPiINTEL", Some(Class::Exclude), [140, 336, 0, 119]),
-        entry(5877, "OpArbitraryFloatATanINTEL", Some(Class::Exclude), [140, 336, 0, 119]),
-        entry(5878, "OpArbitraryFloatATanPiINTEL", Some(Class::Exclude), [140, 336, 0, 119]),
-        entry(5879, "OpArbitraryFloatATan2INTEL", Some(Class::Exclude), [141, 344, 0, 119]),
-        entry(5880, "OpArbitraryFloatPowINTEL", Some(Class::Exclude), [141, 344, 0, 119]),
-        entry(5881, "OpArbitraryFloatPowRINTEL", Some(Class::Exclude), [141, 344, 0, 119]),
-        entry(5882, "OpArbitraryFloatPowNINTEL", Some(Class::Exclude), [141, 360, 0, 119]),
-        entry(5887, "OpLoopControlINTEL", Some(Class::Reserved), [143, 361, 0, 120]),
-        entry(5911, "OpAliasDomainDeclINTEL", Some(Class::Exclude), [144, 10, 0, 121]),
-        entry(5912, "OpAliasScopeDeclINTEL", Some(Class::Exclude), [145, 362, 0, 121]),
-        entry(5913, "OpAliasScopeListDeclINTEL", Some(Class::Exclude), [20, 363, 0, 121]),
-        entry(5923, "OpFixedSqrtALTERA", Some(Class::Exclude), [140, 364, 365, 122]),
-        entry(5924, "OpFixedRecipALTERA", Some(Class::Exclude), [140, 364, 366, 122]),
-        entry(5925, "OpFixedRsqrtALTERA", Some(Class::Exclude), [140, 364, 367, 122]),
-        entry(5926, "OpFixedSinALTERA", Some(Class::Exclude), [140, 364, 368, 122]),
-        entry(5927, "OpFixedCosALTERA", Some(Class::Exclude), [140, 364, 369, 122]),
-        entry(5928, "OpFixedSinCosALTERA", Some(Class::Exclude), [140, 364, 370, 122]),
-        entry(5929, "OpFixedSinPiALTERA", Some(Class::Exclude), [140, 364, 371, 122]),
-        entry(5930, "OpFixedCosPiALTERA", Some(Class::Exclude), [140, 364, 372, 122]),
-        entry(5931, "OpFixedSinCosPiALTERA", Some(Class::Exclude), [140, 364, 373, 122]),
-        entry(5932, "OpFixedLogALTERA", Some(Class::Exclude), [140, 364, 374, 122]),
-        entry(5933, "OpFixedExpALTERA", Some(Class::Exclude), [140, 364, 375, 122]),
-        entry(5934, "OpPtrCastToCrossWorkgroupALTERA", Some(Class::Exclude), [39, 45, 376, 123]),
-        entry(5938, "OpCrossWorkgroupCastToPtrALTERA", Some(Class::Exclude), [39, 45, 377, 123]),
-        entry(5946, "OpReadPipeBlockingALTERA", Some(Class::Exclude), [73, 378, 379, 124]),
-        entry(5947, "OpWritePipeBlockingALTERA", Some(Class::Exclude), [73, 378, 380, 124]),
-        entry(5949, "OpFPGARegALTERA", Some(Class::Exclude), [39, 381, 382, 125]),
-        entry(6016, "OpRayQueryGetRayTMinKHR", Some(Class::Reserved), [39, 181, 0, 56]),
-        entry(6017, "OpRayQueryGetRayFlagsKHR", Some(Class::Reserved), [39, 181, 0, 56]),
-        entry(6018, "OpRayQueryGetIntersectionTKHR", Some(Class::Reserved), [44, 182, 0, 56]),
-        entry(6019, "OpRayQueryGetIntersectionInstanceCustomIndexKHR", Some(Class::Reserved), [44, 182, 0, 56]),
-        entry(6020, "OpRayQueryGetIntersectionInstanceIdKHR", Some(Class::Reserved), [44, 182, 0, 56]),
-        entry(6021, "OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR", Some(Class::Reserved), [44, 182, 0, 56]),
-        entry(6022, "OpRayQueryGetIntersectionGeometryIndexKHR", Some(Class::Reserved), [44, 182, 0, 56]),
-        entry(6023, "OpRayQueryGetIntersectionPrimitiveIndexKHR", Some(Class::Reserved), [44, 182, 0, 56]),
-        entry(6024, "OpRayQueryGetIntersectionBarycentricsKHR", Some(Class::Reserved), [44, 182, 0, 56]),
-        entry(6025, "OpRayQueryGetIntersectionFrontFaceKHR", Some(Class::Reserved), [44, 182, 0, 56]),
-        entry(6026, "OpRayQueryGetIntersectionCandidateAABBOpaqueKHR", Some(Class::Reserved), [39, 181, 0, 56]),
-        entry(6027, "OpRayQueryGetIntersectionObjectRayDirectionKHR", Some(Class::Reserved), [44, 182, 0, 56]),
-        entry(6028, "OpRayQueryGetIntersectionObjectRayOriginKHR", Some(Class::Reserved), [44, 182, 0, 56]),
-        entry(6029, "OpRayQueryGetWorldRayDirectionKHR", Some(Class::Reserved), [39, 181, 0, 56]),
-        entry(6030, "OpRayQueryGetWorldRayOriginKHR", Some(Class::Reserved), [39, 181, 0, 56]),
-        entry(6031, "OpRayQueryGetIntersectionObjectToWorldKHR", Some(Class::Reserved), [44, 182, 0, 56]),
-        entry(6032, "OpRayQueryGetIntersectionWorldToObjectKHR", Some(Class::Reserved), [44, 182, 0, 56]),
-        entry(6035, "OpAtomicFAddEXT", Some(Class::Atomic), [59, 92, 0, 126]),
-        entry(6086, "OpTypeBufferSurfaceINTEL", Some(Class::TypeDeclaration), [23, 383, 0, 127]),
-        entry(6090, "OpTypeStructContinuedINTEL", Some(Class::TypeDeclaration), [146, 384, 0, 128]),
-        entry(6091, "OpConstantCompositeContinuedINTEL", Some(Class::ConstantCreation), [146, 385, 0, 128]),
-        entry(6092, "OpSpecConstantCompositeContinuedINTEL", Some(Class::ConstantCreation), [146, 385, 0, 128]),
-        entry(6096, "OpCompositeConstructContinuedINTEL", Some(Class::Composite), [146, 385, 0, 128]),
-        entry(6116, "OpConvertFToBF16INTEL", Some(Class::Conversion), [39, 66, 0, 129]),
-        entry(6117, "OpConvertBF16ToFINTEL", Some(Class::Conversion), [39, 386, 0, 129]),
-        entry(6142, "OpControlBarrierArriveEXT", Some(Class::Barrier), [55, 88, 387, 130]),
-        entry(6143, "OpControlBarrierWaitEXT", Some(Class::Barrier), [55, 88, 388, 130]),
-        entry(6145, "OpArithmeticFenceEXT", Some(Class::Miscellaneous), [39, 389, 0, 131]),
-        entry(6163, "OpTaskSequenceCreateALTERA", Some(Class::Exclude), [147, 390, 391, 132]),
-        entry(6164, "OpTaskSequenceAsyncALTERA", Some(Class::Exclude), [42, 392, 393, 132]),
-        entry(6165, "OpTaskSequenceGetALTERA", Some(Class::Exclude), [39, 394, 395, 132]),
-        entry(6166, "OpTaskSequenceReleaseALTERA", Some(Class::Exclude), [54, 396, 397, 132]),
-        entry(6199, "OpTypeTaskSequenceALTERA", Some(Class::Exclude), [13, 15, 398, 132]),
-        entry(6221, "OpSubgroupBlockPrefetchINTEL", Some(Class::Group), [34, 399, 0, 133]),
-        entry(6231, "OpSubgroup2DBlockLoadINTEL", Some(Class::Group), [148, 400, 0, 134]),
-        entry(6232, "OpSubgroup2DBlockLoadTransformINTEL", Some(Class::Group), [148, 400, 0, 135]),
-        entry(6233, "OpSubgroup2DBlockLoadTransposeINTEL", Some(Class::Group), [148, 400, 0, 136]),
-        entry(6234, "OpSubgroup2DBlockPrefetchINTEL", Some(Class::Group), [149, 401, 0, 134]),
-        entry(6235, "OpSubgroup2DBlockStoreINTEL", Some(Class::Group), [148, 402, 0, 134]),
-        entry(6237, "OpSubgroupMatrixMultiplyAccumulateINTEL", Some(Class::Group), [150, 403, 0, 137]),
-        entry(6242, "OpBitwiseFunctionINTEL", Some(Class::Bit), [53, 404, 0, 138]),
-        entry(6244, "OpUntypedVariableLengthArrayINTEL", Some(Class::Memory), [44, 405, 0, 139]),
-        entry(6248, "OpConditionalExtensionINTEL", Some(Class::Extension), [4, 406, 0, 140]),
-        entry(6249, "OpConditionalEntryPointINTEL", Some(Class::ModeSetting), [151, 407, 0, 140]),
-        entry(6250, "OpConditionalCapabilityINTEL", Some(Class::ModeSetting), [152, 408, 0, 140]),
-        entry(6251, "OpSpecConstantTargetINTEL", Some(Class::ConstantCreation), [153, 409, 0, 141]),
-        entry(6252, "OpSpecConstantArchitectureINTEL", Some(Class::ConstantCreation), [154, 410, 0, 141]),
-        entry(6253, "OpSpecConstantCapabilitiesINTEL", Some(Class::ConstantCreation), [155, 411, 0, 141]),
-        entry(6254, "OpConditionalCopyObjectINTEL", Some(Class::Composite), [26, 412, 0, 140]),
-        entry(6258, "OpPredicatedLoadINTEL", Some(Class::Memory), [127, 413, 0, 142]),
-        entry(6259, "OpPredicatedStoreINTEL", Some(Class::Memory), [121, 414, 0, 142]),
-        entry(6401, "OpGroupIMulKHR", Some(Class::Group), [71, 106, 0, 143]),
-        entry(6402, "OpGroupFMulKHR", Some(Class::Group), [71, 106, 0, 143]),
-        entry(6403, "OpGroupBitwiseAndKHR", Some(Class::Group), [71, 106, 0, 143]),
-        entry(6404, "OpGroupBitwiseOrKHR", Some(Class::Group), [71, 106, 0, 143]),
-        entry(6405, "OpGroupBitwiseXorKHR", Some(Class::Group), [71, 106, 0, 143]),
-        entry(6406, "OpGroupLogicalAndKHR", Some(Class::Group), [71, 106, 0, 143]),
-        entry(6407, "OpGroupLogicalOrKHR", Some(Class::Group), [71, 106, 0, 143]),
-        entry(6408, "OpGroupLogicalXorKHR", Some(Class::Group), [71, 106, 0, 143]),
-        entry(6426, "OpRoundFToTF32INTEL", Some(Class::Conversion), [39, 66, 0, 144]),
-        entry(6428, "OpMaskedGatherINTEL", Some(Class::Memory), [156, 415, 0, 145]),
-        entry(6429, "OpMaskedScatterINTEL", Some(Class::Memory), [157, 416, 0, 145]),
-        entry(6529, "OpConvertHandleToImageINTEL", Some(Class::Image), [39, 54, 0, 146]),
-        entry(6530, "OpConvertHandleToSamplerINTEL", Some(Class::Image), [39, 54, 0, 146]),
-        entry(6531, "OpConvertHandleToSampledImageINTEL", Some(Class::Image), [39, 54, 0, 146]),
-        entry(6916, "OpFDot2MixAcc32VALVE", Some(Class::Reserved), [32, 417, 0, 147]),
-        entry(6917, "OpFDot2MixAcc16VALVE", Some(Class::Reserved), [32, 417, 0, 148]),
-        entry(6918, "OpFDot4MixAcc32VALVE", Some(Class::Reserved), [32, 417, 0, 149]),
+        entry(0, (0, 5), Some(Class::Miscellaneous), [0, 0, 0, 0]), // OpNop
+        entry(1, (5, 7), Some(Class::Miscellaneous), [1, 1, 0, 0]), // OpUndef
+        entry(2, (12, 17), Some(Class::Debug), [2, 2, 0, 0]), // OpSourceContinued
+        entry(3, (29, 8), Some(Class::Debug), [3, 3, 0, 0]), // OpSource
+        entry(4, (37, 17), Some(Class::Debug), [2, 4, 0, 0]), // OpSourceExtension
+        entry(5, (54, 6), Some(Class::Debug), [4, 5, 0, 0]), // OpName
+        entry(6, (60, 12), Some(Class::Debug), [5, 6, 0, 0]), // OpMemberName
+        entry(7, (72, 8), Some(Class::Debug), [6, 7, 0, 0]), // OpString
+        entry(8, (80, 6), Some(Class::Debug), [7, 8, 0, 0]), // OpLine
+        entry(10, (86, 11), Some(Class::Extension), [2, 9, 0, 0]), // OpExtension
+        entry(11, (97, 15), Some(Class::Extension), [6, 10, 0, 0]), // OpExtInstImport
+        entry(12, (112, 9), Some(Class::Extension), [8, 11, 0, 0]), // OpExtInst
+        entry(14, (121, 13), Some(Class::ModeSetting), [9, 1, 0, 0]), // OpMemoryModel
+        entry(15, (134, 12), Some(Class::ModeSetting), [10, 12, 0, 0]), // OpEntryPoint
+        entry(16, (146, 15), Some(Class::ModeSetting), [11, 13, 0, 0]), // OpExecutionMode
+        entry(17, (161, 12), Some(Class::ModeSetting), [12, 14, 0, 0]), // OpCapability
+        entry(19, (173, 10), Some(Class::TypeDeclaration), [13, 15, 0, 0]), // OpTypeVoid
+        entry(20, (183, 10), Some(Class::TypeDeclaration), [13, 15, 0, 0]), // OpTypeBool
+        entry(21, (193, 9), Some(Class::TypeDeclaration), [14, 16, 0, 0]), // OpTypeInt
+        entry(22, (202, 11), Some(Class::TypeDeclaration), [15, 17, 0, 0]), // OpTypeFloat
+        entry(23, (213, 12), Some(Class::TypeDeclaration), [16, 18, 0, 0]), // OpTypeVector
+        entry(24, (225, 12), Some(Class::TypeDeclaration), [16, 19, 0, 1]), // OpTypeMatrix
+        entry(25, (237, 11), Some(Class::TypeDeclaration), [17, 20, 0, 0]), // OpTypeImage
+        entry(26, (248, 13), Some(Class::TypeDeclaration), [13, 15, 0, 0]), // OpTypeSampler
+        entry(27, (261, 18), Some(Class::TypeDeclaration), [18, 21, 0, 0]), // OpTypeSampledImage
+        entry(28, (279, 11), Some(Class::TypeDeclaration), [19, 22, 0, 0]), // OpTypeArray
+        entry(29, (290, 18), Some(Class::TypeDeclaration), [18, 23, 0, 2]), // OpTypeRuntimeArray
+        entry(30, (308, 12), Some(Class::TypeDeclaration), [20, 24, 0, 0]), // OpTypeStruct
+        entry(31, (320, 12), Some(Class::TypeDeclaration), [6, 25, 0, 3]), // OpTypeOpaque
+        entry(32, (332, 13), Some(Class::TypeDeclaration), [21, 26, 0, 0]), // OpTypePointer
+        entry(33, (345, 14), Some(Class::TypeDeclaration), [22, 27, 0, 0]), // OpTypeFunction
+        entry(34, (359, 11), Some(Class::TypeDeclaration), [13, 15, 0, 3]), // OpTypeEvent
+        entry(35, (370, 17), Some(Class::TypeDeclaration), [13, 15, 0, 4]), // OpTypeDeviceEvent
+        entry(36, (387, 15), Some(Class::TypeDeclaration), [13, 15, 0, 5]), // OpTypeReserveId
+        entry(37, (402, 11), Some(Class::TypeDeclaration), [13, 15, 0, 4]), // OpTypeQueue
+        entry(38, (413, 10), Some(Class::TypeDeclaration), [23, 28, 0, 5]), // OpTypePipe
+        entry(39, (423, 20), Some(Class::TypeDeclaration), [24, 29, 0, 6]), // OpTypeForwardPointer
+        entry(41, (443, 14), Some(Class::ConstantCreation), [1, 1, 0, 0]), // OpConstantTrue
+        entry(42, (457, 15), Some(Class::ConstantCreation), [1, 1, 0, 0]), // OpConstantFalse
+        entry(43, (472, 10), Some(Class::ConstantCreation), [25, 30, 0, 0]), // OpConstant
+        entry(44, (482, 19), Some(Class::ConstantCreation), [26, 31, 0, 0]), // OpConstantComposite
+        entry(45, (501, 17), Some(Class::ConstantCreation), [27, 32, 0, 7]), // OpConstantSampler
+        entry(46, (518, 14), Some(Class::ConstantCreation), [1, 1, 0, 0]), // OpConstantNull
+        entry(48, (532, 18), Some(Class::ConstantCreation), [1, 1, 0, 0]), // OpSpecConstantTrue
+        entry(49, (550, 19), Some(Class::ConstantCreation), [1, 1, 0, 0]), // OpSpecConstantFalse
+        entry(50, (569, 14), Some(Class::ConstantCreation), [25, 30, 0, 0]), // OpSpecConstant
+        entry(51, (583, 23), Some(Class::ConstantCreation), [26, 31, 0, 0]), // OpSpecConstantComposite
+        entry(52, (606, 16), Some(Class::ConstantCreation), [28, 33, 0, 0]), // OpSpecConstantOp
+        entry(54, (622, 10), Some(Class::Function), [29, 34, 0, 0]), // OpFunction
+        entry(55, (632, 19), Some(Class::Function), [1, 1, 0, 0]), // OpFunctionParameter
+        entry(56, (651, 13), Some(Class::Function), [0, 0, 0, 0]), // OpFunctionEnd
+        entry(57, (664, 14), Some(Class::Function), [30, 35, 0, 0]), // OpFunctionCall
+        entry(59, (678, 10), Some(Class::Memory), [31, 36, 0, 0]), // OpVariable
+        entry(60, (688, 19), Some(Class::Memory), [32, 37, 0, 0]), // OpImageTexelPointer
+        entry(61, (707, 6), Some(Class::Memory), [33, 38, 0, 0]), // OpLoad
+        entry(62, (713, 7), Some(Class::Memory), [34, 39, 0, 0]), // OpStore
+        entry(63, (720, 12), Some(Class::Memory), [35, 40, 0, 0]), // OpCopyMemory
+        entry(64, (732, 17), Some(Class::Memory), [36, 41, 0, 8]), // OpCopyMemorySized
+        entry(65, (749, 13), Some(Class::Memory), [30, 42, 0, 0]), // OpAccessChain
+        entry(66, (762, 21), Some(Class::Memory), [30, 42, 0, 0]), // OpInBoundsAccessChain
+        entry(67, (783, 16), Some(Class::Memory), [37, 43, 0, 9]), // OpPtrAccessChain
+        entry(68, (799, 13), Some(Class::Memory), [38, 44, 0, 2]), // OpArrayLength
+        entry(69, (812, 24), Some(Class::Memory), [39, 45, 0, 3]), // OpGenericPtrMemSemantics
+        entry(70, (836, 24), Some(Class::Memory), [37, 43, 0, 10]), // OpInBoundsPtrAccessChain
+        entry(71, (860, 10), Some(Class::Annotation), [40, 46, 0, 0]), // OpDecorate
+        entry(72, (870, 16), Some(Class::Annotation), [41, 47, 0, 0]), // OpMemberDecorate
+        entry(73, (886, 17), Some(Class::Annotation), [13, 15, 0, 0]), // OpDecorationGroup
+        entry(74, (903, 15), Some(Class::Annotation), [42, 48, 0, 0]), // OpGroupDecorate
+        entry(75, (918, 21), Some(Class::Annotation), [43, 48, 0, 0]), // OpGroupMemberDecorate
+        entry(77, (939, 22), Some(Class::Composite), [44, 49, 0, 0]), // OpVectorExtractDynamic
+        entry(78, (961, 21), Some(Class::Composite), [32, 50, 0, 0]), // OpVectorInsertDynamic
+        entry(79, (982, 15), Some(Class::Composite), [45, 51, 0, 0]), // OpVectorShuffle
+        entry(80, (997, 20), Some(Class::Composite), [26, 31, 0, 0]), // OpCompositeConstruct
+        entry(81, (1017, 18), Some(Class::Composite), [46, 52, 0, 0]), // OpCompositeExtract
+        entry(82, (1035, 17), Some(Class::Composite), [45, 53, 0, 0]), // OpCompositeInsert
+        entry(83, (1052, 12), Some(Class::Composite), [39, 54, 0, 0]), // OpCopyObject
+        entry(84, (1064, 11), Some(Class::Composite), [39, 55, 0, 1]), // OpTranspose
+        entry(86, (1075, 14), Some(Class::Image), [44, 56, 0, 0]), // OpSampledImage
+        entry(87, (1089, 24), Some(Class::Image), [47, 57, 0, 2]), // OpImageSampleImplicitLod
+        entry(88, (1113, 24), Some(Class::Image), [48, 57, 0, 0]), // OpImageSampleExplicitLod
+        entry(89, (1137, 28), Some(Class::Image), [49, 58, 0, 2]), // OpImageSampleDrefImplicitLod
+        entry(90, (1165, 28), Some(Class::Image), [50, 58, 0, 2]), // OpImageSampleDrefExplicitLod
+        entry(91, (1193, 28), Some(Class::Image), [47, 57, 0, 2]), // OpImageSampleProjImplicitLod
+        entry(92, (1221, 28), Some(Class::Image), [48, 57, 0, 2]), // OpImageSampleProjExplicitLod
+        entry(93, (1249, 32), Some(Class::Image), [49, 58, 0, 2]), // OpImageSampleProjDrefImplicitLod
+        entry(94, (1281, 32), Some(Class::Image), [50, 58, 0, 2]), // OpImageSampleProjDrefExplicitLod
+        entry(95, (1313, 12), Some(Class::Image), [47, 59, 0, 0]), // OpImageFetch
+        entry(96, (1325, 13), Some(Class::Image), [49, 60, 0, 2]), // OpImageGather
+        entry(97, (1338, 17), Some(Class::Image), [49, 58, 0, 2]), // OpImageDrefGather
+        entry(98, (1355, 11), Some(Class::Image), [47, 59, 0, 0]), // OpImageRead
+        entry(99, (1366, 12), Some(Class::Image), [51, 61, 0, 0]), // OpImageWrite
+        entry(100, (1378, 7), Some(Class::Image), [39, 62, 0, 0]), // OpImage
+        entry(101, (1385, 18), Some(Class::Image), [39, 63, 0, 3]), // OpImageQueryFormat
+        entry(102, (1403, 17), Some(Class::Image), [39, 63, 0, 3]), // OpImageQueryOrder
+        entry(103, (1420, 19), Some(Class::Image), [44, 64, 0, 11]), // OpImageQuerySizeLod
+        entry(104, (1439, 16), Some(Class::Image), [39, 63, 0, 11]), // OpImageQuerySize
+        entry(105, (1455, 15), Some(Class::Image), [44, 65, 0, 12]), // OpImageQueryLod
+        entry(106, (1470, 18), Some(Class::Image), [39, 63, 0, 11]), // OpImageQueryLevels
+        entry(107, (1488, 19), Some(Class::Image), [39, 63, 0, 11]), // OpImageQuerySamples
+        entry(109, (1507, 13), Some(Class::Conversion), [39, 66, 0, 0]), // OpConvertFToU
+        entry(110, (1520, 13), Some(Class::Conversion), [39, 66, 0, 0]), // OpConvertFToS
+        entry(111, (1533, 13), Some(Class::Conversion), [39, 67, 0, 0]), // OpConvertSToF
+        entry(112, (1546, 13), Some(Class::Conversion), [39, 68, 0, 0]), // OpConvertUToF
+        entry(113, (1559, 10), Some(Class::Conversion), [39, 68, 0, 0]), // OpUConvert
+        entry(114, (1569, 10), Some(Class::Conversion), [39, 67, 0, 0]), // OpSConvert
+        entry(115, (1579, 10), Some(Class::Conversion), [39, 66, 0, 0]), // OpFConvert
+        entry(116, (1589, 15), Some(Class::Conversion), [39, 30, 0, 2]), // OpQuantizeToF16
+        entry(117, (1604, 15), Some(Class::Conversion), [39, 45, 0, 6]), // OpConvertPtrToU
+        entry(118, (1619, 16), Some(Class::Conversion), [39, 67, 0, 3]), // OpSatConvertSToU
+        entry(119, (1635, 16), Some(Class::Conversion), [39, 68, 0, 3]), // OpSatConvertUToS
+        entry(120, (1651, 15), Some(Class::Conversion), [39, 69, 0, 6]), // OpConvertUToPtr
+        entry(121, (1666, 18), Some(Class::Conversion), [39, 45, 0, 3]), // OpPtrCastToGeneric
+        entry(122, (1684, 18), Some(Class::Conversion), [39, 45, 0, 3]), // OpGenericCastToPtr
+        entry(123, (1702, 26), Some(Class::Conversion), [52, 70, 0, 3]), // OpGenericCastToPtrExplicit
+        entry(124, (1728, 9), Some(Class::Conversion), [39, 54, 0, 0]), // OpBitcast
+        entry(126, (1737, 9), Some(Class::Arithmetic), [39, 54, 0, 0]), // OpSNegate
+        entry(127, (1746, 9), Some(Class::Arithmetic), [39, 54, 0, 0]), // OpFNegate
+        entry(128, (1755, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpIAdd
+        entry(129, (1761, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpFAdd
+        entry(130, (1767, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpISub
+        entry(131, (1773, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpFSub
+        entry(132, (1779, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpIMul
+        entry(133, (1785, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpFMul
+        entry(134, (1791, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpUDiv
+        entry(135, (1797, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpSDiv
+        entry(136, (1803, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpFDiv
+        entry(137, (1809, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpUMod
+        entry(138, (1815, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpSRem
+        entry(139, (1821, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpSMod
+        entry(140, (1827, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpFRem
+        entry(141, (1833, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpFMod
+        entry(142, (1839, 19), Some(Class::Arithmetic), [44, 72, 0, 0]), // OpVectorTimesScalar
+        entry(143, (1858, 19), Some(Class::Arithmetic), [44, 73, 0, 1]), // OpMatrixTimesScalar
+        entry(144, (1877, 19), Some(Class::Arithmetic), [44, 74, 0, 1]), // OpVectorTimesMatrix
+        entry(145, (1896, 19), Some(Class::Arithmetic), [44, 75, 0, 1]), // OpMatrixTimesVector
+        entry(146, (1915, 19), Some(Class::Arithmetic), [44, 76, 0, 1]), // OpMatrixTimesMatrix
+        entry(147, (1934, 14), Some(Class::Arithmetic), [44, 77, 0, 1]), // OpOuterProduct
+        entry(148, (1948, 5), Some(Class::Arithmetic), [44, 77, 0, 0]), // OpDot
+        entry(149, (1953, 11), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpIAddCarry
+        entry(150, (1964, 12), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpISubBorrow
+        entry(151, (1976, 14), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpUMulExtended
+        entry(152, (1990, 14), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpSMulExtended
+        entry(154, (2004, 5), Some(Class::RelationalAndLogical), [39, 78, 0, 0]), // OpAny
+        entry(155, (2009, 5), Some(Class::RelationalAndLogical), [39, 78, 0, 0]), // OpAll
+        entry(156, (2014, 7), Some(Class::RelationalAndLogical), [39, 79, 0, 0]), // OpIsNan
+        entry(157, (2021, 7), Some(Class::RelationalAndLogical), [39, 79, 0, 0]), // OpIsInf
+        entry(158, (2028, 10), Some(Class::RelationalAndLogical), [39, 79, 0, 3]), // OpIsFinite
+        entry(159, (2038, 10), Some(Class::RelationalAndLogical), [39, 79, 0, 3]), // OpIsNormal
+        entry(160, (2048, 12), Some(Class::RelationalAndLogical), [39, 79, 0, 3]), // OpSignBitSet
+        entry(161, (2060, 15), Some(Class::RelationalAndLogical), [44, 80, 0, 13]), // OpLessOrGreater
+        entry(162, (2075, 9), Some(Class::RelationalAndLogical), [44, 80, 0, 3]), // OpOrdered
+        entry(163, (2084, 11), Some(Class::RelationalAndLogical), [44, 80, 0, 3]), // OpUnordered
+        entry(164, (2095, 14), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpLogicalEqual
+        entry(165, (2109, 17), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpLogicalNotEqual
+        entry(166, (2126, 11), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpLogicalOr
+        entry(167, (2137, 12), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpLogicalAnd
+        entry(168, (2149, 12), Some(Class::RelationalAndLogical), [39, 54, 0, 0]), // OpLogicalNot
+        entry(169, (2161, 8), Some(Class::RelationalAndLogical), [32, 81, 0, 0]), // OpSelect
+        entry(170, (2169, 8), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpIEqual
+        entry(171, (2177, 11), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpINotEqual
+        entry(172, (2188, 14), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpUGreaterThan
+        entry(173, (2202, 14), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpSGreaterThan
+        entry(174, (2216, 19), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpUGreaterThanEqual
+        entry(175, (2235, 19), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpSGreaterThanEqual
+        entry(176, (2254, 11), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpULessThan
+        entry(177, (2265, 11), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpSLessThan
+        entry(178, (2276, 16), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpULessThanEqual
+        entry(179, (2292, 16), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpSLessThanEqual
+        entry(180, (2308, 11), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFOrdEqual
+        entry(181, (2319, 13), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFUnordEqual
+        entry(182, (2332, 14), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFOrdNotEqual
+        entry(183, (2346, 16), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFUnordNotEqual
+        entry(184, (2362, 14), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFOrdLessThan
+        entry(185, (2376, 16), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFUnordLessThan
+        entry(186, (2392, 17), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFOrdGreaterThan
+        entry(187, (2409, 19), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFUnordGreaterThan
+        entry(188, (2428, 19), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFOrdLessThanEqual
+        entry(189, (2447, 21), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFUnordLessThanEqual
+        entry(190, (2468, 22), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFOrdGreaterThanEqual
+        entry(191, (2490, 24), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFUnordGreaterThanEqual
+        entry(194, (2514, 19), Some(Class::Bit), [44, 82, 0, 0]), // OpShiftRightLogical
+        entry(195, (2533, 22), Some(Class::Bit), [44, 82, 0, 0]), // OpShiftRightArithmetic
+        entry(196, (2555, 18), Some(Class::Bit), [44, 82, 0, 0]), // OpShiftLeftLogical
+        entry(197, (2573, 11), Some(Class::Bit), [44, 71, 0, 0]), // OpBitwiseOr
+        entry(198, (2584, 12), Some(Class::Bit), [44, 71, 0, 0]), // OpBitwiseXor
+        entry(199, (2596, 12), Some(Class::Bit), [44, 71, 0, 0]), // OpBitwiseAnd
+        entry(200, (2608, 5), Some(Class::Bit), [39, 54, 0, 0]), // OpNot
+        entry(201, (2613, 16), Some(Class::Bit), [53, 83, 0, 14]), // OpBitFieldInsert
+        entry(202, (2629, 18), Some(Class::Bit), [32, 84, 0, 14]), // OpBitFieldSExtract
+        entry(203, (2647, 18), Some(Class::Bit), [32, 84, 0, 14]), // OpBitFieldUExtract
+        entry(204, (2665, 12), Some(Class::Bit), [39, 85, 0, 14]), // OpBitReverse
+        entry(205, (2677, 10), Some(Class::Bit), [39, 85, 0, 0]), // OpBitCount
+        entry(207, (2687, 6), Some(Class::Derivative), [39, 86, 0, 2]), // OpDPdx
+        entry(208, (2693, 6), Some(Class::Derivative), [39, 86, 0, 2]), // OpDPdy
+        entry(209, (2699, 8), Some(Class::Derivative), [39, 86, 0, 2]), // OpFwidth
+        entry(210, (2707, 10), Some(Class::Derivative), [39, 86, 0, 15]), // OpDPdxFine
+        entry(211, (2717, 10), Some(Class::Derivative), [39, 86, 0, 15]), // OpDPdyFine
+        entry(212, (2727, 12), Some(Class::Derivative), [39, 86, 0, 15]), // OpFwidthFine
+        entry(213, (2739, 12), Some(Class::Derivative), [39, 86, 0, 15]), // OpDPdxCoarse
+        entry(214, (2751, 12), Some(Class::Derivative), [39, 86, 0, 15]), // OpDPdyCoarse
+        entry(215, (2763, 14), Some(Class::Derivative), [39, 86, 0, 15]), // OpFwidthCoarse
+        entry(218, (2777, 12), Some(Class::Primitive), [0, 0, 0, 16]), // OpEmitVertex
+        entry(219, (2789, 14), Some(Class::Primitive), [0, 0, 0, 16]), // OpEndPrimitive
+        entry(220, (2803, 18), Some(Class::Primitive), [54, 87, 0, 17]), // OpEmitStreamVertex
+        entry(221, (2821, 20), Some(Class::Primitive), [54, 87, 0, 17]), // OpEndStreamPrimitive
+        entry(224, (2841, 16), Some(Class::Barrier), [55, 88, 0, 0]), // OpControlBarrier
+        entry(225, (2857, 15), Some(Class::Barrier), [56, 89, 0, 0]), // OpMemoryBarrier
+        entry(227, (2872, 12), Some(Class::Atomic), [57, 90, 0, 0]), // OpAtomicLoad
+        entry(228, (2884, 13), Some(Class::Atomic), [58, 91, 0, 0]), // OpAtomicStore
+        entry(229, (2897, 16), Some(Class::Atomic), [59, 92, 0, 0]), // OpAtomicExchange
+        entry(230, (2913, 23), Some(Class::Atomic), [60, 93, 0, 0]), // OpAtomicCompareExchange
+        entry(231, (2936, 27), Some(Class::Atomic), [60, 93, 0, 18]), // OpAtomicCompareExchangeWeak
+        entry(232, (2963, 18), Some(Class::Atomic), [57, 90, 0, 0]), // OpAtomicIIncrement
+        entry(233, (2981, 18), Some(Class::Atomic), [57, 90, 0, 0]), // OpAtomicIDecrement
+        entry(234, (2999, 12), Some(Class::Atomic), [59, 92, 0, 0]), // OpAtomicIAdd
+        entry(235, (3011, 12), Some(Class::Atomic), [59, 92, 0, 0]), // OpAtomicISub
+        entry(236, (3023, 12), Some(Class::Atomic), [59, 92, 0, 0]), // OpAtomicSMin
+        entry(237, (3035, 12), Some(Class::Atomic), [59, 92, 0, 0]), // OpAtomicUMin
+        entry(238, (3047, 12), Some(Class::Atomic), [59, 92, 0, 0]), // OpAtomicSMax
+        entry(239, (3059, 12), Some(Class::Atomic), [59, 92, 0, 0]), // OpAtomicUMax
+        entry(240, (3071, 11), Some(Class::Atomic), [59, 92, 0, 0]), // OpAtomicAnd
+        entry(241, (3082, 10), Some(Class::Atomic), [59, 92, 0, 0]), // OpAtomicOr
+        entry(242, (3092, 11), Some(Class::Atomic), [59, 92, 0, 0]), // OpAtomicXor
+        entry(245, (3103, 5), Some(Class::ControlFlow), [61, 94, 0, 0]), // OpPhi
+        entry(246, (3108, 11), Some(Class::ControlFlow), [62, 95, 0, 0]), // OpLoopMerge
+        entry(247, (3119, 16), Some(Class::ControlFlow), [63, 96, 0, 0]), // OpSelectionMerge
+        entry(248, (3135, 7), Some(Class::ControlFlow), [13, 15, 0, 0]), // OpLabel
+        entry(249, (3142, 8), Some(Class::ControlFlow), [54, 97, 0, 0]), // OpBranch
+        entry(250, (3150, 19), Some(Class::ControlFlow), [64, 98, 0, 0]), // OpBranchConditional
+        entry(251, (3169, 8), Some(Class::ControlFlow), [65, 99, 0, 0]), // OpSwitch
+        entry(252, (3177, 6), Some(Class::ControlFlow), [0, 0, 0, 2]), // OpKill
+        entry(253, (3183, 8), Some(Class::ControlFlow), [0, 0, 0, 0]), // OpReturn
+        entry(254, (3191, 13), Some(Class::ControlFlow), [54, 100, 0, 0]), // OpReturnValue
+        entry(255, (3204, 13), Some(Class::ControlFlow), [0, 0, 0, 0]), // OpUnreachable
+        entry(256, (3217, 15), Some(Class::ControlFlow), [66, 101, 0, 3]), // OpLifetimeStart
+        entry(257, (3232, 14), Some(Class::ControlFlow), [66, 101, 0, 3]), // OpLifetimeStop
+        entry(259, (3246, 16), Some(Class::Group), [67, 102, 0, 3]), // OpGroupAsyncCopy
+        entry(260, (3262, 17), Some(Class::Group), [68, 103, 0, 3]), // OpGroupWaitEvents
+        entry(261, (3279, 10), Some(Class::Group), [69, 104, 0, 19]), // OpGroupAll
+        entry(262, (3289, 10), Some(Class::Group), [69, 104, 0, 19]), // OpGroupAny
+        entry(263, (3299, 16), Some(Class::Group), [70, 105, 0, 19]), // OpGroupBroadcast
+        entry(264, (3315, 11), Some(Class::Group), [71, 106, 0, 19]), // OpGroupIAdd
+        entry(265, (3326, 11), Some(Class::Group), [71, 106, 0, 19]), // OpGroupFAdd
+        entry(266, (3337, 11), Some(Class::Group), [71, 106, 0, 19]), // OpGroupFMin
+        entry(267, (3348, 11), Some(Class::Group), [71, 106, 0, 19]), // OpGroupUMin
+        entry(268, (3359, 11), Some(Class::Group), [71, 106, 0, 19]), // OpGroupSMin
+        entry(269, (3370, 11), Some(Class::Group), [71, 106, 0, 19]), // OpGroupFMax
+        entry(270, (3381, 11), Some(Class::Group), [71, 106, 0, 19]), // OpGroupUMax
+        entry(271, (3392, 11), Some(Class::Group), [71, 106, 0, 19]), // OpGroupSMax
+        entry(274, (3403, 10), Some(Class::Pipe), [53, 107, 0, 5]), // OpReadPipe
+        entry(275, (3413, 11), Some(Class::Pipe), [53, 107, 0, 5]), // OpWritePipe
+        entry(276, (3424, 18), Some(Class::Pipe), [72, 108, 0, 5]), // OpReservedReadPipe
+        entry(277, (3442, 19), Some(Class::Pipe), [72, 108, 0, 5]), // OpReservedWritePipe
+        entry(278, (3461, 24), Some(Class::Pipe), [53, 109, 0, 5]), // OpReserveReadPipePackets
+        entry(279, (3485, 25), Some(Class::Pipe), [53, 109, 0, 5]), // OpReserveWritePipePackets
+        entry(280, (3510, 16), Some(Class::Pipe), [73, 110, 0, 5]), // OpCommitReadPipe
+        entry(281, (3526, 17), Some(Class::Pipe), [73, 110, 0, 5]), // OpCommitWritePipe
+        entry(282, (3543, 18), Some(Class::Pipe), [39, 111, 0, 5]), // OpIsValidReserveId
+        entry(283, (3561, 19), Some(Class::Pipe), [32, 112, 0, 5]), // OpGetNumPipePackets
+        entry(284, (3580, 19), Some(Class::Pipe), [32, 112, 0, 5]), // OpGetMaxPipePackets
+        entry(285, (3599, 29), Some(Class::Pipe), [74, 113, 0, 5]), // OpGroupReserveReadPipePackets
+        entry(286, (3628, 30), Some(Class::Pipe), [74, 113, 0, 5]), // OpGroupReserveWritePipePackets
+        entry(287, (3658, 21), Some(Class::Pipe), [75, 114, 0, 5]), // OpGroupCommitReadPipe
+        entry(288, (3679, 22), Some(Class::Pipe), [75, 114, 0, 5]), // OpGroupCommitWritePipe
+        entry(291, (3701, 15), Some(Class::DeviceSideEnqueue), [53, 115, 0, 4]), // OpEnqueueMarker
+        entry(292, (3716, 15), Some(Class::DeviceSideEnqueue), [76, 116, 0, 4]), // OpEnqueueKernel
+        entry(293, (3731, 31), Some(Class::DeviceSideEnqueue), [77, 117, 0, 4]), // OpGetKernelNDrangeSubGroupCount
+        entry(294, (3762, 33), Some(Class::DeviceSideEnqueue), [77, 117, 0, 4]), // OpGetKernelNDrangeMaxSubGroupSize
+        entry(295, (3795, 24), Some(Class::DeviceSideEnqueue), [53, 118, 0, 4]), // OpGetKernelWorkGroupSize
+        entry(296, (3819, 41), Some(Class::DeviceSideEnqueue), [53, 118, 0, 4]), // OpGetKernelPreferredWorkGroupSizeMultiple
+        entry(297, (3860, 13), Some(Class::DeviceSideEnqueue), [54, 119, 0, 4]), // OpRetainEvent
+        entry(298, (3873, 14), Some(Class::DeviceSideEnqueue), [54, 119, 0, 4]), // OpReleaseEvent
+        entry(299, (3887, 17), Some(Class::DeviceSideEnqueue), [1, 1, 0, 4]), // OpCreateUserEvent
+        entry(300, (3904, 14), Some(Class::DeviceSideEnqueue), [39, 120, 0, 4]), // OpIsValidEvent
+        entry(301, (3918, 20), Some(Class::DeviceSideEnqueue), [78, 121, 0, 4]), // OpSetUserEventStatus
+        entry(302, (3938, 27), Some(Class::DeviceSideEnqueue), [79, 122, 0, 4]), // OpCaptureEventProfilingInfo
+        entry(303, (3965, 17), Some(Class::DeviceSideEnqueue), [1, 1, 0, 4]), // OpGetDefaultQueue
+        entry(304, (3982, 14), Some(Class::DeviceSideEnqueue), [32, 123, 0, 4]), // OpBuildNDRange
+        entry(305, (3996, 30), Some(Class::Image), [47, 57, 0, 20]), // OpImageSparseSampleImplicitLod
+        entry(306, (4026, 30), Some(Class::Image), [48, 57, 0, 20]), // OpImageSparseSampleExplicitLod
+        entry(307, (4056, 34), Some(Class::Image), [49, 58, 0, 20]), // OpImageSparseSampleDrefImplicitLod
+        entry(308, (4090, 34), Some(Class::Image), [50, 58, 0, 20]), // OpImageSparseSampleDrefExplicitLod
+        entry(309, (4124, 34), Some(Class::Image), [47, 57, 0, 21]), // OpImageSparseSampleProjImplicitLod
+        entry(310, (4158, 34), Some(Class::Image), [48, 57, 0, 21]), // OpImageSparseSampleProjExplicitLod
+        entry(311, (4192, 38), Some(Class::Image), [49, 58, 0, 21]), // OpImageSparseSampleProjDrefImplicitLod
+        entry(312, (4230, 38), Some(Class::Image), [50, 58, 0, 21]), // OpImageSparseSampleProjDrefExplicitLod
+        entry(313, (4268, 18), Some(Class::Image), [47, 59, 0, 20]), // OpImageSparseFetch
+        entry(314, (4286, 19), Some(Class::Image), [49, 60, 0, 20]), // OpImageSparseGather
+        entry(315, (4305, 23), Some(Class::Image), [49, 58, 0, 20]), // OpImageSparseDrefGather
+        entry(316, (4328, 27), Some(Class::Image), [39, 124, 0, 20]), // OpImageSparseTexelsResident
+        entry(317, (4355, 8), Some(Class::Debug), [0, 0, 0, 0]), // OpNoLine
+        entry(318, (4363, 22), Some(Class::Atomic), [57, 90, 0, 3]), // OpAtomicFlagTestAndSet
+        entry(319, (4385, 17), Some(Class::Atomic), [80, 125, 0, 3]), // OpAtomicFlagClear
+        entry(320, (4402, 17), Some(Class::Image), [47, 59, 0, 20]), // OpImageSparseRead
+        entry(321, (4419, 8), Some(Class::Miscellaneous), [39, 45, 0, 22]), // OpSizeOf
+        entry(322, (4427, 17), Some(Class::TypeDeclaration), [13, 15, 0, 23]), // OpTypePipeStorage
+        entry(323, (4444, 21), Some(Class::Pipe), [81, 126, 0, 23]), // OpConstantPipeStorage
+        entry(324, (4465, 27), Some(Class::Pipe), [39, 127, 0, 23]), // OpCreatePipeFromPipeStorage
+        entry(325, (4492, 36), Some(Class::DeviceSideEnqueue), [77, 128, 0, 24]), // OpGetKernelLocalSizeForSubgroupCount
+        entry(326, (4528, 26), Some(Class::DeviceSideEnqueue), [53, 118, 0, 24]), // OpGetKernelMaxNumSubgroups
+        entry(327, (4554, 18), Some(Class::TypeDeclaration), [13, 15, 0, 25]), // OpTypeNamedBarrier
+        entry(328, (4572, 24), Some(Class::Barrier), [39, 129, 0, 25]), // OpNamedBarrierInitialize
+        entry(329, (4596, 20), Some(Class::Barrier), [80, 130, 0, 25]), // OpMemoryNamedBarrier
+        entry(330, (4616, 17), Some(Class::Debug), [2, 131, 0, 26]), // OpModuleProcessed
+        entry(331, (4633, 17), Some(Class::ModeSetting), [11, 13, 0, 27]), // OpExecutionModeId
+        entry(332, (4650, 12), Some(Class::Annotation), [40, 46, 0, 28]), // OpDecorateId
+        entry(333, (4662, 22), Some(Class::NonUniform), [82, 132, 0, 29]), // OpGroupNonUniformElect
+        entry(334, (4684, 20), Some(Class::NonUniform), [69, 104, 0, 30]), // OpGroupNonUniformAll
+        entry(335, (4704, 20), Some(Class::NonUniform), [69, 104, 0, 30]), // OpGroupNonUniformAny
+        entry(336, (4724, 25), Some(Class::NonUniform), [69, 133, 0, 30]), // OpGroupNonUniformAllEqual
+        entry(337, (4749, 26), Some(Class::NonUniform), [70, 134, 0, 31]), // OpGroupNonUniformBroadcast
+        entry(338, (4775, 31), Some(Class::NonUniform), [69, 133, 0, 31]), // OpGroupNonUniformBroadcastFirst
+        entry(339, (4806, 23), Some(Class::NonUniform), [69, 104, 0, 31]), // OpGroupNonUniformBallot
+        entry(340, (4829, 30), Some(Class::NonUniform), [69, 133, 0, 31]), // OpGroupNonUniformInverseBallot
+        entry(341, (4859, 33), Some(Class::NonUniform), [70, 135, 0, 31]), // OpGroupNonUniformBallotBitExtract
+        entry(342, (4892, 31), Some(Class::NonUniform), [71, 136, 0, 31]), // OpGroupNonUniformBallotBitCount
+        entry(343, (4923, 30), Some(Class::NonUniform), [69, 133, 0, 31]), // OpGroupNonUniformBallotFindLSB
+        entry(344, (4953, 30), Some(Class::NonUniform), [69, 133, 0, 31]), // OpGroupNonUniformBallotFindMSB
+        entry(345, (4983, 24), Some(Class::NonUniform), [70, 134, 0, 32]), // OpGroupNonUniformShuffle
+        entry(346, (5007, 27), Some(Class::NonUniform), [70, 137, 0, 32]), // OpGroupNonUniformShuffleXor
+        entry(347, (5034, 26), Some(Class::NonUniform), [70, 138, 0, 33]), // OpGroupNonUniformShuffleUp
+        entry(348, (5060, 28), Some(Class::NonUniform), [70, 138, 0, 33]), // OpGroupNonUniformShuffleDown
+        entry(349, (5088, 21), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformIAdd
+        entry(350, (5109, 21), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformFAdd
+        entry(351, (5130, 21), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformIMul
+        entry(352, (5151, 21), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformFMul
+        entry(353, (5172, 21), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformSMin
+        entry(354, (5193, 21), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformUMin
+        entry(355, (5214, 21), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformFMin
+        entry(356, (5235, 21), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformSMax
+        entry(357, (5256, 21), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformUMax
+        entry(358, (5277, 21), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformFMax
+        entry(359, (5298, 27), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformBitwiseAnd
+        entry(360, (5325, 26), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformBitwiseOr
+        entry(361, (5351, 27), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformBitwiseXor
+        entry(362, (5378, 27), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformLogicalAnd
+        entry(363, (5405, 26), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformLogicalOr
+        entry(364, (5431, 27), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformLogicalXor
+        entry(365, (5458, 30), Some(Class::NonUniform), [70, 135, 0, 35]), // OpGroupNonUniformQuadBroadcast
+        entry(366, (5488, 25), Some(Class::NonUniform), [70, 140, 0, 35]), // OpGroupNonUniformQuadSwap
+        entry(400, (5513, 13), Some(Class::Composite), [39, 54, 0, 36]), // OpCopyLogical
+        entry(401, (5526, 10), Some(Class::Memory), [44, 71, 0, 36]), // OpPtrEqual
+        entry(402, (5536, 13), Some(Class::Memory), [44, 71, 0, 36]), // OpPtrNotEqual
+        entry(403, (5549, 9), Some(Class::Memory), [44, 71, 0, 37]), // OpPtrDiff
+        entry(4160, (5558, 24), Some(Class::Image), [84, 141, 0, 38]), // OpColorAttachmentReadEXT
+        entry(4161, (5582, 24), Some(Class::Image), [85, 142, 0, 39]), // OpDepthAttachmentReadEXT
+        entry(4162, (5606, 26), Some(Class::Image), [85, 142, 0, 40]), // OpStencilAttachmentReadEXT
+        entry(4163, (5632, 15), Some(Class::TypeDeclaration), [86, 143, 0, 41]), // OpTypeTensorARM
+        entry(4164, (5647, 15), Some(Class::Tensor), [87, 144, 0, 41]), // OpTensorReadARM
+        entry(4165, (5662, 16), Some(Class::Tensor), [88, 145, 0, 41]), // OpTensorWriteARM
+        entry(4166, (5678, 20), Some(Class::Tensor), [44, 146, 0, 41]), // OpTensorQuerySizeARM
+        entry(4181, (5698, 18), Some(Class::Graph), [89, 147, 0, 42]), // OpGraphConstantARM
+        entry(4182, (5716, 20), Some(Class::Graph), [90, 148, 0, 42]), // OpGraphEntryPointARM
+        entry(4183, (5736, 10), Some(Class::Graph), [1, 1, 0, 42]), // OpGraphARM
+        entry(4184, (5746, 15), Some(Class::Graph), [30, 149, 0, 42]), // OpGraphInputARM
+        entry(4185, (5761, 19), Some(Class::Graph), [91, 150, 0, 42]), // OpGraphSetOutputARM
+        entry(4186, (5780, 13), Some(Class::Graph), [0, 0, 0, 42]), // OpGraphEndARM
+        entry(4190, (5793, 14), Some(Class::TypeDeclaration), [92, 151, 0, 42]), // OpTypeGraphARM
+        entry(4195, (5807, 19), Some(Class::Conversion), [44, 152, 0, 43]), // OpBitcastExtractEXT
+        entry(4416, (5826, 21), Some(Class::ControlFlow), [0, 0, 0, 44]), // OpTerminateInvocation
+        entry(4417, (5847, 23), Some(Class::TypeDeclaration), [93, 1, 0, 45]), // OpTypeUntypedPointerKHR
+        entry(4418, (5870, 20), Some(Class::Memory), [94, 153, 0, 45]), // OpUntypedVariableKHR
+        entry(4419, (5890, 23), Some(Class::Memory), [37, 154, 0, 45]), // OpUntypedAccessChainKHR
+        entry(4420, (5913, 31), Some(Class::Memory), [37, 154, 0, 45]), // OpUntypedInBoundsAccessChainKHR
+        entry(4421, (5944, 19), Some(Class::Group), [39, 155, 0, 46]), // OpSubgroupBallotKHR
+        entry(4422, (5963, 28), Some(Class::Group), [39, 30, 0, 46]), // OpSubgroupFirstInvocationKHR
+        entry(4423, (5991, 26), Some(Class::Memory), [95, 156, 0, 45]), // OpUntypedPtrAccessChainKHR
+        entry(4424, (6017, 34), Some(Class::Memory), [95, 156, 0, 45]), // OpUntypedInBoundsPtrAccessChainKHR
+        entry(4425, (6051, 23), Some(Class::Memory), [96, 157, 0, 45]), // OpUntypedArrayLengthKHR
+        entry(4426, (6074, 20), Some(Class::Memory), [97, 158, 0, 45]), // OpUntypedPrefetchKHR
+        entry(4427, (6094, 8), Some(Class::Arithmetic), [32, 159, 0, 47]), // OpFmaKHR
+        entry(4428, (6102, 16), Some(Class::Group), [39, 155, 0, 48]), // OpSubgroupAllKHR
+        entry(4429, (6118, 16), Some(Class::Group), [39, 155, 0, 48]), // OpSubgroupAnyKHR
+        entry(4430, (6134, 21), Some(Class::Group), [39, 155, 0, 48]), // OpSubgroupAllEqualKHR
+        entry(4431, (6155, 26), Some(Class::Group), [98, 160, 0, 49]), // OpGroupNonUniformRotateKHR
+        entry(4432, (6181, 27), Some(Class::Group), [44, 161, 0, 46]), // OpSubgroupReadInvocationKHR
+        entry(4433, (6208, 27), Some(Class::Extension), [8, 11, 0, 50]), // OpExtInstWithForwardRefsKHR
+        entry(4434, (6235, 26), Some(Class::Group), [99, 162, 0, 45]), // OpUntypedGroupAsyncCopyKHR
+        entry(4445, (6261, 13), Some(Class::Reserved), [100, 163, 0, 51]), // OpTraceRayKHR
+        entry(4446, (6274, 20), Some(Class::Reserved), [78, 164, 0, 51]), // OpExecuteCallableKHR
+        entry(4447, (6294, 36), Some(Class::Reserved), [39, 165, 0, 52]), // OpConvertUToAccelerationStructureKHR
+        entry(4448, (6330, 23), Some(Class::Reserved), [0, 0, 0, 51]), // OpIgnoreIntersectionKHR
+        entry(4449, (6353, 17), Some(Class::Reserved), [0, 0, 0, 51]), // OpTerminateRayKHR
+        entry(4450, (6370, 6), Some(Class::Arithmetic), [101, 166, 167, 53]), // OpSDot
+        entry(4451, (6376, 6), Some(Class::Arithmetic), [101, 166, 168, 53]), // OpUDot
+        entry(4452, (6382, 7), Some(Class::Arithmetic), [101, 166, 169, 53]), // OpSUDot
+        entry(4453, (6389, 12), Some(Class::Arithmetic), [102, 170, 171, 53]), // OpSDotAccSat
+        entry(4454, (6401, 12), Some(Class::Arithmetic), [102, 170, 172, 53]), // OpUDotAccSat
+        entry(4455, (6413, 13), Some(Class::Arithmetic), [102, 170, 173, 53]), // OpSUDotAccSat
+        entry(4456, (6426, 26), Some(Class::TypeDeclaration), [103, 174, 0, 54]), // OpTypeCooperativeMatrixKHR
+        entry(4457, (6452, 26), Some(Class::Memory), [104, 175, 0, 54]), // OpCooperativeMatrixLoadKHR
+        entry(4458, (6478, 27), Some(Class::Memory), [105, 176, 0, 54]), // OpCooperativeMatrixStoreKHR
+        entry(4459, (6505, 28), Some(Class::Arithmetic), [106, 177, 0, 54]), // OpCooperativeMatrixMulAddKHR
+        entry(4460, (6533, 28), Some(Class::Miscellaneous), [39, 26, 0, 54]), // OpCooperativeMatrixLengthKHR
+        entry(4461, (6561, 31), Some(Class::ConstantCreation), [39, 30, 0, 55]), // OpConstantCompositeReplicateEXT
+        entry(4462, (6592, 35), Some(Class::ConstantCreation), [39, 30, 0, 55]), // OpSpecConstantCompositeReplicateEXT
+        entry(4463, (6627, 32), Some(Class::Composite), [39, 30, 0, 55]), // OpCompositeConstructReplicateEXT
+        entry(4472, (6659, 17), Some(Class::TypeDeclaration), [13, 15, 0, 56]), // OpTypeRayQueryKHR
+        entry(4473, (6676, 23), Some(Class::Reserved), [107, 178, 0, 56]), // OpRayQueryInitializeKHR
+        entry(4474, (6699, 22), Some(Class::Reserved), [54, 179, 0, 56]), // OpRayQueryTerminateKHR
+        entry(4475, (6721, 33), Some(Class::Reserved), [78, 180, 0, 56]), // OpRayQueryGenerateIntersectionKHR
+        entry(4476, (6754, 32), Some(Class::Reserved), [54, 179, 0, 56]), // OpRayQueryConfirmIntersectionKHR
+        entry(4477, (6786, 20), Some(Class::Reserved), [39, 181, 0, 56]), // OpRayQueryProceedKHR
+        entry(4479, (6806, 32), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionTypeKHR
+        entry(4480, (6838, 25), Some(Class::Image), [32, 183, 0, 57]), // OpImageSampleWeightedQCOM
+        entry(4481, (6863, 20), Some(Class::Image), [32, 184, 0, 58]), // OpImageBoxFilterQCOM
+        entry(4482, (6883, 24), Some(Class::Image), [77, 185, 0, 59]), // OpImageBlockMatchSSDQCOM
+        entry(4483, (6907, 24), Some(Class::Image), [77, 185, 0, 59]), // OpImageBlockMatchSADQCOM
+        entry(4497, (6931, 18), Some(Class::Conversion), [39, 186, 0, 60]), // OpBitCastArrayQCOM
+        entry(4500, (6949, 30), Some(Class::Image), [77, 187, 0, 61]), // OpImageBlockMatchWindowSSDQCOM
+        entry(4501, (6979, 30), Some(Class::Image), [77, 187, 0, 61]), // OpImageBlockMatchWindowSADQCOM
+        entry(4502, (7009, 30), Some(Class::Image), [77, 187, 0, 61]), // OpImageBlockMatchGatherSSDQCOM
+        entry(4503, (7039, 30), Some(Class::Image), [77, 187, 0, 61]), // OpImageBlockMatchGatherSADQCOM
+        entry(4540, (7069, 31), Some(Class::Composite), [39, 186, 0, 60]), // OpCompositeConstructCoopMatQCOM
+        entry(4541, (7100, 29), Some(Class::Composite), [39, 188, 0, 60]), // OpCompositeExtractCoopMatQCOM
+        entry(4542, (7129, 21), Some(Class::Composite), [44, 189, 0, 60]), // OpExtractSubArrayQCOM
+        entry(4545, (7150, 17), Some(Class::Image), [108, 190, 0, 62]), // OpImageGatherQCOM
+        entry(5000, (7167, 24), Some(Class::Group), [71, 106, 0, 63]), // OpGroupIAddNonUniformAMD
+        entry(5001, (7191, 24), Some(Class::Group), [71, 106, 0, 63]), // OpGroupFAddNonUniformAMD
+        entry(5002, (7215, 24), Some(Class::Group), [71, 106, 0, 63]), // OpGroupFMinNonUniformAMD
+        entry(5003, (7239, 24), Some(Class::Group), [71, 106, 0, 63]), // OpGroupUMinNonUniformAMD
+        entry(5004, (7263, 24), Some(Class::Group), [71, 106, 0, 63]), // OpGroupSMinNonUniformAMD
+        entry(5005, (7287, 24), Some(Class::Group), [71, 106, 0, 63]), // OpGroupFMaxNonUniformAMD
+        entry(5006, (7311, 24), Some(Class::Group), [71, 106, 0, 63]), // OpGroupUMaxNonUniformAMD
+        entry(5007, (7335, 24), Some(Class::Group), [71, 106, 0, 63]), // OpGroupSMaxNonUniformAMD
+        entry(5011, (7359, 22), Some(Class::Reserved), [44, 191, 0, 64]), // OpFragmentMaskFetchAMD
+        entry(5012, (7381, 18), Some(Class::Reserved), [32, 192, 0, 64]), // OpFragmentFetchAMD
+        entry(5056, (7399, 14), Some(Class::Reserved), [82, 193, 0, 65]), // OpReadClockKHR
+        entry(5074, (7413, 26), Some(Class::Reserved), [70, 194, 0, 66]), // OpAllocateNodePayloadsAMDX
+        entry(5075, (7439, 25), Some(Class::Reserved), [54, 195, 0, 66]), // OpEnqueueNodePayloadsAMDX
+        entry(5076, (7464, 26), Some(Class::Reserved), [18, 196, 0, 66]), // OpTypeNodePayloadArrayAMDX
+        entry(5078, (7490, 30), Some(Class::Reserved), [39, 197, 0, 66]), // OpFinishWritingNodePayloadAMDX
+        entry(5090, (7520, 28), Some(Class::Reserved), [39, 198, 0, 66]), // OpNodePayloadArrayLengthAMDX
+        entry(5101, (7548, 24), Some(Class::Reserved), [44, 199, 0, 66]), // OpIsNodePayloadValidAMDX
+        entry(5103, (7572, 20), Some(Class::Reserved), [6, 200, 0, 66]), // OpConstantStringAMDX
+        entry(5104, (7592, 24), Some(Class::Reserved), [6, 200, 0, 66]), // OpSpecConstantStringAMDX
+        entry(5110, (7616, 27), Some(Class::NonUniform), [39, 155, 0, 67]), // OpGroupNonUniformQuadAllKHR
+        entry(5111, (7643, 27), Some(Class::NonUniform), [39, 155, 0, 67]), // OpGroupNonUniformQuadAnyKHR
+        entry(5115, (7670, 15), Some(Class::TypeDeclaration), [93, 1, 0, 68]), // OpTypeBufferEXT
+        entry(5119, (7685, 18), Some(Class::Memory), [39, 201, 0, 68]), // OpBufferPointerEXT
+        entry(5121, (7703, 10), Some(Class::ControlFlow), [78, 202, 0, 69]), // OpAbortKHR
+        entry(5126, (7713, 29), Some(Class::Memory), [53, 203, 0, 68]), // OpUntypedImageTexelPointerEXT
+        entry(5127, (7742, 21), Some(Class::Annotation), [41, 47, 0, 68]), // OpMemberDecorateIdEXT
+        entry(5129, (7763, 19), Some(Class::ConstantCreation), [39, 26, 0, 68]), // OpConstantSizeOfEXT
+        entry(5147, (7782, 17), Some(Class::ConstantCreation), [109, 204, 0, 70]), // OpConstantDataKHR
+        entry(5148, (7799, 21), Some(Class::ConstantCreation), [109, 204, 0, 70]), // OpSpecConstantDataKHR
+        entry(5158, (7820, 11), Some(Class::Miscellaneous), [1, 1, 0, 71]), // OpPoisonKHR
+        entry(5159, (7831, 11), Some(Class::Miscellaneous), [39, 30, 0, 71]), // OpFreezeKHR
+        entry(5249, (7842, 28), Some(Class::Reserved), [110, 205, 0, 72]), // OpHitObjectRecordHitMotionNV
+        entry(5250, (7870, 37), Some(Class::Reserved), [111, 206, 0, 72]), // OpHitObjectRecordHitWithIndexMotionNV
+        entry(5251, (7907, 29), Some(Class::Reserved), [112, 207, 0, 72]), // OpHitObjectRecordMissMotionNV
+        entry(5252, (7936, 29), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetWorldToObjectNV
+        entry(5253, (7965, 29), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetObjectToWorldNV
+        entry(5254, (7994, 34), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetObjectRayDirectionNV
+        entry(5255, (8028, 31), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetObjectRayOriginNV
+        entry(5256, (8059, 27), Some(Class::Reserved), [111, 209, 0, 72]), // OpHitObjectTraceRayMotionNV
+        entry(5257, (8086, 40), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetShaderRecordBufferHandleNV
+        entry(5258, (8126, 45), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetShaderBindingTableRecordIndexNV
+        entry(5259, (8171, 24), Some(Class::Reserved), [54, 210, 0, 73]), // OpHitObjectRecordEmptyNV
+        entry(5260, (8195, 21), Some(Class::Reserved), [113, 211, 0, 73]), // OpHitObjectTraceRayNV
+        entry(5261, (8216, 22), Some(Class::Reserved), [111, 212, 0, 73]), // OpHitObjectRecordHitNV
+        entry(5262, (8238, 31), Some(Class::Reserved), [113, 213, 0, 73]), // OpHitObjectRecordHitWithIndexNV
+        entry(5263, (8269, 23), Some(Class::Reserved), [114, 214, 0, 73]), // OpHitObjectRecordMissNV
+        entry(5264, (8292, 26), Some(Class::Reserved), [78, 215, 0, 73]), // OpHitObjectExecuteShaderNV
+        entry(5265, (8318, 27), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetCurrentTimeNV
+        entry(5266, (8345, 26), Some(Class::Reserved), [78, 216, 0, 73]), // OpHitObjectGetAttributesNV
+        entry(5267, (8371, 23), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetHitKindNV
+        entry(5268, (8394, 30), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetPrimitiveIndexNV
+        entry(5269, (8424, 29), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetGeometryIndexNV
+        entry(5270, (8453, 26), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetInstanceIdNV
+        entry(5271, (8479, 35), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetInstanceCustomIndexNV
+        entry(5272, (8514, 33), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetWorldRayDirectionNV
+        entry(5273, (8547, 30), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetWorldRayOriginNV
+        entry(5274, (8577, 23), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetRayTMaxNV
+        entry(5275, (8600, 23), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetRayTMinNV
+        entry(5276, (8623, 20), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectIsEmptyNV
+        entry(5277, (8643, 18), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectIsHitNV
+        entry(5278, (8661, 19), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectIsMissNV
+        entry(5279, (8680, 30), Some(Class::Reserved), [115, 217, 0, 73]), // OpReorderThreadWithHitObjectNV
+        entry(5280, (8710, 25), Some(Class::Reserved), [78, 218, 0, 73]), // OpReorderThreadWithHintNV
+        entry(5281, (8735, 17), Some(Class::TypeDeclaration), [13, 15, 0, 73]), // OpTypeHitObjectNV
+        entry(5283, (8752, 24), Some(Class::Image), [108, 219, 0, 74]), // OpImageSampleFootprintNV
+        entry(5288, (8776, 17), Some(Class::TypeDeclaration), [19, 18, 220, 75]), // OpTypeVectorIdEXT
+        entry(5289, (8793, 30), Some(Class::Reserved), [116, 221, 0, 76]), // OpCooperativeVectorMatrixMulNV
+        entry(5290, (8823, 43), Some(Class::Reserved), [117, 222, 0, 77]), // OpCooperativeVectorOuterProductAccumulateNV
+        entry(5291, (8866, 40), Some(Class::Reserved), [79, 223, 0, 77]), // OpCooperativeVectorReduceSumAccumulateNV
+        entry(5292, (8906, 33), Some(Class::Reserved), [118, 224, 0, 76]), // OpCooperativeVectorMatrixMulAddNV
+        entry(5293, (8939, 32), Some(Class::Conversion), [39, 55, 225, 78]), // OpCooperativeMatrixConvertUseEXT
+        entry(5294, (8971, 18), Some(Class::Reserved), [119, 226, 0, 79]), // OpEmitMeshTasksEXT
+        entry(5295, (8989, 19), Some(Class::Reserved), [78, 227, 0, 79]), // OpSetMeshOutputsEXT
+        entry(5296, (9008, 29), Some(Class::NonUniform), [39, 30, 228, 80]), // OpGroupNonUniformPartitionEXT
+        entry(5299, (9037, 34), Some(Class::Reserved), [78, 229, 0, 81]), // OpWritePackedPrimitiveIndices4x8NV
+        entry(5300, (9071, 36), Some(Class::Reserved), [77, 230, 0, 82]), // OpFetchMicroTriangleVertexPositionNV
+        entry(5301, (9107, 39), Some(Class::Reserved), [77, 230, 0, 82]), // OpFetchMicroTriangleVertexBarycentricNV
+        entry(5302, (9146, 25), Some(Class::Memory), [120, 231, 0, 76]), // OpCooperativeVectorLoadNV
+        entry(5303, (9171, 26), Some(Class::Memory), [121, 232, 0, 76]), // OpCooperativeVectorStoreNV
+        entry(5304, (9197, 29), Some(Class::Reserved), [122, 233, 0, 83]), // OpHitObjectRecordFromQueryEXT
+        entry(5305, (9226, 24), Some(Class::Reserved), [112, 234, 0, 83]), // OpHitObjectRecordMissEXT
+        entry(5306, (9250, 30), Some(Class::Reserved), [107, 235, 0, 84]), // OpHitObjectRecordMissMotionEXT
+        entry(5307, (9280, 52), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetIntersectionTriangleVertexPositionsEXT
+        entry(5308, (9332, 25), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetRayFlagsEXT
+        entry(5309, (9357, 46), Some(Class::Reserved), [78, 236, 0, 83]), // OpHitObjectSetShaderBindingTableRecordIndexEXT
+        entry(5310, (9403, 34), Some(Class::Reserved), [123, 237, 0, 83]), // OpHitObjectReorderExecuteShaderEXT
+        entry(5311, (9437, 33), Some(Class::Reserved), [124, 238, 0, 83]), // OpHitObjectTraceReorderExecuteEXT
+        entry(5312, (9470, 39), Some(Class::Reserved), [125, 239, 0, 84]), // OpHitObjectTraceMotionReorderExecuteEXT
+        entry(5313, (9509, 18), Some(Class::TypeDeclaration), [13, 15, 0, 83]), // OpTypeHitObjectEXT
+        entry(5314, (9527, 26), Some(Class::Reserved), [78, 218, 0, 83]), // OpReorderThreadWithHintEXT
+        entry(5315, (9553, 31), Some(Class::Reserved), [115, 217, 0, 83]), // OpReorderThreadWithHitObjectEXT
+        entry(5316, (9584, 22), Some(Class::Reserved), [113, 240, 0, 83]), // OpHitObjectTraceRayEXT
+        entry(5317, (9606, 28), Some(Class::Reserved), [111, 241, 0, 84]), // OpHitObjectTraceRayMotionEXT
+        entry(5318, (9634, 25), Some(Class::Reserved), [54, 210, 0, 83]), // OpHitObjectRecordEmptyEXT
+        entry(5319, (9659, 27), Some(Class::Reserved), [78, 215, 0, 83]), // OpHitObjectExecuteShaderEXT
+        entry(5320, (9686, 28), Some(Class::Reserved), [39, 208, 0, 84]), // OpHitObjectGetCurrentTimeEXT
+        entry(5321, (9714, 27), Some(Class::Reserved), [78, 216, 0, 83]), // OpHitObjectGetAttributesEXT
+        entry(5322, (9741, 24), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetHitKindEXT
+        entry(5323, (9765, 31), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetPrimitiveIndexEXT
+        entry(5324, (9796, 30), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetGeometryIndexEXT
+        entry(5325, (9826, 27), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetInstanceIdEXT
+        entry(5326, (9853, 36), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetInstanceCustomIndexEXT
+        entry(5327, (9889, 32), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetObjectRayOriginEXT
+        entry(5328, (9921, 35), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetObjectRayDirectionEXT
+        entry(5329, (9956, 34), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetWorldRayDirectionEXT
+        entry(5330, (9990, 31), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetWorldRayOriginEXT
+        entry(5331, (10021, 30), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetObjectToWorldEXT
+        entry(5332, (10051, 30), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetWorldToObjectEXT
+        entry(5333, (10081, 24), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetRayTMaxEXT
+        entry(5334, (10105, 23), Some(Class::Reserved), [44, 242, 243, 85]), // OpReportIntersectionKHR
+        entry(5335, (10128, 22), Some(Class::Reserved), [0, 0, 0, 86]), // OpIgnoreIntersectionNV
+        entry(5336, (10150, 16), Some(Class::Reserved), [0, 0, 0, 86]), // OpTerminateRayNV
+        entry(5337, (10166, 9), Some(Class::Reserved), [100, 244, 0, 86]), // OpTraceNV
+        entry(5338, (10175, 15), Some(Class::Reserved), [113, 245, 0, 87]), // OpTraceMotionNV
+        entry(5339, (10190, 18), Some(Class::Reserved), [113, 246, 0, 87]), // OpTraceRayMotionNV
+        entry(5340, (10208, 51), Some(Class::Reserved), [44, 182, 0, 88]), // OpRayQueryGetIntersectionTriangleVertexPositionsKHR
+        entry(5341, (10259, 30), Some(Class::TypeDeclaration), [13, 15, 247, 89]), // OpTypeAccelerationStructureKHR
+        entry(5344, (10289, 19), Some(Class::Reserved), [78, 248, 0, 86]), // OpExecuteCallableNV
+        entry(5345, (10308, 36), Some(Class::Reserved), [44, 182, 249, 90]), // OpRayQueryGetIntersectionClusterIdNV
+        entry(5346, (10344, 25), Some(Class::Reserved), [39, 208, 0, 90]), // OpHitObjectGetClusterIdNV
+        entry(5347, (10369, 24), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetRayTMinEXT
+        entry(5348, (10393, 46), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetShaderBindingTableRecordIndexEXT
+        entry(5349, (10439, 41), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetShaderRecordBufferHandleEXT
+        entry(5350, (10480, 21), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectIsEmptyEXT
+        entry(5351, (10501, 19), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectIsHitEXT
+        entry(5352, (10520, 20), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectIsMissEXT
+        entry(5358, (10540, 25), Some(Class::TypeDeclaration), [126, 250, 0, 91]), // OpTypeCooperativeMatrixNV
+        entry(5359, (10565, 25), Some(Class::Reserved), [127, 251, 0, 91]), // OpCooperativeMatrixLoadNV
+        entry(5360, (10590, 26), Some(Class::Reserved), [128, 252, 0, 91]), // OpCooperativeMatrixStoreNV
+        entry(5361, (10616, 27), Some(Class::Reserved), [32, 253, 0, 91]), // OpCooperativeMatrixMulAddNV
+        entry(5362, (10643, 27), Some(Class::Reserved), [39, 26, 0, 91]), // OpCooperativeMatrixLengthNV
+        entry(5363, (10670, 35), Some(Class::Miscellaneous), [44, 254, 0, 92]), // OpCooperativeMatrixGetCoordinateEXT
+        entry(5364, (10705, 29), Some(Class::Reserved), [0, 0, 0, 93]), // OpBeginInvocationInterlockEXT
+        entry(5365, (10734, 27), Some(Class::Reserved), [0, 0, 0, 93]), // OpEndInvocationInterlockEXT
+        entry(5366, (10761, 28), Some(Class::Function), [129, 255, 256, 94]), // OpCooperativeMatrixReduceEXT
+        entry(5367, (10789, 31), Some(Class::Memory), [130, 257, 0, 95]), // OpCooperativeMatrixLoadTensorNV
+        entry(5368, (10820, 32), Some(Class::Memory), [131, 258, 0, 95]), // OpCooperativeMatrixStoreTensorNV
+        entry(5369, (10852, 34), Some(Class::Function), [37, 259, 260, 96]), // OpCooperativeMatrixPerElementOpEXT
+        entry(5370, (10886, 20), Some(Class::TypeDeclaration), [19, 261, 0, 97]), // OpTypeTensorLayoutNV
+        entry(5371, (10906, 18), Some(Class::TypeDeclaration), [132, 262, 0, 97]), // OpTypeTensorViewNV
+        entry(5372, (10924, 22), Some(Class::Reserved), [1, 1, 0, 97]), // OpCreateTensorLayoutNV
+        entry(5373, (10946, 28), Some(Class::Reserved), [30, 263, 0, 97]), // OpTensorLayoutSetDimensionNV
+        entry(5374, (10974, 25), Some(Class::Reserved), [30, 264, 0, 97]), // OpTensorLayoutSetStrideNV
+        entry(5375, (10999, 21), Some(Class::Reserved), [30, 265, 0, 97]), // OpTensorLayoutSliceNV
+        entry(5376, (11020, 29), Some(Class::Reserved), [44, 266, 0, 97]), // OpTensorLayoutSetClampValueNV
+        entry(5377, (11049, 20), Some(Class::Reserved), [1, 1, 0, 97]), // OpCreateTensorViewNV
+        entry(5378, (11069, 26), Some(Class::Reserved), [30, 267, 0, 97]), // OpTensorViewSetDimensionNV
+        entry(5379, (11095, 23), Some(Class::Reserved), [30, 268, 0, 97]), // OpTensorViewSetStrideNV
+        entry(5380, (11118, 26), Some(Class::ControlFlow), [0, 0, 269, 98]), // OpDemoteToHelperInvocation
+        entry(5381, (11144, 23), Some(Class::Reserved), [1, 1, 0, 99]), // OpIsHelperInvocationEXT
+        entry(5382, (11167, 21), Some(Class::Reserved), [77, 270, 0, 97]), // OpTensorViewSetClipNV
+        entry(5384, (11188, 28), Some(Class::Reserved), [30, 271, 0, 97]), // OpTensorLayoutSetBlockSizeNV
+        entry(5390, (11216, 30), Some(Class::Conversion), [39, 55, 0, 100]), // OpCooperativeMatrixTransposeNV
+        entry(5391, (11246, 19), Some(Class::Reserved), [39, 54, 0, 101]), // OpConvertUToImageNV
+        entry(5392, (11265, 21), Some(Class::Reserved), [39, 54, 0, 101]), // OpConvertUToSamplerNV
+        entry(5393, (11286, 19), Some(Class::Reserved), [39, 54, 0, 101]), // OpConvertImageToUNV
+        entry(5394, (11305, 21), Some(Class::Reserved), [39, 54, 0, 101]), // OpConvertSamplerToUNV
+        entry(5395, (11326, 26), Some(Class::Reserved), [39, 54, 0, 101]), // OpConvertUToSampledImageNV
+        entry(5396, (11352, 26), Some(Class::Reserved), [39, 54, 0, 101]), // OpConvertSampledImageToUNV
+        entry(5397, (11378, 30), Some(Class::Reserved), [133, 272, 0, 101]), // OpSamplerImageAddressingModeNV
+        entry(5398, (11408, 18), Some(Class::Memory), [134, 273, 0, 102]), // OpRawAccessChainNV
+        entry(5427, (11426, 41), Some(Class::Reserved), [44, 182, 0, 103]), // OpRayQueryGetIntersectionSpherePositionNV
+        entry(5428, (11467, 39), Some(Class::Reserved), [44, 182, 0, 103]), // OpRayQueryGetIntersectionSphereRadiusNV
+        entry(5429, (11506, 39), Some(Class::Reserved), [44, 182, 0, 104]), // OpRayQueryGetIntersectionLSSPositionsNV
+        entry(5430, (11545, 35), Some(Class::Reserved), [44, 182, 0, 104]), // OpRayQueryGetIntersectionLSSRadiiNV
+        entry(5431, (11580, 38), Some(Class::Reserved), [44, 182, 0, 104]), // OpRayQueryGetIntersectionLSSHitValueNV
+        entry(5432, (11618, 30), Some(Class::Reserved), [39, 208, 0, 103]), // OpHitObjectGetSpherePositionNV
+        entry(5433, (11648, 28), Some(Class::Reserved), [39, 208, 0, 103]), // OpHitObjectGetSphereRadiusNV
+        entry(5434, (11676, 28), Some(Class::Reserved), [39, 208, 0, 104]), // OpHitObjectGetLSSPositionsNV
+        entry(5435, (11704, 24), Some(Class::Reserved), [39, 208, 0, 104]), // OpHitObjectGetLSSRadiiNV
+        entry(5436, (11728, 24), Some(Class::Reserved), [39, 208, 0, 103]), // OpHitObjectIsSphereHitNV
+        entry(5437, (11752, 21), Some(Class::Reserved), [39, 208, 0, 104]), // OpHitObjectIsLSSHitNV
+        entry(5438, (11773, 23), Some(Class::Reserved), [44, 182, 0, 103]), // OpRayQueryIsSphereHitNV
+        entry(5439, (11796, 20), Some(Class::Reserved), [44, 182, 0, 104]), // OpRayQueryIsLSSHitNV
+        entry(5571, (11816, 22), Some(Class::Group), [44, 274, 0, 105]), // OpSubgroupShuffleINTEL
+        entry(5572, (11838, 26), Some(Class::Group), [32, 275, 0, 105]), // OpSubgroupShuffleDownINTEL
+        entry(5573, (11864, 24), Some(Class::Group), [32, 276, 0, 105]), // OpSubgroupShuffleUpINTEL
+        entry(5574, (11888, 25), Some(Class::Group), [44, 277, 0, 105]), // OpSubgroupShuffleXorINTEL
+        entry(5575, (11913, 24), Some(Class::Group), [39, 278, 0, 106]), // OpSubgroupBlockReadINTEL
+        entry(5576, (11937, 25), Some(Class::Group), [78, 279, 0, 106]), // OpSubgroupBlockWriteINTEL
+        entry(5577, (11962, 29), Some(Class::Group), [44, 191, 0, 107]), // OpSubgroupImageBlockReadINTEL
+        entry(5578, (11991, 30), Some(Class::Group), [79, 280, 0, 107]), // OpSubgroupImageBlockWriteINTEL
+        entry(5580, (12021, 34), Some(Class::Group), [53, 281, 0, 108]), // OpSubgroupImageMediaBlockReadINTEL
+        entry(5581, (12055, 35), Some(Class::Group), [135, 282, 0, 108]), // OpSubgroupImageMediaBlockWriteINTEL
+        entry(5585, (12090, 25), Some(Class::Reserved), [39, 54, 0, 109]), // OpUCountLeadingZerosINTEL
+        entry(5586, (12115, 26), Some(Class::Reserved), [39, 54, 0, 109]), // OpUCountTrailingZerosINTEL
+        entry(5587, (12141, 14), Some(Class::Reserved), [44, 71, 0, 109]), // OpAbsISubINTEL
+        entry(5588, (12155, 14), Some(Class::Reserved), [44, 71, 0, 109]), // OpAbsUSubINTEL
+        entry(5589, (12169, 14), Some(Class::Reserved), [44, 71, 0, 109]), // OpIAddSatINTEL
+        entry(5590, (12183, 14), Some(Class::Reserved), [44, 71, 0, 109]), // OpUAddSatINTEL
+        entry(5591, (12197, 15), Some(Class::Reserved), [44, 71, 0, 109]), // OpIAverageINTEL
+        entry(5592, (12212, 15), Some(Class::Reserved), [44, 71, 0, 109]), // OpUAverageINTEL
+        entry(5593, (12227, 22), Some(Class::Reserved), [44, 71, 0, 109]), // OpIAverageRoundedINTEL
+        entry(5594, (12249, 22), Some(Class::Reserved), [44, 71, 0, 109]), // OpUAverageRoundedINTEL
+        entry(5595, (12271, 14), Some(Class::Reserved), [44, 71, 0, 109]), // OpISubSatINTEL
+        entry(5596, (12285, 14), Some(Class::Reserved), [44, 71, 0, 109]), // OpUSubSatINTEL
+        entry(5597, (12299, 16), Some(Class::Reserved), [44, 71, 0, 109]), // OpIMul32x16INTEL
+        entry(5598, (12315, 16), Some(Class::Reserved), [44, 71, 0, 109]), // OpUMul32x16INTEL
+        entry(5600, (12331, 30), Some(Class::Exclude), [39, 283, 0, 110]), // OpConstantFunctionPointerINTEL
+        entry(5601, (12361, 26), Some(Class::Exclude), [26, 284, 0, 110]), // OpFunctionPointerCallINTEL
+        entry(5609, (12387, 16), Some(Class::Exclude), [6, 285, 0, 111]), // OpAsmTargetINTEL
+        entry(5610, (12403, 10), Some(Class::Exclude), [136, 286, 0, 111]), // OpAsmINTEL
+        entry(5611, (12413, 14), Some(Class::Exclude), [30, 287, 0, 111]), // OpAsmCallINTEL
+        entry(5614, (12427, 15), Some(Class::Atomic), [59, 92, 0, 112]), // OpAtomicFMinEXT
+        entry(5615, (12442, 15), Some(Class::Atomic), [59, 92, 0, 112]), // OpAtomicFMaxEXT
+        entry(5630, (12457, 15), Some(Class::Miscellaneous), [54, 288, 0, 113]), // OpAssumeTrueKHR
+        entry(5631, (12472, 11), Some(Class::Miscellaneous), [44, 289, 0, 113]), // OpExpectKHR
+        entry(5632, (12483, 16), Some(Class::Annotation), [40, 46, 290, 114]), // OpDecorateString
+        entry(5633, (12499, 22), Some(Class::Annotation), [41, 291, 292, 114]), // OpMemberDecorateString
+        entry(5699, (12521, 15), Some(Class::Exclude), [44, 293, 0, 115]), // OpVmeImageINTEL
+        entry(5700, (12536, 19), Some(Class::Exclude), [18, 21, 0, 115]), // OpTypeVmeImageINTEL
+        entry(5701, (12555, 24), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcImePayloadINTEL
+        entry(5702, (12579, 24), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcRefPayloadINTEL
+        entry(5703, (12603, 24), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcSicPayloadINTEL
+        entry(5704, (12627, 24), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcMcePayloadINTEL
+        entry(5705, (12651, 23), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcMceResultINTEL
+        entry(5706, (12674, 23), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcImeResultINTEL
+        entry(5707, (12697, 47), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcImeResultSingleReferenceStreamoutINTEL
+        entry(5708, (12744, 45), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcImeResultDualReferenceStreamoutINTEL
+        entry(5709, (12789, 40), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcImeSingleReferenceStreaminINTEL
+        entry(5710, (12829, 38), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcImeDualReferenceStreaminINTEL
+        entry(5711, (12867, 23), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcRefResultINTEL
+        entry(5712, (12890, 23), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcSicResultINTEL
+        entry(5713, (12913, 61), Some(Class::Exclude), [44, 294, 0, 115]), // OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL
+        entry(5714, (12974, 54), Some(Class::Exclude), [44, 295, 0, 115]), // OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL
+        entry(5715, (13028, 48), Some(Class::Exclude), [44, 294, 0, 115]), // OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL
+        entry(5716, (13076, 41), Some(Class::Exclude), [44, 296, 0, 115]), // OpSubgroupAvcMceSetInterShapePenaltyINTEL
+        entry(5717, (13117, 52), Some(Class::Exclude), [44, 294, 0, 115]), // OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL
+        entry(5718, (13169, 45), Some(Class::Exclude), [44, 297, 0, 115]), // OpSubgroupAvcMceSetInterDirectionPenaltyINTEL
+        entry(5719, (13214, 52), Some(Class::Exclude), [44, 294, 0, 116]), // OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL
+        entry(5720, (13266, 57), Some(Class::Exclude), [44, 294, 0, 115]), // OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL
+        entry(5721, (13323, 51), Some(Class::Exclude), [1, 1, 0, 115]), // OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL
+        entry(5722, (13374, 53), Some(Class::Exclude), [1, 1, 0, 115]), // OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL
+        entry(5723, (13427, 50), Some(Class::Exclude), [1, 1, 0, 115]), // OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL
+        entry(5724, (13477, 48), Some(Class::Exclude), [53, 298, 0, 115]), // OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL
+        entry(5725, (13525, 51), Some(Class::Exclude), [44, 294, 0, 116]), // OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL
+        entry(5726, (13576, 52), Some(Class::Exclude), [1, 1, 0, 116]), // OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL
+        entry(5727, (13628, 57), Some(Class::Exclude), [1, 1, 0, 117]), // OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL
+        entry(5728, (13685, 34), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceSetAcOnlyHaarINTEL
+        entry(5729, (13719, 53), Some(Class::Exclude), [44, 299, 0, 115]), // OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL
+        entry(5730, (13772, 62), Some(Class::Exclude), [44, 300, 0, 115]), // OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL
+        entry(5731, (13834, 62), Some(Class::Exclude), [32, 301, 0, 115]), // OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL
+        entry(5732, (13896, 40), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceConvertToImePayloadINTEL
+        entry(5733, (13936, 39), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceConvertToImeResultINTEL
+        entry(5734, (13975, 40), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceConvertToRefPayloadINTEL
+        entry(5735, (14015, 39), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceConvertToRefResultINTEL
+        entry(5736, (14054, 40), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceConvertToSicPayloadINTEL
+        entry(5737, (14094, 39), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceConvertToSicResultINTEL
+        entry(5738, (14133, 37), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceGetMotionVectorsINTEL
+        entry(5739, (14170, 40), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceGetInterDistortionsINTEL
+        entry(5740, (14210, 44), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceGetBestInterDistortionsINTEL
+        entry(5741, (14254, 39), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceGetInterMajorShapeINTEL
+        entry(5742, (14293, 39), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceGetInterMinorShapeINTEL
+        entry(5743, (14332, 39), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceGetInterDirectionsINTEL
+        entry(5744, (14371, 46), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceGetInterMotionVectorCountINTEL
+        entry(5745, (14417, 41), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceGetInterReferenceIdsINTEL
+        entry(5746, (14458, 63), Some(Class::Exclude), [32, 302, 0, 115]), // OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL
+        entry(5747, (14521, 31), Some(Class::Exclude), [32, 303, 0, 115]), // OpSubgroupAvcImeInitializeINTEL
+        entry(5748, (14552, 39), Some(Class::Exclude), [32, 304, 0, 115]), // OpSubgroupAvcImeSetSingleReferenceINTEL
+        entry(5749, (14591, 37), Some(Class::Exclude), [53, 305, 0, 115]), // OpSubgroupAvcImeSetDualReferenceINTEL
+        entry(5750, (14628, 34), Some(Class::Exclude), [44, 306, 0, 115]), // OpSubgroupAvcImeRefWindowSizeINTEL
+        entry(5751, (14662, 36), Some(Class::Exclude), [53, 307, 0, 115]), // OpSubgroupAvcImeAdjustRefOffsetINTEL
+        entry(5752, (14698, 40), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeConvertToMcePayloadINTEL
+        entry(5753, (14738, 44), Some(Class::Exclude), [44, 308, 0, 115]), // OpSubgroupAvcImeSetMaxMotionVectorCountINTEL
+        entry(5754, (14782, 48), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL
+        entry(5755, (14830, 55), Some(Class::Exclude), [44, 309, 0, 115]), // OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL
+        entry(5756, (14885, 35), Some(Class::Exclude), [44, 310, 0, 115]), // OpSubgroupAvcImeSetWeightedSadINTEL
+        entry(5757, (14920, 48), Some(Class::Exclude), [32, 311, 0, 115]), // OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL
+        entry(5758, (14968, 46), Some(Class::Exclude), [53, 312, 0, 115]), // OpSubgroupAvcImeEvaluateWithDualReferenceINTEL
+        entry(5759, (15014, 56), Some(Class::Exclude), [53, 313, 0, 115]), // OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL
+        entry(5760, (15070, 54), Some(Class::Exclude), [77, 314, 0, 115]), // OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL
+        entry(5761, (15124, 57), Some(Class::Exclude), [32, 311, 0, 115]), // OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL
+        entry(5762, (15181, 55), Some(Class::Exclude), [53, 312, 0, 115]), // OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL
+        entry(5763, (15236, 59), Some(Class::Exclude), [53, 313, 0, 115]), // OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL
+        entry(5764, (15295, 57), Some(Class::Exclude), [77, 314, 0, 115]), // OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL
+        entry(5765, (15352, 39), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeConvertToMceResultINTEL
+        entry(5766, (15391, 47), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeGetSingleReferenceStreaminINTEL
+        entry(5767, (15438, 45), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeGetDualReferenceStreaminINTEL
+        entry(5768, (15483, 50), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL
+        entry(5769, (15533, 48), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeStripDualReferenceStreamoutINTEL
+        entry(5770, (15581, 71), Some(Class::Exclude), [44, 315, 0, 115]), // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL
+        entry(5771, (15652, 69), Some(Class::Exclude), [44, 315, 0, 115]), // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL
+        entry(5772, (15721, 70), Some(Class::Exclude), [44, 315, 0, 115]), // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL
+        entry(5773, (15791, 69), Some(Class::Exclude), [32, 316, 0, 115]), // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL
+        entry(5774, (15860, 67), Some(Class::Exclude), [32, 316, 0, 115]), // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL
+        entry(5775, (15927, 68), Some(Class::Exclude), [32, 316, 0, 115]), // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL
+        entry(5776, (15995, 37), Some(Class::Exclude), [44, 317, 0, 115]), // OpSubgroupAvcImeGetBorderReachedINTEL
+        entry(5777, (16032, 49), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL
+        entry(5778, (16081, 60), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL
+        entry(5779, (16141, 59), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL
+        entry(5780, (16200, 57), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL
+        entry(5781, (16257, 31), Some(Class::Exclude), [137, 318, 0, 115]), // OpSubgroupAvcFmeInitializeINTEL
+        entry(5782, (16288, 31), Some(Class::Exclude), [138, 319, 0, 115]), // OpSubgroupAvcBmeInitializeINTEL
+        entry(5783, (16319, 40), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcRefConvertToMcePayloadINTEL
+        entry(5784, (16359, 47), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcRefSetBidirectionalMixDisableINTEL
+        entry(5785, (16406, 44), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcRefSetBilinearFilterEnableINTEL
+        entry(5786, (16450, 48), Some(Class::Exclude), [32, 311, 0, 115]), // OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL
+        entry(5787, (16498, 46), Some(Class::Exclude), [53, 312, 0, 115]), // OpSubgroupAvcRefEvaluateWithDualReferenceINTEL
+        entry(5788, (16544, 47), Some(Class::Exclude), [32, 320, 0, 115]), // OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL
+        entry(5789, (16591, 57), Some(Class::Exclude), [53, 321, 0, 115]), // OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL
+        entry(5790, (16648, 39), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcRefConvertToMceResultINTEL
+        entry(5791, (16687, 31), Some(Class::Exclude), [39, 322, 0, 115]), // OpSubgroupAvcSicInitializeINTEL
+        entry(5792, (16718, 33), Some(Class::Exclude), [72, 323, 0, 115]), // OpSubgroupAvcSicConfigureSkcINTEL
+        entry(5793, (16751, 37), Some(Class::Exclude), [138, 324, 0, 116]), // OpSubgroupAvcSicConfigureIpeLumaINTEL
+        entry(5794, (16788, 43), Some(Class::Exclude), [139, 325, 0, 117]), // OpSubgroupAvcSicConfigureIpeLumaChromaINTEL
+        entry(5795, (16831, 40), Some(Class::Exclude), [44, 326, 0, 115]), // OpSubgroupAvcSicGetMotionVectorMaskINTEL
+        entry(5796, (16871, 40), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcSicConvertToMcePayloadINTEL
+        entry(5797, (16911, 45), Some(Class::Exclude), [44, 296, 0, 115]), // OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL
+        entry(5798, (16956, 49), Some(Class::Exclude), [53, 327, 0, 116]), // OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL
+        entry(5799, (17005, 51), Some(Class::Exclude), [44, 328, 0, 117]), // OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL
+        entry(5800, (17056, 44), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcSicSetBilinearFilterEnableINTEL
+        entry(5801, (17100, 49), Some(Class::Exclude), [44, 329, 0, 115]), // OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL
+        entry(5802, (17149, 44), Some(Class::Exclude), [44, 330, 0, 115]), // OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL
+        entry(5803, (17193, 32), Some(Class::Exclude), [44, 331, 0, 116]), // OpSubgroupAvcSicEvaluateIpeINTEL
+        entry(5804, (17225, 48), Some(Class::Exclude), [32, 311, 0, 115]), // OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL
+        entry(5805, (17273, 46), Some(Class::Exclude), [53, 312, 0, 115]), // OpSubgroupAvcSicEvaluateWithDualReferenceINTEL
+        entry(5806, (17319, 47), Some(Class::Exclude), [32, 320, 0, 115]), // OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL
+        entry(5807, (17366, 57), Some(Class::Exclude), [53, 321, 0, 115]), // OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL
+        entry(5808, (17423, 39), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcSicConvertToMceResultINTEL
+        entry(5809, (17462, 36), Some(Class::Exclude), [39, 197, 0, 116]), // OpSubgroupAvcSicGetIpeLumaShapeINTEL
+        entry(5810, (17498, 45), Some(Class::Exclude), [39, 197, 0, 116]), // OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL
+        entry(5811, (17543, 47), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL
+        entry(5812, (17590, 42), Some(Class::Exclude), [39, 197, 0, 116]), // OpSubgroupAvcSicGetPackedIpeLumaModesINTEL
+        entry(5813, (17632, 37), Some(Class::Exclude), [39, 197, 0, 117]), // OpSubgroupAvcSicGetIpeChromaModeINTEL
+        entry(5814, (17669, 51), Some(Class::Exclude), [39, 197, 0, 116]), // OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL
+        entry(5815, (17720, 49), Some(Class::Exclude), [39, 197, 0, 116]), // OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL
+        entry(5816, (17769, 36), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcSicGetInterRawSadsINTEL
+        entry(5818, (17805, 26), Some(Class::Memory), [39, 332, 0, 118]), // OpVariableLengthArrayINTEL
+        entry(5819, (17831, 17), Some(Class::Memory), [1, 1, 0, 118]), // OpSaveMemoryINTEL
+        entry(5820, (17848, 20), Some(Class::Memory), [54, 333, 0, 118]), // OpRestoreMemoryINTEL
+        entry(5840, (17868, 30), Some(Class::Exclude), [140, 334, 335, 119]), // OpArbitraryFloatSinCosPiALTERA
+        entry(5841, (17898, 26), Some(Class::Exclude), [140, 336, 337, 119]), // OpArbitraryFloatCastALTERA
+        entry(5842, (17924, 33), Some(Class::Exclude), [140, 338, 339, 119]), // OpArbitraryFloatCastFromIntALTERA
+        entry(5843, (17957, 31), Some(Class::Exclude), [140, 340, 341, 119]), // OpArbitraryFloatCastToIntALTERA
+        entry(5846, (17988, 25), Some(Class::Exclude), [141, 342, 343, 119]), // OpArbitraryFloatAddALTERA
+        entry(5847, (18013, 25), Some(Class::Exclude), [141, 344, 345, 119]), // OpArbitraryFloatSubALTERA
+        entry(5848, (18038, 25), Some(Class::Exclude), [141, 344, 346, 119]), // OpArbitraryFloatMulALTERA
+        entry(5849, (18063, 25), Some(Class::Exclude), [141, 344, 347, 119]), // OpArbitraryFloatDivALTERA
+        entry(5850, (18088, 24), Some(Class::Exclude), [142, 348, 349, 119]), // OpArbitraryFloatGTALTERA
+        entry(5851, (18112, 24), Some(Class::Exclude), [142, 348, 350, 119]), // OpArbitraryFloatGEALTERA
+        entry(5852, (18136, 24), Some(Class::Exclude), [142, 348, 351, 119]), // OpArbitraryFloatLTALTERA
+        entry(5853, (18160, 24), Some(Class::Exclude), [142, 348, 352, 119]), // OpArbitraryFloatLEALTERA
+        entry(5854, (18184, 24), Some(Class::Exclude), [142, 348, 353, 119]), // OpArbitraryFloatEQALTERA
+        entry(5855, (18208, 27), Some(Class::Exclude), [140, 336, 354, 119]), // OpArbitraryFloatRecipALTERA
+        entry(5856, (18235, 27), Some(Class::Exclude), [140, 336, 355, 119]), // OpArbitraryFloatRSqrtALTERA
+        entry(5857, (18262, 26), Some(Class::Exclude), [140, 336, 356, 119]), // OpArbitraryFloatCbrtALTERA
+        entry(5858, (18288, 27), Some(Class::Exclude), [141, 344, 357, 119]), // OpArbitraryFloatHypotALTERA
+        entry(5859, (18315, 26), Some(Class::Exclude), [140, 336, 358, 119]), // OpArbitraryFloatSqrtALTERA
+        entry(5860, (18341, 24), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatLogINTEL
+        entry(5861, (18365, 25), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatLog2INTEL
+        entry(5862, (18390, 26), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatLog10INTEL
+        entry(5863, (18416, 26), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatLog1pINTEL
+        entry(5864, (18442, 24), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatExpINTEL
+        entry(5865, (18466, 25), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatExp2INTEL
+        entry(5866, (18491, 26), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatExp10INTEL
+        entry(5867, (18517, 26), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatExpm1INTEL
+        entry(5868, (18543, 24), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatSinINTEL
+        entry(5869, (18567, 24), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatCosINTEL
+        entry(5870, (18591, 27), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatSinCosINTEL
+        entry(5871, (18618, 26), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatSinPiINTEL
+        entry(5872, (18644, 26), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatCosPiINTEL
+        entry(5873, (18670, 25), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatASinINTEL
+        entry(5874, (18695, 27), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatASinPiINTEL
+        entry(5875, (18722, 25), Some(Class::Exclude), [140, 359, 0, 119]), // OpArbitraryFloatACosINTEL
+        entry(5876, (18747, 27), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatACosPiINTEL
+        entry(5877, (18774, 25), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatATanINTEL
+        entry(5878, (18799, 27), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatATanPiINTEL
+        entry(5879, (18826, 26), Some(Class::Exclude), [141, 344, 0, 119]), // OpArbitraryFloatATan2INTEL
+        entry(5880, (18852, 24), Some(Class::Exclude), [141, 344, 0, 119]), // OpArbitraryFloatPowINTEL
+        entry(5881, (18876, 25), Some(Class::Exclude), [141, 344, 0, 119]), // OpArbitraryFloatPowRINTEL
+        entry(5882, (18901, 25), Some(Class::Exclude), [141, 360, 0, 119]), // OpArbitraryFloatPowNINTEL
+        entry(5887, (18926, 18), Some(Class::Reserved), [143, 361, 0, 120]), // OpLoopControlINTEL
+        entry(5911, (18944, 22), Some(Class::Exclude), [144, 10, 0, 121]), // OpAliasDomainDeclINTEL
+        entry(5912, (18966, 21), Some(Class::Exclude), [145, 362, 0, 121]), // OpAliasScopeDeclINTEL
+        entry(5913, (18987, 25), Some(Class::Exclude), [20, 363, 0, 121]), // OpAliasScopeListDeclINTEL
+        entry(5923, (19012, 17), Some(Class::Exclude), [140, 364, 365, 122]), // OpFixedSqrtALTERA
+        entry(5924, (19029, 18), Some(Class::Exclude), [140, 364, 366, 122]), // OpFixedRecipALTERA
+        entry(5925, (19047, 18), Some(Class::Exclude), [140, 364, 367, 122]), // OpFixedRsqrtALTERA
+        entry(5926, (19065, 16), Some(Class::Exclude), [140, 364, 368, 122]), // OpFixedSinALTERA
+        entry(5927, (19081, 16), Some(Class::Exclude), [140, 364, 369, 122]), // OpFixedCosALTERA
+        entry(5928, (19097, 19), Some(Class::Exclude), [140, 364, 370, 122]), // OpFixedSinCosALTERA
+        entry(5929, (19116, 18), Some(Class::Exclude), [140, 364, 371, 122]), // OpFixedSinPiALTERA
+        entry(5930, (19134, 18), Some(Class::Exclude), [140, 364, 372, 122]), // OpFixedCosPiALTERA
+        entry(5931, (19152, 21), Some(Class::Exclude), [140, 364, 373, 122]), // OpFixedSinCosPiALTERA
+        entry(5932, (19173, 16), Some(Class::Exclude), [140, 364, 374, 122]), // OpFixedLogALTERA
+        entry(5933, (19189, 16), Some(Class::Exclude), [140, 364, 375, 122]), // OpFixedExpALTERA
+        entry(5934, (19205, 31), Some(Class::Exclude), [39, 45, 376, 123]), // OpPtrCastToCrossWorkgroupALTERA
+        entry(5938, (19236, 31), Some(Class::Exclude), [39, 45, 377, 123]), // OpCrossWorkgroupCastToPtrALTERA
+        entry(5946, (19267, 24), Some(Class::Exclude), [73, 378, 379, 124]), // OpReadPipeBlockingALTERA
+        entry(5947, (19291, 25), Some(Class::Exclude), [73, 378, 380, 124]), // OpWritePipeBlockingALTERA
+        entry(5949, (19316, 15), Some(Class::Exclude), [39, 381, 382, 125]), // OpFPGARegALTERA
+        entry(6016, (19331, 23), Some(Class::Reserved), [39, 181, 0, 56]), // OpRayQueryGetRayTMinKHR
+        entry(6017, (19354, 24), Some(Class::Reserved), [39, 181, 0, 56]), // OpRayQueryGetRayFlagsKHR
+        entry(6018, (19378, 29), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionTKHR
+        entry(6019, (19407, 47), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionInstanceCustomIndexKHR
+        entry(6020, (19454, 38), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionInstanceIdKHR
+        entry(6021, (19492, 66), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR
+        entry(6022, (19558, 41), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionGeometryIndexKHR
+        entry(6023, (19599, 42), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionPrimitiveIndexKHR
+        entry(6024, (19641, 40), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionBarycentricsKHR
+        entry(6025, (19681, 37), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionFrontFaceKHR
+        entry(6026, (19718, 47), Some(Class::Reserved), [39, 181, 0, 56]), // OpRayQueryGetIntersectionCandidateAABBOpaqueKHR
+        entry(6027, (19765, 46), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionObjectRayDirectionKHR
+        entry(6028, (19811, 43), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionObjectRayOriginKHR
+        entry(6029, (19854, 33), Some(Class::Reserved), [39, 181, 0, 56]), // OpRayQueryGetWorldRayDirectionKHR
+        entry(6030, (19887, 30), Some(Class::Reserved), [39, 181, 0, 56]), // OpRayQueryGetWorldRayOriginKHR
+        entry(6031, (19917, 41), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionObjectToWorldKHR
+        entry(6032, (19958, 41), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionWorldToObjectKHR
+        entry(6035, (19999, 15), Some(Class::Atomic), [59, 92, 0, 126]), // OpAtomicFAddEXT
+        entry(6086, (20014, 24), Some(Class::TypeDeclaration), [23, 383, 0, 127]), // OpTypeBufferSurfaceINTEL
+        entry(6090, (20038, 26), Some(Class::TypeDeclaration), [146, 384, 0, 128]), // OpTypeStructContinuedINTEL
+        entry(6091, (20064, 33), Some(Class::ConstantCreation), [146, 385, 0, 128]), // OpConstantCompositeContinuedINTEL
+        entry(6092, (20097, 37), Some(Class::ConstantCreation), [146, 385, 0, 128]), // OpSpecConstantCompositeContinuedINTEL
+        entry(6096, (20134, 34), Some(Class::Composite), [146, 385, 0, 128]), // OpCompositeConstructContinuedINTEL
+        entry(6116, (20168, 21), Some(Class::Conversion), [39, 66, 0, 129]), // OpConvertFToBF16INTEL
+        entry(6117, (20189, 21), Some(Class::Conversion), [39, 386, 0, 129]), // OpConvertBF16ToFINTEL
+        entry(6142, (20210, 25), Some(Class::Barrier), [55, 88, 387, 130]), // OpControlBarrierArriveEXT
+        entry(6143, (20235, 23), Some(Class::Barrier), [55, 88, 388, 130]), // OpControlBarrierWaitEXT
+        entry(6145, (20258, 20), Some(Class::Miscellaneous), [39, 389, 0, 131]), // OpArithmeticFenceEXT
+        entry(6163, (20278, 26), Some(Class::Exclude), [147, 390, 391, 132]), // OpTaskSequenceCreateALTERA
+        entry(6164, (20304, 25), Some(Class::Exclude), [42, 392, 393, 132]), // OpTaskSequenceAsyncALTERA
+        entry(6165, (20329, 23), Some(Class::Exclude), [39, 394, 395, 132]), // OpTaskSequenceGetALTERA
+        entry(6166, (20352, 27), Some(Class::Exclude), [54, 396, 397, 132]), // OpTaskSequenceReleaseALTERA
+        entry(6199, (20379, 24), Some(Class::Exclude), [13, 15, 398, 132]), // OpTypeTaskSequenceALTERA
+        entry(6221, (20403, 28), Some(Class::Group), [34, 399, 0, 133]), // OpSubgroupBlockPrefetchINTEL
+        entry(6231, (20431, 26), Some(Class::Group), [148, 400, 0, 134]), // OpSubgroup2DBlockLoadINTEL
+        entry(6232, (20457, 35), Some(Class::Group), [148, 400, 0, 135]), // OpSubgroup2DBlockLoadTransformINTEL
+        entry(6233, (20492, 35), Some(Class::Group), [148, 400, 0, 136]), // OpSubgroup2DBlockLoadTransposeINTEL
+        entry(6234, (20527, 30), Some(Class::Group), [149, 401, 0, 134]), // OpSubgroup2DBlockPrefetchINTEL
+        entry(6235, (20557, 27), Some(Class::Group), [148, 402, 0, 134]), // OpSubgroup2DBlockStoreINTEL
+        entry(6237, (20584, 39), Some(Class::Group), [150, 403, 0, 137]), // OpSubgroupMatrixMultiplyAccumulateINTEL
+        entry(6242, (20623, 22), Some(Class::Bit), [53, 404, 0, 138]), // OpBitwiseFunctionINTEL
+        entry(6244, (20645, 33), Some(Class::Memory), [44, 405, 0, 139]), // OpUntypedVariableLengthArrayINTEL
+        entry(6248, (20678, 27), Some(Class::Extension), [4, 406, 0, 140]), // OpConditionalExtensionINTEL
+        entry(6249, (20705, 28), Some(Class::ModeSetting), [151, 407, 0, 140]), // OpConditionalEntryPointINTEL
+        entry(6250, (20733, 28), Some(Class::ModeSetting), [152, 408, 0, 140]), // OpConditionalCapabilityINTEL
+        entry(6251, (20761, 25), Some(Class::ConstantCreation), [153, 409, 0, 141]), // OpSpecConstantTargetINTEL
+        entry(6252, (20786, 31), Some(Class::ConstantCreation), [154, 410, 0, 141]), // OpSpecConstantArchitectureINTEL
+        entry(6253, (20817, 31), Some(Class::ConstantCreation), [155, 411, 0, 141]), // OpSpecConstantCapabilitiesINTEL
+        entry(6254, (20848, 28), Some(Class::Composite), [26, 412, 0, 140]), // OpConditionalCopyObjectINTEL
+        entry(6258, (20876, 21), Some(Class::Memory), [127, 413, 0, 142]), // OpPredicatedLoadINTEL
+        entry(6259, (20897, 22), Some(Class::Memory), [121, 414, 0, 142]), // OpPredicatedStoreINTEL
+        entry(6401, (20919, 14), Some(Class::Group), [71, 106, 0, 143]), // OpGroupIMulKHR
+        entry(6402, (20933, 14), Some(Class::Group), [71, 106, 0, 143]), // OpGroupFMulKHR
+        entry(6403, (20947, 20), Some(Class::Group), [71, 106, 0, 143]), // OpGroupBitwiseAndKHR
+        entry(6404, (20967, 19), Some(Class::Group), [71, 106, 0, 143]), // OpGroupBitwiseOrKHR
+        entry(6405, (20986, 20), Some(Class::Group), [71, 106, 0, 143]), // OpGroupBitwiseXorKHR
+        entry(6406, (21006, 20), Some(Class::Group), [71, 106, 0, 143]), // OpGroupLogicalAndKHR
+        entry(6407, (21026, 19), Some(Class::Group), [71, 106, 0, 143]), // OpGroupLogicalOrKHR
+        entry(6408, (21045, 20), Some(Class::Group), [71, 106, 0, 143]), // OpGroupLogicalXorKHR
+        entry(6426, (21065, 19), Some(Class::Conversion), [39, 66, 0, 144]), // OpRoundFToTF32INTEL
+        entry(6428, (21084, 19), Some(Class::Memory), [156, 415, 0, 145]), // OpMaskedGatherINTEL
+        entry(6429, (21103, 20), Some(Class::Memory), [157, 416, 0, 145]), // OpMaskedScatterINTEL
+        entry(6529, (21123, 27), Some(Class::Image), [39, 54, 0, 146]), // OpConvertHandleToImageINTEL
+        entry(6530, (21150, 29), Some(Class::Image), [39, 54, 0, 146]), // OpConvertHandleToSamplerINTEL
+        entry(6531, (21179, 34), Some(Class::Image), [39, 54, 0, 146]), // OpConvertHandleToSampledImageINTEL
+        entry(6916, (21213, 20), Some(Class::Reserved), [32, 417, 0, 147]), // OpFDot2MixAcc32VALVE
+        entry(6917, (21233, 20), Some(Class::Reserved), [32, 417, 0, 148]), // OpFDot2MixAcc16VALVE
+        entry(6918, (21253, 20), Some(Class::Reserved), [32, 417, 0, 149]), // OpFDot4MixAcc32VALVE
     ], &[
         (440,0),(603,0),(604,0),(58,0),(789,0),(790,0),(791,0),(143,0),(428,0),(142,0),(780,0),(781,0),
         (778,0),(779,0),(784,0),(782,0),(783,0),(751,0),(751,1),(748,0),(749,0),(749,1),(748,1),(750,0),
@@ -1079,314 +1079,314 @@ pub(crate) static OPCODES: [u16; 6919] = [
 
 pub(crate) static KINDS: [(&str, Category, Table); 98] = [
     ("ImageOperands", Category::BitEnum, Table::new(&[
-        entry(0, "None", None, [0, 0, 0, 0]),
-        entry(1, "Bias", None, [54, 15, 0, 2]),
-        entry(2, "Lod", None, [54, 15, 0, 0]),
-        entry(4, "Grad", None, [78, 1, 0, 0]),
-        entry(8, "ConstOffset", None, [54, 15, 0, 0]),
-        entry(16, "Offset", None, [54, 15, 0, 150]),
-        entry(32, "ConstOffsets", None, [54, 15, 0, 150]),
-        entry(64, "Sample", None, [54, 15, 0, 0]),
-        entry(128, "MinLod", None, [54, 15, 0, 151]),
-        entry(256, "MakeTexelAvailable", None, [158, 15, 418, 152]),
-        entry(512, "MakeTexelVisible", None, [158, 15, 419, 152]),
-        entry(1024, "NonPrivateTexel", None, [0, 0, 420, 152]),
-        entry(2048, "VolatileTexel", None, [0, 0, 421, 152]),
-        entry(4096, "SignExtend", None, [0, 0, 0, 36]),
-        entry(8192, "ZeroExtend", None, [0, 0, 0, 36]),
-        entry(16384, "Nontemporal", None, [0, 0, 0, 153]),
-        entry(65536, "Offsets", None, [54, 15, 0, 0]),
+        entry(0, (21273, 4), None, [0, 0, 0, 0]), // None
+        entry(1, (21277, 4), None, [54, 15, 0, 2]), // Bias
+        entry(2, (21281, 3), None, [54, 15, 0, 0]), // Lod
+        entry(4, (21284, 4), None, [78, 1, 0, 0]), // Grad
+        entry(8, (21288, 11), None, [54, 15, 0, 0]), // ConstOffset
+        entry(16, (21299, 6), None, [54, 15, 0, 150]), // Offset
+        entry(32, (21305, 12), None, [54, 15, 0, 150]), // ConstOffsets
+        entry(64, (21317, 6), None, [54, 15, 0, 0]), // Sample
+        entry(128, (21323, 6), None, [54, 15, 0, 151]), // MinLod
+        entry(256, (21329, 18), None, [158, 15, 418, 152]), // MakeTexelAvailable
+        entry(512, (21347, 16), None, [158, 15, 419, 152]), // MakeTexelVisible
+        entry(1024, (21363, 15), None, [0, 0, 420, 152]), // NonPrivateTexel
+        entry(2048, (21378, 13), None, [0, 0, 421, 152]), // VolatileTexel
+        entry(4096, (21391, 10), None, [0, 0, 0, 36]), // SignExtend
+        entry(8192, (21401, 10), None, [0, 0, 0, 36]), // ZeroExtend
+        entry(16384, (21411, 11), None, [0, 0, 0, 153]), // Nontemporal
+        entry(65536, (21422, 7), None, [54, 15, 0, 0]), // Offsets
     ], &[
         (1,0),(4,0),(6,0),(3,0),(2,0),(9,0),(9,1),(10,0),(10,1),(8,0),(11,0),(11,1),
         (0,0),(15,0),(5,0),(16,0),(7,0),(13,0),(12,0),(12,1),(14,0),
     ])),
     ("FPFastMathMode", Category::BitEnum, Table::new(&[
-        entry(0, "None", None, [0, 0, 0, 0]),
-        entry(1, "NotNaN", None, [0, 0, 0, 0]),
-        entry(2, "NotInf", None, [0, 0, 0, 0]),
-        entry(4, "NSZ", None, [0, 0, 0, 0]),
-        entry(8, "AllowRecip", None, [0, 0, 0, 0]),
-        entry(16, "Fast", None, [0, 0, 0, 0]),
-        entry(65536, "AllowContract", None, [0, 0, 422, 154]),
-        entry(131072, "AllowReassoc", None, [0, 0, 423, 154]),
-        entry(262144, "AllowTransform", None, [0, 0, 0, 155]),
+        entry(0, (21429, 4), None, [0, 0, 0, 0]), // None
+        entry(1, (21433, 6), None, [0, 0, 0, 0]), // NotNaN
+        entry(2, (21439, 6), None, [0, 0, 0, 0]), // NotInf
+        entry(4, (21445, 3), None, [0, 0, 0, 0]), // NSZ
+        entry(8, (21448, 10), None, [0, 0, 0, 0]), // AllowRecip
+        entry(16, (21458, 4), None, [0, 0, 0, 0]), // Fast
+        entry(65536, (21462, 13), None, [0, 0, 422, 154]), // AllowContract
+        entry(131072, (21475, 12), None, [0, 0, 423, 154]), // AllowReassoc
+        entry(262144, (21487, 14), None, [0, 0, 0, 155]), // AllowTransform
     ], &[
         (6,0),(6,1),(7,0),(7,1),(4,0),(8,0),(5,0),(3,0),(0,0),(2,0),(1,0),
     ])),
     ("SelectionControl", Category::BitEnum, Table::new(&[
-        entry(0, "None", None, [0, 0, 0, 0]),
-        entry(1, "Flatten", None, [0, 0, 0, 0]),
-        entry(2, "DontFlatten", None, [0, 0, 0, 0]),
+        entry(0, (21501, 4), None, [0, 0, 0, 0]), // None
+        entry(1, (21505, 7), None, [0, 0, 0, 0]), // Flatten
+        entry(2, (21512, 11), None, [0, 0, 0, 0]), // DontFlatten
     ], &[
         (2,0),(1,0),(0,0),
     ])),
     ("LoopControl", Category::BitEnum, Table::new(&[
-        entry(0, "None", None, [0, 0, 0, 0]),
-        entry(1, "Unroll", None, [0, 0, 0, 0]),
-        entry(2, "DontUnroll", None, [0, 0, 0, 0]),
-        entry(4, "DependencyInfinite", None, [0, 0, 0, 26]),
-        entry(8, "DependencyLength", None, [133, 15, 0, 26]),
-        entry(16, "MinIterations", None, [133, 15, 0, 36]),
-        entry(32, "MaxIterations", None, [133, 15, 0, 36]),
-        entry(64, "IterationMultiple", None, [133, 15, 0, 36]),
-        entry(128, "PeelCount", None, [133, 15, 0, 36]),
-        entry(256, "PartialCount", None, [133, 15, 0, 36]),
-        entry(65536, "InitiationIntervalALTERA", None, [133, 15, 424, 156]),
-        entry(131072, "MaxConcurrencyALTERA", None, [133, 15, 425, 156]),
-        entry(262144, "DependencyArrayALTERA", None, [133, 15, 426, 156]),
-        entry(524288, "PipelineEnableALTERA", None, [133, 15, 427, 156]),
-        entry(1048576, "LoopCoalesceALTERA", None, [133, 15, 428, 156]),
-        entry(2097152, "MaxInterleavingALTERA", None, [133, 15, 429, 156]),
-        entry(4194304, "SpeculatedIterationsALTERA", None, [133, 15, 430, 156]),
-        entry(8388608, "NoFusionALTERA", None, [0, 0, 431, 156]),
-        entry(16777216, "LoopCountALTERA", None, [133, 15, 432, 156]),
-        entry(33554432, "MaxReinvocationDelayALTERA", None, [133, 15, 433, 156]),
-        entry(268435456, "MultipleWaitQueuesQCOM", None, [133, 15, 0, 0]),
+        entry(0, (21523, 4), None, [0, 0, 0, 0]), // None
+        entry(1, (21527, 6), None, [0, 0, 0, 0]), // Unroll
+        entry(2, (21533, 10), None, [0, 0, 0, 0]), // DontUnroll
+        entry(4, (21543, 18), None, [0, 0, 0, 26]), // DependencyInfinite
+        entry(8, (21561, 16), None, [133, 15, 0, 26]), // DependencyLength
+        entry(16, (21577, 13), None, [133, 15, 0, 36]), // MinIterations
+        entry(32, (21590, 13), None, [133, 15, 0, 36]), // MaxIterations
+        entry(64, (21603, 17), None, [133, 15, 0, 36]), // IterationMultiple
+        entry(128, (21620, 9), None, [133, 15, 0, 36]), // PeelCount
+        entry(256, (21629, 12), None, [133, 15, 0, 36]), // PartialCount
+        entry(65536, (21641, 24), None, [133, 15, 424, 156]), // InitiationIntervalALTERA
+        entry(131072, (21665, 20), None, [133, 15, 425, 156]), // MaxConcurrencyALTERA
+        entry(262144, (21685, 21), None, [133, 15, 426, 156]), // DependencyArrayALTERA
+        entry(524288, (21706, 20), None, [133, 15, 427, 156]), // PipelineEnableALTERA
+        entry(1048576, (21726, 18), None, [133, 15, 428, 156]), // LoopCoalesceALTERA
+        entry(2097152, (21744, 21), None, [133, 15, 429, 156]), // MaxInterleavingALTERA
+        entry(4194304, (21765, 26), None, [133, 15, 430, 156]), // SpeculatedIterationsALTERA
+        entry(8388608, (21791, 14), None, [0, 0, 431, 156]), // NoFusionALTERA
+        entry(16777216, (21805, 15), None, [133, 15, 432, 156]), // LoopCountALTERA
+        entry(33554432, (21820, 26), None, [133, 15, 433, 156]), // MaxReinvocationDelayALTERA
+        entry(268435456, (21846, 22), None, [133, 15, 0, 0]), // MultipleWaitQueuesQCOM
     ], &[
         (12,0),(12,1),(3,0),(4,0),(2,0),(10,0),(10,1),(7,0),(14,0),(14,1),(18,0),(18,1),
         (11,0),(11,1),(15,0),(15,1),(6,0),(19,0),(19,1),(5,0),(20,0),(17,0),(17,1),(0,0),
         (9,0),(8,0),(13,0),(13,1),(16,0),(16,1),(1,0),
     ])),
     ("FunctionControl", Category::BitEnum, Table::new(&[
-        entry(0, "None", None, [0, 0, 0, 0]),
-        entry(1, "Inline", None, [0, 0, 0, 0]),
-        entry(2, "DontInline", None, [0, 0, 0, 0]),
-        entry(4, "Pure", None, [0, 0, 0, 0]),
-        entry(8, "Const", None, [0, 0, 0, 0]),
-        entry(65536, "OptNoneEXT", None, [0, 0, 434, 157]),
+        entry(0, (21868, 4), None, [0, 0, 0, 0]), // None
+        entry(1, (21872, 6), None, [0, 0, 0, 0]), // Inline
+        entry(2, (21878, 10), None, [0, 0, 0, 0]), // DontInline
+        entry(4, (21888, 4), None, [0, 0, 0, 0]), // Pure
+        entry(8, (21892, 5), None, [0, 0, 0, 0]), // Const
+        entry(65536, (21897, 10), None, [0, 0, 434, 157]), // OptNoneEXT
     ], &[
         (4,0),(2,0),(1,0),(0,0),(5,0),(5,1),(3,0),
     ])),
     ("MemorySemantics", Category::BitEnum, Table::new(&[
-        entry(0, "Relaxed", None, [0, 0, 435, 0]),
-        entry(2, "Acquire", None, [0, 0, 0, 0]),
-        entry(4, "Release", None, [0, 0, 0, 0]),
-        entry(8, "AcquireRelease", None, [0, 0, 0, 0]),
-        entry(16, "SequentiallyConsistent", None, [0, 0, 0, 0]),
-        entry(64, "UniformMemory", None, [0, 0, 0, 2]),
-        entry(128, "SubgroupMemory", None, [0, 0, 0, 0]),
-        entry(256, "WorkgroupMemory", None, [0, 0, 0, 0]),
-        entry(512, "CrossWorkgroupMemory", None, [0, 0, 0, 0]),
-        entry(1024, "AtomicCounterMemory", None, [0, 0, 0, 158]),
-        entry(2048, "ImageMemory", None, [0, 0, 0, 0]),
-        entry(4096, "OutputMemory", None, [0, 0, 436, 152]),
-        entry(8192, "MakeAvailable", None, [0, 0, 437, 152]),
-        entry(16384, "MakeVisible", None, [0, 0, 438, 152]),
-        entry(32768, "Volatile", None, [0, 0, 0, 152]),
+        entry(0, (21907, 7), None, [0, 0, 435, 0]), // Relaxed
+        entry(2, (21914, 7), None, [0, 0, 0, 0]), // Acquire
+        entry(4, (21921, 7), None, [0, 0, 0, 0]), // Release
+        entry(8, (21928, 14), None, [0, 0, 0, 0]), // AcquireRelease
+        entry(16, (21942, 22), None, [0, 0, 0, 0]), // SequentiallyConsistent
+        entry(64, (21964, 13), None, [0, 0, 0, 2]), // UniformMemory
+        entry(128, (21977, 14), None, [0, 0, 0, 0]), // SubgroupMemory
+        entry(256, (21991, 15), None, [0, 0, 0, 0]), // WorkgroupMemory
+        entry(512, (22006, 20), None, [0, 0, 0, 0]), // CrossWorkgroupMemory
+        entry(1024, (22026, 19), None, [0, 0, 0, 158]), // AtomicCounterMemory
+        entry(2048, (22045, 11), None, [0, 0, 0, 0]), // ImageMemory
+        entry(4096, (22056, 12), None, [0, 0, 436, 152]), // OutputMemory
+        entry(8192, (22068, 13), None, [0, 0, 437, 152]), // MakeAvailable
+        entry(16384, (22081, 11), None, [0, 0, 438, 152]), // MakeVisible
+        entry(32768, (22092, 8), None, [0, 0, 0, 152]), // Volatile
     ], &[
         (1,0),(3,0),(9,0),(8,0),(10,0),(12,0),(12,1),(13,0),(13,1),(0,1),(11,0),(11,1),
         (0,0),(2,0),(4,0),(6,0),(5,0),(14,0),(7,0),
     ])),
     ("MemoryAccess", Category::BitEnum, Table::new(&[
-        entry(0, "None", None, [0, 0, 0, 0]),
-        entry(1, "Volatile", None, [0, 0, 0, 0]),
-        entry(2, "Aligned", None, [133, 15, 0, 0]),
-        entry(4, "Nontemporal", None, [0, 0, 0, 0]),
-        entry(8, "MakePointerAvailable", None, [158, 15, 439, 152]),
-        entry(16, "MakePointerVisible", None, [158, 15, 440, 152]),
-        entry(32, "NonPrivatePointer", None, [0, 0, 441, 152]),
-        entry(65536, "AliasScopeINTELMask", None, [54, 15, 0, 121]),
-        entry(131072, "NoAliasINTELMask", None, [54, 15, 0, 121]),
+        entry(0, (22100, 4), None, [0, 0, 0, 0]), // None
+        entry(1, (22104, 8), None, [0, 0, 0, 0]), // Volatile
+        entry(2, (22112, 7), None, [133, 15, 0, 0]), // Aligned
+        entry(4, (22119, 11), None, [0, 0, 0, 0]), // Nontemporal
+        entry(8, (22130, 20), None, [158, 15, 439, 152]), // MakePointerAvailable
+        entry(16, (22150, 18), None, [158, 15, 440, 152]), // MakePointerVisible
+        entry(32, (22168, 17), None, [0, 0, 441, 152]), // NonPrivatePointer
+        entry(65536, (22185, 19), None, [54, 15, 0, 121]), // AliasScopeINTELMask
+        entry(131072, (22204, 16), None, [54, 15, 0, 121]), // NoAliasINTELMask
     ], &[
         (7,0),(2,0),(4,0),(4,1),(5,0),(5,1),(8,0),(6,0),(6,1),(0,0),(3,0),(1,0),
     ])),
     ("KernelProfilingInfo", Category::BitEnum, Table::new(&[
-        entry(0, "None", None, [0, 0, 0, 0]),
-        entry(1, "CmdExecTime", None, [0, 0, 0, 3]),
+        entry(0, (22220, 4), None, [0, 0, 0, 0]), // None
+        entry(1, (22224, 11), None, [0, 0, 0, 3]), // CmdExecTime
     ], &[
         (1,0),(0,0),
     ])),
     ("RayFlags", Category::BitEnum, Table::new(&[
-        entry(0, "NoneKHR", None, [0, 0, 0, 159]),
-        entry(1, "OpaqueKHR", None, [0, 0, 0, 159]),
-        entry(2, "NoOpaqueKHR", None, [0, 0, 0, 159]),
-        entry(4, "TerminateOnFirstHitKHR", None, [0, 0, 0, 159]),
-        entry(8, "SkipClosestHitShaderKHR", None, [0, 0, 0, 159]),
-        entry(16, "CullBackFacingTrianglesKHR", None, [0, 0, 0, 159]),
-        entry(32, "CullFrontFacingTrianglesKHR", None, [0, 0, 0, 159]),
-        entry(64, "CullOpaqueKHR", None, [0, 0, 0, 159]),
-        entry(128, "CullNoOpaqueKHR", None, [0, 0, 0, 159]),
-        entry(256, "SkipTrianglesKHR", None, [0, 0, 442, 160]),
-        entry(512, "SkipAABBsKHR", None, [0, 0, 0, 160]),
-        entry(1024, "ForceOpacityMicromap2StateKHR", None, [0, 0, 443, 161]),
+        entry(0, (22235, 7), None, [0, 0, 0, 159]), // NoneKHR
+        entry(1, (22242, 9), None, [0, 0, 0, 159]), // OpaqueKHR
+        entry(2, (22251, 11), None, [0, 0, 0, 159]), // NoOpaqueKHR
+        entry(4, (22262, 22), None, [0, 0, 0, 159]), // TerminateOnFirstHitKHR
+        entry(8, (22284, 23), None, [0, 0, 0, 159]), // SkipClosestHitShaderKHR
+        entry(16, (22307, 26), None, [0, 0, 0, 159]), // CullBackFacingTrianglesKHR
+        entry(32, (22333, 27), None, [0, 0, 0, 159]), // CullFrontFacingTrianglesKHR
+        entry(64, (22360, 13), None, [0, 0, 0, 159]), // CullOpaqueKHR
+        entry(128, (22373, 15), None, [0, 0, 0, 159]), // CullNoOpaqueKHR
+        entry(256, (22388, 16), None, [0, 0, 442, 160]), // SkipTrianglesKHR
+        entry(512, (22404, 12), None, [0, 0, 0, 160]), // SkipAABBsKHR
+        entry(1024, (22416, 29), None, [0, 0, 443, 161]), // ForceOpacityMicromap2StateKHR
     ], &[
         (5,0),(6,0),(8,0),(7,0),(11,1),(11,0),(2,0),(0,0),(1,0),(10,0),(9,1),(4,0),
         (9,0),(3,0),
     ])),
     ("FragmentShadingRate", Category::BitEnum, Table::new(&[
-        entry(1, "Vertical2Pixels", None, [0, 0, 0, 162]),
-        entry(2, "Vertical4Pixels", None, [0, 0, 0, 162]),
-        entry(4, "Horizontal2Pixels", None, [0, 0, 0, 162]),
-        entry(8, "Horizontal4Pixels", None, [0, 0, 0, 162]),
+        entry(1, (22445, 15), None, [0, 0, 0, 162]), // Vertical2Pixels
+        entry(2, (22460, 15), None, [0, 0, 0, 162]), // Vertical4Pixels
+        entry(4, (22475, 17), None, [0, 0, 0, 162]), // Horizontal2Pixels
+        entry(8, (22492, 17), None, [0, 0, 0, 162]), // Horizontal4Pixels
     ], &[
         (2,0),(3,0),(0,0),(1,0),
     ])),
     ("RawAccessChainOperands", Category::BitEnum, Table::new(&[
-        entry(0, "None", None, [0, 0, 0, 0]),
-        entry(1, "RobustnessPerComponentNV", None, [0, 0, 0, 102]),
-        entry(2, "RobustnessPerElementNV", None, [0, 0, 0, 102]),
+        entry(0, (22509, 4), None, [0, 0, 0, 0]), // None
+        entry(1, (22513, 24), None, [0, 0, 0, 102]), // RobustnessPerComponentNV
+        entry(2, (22537, 22), None, [0, 0, 0, 102]), // RobustnessPerElementNV
     ], &[
         (0,0),(1,0),(2,0),
     ])),
     ("SourceLanguage", Category::ValueEnum, Table::new(&[
-        entry(0, "Unknown", None, [0, 0, 0, 0]),
-        entry(1, "ESSL", None, [0, 0, 0, 0]),
-        entry(2, "GLSL", None, [0, 0, 0, 0]),
-        entry(3, "OpenCL_C", None, [0, 0, 0, 0]),
-        entry(4, "OpenCL_CPP", None, [0, 0, 0, 0]),
-        entry(5, "HLSL", None, [0, 0, 0, 0]),
-        entry(6, "CPP_for_OpenCL", None, [0, 0, 0, 0]),
-        entry(7, "SYCL", None, [0, 0, 0, 0]),
-        entry(8, "HERO_C", None, [0, 0, 0, 0]),
-        entry(9, "NZSL", None, [0, 0, 0, 0]),
-        entry(10, "WGSL", None, [0, 0, 0, 0]),
-        entry(11, "Slang", None, [0, 0, 0, 0]),
-        entry(12, "Zig", None, [0, 0, 0, 0]),
-        entry(13, "Rust", None, [0, 0, 0, 0]),
-        entry(14, "Pred", None, [0, 0, 0, 0]),
-        entry(15, "ApilaJai", None, [0, 0, 0, 0]),
+        entry(0, (22559, 7), None, [0, 0, 0, 0]), // Unknown
+        entry(1, (22566, 4), None, [0, 0, 0, 0]), // ESSL
+        entry(2, (22570, 4), None, [0, 0, 0, 0]), // GLSL
+        entry(3, (22574, 8), None, [0, 0, 0, 0]), // OpenCL_C
+        entry(4, (22582, 10), None, [0, 0, 0, 0]), // OpenCL_CPP
+        entry(5, (22592, 4), None, [0, 0, 0, 0]), // HLSL
+        entry(6, (22596, 14), None, [0, 0, 0, 0]), // CPP_for_OpenCL
+        entry(7, (22610, 4), None, [0, 0, 0, 0]), // SYCL
+        entry(8, (22614, 6), None, [0, 0, 0, 0]), // HERO_C
+        entry(9, (22620, 4), None, [0, 0, 0, 0]), // NZSL
+        entry(10, (22624, 4), None, [0, 0, 0, 0]), // WGSL
+        entry(11, (22628, 5), None, [0, 0, 0, 0]), // Slang
+        entry(12, (22633, 3), None, [0, 0, 0, 0]), // Zig
+        entry(13, (22636, 4), None, [0, 0, 0, 0]), // Rust
+        entry(14, (22640, 4), None, [0, 0, 0, 0]), // Pred
+        entry(15, (22644, 8), None, [0, 0, 0, 0]), // ApilaJai
     ], &[
         (15,0),(6,0),(1,0),(2,0),(8,0),(5,0),(9,0),(3,0),(4,0),(14,0),(13,0),(7,0),
         (11,0),(0,0),(10,0),(12,0),
     ])),
     ("ExecutionModel", Category::ValueEnum, Table::new(&[
-        entry(0, "Vertex", None, [0, 0, 0, 2]),
-        entry(1, "TessellationControl", None, [0, 0, 0, 163]),
-        entry(2, "TessellationEvaluation", None, [0, 0, 0, 163]),
-        entry(3, "Geometry", None, [0, 0, 0, 16]),
-        entry(4, "Fragment", None, [0, 0, 0, 2]),
-        entry(5, "GLCompute", None, [0, 0, 0, 2]),
-        entry(6, "Kernel", None, [0, 0, 0, 3]),
-        entry(5267, "TaskNV", None, [0, 0, 0, 164]),
-        entry(5268, "MeshNV", None, [0, 0, 0, 164]),
-        entry(5313, "RayGenerationKHR", None, [0, 0, 444, 165]),
-        entry(5314, "IntersectionKHR", None, [0, 0, 445, 165]),
-        entry(5315, "AnyHitKHR", None, [0, 0, 446, 165]),
-        entry(5316, "ClosestHitKHR", None, [0, 0, 447, 165]),
-        entry(5317, "MissKHR", None, [0, 0, 448, 165]),
-        entry(5318, "CallableKHR", None, [0, 0, 449, 165]),
-        entry(5364, "TaskEXT", None, [0, 0, 0, 79]),
-        entry(5365, "MeshEXT", None, [0, 0, 0, 79]),
+        entry(0, (22652, 6), None, [0, 0, 0, 2]), // Vertex
+        entry(1, (22658, 19), None, [0, 0, 0, 163]), // TessellationControl
+        entry(2, (22677, 22), None, [0, 0, 0, 163]), // TessellationEvaluation
+        entry(3, (22699, 8), None, [0, 0, 0, 16]), // Geometry
+        entry(4, (22707, 8), None, [0, 0, 0, 2]), // Fragment
+        entry(5, (22715, 9), None, [0, 0, 0, 2]), // GLCompute
+        entry(6, (22724, 6), None, [0, 0, 0, 3]), // Kernel
+        entry(5267, (22730, 6), None, [0, 0, 0, 164]), // TaskNV
+        entry(5268, (22736, 6), None, [0, 0, 0, 164]), // MeshNV
+        entry(5313, (22742, 16), None, [0, 0, 444, 165]), // RayGenerationKHR
+        entry(5314, (22758, 15), None, [0, 0, 445, 165]), // IntersectionKHR
+        entry(5315, (22773, 9), None, [0, 0, 446, 165]), // AnyHitKHR
+        entry(5316, (22782, 13), None, [0, 0, 447, 165]), // ClosestHitKHR
+        entry(5317, (22795, 7), None, [0, 0, 448, 165]), // MissKHR
+        entry(5318, (22802, 11), None, [0, 0, 449, 165]), // CallableKHR
+        entry(5364, (22813, 7), None, [0, 0, 0, 79]), // TaskEXT
+        entry(5365, (22820, 7), None, [0, 0, 0, 79]), // MeshEXT
     ], &[
         (11,0),(11,1),(14,0),(14,1),(12,0),(12,1),(4,0),(5,0),(3,0),(10,0),(10,1),(6,0),
         (16,0),(8,0),(13,0),(13,1),(9,0),(9,1),(15,0),(7,0),(1,0),(2,0),(0,0),
     ])),
     ("AddressingModel", Category::ValueEnum, Table::new(&[
-        entry(0, "Logical", None, [0, 0, 0, 0]),
-        entry(1, "Physical32", None, [0, 0, 0, 10]),
-        entry(2, "Physical64", None, [0, 0, 0, 10]),
-        entry(5348, "PhysicalStorageBuffer64", None, [0, 0, 450, 166]),
+        entry(0, (22827, 7), None, [0, 0, 0, 0]), // Logical
+        entry(1, (22834, 10), None, [0, 0, 0, 10]), // Physical32
+        entry(2, (22844, 10), None, [0, 0, 0, 10]), // Physical64
+        entry(5348, (22854, 23), None, [0, 0, 450, 166]), // PhysicalStorageBuffer64
     ], &[
         (0,0),(1,0),(2,0),(3,0),(3,1),
     ])),
     ("MemoryModel", Category::ValueEnum, Table::new(&[
-        entry(0, "Simple", None, [0, 0, 0, 2]),
-        entry(1, "GLSL450", None, [0, 0, 0, 2]),
-        entry(2, "OpenCL", None, [0, 0, 0, 3]),
-        entry(3, "Vulkan", None, [0, 0, 451, 152]),
+        entry(0, (22877, 6), None, [0, 0, 0, 2]), // Simple
+        entry(1, (22883, 7), None, [0, 0, 0, 2]), // GLSL450
+        entry(2, (22890, 6), None, [0, 0, 0, 3]), // OpenCL
+        entry(3, (22896, 6), None, [0, 0, 451, 152]), // Vulkan
     ], &[
         (1,0),(2,0),(0,0),(3,0),(3,1),
     ])),
     ("ExecutionMode", Category::ValueEnum, Table::new(&[
-        entry(0, "Invocations", None, [133, 452, 0, 16]),
-        entry(1, "SpacingEqual", None, [0, 0, 0, 163]),
-        entry(2, "SpacingFractionalEven", None, [0, 0, 0, 163]),
-        entry(3, "SpacingFractionalOdd", None, [0, 0, 0, 163]),
-        entry(4, "VertexOrderCw", None, [0, 0, 0, 163]),
-        entry(5, "VertexOrderCcw", None, [0, 0, 0, 163]),
-        entry(6, "PixelCenterInteger", None, [0, 0, 0, 2]),
-        entry(7, "OriginUpperLeft", None, [0, 0, 0, 2]),
-        entry(8, "OriginLowerLeft", None, [0, 0, 0, 2]),
-        entry(9, "EarlyFragmentTests", None, [0, 0, 0, 2]),
-        entry(10, "PointMode", None, [0, 0, 0, 163]),
-        entry(11, "Xfb", None, [0, 0, 0, 167]),
-        entry(12, "DepthReplacing", None, [0, 0, 0, 2]),
-        entry(14, "DepthGreater", None, [0, 0, 0, 2]),
-        entry(15, "DepthLess", None, [0, 0, 0, 2]),
-        entry(16, "DepthUnchanged", None, [0, 0, 0, 2]),
-        entry(17, "LocalSize", None, [159, 453, 0, 0]),
-        entry(18, "LocalSizeHint", None, [159, 453, 0, 3]),
-        entry(19, "InputPoints", None, [0, 0, 0, 16]),
-        entry(20, "InputLines", None, [0, 0, 0, 16]),
-        entry(21, "InputLinesAdjacency", None, [0, 0, 0, 16]),
-        entry(22, "Triangles", None, [0, 0, 0, 168]),
-        entry(23, "InputTrianglesAdjacency", None, [0, 0, 0, 16]),
-        entry(24, "Quads", None, [0, 0, 0, 163]),
-        entry(25, "Isolines", None, [0, 0, 0, 163]),
-        entry(26, "OutputVertices", None, [133, 454, 0, 169]),
-        entry(27, "OutputPoints", None, [0, 0, 0, 170]),
-        entry(28, "OutputLineStrip", None, [0, 0, 0, 16]),
-        entry(29, "OutputTriangleStrip", None, [0, 0, 0, 16]),
-        entry(30, "VecTypeHint", None, [133, 455, 0, 3]),
-        entry(31, "ContractionOff", None, [0, 0, 0, 3]),
-        entry(33, "Initializer", None, [0, 0, 0, 171]),
-        entry(34, "Finalizer", None, [0, 0, 0, 171]),
-        entry(35, "SubgroupSize", None, [133, 456, 0, 24]),
-        entry(36, "SubgroupsPerWorkgroup", None, [133, 457, 0, 24]),
-        entry(37, "SubgroupsPerWorkgroupId", None, [54, 457, 0, 172]),
-        entry(38, "LocalSizeId", None, [79, 453, 0, 27]),
-        entry(39, "LocalSizeHintId", None, [79, 458, 0, 173]),
-        entry(4169, "NonCoherentColorAttachmentReadEXT", None, [0, 0, 0, 38]),
-        entry(4170, "NonCoherentDepthAttachmentReadEXT", None, [0, 0, 0, 39]),
-        entry(4171, "NonCoherentStencilAttachmentReadEXT", None, [0, 0, 0, 40]),
-        entry(4421, "SubgroupUniformControlFlowKHR", None, [0, 0, 0, 174]),
-        entry(4446, "PostDepthCoverage", None, [0, 0, 0, 175]),
-        entry(4459, "DenormPreserve", None, [133, 459, 0, 176]),
-        entry(4460, "DenormFlushToZero", None, [133, 459, 0, 177]),
-        entry(4461, "SignedZeroInfNanPreserve", None, [133, 459, 0, 178]),
-        entry(4462, "RoundingModeRTE", None, [133, 459, 0, 179]),
-        entry(4463, "RoundingModeRTZ", None, [133, 459, 0, 180]),
-        entry(4489, "NonCoherentTileAttachmentReadQCOM", None, [0, 0, 0, 181]),
-        entry(4490, "TileShadingRateQCOM", None, [159, 460, 0, 181]),
-        entry(5017, "EarlyAndLateFragmentTestsAMD", None, [0, 0, 0, 182]),
-        entry(5027, "StencilRefReplacingEXT", None, [0, 0, 0, 183]),
-        entry(5069, "CoalescingAMDX", None, [0, 0, 0, 66]),
-        entry(5070, "IsApiEntryAMDX", None, [54, 461, 0, 66]),
-        entry(5071, "MaxNodeRecursionAMDX", None, [54, 462, 0, 66]),
-        entry(5072, "StaticNumWorkgroupsAMDX", None, [79, 453, 0, 66]),
-        entry(5073, "ShaderIndexAMDX", None, [54, 463, 0, 66]),
-        entry(5077, "MaxNumWorkgroupsAMDX", None, [79, 453, 0, 66]),
-        entry(5079, "StencilRefUnchangedFrontAMD", None, [0, 0, 0, 184]),
-        entry(5080, "StencilRefGreaterFrontAMD", None, [0, 0, 0, 184]),
-        entry(5081, "StencilRefLessFrontAMD", None, [0, 0, 0, 184]),
-        entry(5082, "StencilRefUnchangedBackAMD", None, [0, 0, 0, 184]),
-        entry(5083, "StencilRefGreaterBackAMD", None, [0, 0, 0, 184]),
-        entry(5084, "StencilRefLessBackAMD", None, [0, 0, 0, 184]),
-        entry(5088, "QuadDerivativesKHR", None, [0, 0, 0, 67]),
-        entry(5089, "RequireFullQuadsKHR", None, [0, 0, 0, 67]),
-        entry(5102, "SharesInputWithAMDX", None, [78, 464, 0, 66]),
-        entry(5157, "ArithmeticPoisonKHR", None, [0, 0, 0, 71]),
-        entry(5269, "OutputLinesEXT", None, [0, 0, 465, 185]),
-        entry(5270, "OutputPrimitivesEXT", None, [133, 466, 467, 185]),
-        entry(5289, "DerivativeGroupQuadsKHR", None, [0, 0, 468, 186]),
-        entry(5290, "DerivativeGroupLinearKHR", None, [0, 0, 469, 187]),
-        entry(5298, "OutputTrianglesEXT", None, [0, 0, 470, 185]),
-        entry(5366, "PixelInterlockOrderedEXT", None, [0, 0, 0, 188]),
-        entry(5367, "PixelInterlockUnorderedEXT", None, [0, 0, 0, 188]),
-        entry(5368, "SampleInterlockOrderedEXT", None, [0, 0, 0, 189]),
-        entry(5369, "SampleInterlockUnorderedEXT", None, [0, 0, 0, 189]),
-        entry(5370, "ShadingRateInterlockOrderedEXT", None, [0, 0, 0, 190]),
-        entry(5371, "ShadingRateInterlockUnorderedEXT", None, [0, 0, 0, 190]),
-        entry(5427, "Shader64BitIndexingEXT", None, [0, 0, 0, 191]),
-        entry(5618, "SharedLocalMemorySizeINTEL", None, [133, 471, 0, 127]),
-        entry(5620, "RoundingModeRTPINTEL", None, [133, 459, 0, 192]),
-        entry(5621, "RoundingModeRTNINTEL", None, [133, 459, 0, 192]),
-        entry(5622, "FloatingPointModeALTINTEL", None, [133, 459, 0, 192]),
-        entry(5623, "FloatingPointModeIEEEINTEL", None, [133, 459, 0, 192]),
-        entry(5893, "MaxWorkgroupSizeINTEL", None, [159, 472, 0, 193]),
-        entry(5894, "MaxWorkDimINTEL", None, [133, 473, 0, 193]),
-        entry(5895, "NoGlobalOffsetINTEL", None, [0, 0, 0, 193]),
-        entry(5896, "NumSIMDWorkitemsINTEL", None, [133, 474, 0, 194]),
-        entry(5903, "SchedulerTargetFmaxMhzINTEL", None, [133, 475, 0, 195]),
-        entry(6023, "MaximallyReconvergesKHR", None, [0, 0, 0, 196]),
-        entry(6028, "FPFastMathDefault", None, [78, 476, 0, 155]),
-        entry(6031, "OpacityMicromapIdKHR", None, [54, 477, 0, 197]),
-        entry(6154, "StreamingInterfaceINTEL", None, [133, 478, 0, 195]),
-        entry(6160, "RegisterMapInterfaceINTEL", None, [133, 479, 0, 198]),
-        entry(6417, "NamedBarrierCountINTEL", None, [133, 480, 0, 127]),
-        entry(6461, "MaximumRegistersINTEL", None, [133, 481, 0, 199]),
-        entry(6462, "MaximumRegistersIdINTEL", None, [54, 481, 0, 199]),
-        entry(6463, "NamedMaximumRegistersINTEL", None, [160, 482, 0, 199]),
+        entry(0, (22902, 11), None, [133, 452, 0, 16]), // Invocations
+        entry(1, (22913, 12), None, [0, 0, 0, 163]), // SpacingEqual
+        entry(2, (22925, 21), None, [0, 0, 0, 163]), // SpacingFractionalEven
+        entry(3, (22946, 20), None, [0, 0, 0, 163]), // SpacingFractionalOdd
+        entry(4, (22966, 13), None, [0, 0, 0, 163]), // VertexOrderCw
+        entry(5, (22979, 14), None, [0, 0, 0, 163]), // VertexOrderCcw
+        entry(6, (22993, 18), None, [0, 0, 0, 2]), // PixelCenterInteger
+        entry(7, (23011, 15), None, [0, 0, 0, 2]), // OriginUpperLeft
+        entry(8, (23026, 15), None, [0, 0, 0, 2]), // OriginLowerLeft
+        entry(9, (23041, 18), None, [0, 0, 0, 2]), // EarlyFragmentTests
+        entry(10, (23059, 9), None, [0, 0, 0, 163]), // PointMode
+        entry(11, (23068, 3), None, [0, 0, 0, 167]), // Xfb
+        entry(12, (23071, 14), None, [0, 0, 0, 2]), // DepthReplacing
+        entry(14, (23085, 12), None, [0, 0, 0, 2]), // DepthGreater
+        entry(15, (23097, 9), None, [0, 0, 0, 2]), // DepthLess
+        entry(16, (23106, 14), None, [0, 0, 0, 2]), // DepthUnchanged
+        entry(17, (23120, 9), None, [159, 453, 0, 0]), // LocalSize
+        entry(18, (23129, 13), None, [159, 453, 0, 3]), // LocalSizeHint
+        entry(19, (23142, 11), None, [0, 0, 0, 16]), // InputPoints
+        entry(20, (23153, 10), None, [0, 0, 0, 16]), // InputLines
+        entry(21, (23163, 19), None, [0, 0, 0, 16]), // InputLinesAdjacency
+        entry(22, (23182, 9), None, [0, 0, 0, 168]), // Triangles
+        entry(23, (23191, 23), None, [0, 0, 0, 16]), // InputTrianglesAdjacency
+        entry(24, (23214, 5), None, [0, 0, 0, 163]), // Quads
+        entry(25, (23219, 8), None, [0, 0, 0, 163]), // Isolines
+        entry(26, (23227, 14), None, [133, 454, 0, 169]), // OutputVertices
+        entry(27, (23241, 12), None, [0, 0, 0, 170]), // OutputPoints
+        entry(28, (23253, 15), None, [0, 0, 0, 16]), // OutputLineStrip
+        entry(29, (23268, 19), None, [0, 0, 0, 16]), // OutputTriangleStrip
+        entry(30, (23287, 11), None, [133, 455, 0, 3]), // VecTypeHint
+        entry(31, (23298, 14), None, [0, 0, 0, 3]), // ContractionOff
+        entry(33, (23312, 11), None, [0, 0, 0, 171]), // Initializer
+        entry(34, (23323, 9), None, [0, 0, 0, 171]), // Finalizer
+        entry(35, (23332, 12), None, [133, 456, 0, 24]), // SubgroupSize
+        entry(36, (23344, 21), None, [133, 457, 0, 24]), // SubgroupsPerWorkgroup
+        entry(37, (23365, 23), None, [54, 457, 0, 172]), // SubgroupsPerWorkgroupId
+        entry(38, (23388, 11), None, [79, 453, 0, 27]), // LocalSizeId
+        entry(39, (23399, 15), None, [79, 458, 0, 173]), // LocalSizeHintId
+        entry(4169, (23414, 33), None, [0, 0, 0, 38]), // NonCoherentColorAttachmentReadEXT
+        entry(4170, (23447, 33), None, [0, 0, 0, 39]), // NonCoherentDepthAttachmentReadEXT
+        entry(4171, (23480, 35), None, [0, 0, 0, 40]), // NonCoherentStencilAttachmentReadEXT
+        entry(4421, (23515, 29), None, [0, 0, 0, 174]), // SubgroupUniformControlFlowKHR
+        entry(4446, (23544, 17), None, [0, 0, 0, 175]), // PostDepthCoverage
+        entry(4459, (23561, 14), None, [133, 459, 0, 176]), // DenormPreserve
+        entry(4460, (23575, 17), None, [133, 459, 0, 177]), // DenormFlushToZero
+        entry(4461, (23592, 24), None, [133, 459, 0, 178]), // SignedZeroInfNanPreserve
+        entry(4462, (23616, 15), None, [133, 459, 0, 179]), // RoundingModeRTE
+        entry(4463, (23631, 15), None, [133, 459, 0, 180]), // RoundingModeRTZ
+        entry(4489, (23646, 33), None, [0, 0, 0, 181]), // NonCoherentTileAttachmentReadQCOM
+        entry(4490, (23679, 19), None, [159, 460, 0, 181]), // TileShadingRateQCOM
+        entry(5017, (23698, 28), None, [0, 0, 0, 182]), // EarlyAndLateFragmentTestsAMD
+        entry(5027, (23726, 22), None, [0, 0, 0, 183]), // StencilRefReplacingEXT
+        entry(5069, (23748, 14), None, [0, 0, 0, 66]), // CoalescingAMDX
+        entry(5070, (23762, 14), None, [54, 461, 0, 66]), // IsApiEntryAMDX
+        entry(5071, (23776, 20), None, [54, 462, 0, 66]), // MaxNodeRecursionAMDX
+        entry(5072, (23796, 23), None, [79, 453, 0, 66]), // StaticNumWorkgroupsAMDX
+        entry(5073, (23819, 15), None, [54, 463, 0, 66]), // ShaderIndexAMDX
+        entry(5077, (23834, 20), None, [79, 453, 0, 66]), // MaxNumWorkgroupsAMDX
+        entry(5079, (23854, 27), None, [0, 0, 0, 184]), // StencilRefUnchangedFrontAMD
+        entry(5080, (23881, 25), None, [0, 0, 0, 184]), // StencilRefGreaterFrontAMD
+        entry(5081, (23906, 22), None, [0, 0, 0, 184]), // StencilRefLessFrontAMD
+        entry(5082, (23928, 26), None, [0, 0, 0, 184]), // StencilRefUnchangedBackAMD
+        entry(5083, (23954, 24), None, [0, 0, 0, 184]), // StencilRefGreaterBackAMD
+        entry(5084, (23978, 21), None, [0, 0, 0, 184]), // StencilRefLessBackAMD
+        entry(5088, (23999, 18), None, [0, 0, 0, 67]), // QuadDerivativesKHR
+        entry(5089, (24017, 19), None, [0, 0, 0, 67]), // RequireFullQuadsKHR
+        entry(5102, (24036, 19), None, [78, 464, 0, 66]), // SharesInputWithAMDX
+        entry(5157, (24055, 19), None, [0, 0, 0, 71]), // ArithmeticPoisonKHR
+        entry(5269, (24074, 14), None, [0, 0, 465, 185]), // OutputLinesEXT
+        entry(5270, (24088, 19), None, [133, 466, 467, 185]), // OutputPrimitivesEXT
+        entry(5289, (24107, 23), None, [0, 0, 468, 186]), // DerivativeGroupQuadsKHR
+        entry(5290, (24130, 24), None, [0, 0, 469, 187]), // DerivativeGroupLinearKHR
+        entry(5298, (24154, 18), None, [0, 0, 470, 185]), // OutputTrianglesEXT
+        entry(5366, (24172, 24), None, [0, 0, 0, 188]), // PixelInterlockOrderedEXT
+        entry(5367, (24196, 26), None, [0, 0, 0, 188]), // PixelInterlockUnorderedEXT
+        entry(5368, (24222, 25), None, [0, 0, 0, 189]), // SampleInterlockOrderedEXT
+        entry(5369, (24247, 27), None, [0, 0, 0, 189]), // SampleInterlockUnorderedEXT
+        entry(5370, (24274, 30), None, [0, 0, 0, 190]), // ShadingRateInterlockOrderedEXT
+        entry(5371, (24304, 32), None, [0, 0, 0, 190]), // ShadingRateInterlockUnorderedEXT
+        entry(5427, (24336, 22), None, [0, 0, 0, 191]), // Shader64BitIndexingEXT
+        entry(5618, (24358, 26), None, [133, 471, 0, 127]), // SharedLocalMemorySizeINTEL
+        entry(5620, (24384, 20), None, [133, 459, 0, 192]), // RoundingModeRTPINTEL
+        entry(5621, (24404, 20), None, [133, 459, 0, 192]), // RoundingModeRTNINTEL
+        entry(5622, (24424, 25), None, [133, 459, 0, 192]), // FloatingPointModeALTINTEL
+        entry(5623, (24449, 26), None, [133, 459, 0, 192]), // FloatingPointModeIEEEINTEL
+        entry(5893, (24475, 21), None, [159, 472, 0, 193]), // MaxWorkgroupSizeINTEL
+        entry(5894, (24496, 15), None, [133, 473, 0, 193]), // MaxWorkDimINTEL
+        entry(5895, (24511, 19), None, [0, 0, 0, 193]), // NoGlobalOffsetINTEL
+        entry(5896, (24530, 21), None, [133, 474, 0, 194]), // NumSIMDWorkitemsINTEL
+        entry(5903, (24551, 27), None, [133, 475, 0, 195]), // SchedulerTargetFmaxMhzINTEL
+        entry(6023, (24578, 23), None, [0, 0, 0, 196]), // MaximallyReconvergesKHR
+        entry(6028, (24601, 17), None, [78, 476, 0, 155]), // FPFastMathDefault
+        entry(6031, (24618, 20), None, [54, 477, 0, 197]), // OpacityMicromapIdKHR
+        entry(6154, (24638, 23), None, [133, 478, 0, 195]), // StreamingInterfaceINTEL
+        entry(6160, (24661, 25), None, [133, 479, 0, 198]), // RegisterMapInterfaceINTEL
+        entry(6417, (24686, 22), None, [133, 480, 0, 127]), // NamedBarrierCountINTEL
+        entry(6461, (24708, 21), None, [133, 481, 0, 199]), // MaximumRegistersINTEL
+        entry(6462, (24729, 23), None, [54, 481, 0, 199]), // MaximumRegistersIdINTEL
+        entry(6463, (24752, 26), None, [160, 482, 0, 199]), // NamedMaximumRegistersINTEL
     ], &[
         (67,0),(52,0),(30,0),(44,0),(43,0),(13,0),(14,0),(12,0),(15,0),(71,0),(71,1),(70,0),
         (70,1),(50,0),(9,0),(91,0),(32,0),(83,0),(84,0),(31,0),(19,0),(20,0),(18,0),(22,0),
@@ -1399,35 +1399,35 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         (34,0),(35,0),(49,0),(21,0),(29,0),(5,0),(4,0),(11,0),
     ])),
     ("StorageClass", Category::ValueEnum, Table::new(&[
-        entry(0, "UniformConstant", None, [0, 0, 0, 0]),
-        entry(1, "Input", None, [0, 0, 0, 0]),
-        entry(2, "Uniform", None, [0, 0, 0, 2]),
-        entry(3, "Output", None, [0, 0, 0, 2]),
-        entry(4, "Workgroup", None, [0, 0, 0, 0]),
-        entry(5, "CrossWorkgroup", None, [0, 0, 0, 0]),
-        entry(6, "Private", None, [0, 0, 0, 200]),
-        entry(7, "Function", None, [0, 0, 0, 0]),
-        entry(8, "Generic", None, [0, 0, 0, 201]),
-        entry(9, "PushConstant", None, [0, 0, 0, 2]),
-        entry(10, "AtomicCounter", None, [0, 0, 0, 158]),
-        entry(11, "Image", None, [0, 0, 0, 0]),
-        entry(12, "StorageBuffer", None, [0, 0, 0, 202]),
-        entry(4172, "TileImageEXT", None, [0, 0, 0, 38]),
-        entry(4491, "TileAttachmentQCOM", None, [0, 0, 0, 181]),
-        entry(5068, "NodePayloadAMDX", None, [0, 0, 0, 66]),
-        entry(5328, "CallableDataKHR", None, [0, 0, 483, 85]),
-        entry(5329, "IncomingCallableDataKHR", None, [0, 0, 484, 85]),
-        entry(5338, "RayPayloadKHR", None, [0, 0, 485, 85]),
-        entry(5339, "HitAttributeKHR", None, [0, 0, 486, 85]),
-        entry(5342, "IncomingRayPayloadKHR", None, [0, 0, 487, 85]),
-        entry(5343, "ShaderRecordBufferKHR", None, [0, 0, 488, 85]),
-        entry(5349, "PhysicalStorageBuffer", None, [0, 0, 489, 166]),
-        entry(5385, "HitObjectAttributeNV", None, [0, 0, 0, 73]),
-        entry(5402, "TaskPayloadWorkgroupEXT", None, [0, 0, 0, 203]),
-        entry(5411, "HitObjectAttributeEXT", None, [0, 0, 0, 83]),
-        entry(5605, "CodeSectionINTEL", None, [0, 0, 0, 110]),
-        entry(5936, "DeviceOnlyALTERA", None, [0, 0, 490, 123]),
-        entry(5937, "HostOnlyALTERA", None, [0, 0, 491, 123]),
+        entry(0, (24778, 15), None, [0, 0, 0, 0]), // UniformConstant
+        entry(1, (24793, 5), None, [0, 0, 0, 0]), // Input
+        entry(2, (24798, 7), None, [0, 0, 0, 2]), // Uniform
+        entry(3, (24805, 6), None, [0, 0, 0, 2]), // Output
+        entry(4, (24811, 9), None, [0, 0, 0, 0]), // Workgroup
+        entry(5, (24820, 14), None, [0, 0, 0, 0]), // CrossWorkgroup
+        entry(6, (24834, 7), None, [0, 0, 0, 200]), // Private
+        entry(7, (24841, 8), None, [0, 0, 0, 0]), // Function
+        entry(8, (24849, 7), None, [0, 0, 0, 201]), // Generic
+        entry(9, (24856, 12), None, [0, 0, 0, 2]), // PushConstant
+        entry(10, (24868, 13), None, [0, 0, 0, 158]), // AtomicCounter
+        entry(11, (24881, 5), None, [0, 0, 0, 0]), // Image
+        entry(12, (24886, 13), None, [0, 0, 0, 202]), // StorageBuffer
+        entry(4172, (24899, 12), None, [0, 0, 0, 38]), // TileImageEXT
+        entry(4491, (24911, 18), None, [0, 0, 0, 181]), // TileAttachmentQCOM
+        entry(5068, (24929, 15), None, [0, 0, 0, 66]), // NodePayloadAMDX
+        entry(5328, (24944, 15), None, [0, 0, 483, 85]), // CallableDataKHR
+        entry(5329, (24959, 23), None, [0, 0, 484, 85]), // IncomingCallableDataKHR
+        entry(5338, (24982, 13), None, [0, 0, 485, 85]), // RayPayloadKHR
+        entry(5339, (24995, 15), None, [0, 0, 486, 85]), // HitAttributeKHR
+        entry(5342, (25010, 21), None, [0, 0, 487, 85]), // IncomingRayPayloadKHR
+        entry(5343, (25031, 21), None, [0, 0, 488, 85]), // ShaderRecordBufferKHR
+        entry(5349, (25052, 21), None, [0, 0, 489, 166]), // PhysicalStorageBuffer
+        entry(5385, (25073, 20), None, [0, 0, 0, 73]), // HitObjectAttributeNV
+        entry(5402, (25093, 23), None, [0, 0, 0, 203]), // TaskPayloadWorkgroupEXT
+        entry(5411, (25116, 21), None, [0, 0, 0, 83]), // HitObjectAttributeEXT
+        entry(5605, (25137, 16), None, [0, 0, 0, 110]), // CodeSectionINTEL
+        entry(5936, (25153, 16), None, [0, 0, 490, 123]), // DeviceOnlyALTERA
+        entry(5937, (25169, 14), None, [0, 0, 491, 123]), // HostOnlyALTERA
     ], &[
         (10,0),(16,0),(16,1),(26,0),(5,0),(27,0),(27,1),(7,0),(8,0),(19,0),(19,1),(25,0),
         (23,0),(28,0),(28,1),(11,0),(17,0),(17,1),(20,0),(20,1),(1,0),(15,0),(3,0),(22,0),
@@ -1435,75 +1435,75 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         (0,0),(4,0),
     ])),
     ("Dim", Category::ValueEnum, Table::new(&[
-        entry(0, "1D", None, [0, 0, 0, 204]),
-        entry(1, "2D", None, [0, 0, 0, 0]),
-        entry(2, "3D", None, [0, 0, 0, 0]),
-        entry(3, "Cube", None, [0, 0, 0, 2]),
-        entry(4, "Rect", None, [0, 0, 0, 205]),
-        entry(5, "Buffer", None, [0, 0, 0, 206]),
-        entry(6, "SubpassData", None, [0, 0, 0, 207]),
-        entry(4173, "TileImageDataEXT", None, [0, 0, 0, 38]),
+        entry(0, (25183, 2), None, [0, 0, 0, 204]), // 1D
+        entry(1, (25185, 2), None, [0, 0, 0, 0]), // 2D
+        entry(2, (25187, 2), None, [0, 0, 0, 0]), // 3D
+        entry(3, (25189, 4), None, [0, 0, 0, 2]), // Cube
+        entry(4, (25193, 4), None, [0, 0, 0, 205]), // Rect
+        entry(5, (25197, 6), None, [0, 0, 0, 206]), // Buffer
+        entry(6, (25203, 11), None, [0, 0, 0, 207]), // SubpassData
+        entry(4173, (25214, 16), None, [0, 0, 0, 38]), // TileImageDataEXT
     ], &[
         (0,0),(1,0),(2,0),(5,0),(3,0),(4,0),(6,0),(7,0),
     ])),
     ("SamplerAddressingMode", Category::ValueEnum, Table::new(&[
-        entry(0, "None", None, [0, 0, 0, 0]),
-        entry(1, "ClampToEdge", None, [0, 0, 0, 0]),
-        entry(2, "Clamp", None, [0, 0, 0, 0]),
-        entry(3, "Repeat", None, [0, 0, 0, 0]),
-        entry(4, "RepeatMirrored", None, [0, 0, 0, 0]),
+        entry(0, (25230, 4), None, [0, 0, 0, 0]), // None
+        entry(1, (25234, 11), None, [0, 0, 0, 0]), // ClampToEdge
+        entry(2, (25245, 5), None, [0, 0, 0, 0]), // Clamp
+        entry(3, (25250, 6), None, [0, 0, 0, 0]), // Repeat
+        entry(4, (25256, 14), None, [0, 0, 0, 0]), // RepeatMirrored
     ], &[
         (2,0),(1,0),(0,0),(3,0),(4,0),
     ])),
     ("SamplerFilterMode", Category::ValueEnum, Table::new(&[
-        entry(0, "Nearest", None, [0, 0, 0, 0]),
-        entry(1, "Linear", None, [0, 0, 0, 0]),
+        entry(0, (25270, 7), None, [0, 0, 0, 0]), // Nearest
+        entry(1, (25277, 6), None, [0, 0, 0, 0]), // Linear
     ], &[
         (1,0),(0,0),
     ])),
     ("ImageFormat", Category::ValueEnum, Table::new(&[
-        entry(0, "Unknown", None, [0, 0, 0, 0]),
-        entry(1, "Rgba32f", None, [0, 0, 0, 2]),
-        entry(2, "Rgba16f", None, [0, 0, 0, 2]),
-        entry(3, "R32f", None, [0, 0, 0, 2]),
-        entry(4, "Rgba8", None, [0, 0, 0, 2]),
-        entry(5, "Rgba8Snorm", None, [0, 0, 0, 2]),
-        entry(6, "Rg32f", None, [0, 0, 0, 208]),
-        entry(7, "Rg16f", None, [0, 0, 0, 208]),
-        entry(8, "R11fG11fB10f", None, [0, 0, 0, 208]),
-        entry(9, "R16f", None, [0, 0, 0, 208]),
-        entry(10, "Rgba16", None, [0, 0, 0, 208]),
-        entry(11, "Rgb10A2", None, [0, 0, 0, 208]),
-        entry(12, "Rg16", None, [0, 0, 0, 208]),
-        entry(13, "Rg8", None, [0, 0, 0, 208]),
-        entry(14, "R16", None, [0, 0, 0, 208]),
-        entry(15, "R8", None, [0, 0, 0, 208]),
-        entry(16, "Rgba16Snorm", None, [0, 0, 0, 208]),
-        entry(17, "Rg16Snorm", None, [0, 0, 0, 208]),
-        entry(18, "Rg8Snorm", None, [0, 0, 0, 208]),
-        entry(19, "R16Snorm", None, [0, 0, 0, 208]),
-        entry(20, "R8Snorm", None, [0, 0, 0, 208]),
-        entry(21, "Rgba32i", None, [0, 0, 0, 2]),
-        entry(22, "Rgba16i", None, [0, 0, 0, 2]),
-        entry(23, "Rgba8i", None, [0, 0, 0, 2]),
-        entry(24, "R32i", None, [0, 0, 0, 2]),
-        entry(25, "Rg32i", None, [0, 0, 0, 208]),
-        entry(26, "Rg16i", None, [0, 0, 0, 208]),
-        entry(27, "Rg8i", None, [0, 0, 0, 208]),
-        entry(28, "R16i", None, [0, 0, 0, 208]),
-        entry(29, "R8i", None, [0, 0, 0, 208]),
-        entry(30, "Rgba32ui", None, [0, 0, 0, 2]),
-        entry(31, "Rgba16ui", None, [0, 0, 0, 2]),
-        entry(32, "Rgba8ui", None, [0, 0, 0, 2]),
-        entry(33, "R32ui", None, [0, 0, 0, 2]),
-        entry(34, "Rgb10a2ui", None, [0, 0, 0, 208]),
-        entry(35, "Rg32ui", None, [0, 0, 0, 208]),
-        entry(36, "Rg16ui", None, [0, 0, 0, 208]),
-        entry(37, "Rg8ui", None, [0, 0, 0, 208]),
-        entry(38, "R16ui", None, [0, 0, 0, 208]),
-        entry(39, "R8ui", None, [0, 0, 0, 208]),
-        entry(40, "R64ui", None, [0, 0, 0, 209]),
-        entry(41, "R64i", None, [0, 0, 0, 209]),
+        entry(0, (25283, 7), None, [0, 0, 0, 0]), // Unknown
+        entry(1, (25290, 7), None, [0, 0, 0, 2]), // Rgba32f
+        entry(2, (25297, 7), None, [0, 0, 0, 2]), // Rgba16f
+        entry(3, (25304, 4), None, [0, 0, 0, 2]), // R32f
+        entry(4, (25308, 5), None, [0, 0, 0, 2]), // Rgba8
+        entry(5, (25313, 10), None, [0, 0, 0, 2]), // Rgba8Snorm
+        entry(6, (25323, 5), None, [0, 0, 0, 208]), // Rg32f
+        entry(7, (25328, 5), None, [0, 0, 0, 208]), // Rg16f
+        entry(8, (25333, 12), None, [0, 0, 0, 208]), // R11fG11fB10f
+        entry(9, (25345, 4), None, [0, 0, 0, 208]), // R16f
+        entry(10, (25349, 6), None, [0, 0, 0, 208]), // Rgba16
+        entry(11, (25355, 7), None, [0, 0, 0, 208]), // Rgb10A2
+        entry(12, (25362, 4), None, [0, 0, 0, 208]), // Rg16
+        entry(13, (25366, 3), None, [0, 0, 0, 208]), // Rg8
+        entry(14, (25369, 3), None, [0, 0, 0, 208]), // R16
+        entry(15, (25372, 2), None, [0, 0, 0, 208]), // R8
+        entry(16, (25374, 11), None, [0, 0, 0, 208]), // Rgba16Snorm
+        entry(17, (25385, 9), None, [0, 0, 0, 208]), // Rg16Snorm
+        entry(18, (25394, 8), None, [0, 0, 0, 208]), // Rg8Snorm
+        entry(19, (25402, 8), None, [0, 0, 0, 208]), // R16Snorm
+        entry(20, (25410, 7), None, [0, 0, 0, 208]), // R8Snorm
+        entry(21, (25417, 7), None, [0, 0, 0, 2]), // Rgba32i
+        entry(22, (25424, 7), None, [0, 0, 0, 2]), // Rgba16i
+        entry(23, (25431, 6), None, [0, 0, 0, 2]), // Rgba8i
+        entry(24, (25437, 4), None, [0, 0, 0, 2]), // R32i
+        entry(25, (25441, 5), None, [0, 0, 0, 208]), // Rg32i
+        entry(26, (25446, 5), None, [0, 0, 0, 208]), // Rg16i
+        entry(27, (25451, 4), None, [0, 0, 0, 208]), // Rg8i
+        entry(28, (25455, 4), None, [0, 0, 0, 208]), // R16i
+        entry(29, (25459, 3), None, [0, 0, 0, 208]), // R8i
+        entry(30, (25462, 8), None, [0, 0, 0, 2]), // Rgba32ui
+        entry(31, (25470, 8), None, [0, 0, 0, 2]), // Rgba16ui
+        entry(32, (25478, 7), None, [0, 0, 0, 2]), // Rgba8ui
+        entry(33, (25485, 5), None, [0, 0, 0, 2]), // R32ui
+        entry(34, (25490, 9), None, [0, 0, 0, 208]), // Rgb10a2ui
+        entry(35, (25499, 6), None, [0, 0, 0, 208]), // Rg32ui
+        entry(36, (25505, 6), None, [0, 0, 0, 208]), // Rg16ui
+        entry(37, (25511, 5), None, [0, 0, 0, 208]), // Rg8ui
+        entry(38, (25516, 5), None, [0, 0, 0, 208]), // R16ui
+        entry(39, (25521, 4), None, [0, 0, 0, 208]), // R8ui
+        entry(40, (25525, 5), None, [0, 0, 0, 209]), // R64ui
+        entry(41, (25530, 4), None, [0, 0, 0, 209]), // R64i
     ], &[
         (8,0),(14,0),(19,0),(9,0),(28,0),(38,0),(3,0),(24,0),(33,0),(41,0),(40,0),(15,0),
         (20,0),(29,0),(39,0),(12,0),(17,0),(7,0),(26,0),(36,0),(6,0),(25,0),(35,0),(13,0),
@@ -1511,291 +1511,291 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         (30,0),(4,0),(5,0),(23,0),(32,0),(0,0),
     ])),
     ("ImageChannelOrder", Category::ValueEnum, Table::new(&[
-        entry(0, "R", None, [0, 0, 0, 0]),
-        entry(1, "A", None, [0, 0, 0, 0]),
-        entry(2, "RG", None, [0, 0, 0, 0]),
-        entry(3, "RA", None, [0, 0, 0, 0]),
-        entry(4, "RGB", None, [0, 0, 0, 0]),
-        entry(5, "RGBA", None, [0, 0, 0, 0]),
-        entry(6, "BGRA", None, [0, 0, 0, 0]),
-        entry(7, "ARGB", None, [0, 0, 0, 0]),
-        entry(8, "Intensity", None, [0, 0, 0, 0]),
-        entry(9, "Luminance", None, [0, 0, 0, 0]),
-        entry(10, "Rx", None, [0, 0, 0, 0]),
-        entry(11, "RGx", None, [0, 0, 0, 0]),
-        entry(12, "RGBx", None, [0, 0, 0, 0]),
-        entry(13, "Depth", None, [0, 0, 0, 0]),
-        entry(14, "DepthStencil", None, [0, 0, 0, 0]),
-        entry(15, "sRGB", None, [0, 0, 0, 0]),
-        entry(16, "sRGBx", None, [0, 0, 0, 0]),
-        entry(17, "sRGBA", None, [0, 0, 0, 0]),
-        entry(18, "sBGRA", None, [0, 0, 0, 0]),
-        entry(19, "ABGR", None, [0, 0, 0, 0]),
+        entry(0, (25534, 1), None, [0, 0, 0, 0]), // R
+        entry(1, (25535, 1), None, [0, 0, 0, 0]), // A
+        entry(2, (25536, 2), None, [0, 0, 0, 0]), // RG
+        entry(3, (25538, 2), None, [0, 0, 0, 0]), // RA
+        entry(4, (25540, 3), None, [0, 0, 0, 0]), // RGB
+        entry(5, (25543, 4), None, [0, 0, 0, 0]), // RGBA
+        entry(6, (25547, 4), None, [0, 0, 0, 0]), // BGRA
+        entry(7, (25551, 4), None, [0, 0, 0, 0]), // ARGB
+        entry(8, (25555, 9), None, [0, 0, 0, 0]), // Intensity
+        entry(9, (25564, 9), None, [0, 0, 0, 0]), // Luminance
+        entry(10, (25573, 2), None, [0, 0, 0, 0]), // Rx
+        entry(11, (25575, 3), None, [0, 0, 0, 0]), // RGx
+        entry(12, (25578, 4), None, [0, 0, 0, 0]), // RGBx
+        entry(13, (25582, 5), None, [0, 0, 0, 0]), // Depth
+        entry(14, (25587, 12), None, [0, 0, 0, 0]), // DepthStencil
+        entry(15, (25599, 4), None, [0, 0, 0, 0]), // sRGB
+        entry(16, (25603, 5), None, [0, 0, 0, 0]), // sRGBx
+        entry(17, (25608, 5), None, [0, 0, 0, 0]), // sRGBA
+        entry(18, (25613, 5), None, [0, 0, 0, 0]), // sBGRA
+        entry(19, (25618, 4), None, [0, 0, 0, 0]), // ABGR
     ], &[
         (1,0),(19,0),(7,0),(6,0),(13,0),(14,0),(8,0),(9,0),(0,0),(3,0),(2,0),(4,0),
         (5,0),(12,0),(11,0),(10,0),(18,0),(15,0),(17,0),(16,0),
     ])),
     ("ImageChannelDataType", Category::ValueEnum, Table::new(&[
-        entry(0, "SnormInt8", None, [0, 0, 0, 0]),
-        entry(1, "SnormInt16", None, [0, 0, 0, 0]),
-        entry(2, "UnormInt8", None, [0, 0, 0, 0]),
-        entry(3, "UnormInt16", None, [0, 0, 0, 0]),
-        entry(4, "UnormShort565", None, [0, 0, 0, 0]),
-        entry(5, "UnormShort555", None, [0, 0, 0, 0]),
-        entry(6, "UnormInt101010", None, [0, 0, 0, 0]),
-        entry(7, "SignedInt8", None, [0, 0, 0, 0]),
-        entry(8, "SignedInt16", None, [0, 0, 0, 0]),
-        entry(9, "SignedInt32", None, [0, 0, 0, 0]),
-        entry(10, "UnsignedInt8", None, [0, 0, 0, 0]),
-        entry(11, "UnsignedInt16", None, [0, 0, 0, 0]),
-        entry(12, "UnsignedInt32", None, [0, 0, 0, 0]),
-        entry(13, "HalfFloat", None, [0, 0, 0, 0]),
-        entry(14, "Float", None, [0, 0, 0, 0]),
-        entry(15, "UnormInt24", None, [0, 0, 0, 0]),
-        entry(16, "UnormInt101010_2", None, [0, 0, 0, 0]),
-        entry(17, "UnormInt10X6EXT", None, [0, 0, 0, 0]),
-        entry(19, "UnsignedIntRaw10EXT", None, [0, 0, 0, 0]),
-        entry(20, "UnsignedIntRaw12EXT", None, [0, 0, 0, 0]),
-        entry(21, "UnormInt2_101010EXT", None, [0, 0, 0, 0]),
-        entry(22, "UnsignedInt10X6EXT", None, [0, 0, 0, 0]),
-        entry(23, "UnsignedInt12X4EXT", None, [0, 0, 0, 0]),
-        entry(24, "UnsignedInt14X2EXT", None, [0, 0, 0, 0]),
-        entry(25, "UnormInt12X4EXT", None, [0, 0, 0, 0]),
-        entry(26, "UnormInt14X2EXT", None, [0, 0, 0, 0]),
+        entry(0, (25622, 9), None, [0, 0, 0, 0]), // SnormInt8
+        entry(1, (25631, 10), None, [0, 0, 0, 0]), // SnormInt16
+        entry(2, (25641, 9), None, [0, 0, 0, 0]), // UnormInt8
+        entry(3, (25650, 10), None, [0, 0, 0, 0]), // UnormInt16
+        entry(4, (25660, 13), None, [0, 0, 0, 0]), // UnormShort565
+        entry(5, (25673, 13), None, [0, 0, 0, 0]), // UnormShort555
+        entry(6, (25686, 14), None, [0, 0, 0, 0]), // UnormInt101010
+        entry(7, (25700, 10), None, [0, 0, 0, 0]), // SignedInt8
+        entry(8, (25710, 11), None, [0, 0, 0, 0]), // SignedInt16
+        entry(9, (25721, 11), None, [0, 0, 0, 0]), // SignedInt32
+        entry(10, (25732, 12), None, [0, 0, 0, 0]), // UnsignedInt8
+        entry(11, (25744, 13), None, [0, 0, 0, 0]), // UnsignedInt16
+        entry(12, (25757, 13), None, [0, 0, 0, 0]), // UnsignedInt32
+        entry(13, (25770, 9), None, [0, 0, 0, 0]), // HalfFloat
+        entry(14, (25779, 5), None, [0, 0, 0, 0]), // Float
+        entry(15, (25784, 10), None, [0, 0, 0, 0]), // UnormInt24
+        entry(16, (25794, 16), None, [0, 0, 0, 0]), // UnormInt101010_2
+        entry(17, (25810, 15), None, [0, 0, 0, 0]), // UnormInt10X6EXT
+        entry(19, (25825, 19), None, [0, 0, 0, 0]), // UnsignedIntRaw10EXT
+        entry(20, (25844, 19), None, [0, 0, 0, 0]), // UnsignedIntRaw12EXT
+        entry(21, (25863, 19), None, [0, 0, 0, 0]), // UnormInt2_101010EXT
+        entry(22, (25882, 18), None, [0, 0, 0, 0]), // UnsignedInt10X6EXT
+        entry(23, (25900, 18), None, [0, 0, 0, 0]), // UnsignedInt12X4EXT
+        entry(24, (25918, 18), None, [0, 0, 0, 0]), // UnsignedInt14X2EXT
+        entry(25, (25936, 15), None, [0, 0, 0, 0]), // UnormInt12X4EXT
+        entry(26, (25951, 15), None, [0, 0, 0, 0]), // UnormInt14X2EXT
     ], &[
         (14,0),(13,0),(8,0),(9,0),(7,0),(1,0),(0,0),(6,0),(16,0),(17,0),(24,0),(25,0),
         (3,0),(15,0),(20,0),(2,0),(5,0),(4,0),(21,0),(22,0),(23,0),(11,0),(12,0),(10,0),
         (18,0),(19,0),
     ])),
     ("FPRoundingMode", Category::ValueEnum, Table::new(&[
-        entry(0, "RTE", None, [0, 0, 0, 0]),
-        entry(1, "RTZ", None, [0, 0, 0, 0]),
-        entry(2, "RTP", None, [0, 0, 0, 0]),
-        entry(3, "RTN", None, [0, 0, 0, 0]),
+        entry(0, (25966, 3), None, [0, 0, 0, 0]), // RTE
+        entry(1, (25969, 3), None, [0, 0, 0, 0]), // RTZ
+        entry(2, (25972, 3), None, [0, 0, 0, 0]), // RTP
+        entry(3, (25975, 3), None, [0, 0, 0, 0]), // RTN
     ], &[
         (0,0),(3,0),(2,0),(1,0),
     ])),
     ("FPDenormMode", Category::ValueEnum, Table::new(&[
-        entry(0, "Preserve", None, [0, 0, 0, 210]),
-        entry(1, "FlushToZero", None, [0, 0, 0, 210]),
+        entry(0, (25978, 8), None, [0, 0, 0, 210]), // Preserve
+        entry(1, (25986, 11), None, [0, 0, 0, 210]), // FlushToZero
     ], &[
         (1,0),(0,0),
     ])),
     ("QuantizationModes", Category::ValueEnum, Table::new(&[
-        entry(0, "TRN", None, [0, 0, 0, 122]),
-        entry(1, "TRN_ZERO", None, [0, 0, 0, 122]),
-        entry(2, "RND", None, [0, 0, 0, 122]),
-        entry(3, "RND_ZERO", None, [0, 0, 0, 122]),
-        entry(4, "RND_INF", None, [0, 0, 0, 122]),
-        entry(5, "RND_MIN_INF", None, [0, 0, 0, 122]),
-        entry(6, "RND_CONV", None, [0, 0, 0, 122]),
-        entry(7, "RND_CONV_ODD", None, [0, 0, 0, 122]),
+        entry(0, (25997, 3), None, [0, 0, 0, 122]), // TRN
+        entry(1, (26000, 8), None, [0, 0, 0, 122]), // TRN_ZERO
+        entry(2, (26008, 3), None, [0, 0, 0, 122]), // RND
+        entry(3, (26011, 8), None, [0, 0, 0, 122]), // RND_ZERO
+        entry(4, (26019, 7), None, [0, 0, 0, 122]), // RND_INF
+        entry(5, (26026, 11), None, [0, 0, 0, 122]), // RND_MIN_INF
+        entry(6, (26037, 8), None, [0, 0, 0, 122]), // RND_CONV
+        entry(7, (26045, 12), None, [0, 0, 0, 122]), // RND_CONV_ODD
     ], &[
         (2,0),(6,0),(7,0),(4,0),(5,0),(3,0),(0,0),(1,0),
     ])),
     ("FPOperationMode", Category::ValueEnum, Table::new(&[
-        entry(0, "IEEE", None, [0, 0, 0, 210]),
-        entry(1, "ALT", None, [0, 0, 0, 210]),
+        entry(0, (26057, 4), None, [0, 0, 0, 210]), // IEEE
+        entry(1, (26061, 3), None, [0, 0, 0, 210]), // ALT
     ], &[
         (1,0),(0,0),
     ])),
     ("OverflowModes", Category::ValueEnum, Table::new(&[
-        entry(0, "WRAP", None, [0, 0, 0, 122]),
-        entry(1, "SAT", None, [0, 0, 0, 122]),
-        entry(2, "SAT_ZERO", None, [0, 0, 0, 122]),
-        entry(3, "SAT_SYM", None, [0, 0, 0, 122]),
+        entry(0, (26064, 4), None, [0, 0, 0, 122]), // WRAP
+        entry(1, (26068, 3), None, [0, 0, 0, 122]), // SAT
+        entry(2, (26071, 8), None, [0, 0, 0, 122]), // SAT_ZERO
+        entry(3, (26079, 7), None, [0, 0, 0, 122]), // SAT_SYM
     ], &[
         (1,0),(3,0),(2,0),(0,0),
     ])),
     ("LinkageType", Category::ValueEnum, Table::new(&[
-        entry(0, "Export", None, [0, 0, 0, 211]),
-        entry(1, "Import", None, [0, 0, 0, 211]),
-        entry(2, "LinkOnceODR", None, [0, 0, 0, 212]),
-        entry(3, "WeakAMD", None, [0, 0, 0, 213]),
+        entry(0, (26086, 6), None, [0, 0, 0, 211]), // Export
+        entry(1, (26092, 6), None, [0, 0, 0, 211]), // Import
+        entry(2, (26098, 11), None, [0, 0, 0, 212]), // LinkOnceODR
+        entry(3, (26109, 7), None, [0, 0, 0, 213]), // WeakAMD
     ], &[
         (0,0),(1,0),(2,0),(3,0),
     ])),
     ("AccessQualifier", Category::ValueEnum, Table::new(&[
-        entry(0, "ReadOnly", None, [0, 0, 0, 3]),
-        entry(1, "WriteOnly", None, [0, 0, 0, 3]),
-        entry(2, "ReadWrite", None, [0, 0, 0, 3]),
+        entry(0, (26116, 8), None, [0, 0, 0, 3]), // ReadOnly
+        entry(1, (26124, 9), None, [0, 0, 0, 3]), // WriteOnly
+        entry(2, (26133, 9), None, [0, 0, 0, 3]), // ReadWrite
     ], &[
         (0,0),(2,0),(1,0),
     ])),
     ("HostAccessQualifier", Category::ValueEnum, Table::new(&[
-        entry(0, "NoneINTEL", None, [0, 0, 0, 214]),
-        entry(1, "ReadINTEL", None, [0, 0, 0, 214]),
-        entry(2, "WriteINTEL", None, [0, 0, 0, 214]),
-        entry(3, "ReadWriteINTEL", None, [0, 0, 0, 214]),
+        entry(0, (26142, 9), None, [0, 0, 0, 214]), // NoneINTEL
+        entry(1, (26151, 9), None, [0, 0, 0, 214]), // ReadINTEL
+        entry(2, (26160, 10), None, [0, 0, 0, 214]), // WriteINTEL
+        entry(3, (26170, 14), None, [0, 0, 0, 214]), // ReadWriteINTEL
     ], &[
         (0,0),(1,0),(3,0),(2,0),
     ])),
     ("FunctionParameterAttribute", Category::ValueEnum, Table::new(&[
-        entry(0, "Zext", None, [0, 0, 0, 3]),
-        entry(1, "Sext", None, [0, 0, 0, 3]),
-        entry(2, "ByVal", None, [0, 0, 0, 3]),
-        entry(3, "Sret", None, [0, 0, 0, 3]),
-        entry(4, "NoAlias", None, [0, 0, 0, 3]),
-        entry(5, "NoCapture", None, [0, 0, 0, 3]),
-        entry(6, "NoWrite", None, [0, 0, 0, 3]),
-        entry(7, "NoReadWrite", None, [0, 0, 0, 3]),
-        entry(5940, "RuntimeAlignedALTERA", None, [0, 0, 492, 215]),
+        entry(0, (26184, 4), None, [0, 0, 0, 3]), // Zext
+        entry(1, (26188, 4), None, [0, 0, 0, 3]), // Sext
+        entry(2, (26192, 5), None, [0, 0, 0, 3]), // ByVal
+        entry(3, (26197, 4), None, [0, 0, 0, 3]), // Sret
+        entry(4, (26201, 7), None, [0, 0, 0, 3]), // NoAlias
+        entry(5, (26208, 9), None, [0, 0, 0, 3]), // NoCapture
+        entry(6, (26217, 7), None, [0, 0, 0, 3]), // NoWrite
+        entry(7, (26224, 11), None, [0, 0, 0, 3]), // NoReadWrite
+        entry(5940, (26235, 20), None, [0, 0, 492, 215]), // RuntimeAlignedALTERA
     ], &[
         (2,0),(4,0),(5,0),(7,0),(6,0),(8,0),(8,1),(1,0),(3,0),(0,0),
     ])),
     ("Decoration", Category::ValueEnum, Table::new(&[
-        entry(0, "RelaxedPrecision", None, [0, 0, 0, 2]),
-        entry(1, "SpecId", None, [133, 493, 0, 216]),
-        entry(2, "Block", None, [0, 0, 0, 2]),
-        entry(3, "BufferBlock", None, [0, 0, 0, 217]),
-        entry(4, "RowMajor", None, [0, 0, 0, 1]),
-        entry(5, "ColMajor", None, [0, 0, 0, 1]),
-        entry(6, "ArrayStride", None, [133, 494, 0, 2]),
-        entry(7, "MatrixStride", None, [133, 495, 0, 1]),
-        entry(8, "GLSLShared", None, [0, 0, 0, 2]),
-        entry(9, "GLSLPacked", None, [0, 0, 0, 2]),
-        entry(10, "CPacked", None, [0, 0, 0, 3]),
-        entry(11, "BuiltIn", None, [161, 15, 0, 0]),
-        entry(13, "NoPerspective", None, [0, 0, 0, 2]),
-        entry(14, "Flat", None, [0, 0, 0, 2]),
-        entry(15, "Patch", None, [0, 0, 0, 163]),
-        entry(16, "Centroid", None, [0, 0, 0, 2]),
-        entry(17, "Sample", None, [0, 0, 0, 218]),
-        entry(18, "Invariant", None, [0, 0, 0, 2]),
-        entry(19, "Restrict", None, [0, 0, 0, 0]),
-        entry(20, "Aliased", None, [0, 0, 0, 0]),
-        entry(21, "Volatile", None, [0, 0, 0, 0]),
-        entry(22, "Constant", None, [0, 0, 0, 3]),
-        entry(23, "Coherent", None, [0, 0, 0, 0]),
-        entry(24, "NonWritable", None, [0, 0, 0, 0]),
-        entry(25, "NonReadable", None, [0, 0, 0, 0]),
-        entry(26, "Uniform", None, [0, 0, 0, 219]),
-        entry(27, "UniformId", None, [158, 496, 0, 220]),
-        entry(28, "SaturatedConversion", None, [0, 0, 0, 3]),
-        entry(29, "Stream", None, [133, 497, 0, 17]),
-        entry(30, "Location", None, [133, 498, 0, 2]),
-        entry(31, "Component", None, [133, 499, 0, 2]),
-        entry(32, "Index", None, [133, 500, 0, 2]),
-        entry(33, "Binding", None, [133, 501, 0, 2]),
-        entry(34, "DescriptorSet", None, [133, 502, 0, 2]),
-        entry(35, "Offset", None, [133, 503, 0, 2]),
-        entry(36, "XfbBuffer", None, [133, 504, 0, 167]),
-        entry(37, "XfbStride", None, [133, 505, 0, 167]),
-        entry(38, "FuncParamAttr", None, [162, 506, 0, 3]),
-        entry(39, "FPRoundingMode", None, [163, 507, 0, 0]),
-        entry(40, "FPFastMathMode", None, [164, 508, 0, 221]),
-        entry(41, "LinkageAttributes", None, [165, 509, 0, 211]),
-        entry(42, "NoContraction", None, [0, 0, 0, 2]),
-        entry(43, "InputAttachmentIndex", None, [133, 510, 0, 207]),
-        entry(44, "Alignment", None, [133, 511, 0, 3]),
-        entry(45, "MaxByteOffset", None, [133, 512, 0, 22]),
-        entry(46, "AlignmentId", None, [54, 511, 0, 173]),
-        entry(47, "MaxByteOffsetId", None, [54, 512, 0, 222]),
-        entry(4216, "SaturatedToLargestFloat8NormalConversionEXT", None, [0, 0, 0, 223]),
-        entry(4469, "NoSignedWrap", None, [0, 0, 0, 224]),
-        entry(4470, "NoUnsignedWrap", None, [0, 0, 0, 224]),
-        entry(4487, "WeightTextureQCOM", None, [0, 0, 0, 225]),
-        entry(4488, "BlockMatchTextureQCOM", None, [0, 0, 0, 225]),
-        entry(4499, "BlockMatchSamplerQCOM", None, [0, 0, 0, 226]),
-        entry(4999, "ExplicitInterpAMD", None, [0, 0, 0, 227]),
-        entry(5019, "NodeSharesPayloadLimitsWithAMDX", None, [54, 513, 0, 66]),
-        entry(5020, "NodeMaxPayloadsAMDX", None, [54, 514, 0, 66]),
-        entry(5078, "TrackFinishWritingAMDX", None, [0, 0, 0, 66]),
-        entry(5091, "PayloadNodeNameAMDX", None, [54, 515, 0, 66]),
-        entry(5098, "PayloadNodeBaseIndexAMDX", None, [54, 516, 0, 66]),
-        entry(5099, "PayloadNodeSparseArrayAMDX", None, [0, 0, 0, 66]),
-        entry(5100, "PayloadNodeArraySizeAMDX", None, [54, 517, 0, 66]),
-        entry(5105, "PayloadDispatchIndirectAMDX", None, [0, 0, 0, 66]),
-        entry(5124, "ArrayStrideIdEXT", None, [54, 494, 0, 68]),
-        entry(5125, "OffsetIdEXT", None, [54, 503, 0, 68]),
-        entry(5145, "UTFEncodedKHR", None, [0, 0, 0, 70]),
-        entry(5248, "OverrideCoverageNV", None, [0, 0, 0, 228]),
-        entry(5250, "PassthroughNV", None, [0, 0, 0, 229]),
-        entry(5252, "ViewportRelativeNV", None, [0, 0, 0, 230]),
-        entry(5256, "SecondaryViewportRelativeNV", None, [133, 518, 0, 231]),
-        entry(5271, "PerPrimitiveEXT", None, [0, 0, 519, 185]),
-        entry(5272, "PerViewNV", None, [0, 0, 0, 81]),
-        entry(5273, "PerTaskNV", None, [0, 0, 0, 81]),
-        entry(5285, "PerVertexKHR", None, [0, 0, 520, 232]),
-        entry(5300, "NonUniform", None, [0, 0, 521, 233]),
-        entry(5355, "RestrictPointer", None, [0, 0, 522, 166]),
-        entry(5356, "AliasedPointer", None, [0, 0, 523, 166]),
-        entry(5358, "MemberOffsetNV", None, [133, 524, 0, 234]),
-        entry(5386, "HitObjectShaderRecordBufferNV", None, [0, 0, 0, 73]),
-        entry(5389, "HitObjectShaderRecordBufferEXT", None, [0, 0, 0, 83]),
-        entry(5397, "BankNV", None, [133, 525, 0, 234]),
-        entry(5398, "BindlessSamplerNV", None, [0, 0, 0, 101]),
-        entry(5399, "BindlessImageNV", None, [0, 0, 0, 101]),
-        entry(5400, "BoundSamplerNV", None, [0, 0, 0, 101]),
-        entry(5401, "BoundImageNV", None, [0, 0, 0, 101]),
-        entry(5440, "CooperativeMatrixTransposeEXT", None, [0, 0, 0, 235]),
-        entry(5599, "SIMTCallINTEL", None, [133, 526, 0, 127]),
-        entry(5602, "ReferencedIndirectlyINTEL", None, [0, 0, 0, 236]),
-        entry(5607, "ClobberINTEL", None, [2, 527, 0, 111]),
-        entry(5608, "SideEffectsINTEL", None, [0, 0, 0, 111]),
-        entry(5624, "VectorComputeVariableINTEL", None, [0, 0, 0, 127]),
-        entry(5625, "FuncParamIOKindINTEL", None, [133, 528, 0, 127]),
-        entry(5626, "VectorComputeFunctionINTEL", None, [0, 0, 0, 127]),
-        entry(5627, "StackCallINTEL", None, [0, 0, 0, 127]),
-        entry(5628, "GlobalVariableOffsetINTEL", None, [133, 518, 0, 127]),
-        entry(5634, "CounterBuffer", None, [54, 529, 530, 237]),
-        entry(5635, "UserSemantic", None, [2, 531, 532, 237]),
-        entry(5636, "UserTypeGOOGLE", None, [2, 533, 0, 238]),
-        entry(5822, "FunctionRoundingModeINTEL", None, [166, 534, 0, 210]),
-        entry(5823, "FunctionDenormModeINTEL", None, [167, 535, 0, 210]),
-        entry(5825, "RegisterALTERA", None, [0, 0, 536, 239]),
-        entry(5826, "MemoryALTERA", None, [2, 537, 538, 239]),
-        entry(5827, "NumbanksALTERA", None, [133, 539, 540, 239]),
-        entry(5828, "BankwidthALTERA", None, [133, 541, 542, 239]),
-        entry(5829, "MaxPrivateCopiesALTERA", None, [133, 543, 544, 239]),
-        entry(5830, "SinglepumpALTERA", None, [0, 0, 545, 239]),
-        entry(5831, "DoublepumpALTERA", None, [0, 0, 546, 239]),
-        entry(5832, "MaxReplicatesALTERA", None, [133, 547, 548, 239]),
-        entry(5833, "SimpleDualPortALTERA", None, [0, 0, 549, 239]),
-        entry(5834, "MergeALTERA", None, [168, 550, 551, 239]),
-        entry(5835, "BankBitsALTERA", None, [143, 552, 553, 239]),
-        entry(5836, "ForcePow2DepthALTERA", None, [133, 554, 555, 239]),
-        entry(5883, "StridesizeALTERA", None, [133, 556, 557, 239]),
-        entry(5884, "WordsizeALTERA", None, [133, 558, 559, 239]),
-        entry(5885, "TrueDualPortALTERA", None, [0, 0, 560, 239]),
-        entry(5899, "BurstCoalesceALTERA", None, [0, 0, 561, 240]),
-        entry(5900, "CacheSizeALTERA", None, [133, 562, 563, 240]),
-        entry(5901, "DontStaticallyCoalesceALTERA", None, [0, 0, 564, 240]),
-        entry(5902, "PrefetchALTERA", None, [133, 565, 566, 240]),
-        entry(5905, "StallEnableALTERA", None, [0, 0, 567, 241]),
-        entry(5907, "FuseLoopsInFunctionALTERA", None, [0, 0, 568, 242]),
-        entry(5909, "MathOpDSPModeALTERA", None, [169, 569, 570, 243]),
-        entry(5914, "AliasScopeINTEL", None, [54, 571, 0, 244]),
-        entry(5915, "NoAliasINTEL", None, [54, 571, 0, 244]),
-        entry(5917, "InitiationIntervalALTERA", None, [133, 572, 424, 245]),
-        entry(5918, "MaxConcurrencyALTERA", None, [133, 573, 425, 245]),
-        entry(5919, "PipelineEnableALTERA", None, [133, 477, 427, 245]),
-        entry(5921, "BufferLocationALTERA", None, [133, 574, 575, 246]),
-        entry(5944, "IOPipeStorageALTERA", None, [133, 576, 577, 247]),
-        entry(6080, "FunctionFloatingPointModeINTEL", None, [170, 578, 0, 210]),
-        entry(6085, "SingleElementVectorINTEL", None, [0, 0, 0, 127]),
-        entry(6087, "VectorComputeCallableFunctionINTEL", None, [0, 0, 0, 127]),
-        entry(6140, "MediaBlockIOINTEL", None, [0, 0, 0, 127]),
-        entry(6151, "StallFreeALTERA", None, [0, 0, 579, 248]),
-        entry(6170, "FPMaxErrorDecorationINTEL", None, [171, 580, 0, 249]),
-        entry(6172, "LatencyControlLabelALTERA", None, [133, 581, 582, 250]),
-        entry(6173, "LatencyControlConstraintALTERA", None, [159, 583, 584, 250]),
-        entry(6175, "ConduitKernelArgumentALTERA", None, [0, 0, 585, 251]),
-        entry(6176, "RegisterMapKernelArgumentALTERA", None, [0, 0, 586, 251]),
-        entry(6177, "MMHostInterfaceAddressWidthALTERA", None, [133, 587, 588, 251]),
-        entry(6178, "MMHostInterfaceDataWidthALTERA", None, [133, 589, 590, 251]),
-        entry(6179, "MMHostInterfaceLatencyALTERA", None, [133, 591, 592, 251]),
-        entry(6180, "MMHostInterfaceReadWriteModeALTERA", None, [172, 593, 594, 251]),
-        entry(6181, "MMHostInterfaceMaxBurstALTERA", None, [133, 595, 596, 251]),
-        entry(6182, "MMHostInterfaceWaitRequestALTERA", None, [133, 597, 598, 251]),
-        entry(6183, "StableKernelArgumentALTERA", None, [0, 0, 599, 251]),
-        entry(6188, "HostAccessINTEL", None, [173, 600, 0, 214]),
-        entry(6190, "InitModeALTERA", None, [174, 601, 602, 252]),
-        entry(6191, "ImplementInRegisterMapALTERA", None, [133, 100, 603, 252]),
-        entry(6247, "ConditionalINTEL", None, [54, 288, 0, 140]),
-        entry(6442, "CacheControlLoadINTEL", None, [175, 604, 0, 253]),
-        entry(6443, "CacheControlStoreINTEL", None, [176, 604, 0, 253]),
-        entry(7040, "IntrinsicSAMSUNG", None, [133, 605, 0, 254]),
+        entry(0, (26255, 16), None, [0, 0, 0, 2]), // RelaxedPrecision
+        entry(1, (26271, 6), None, [133, 493, 0, 216]), // SpecId
+        entry(2, (26277, 5), None, [0, 0, 0, 2]), // Block
+        entry(3, (26282, 11), None, [0, 0, 0, 217]), // BufferBlock
+        entry(4, (26293, 8), None, [0, 0, 0, 1]), // RowMajor
+        entry(5, (26301, 8), None, [0, 0, 0, 1]), // ColMajor
+        entry(6, (26309, 11), None, [133, 494, 0, 2]), // ArrayStride
+        entry(7, (26320, 12), None, [133, 495, 0, 1]), // MatrixStride
+        entry(8, (26332, 10), None, [0, 0, 0, 2]), // GLSLShared
+        entry(9, (26342, 10), None, [0, 0, 0, 2]), // GLSLPacked
+        entry(10, (26352, 7), None, [0, 0, 0, 3]), // CPacked
+        entry(11, (26359, 7), None, [161, 15, 0, 0]), // BuiltIn
+        entry(13, (26366, 13), None, [0, 0, 0, 2]), // NoPerspective
+        entry(14, (26379, 4), None, [0, 0, 0, 2]), // Flat
+        entry(15, (26383, 5), None, [0, 0, 0, 163]), // Patch
+        entry(16, (26388, 8), None, [0, 0, 0, 2]), // Centroid
+        entry(17, (26396, 6), None, [0, 0, 0, 218]), // Sample
+        entry(18, (26402, 9), None, [0, 0, 0, 2]), // Invariant
+        entry(19, (26411, 8), None, [0, 0, 0, 0]), // Restrict
+        entry(20, (26419, 7), None, [0, 0, 0, 0]), // Aliased
+        entry(21, (26426, 8), None, [0, 0, 0, 0]), // Volatile
+        entry(22, (26434, 8), None, [0, 0, 0, 3]), // Constant
+        entry(23, (26442, 8), None, [0, 0, 0, 0]), // Coherent
+        entry(24, (26450, 11), None, [0, 0, 0, 0]), // NonWritable
+        entry(25, (26461, 11), None, [0, 0, 0, 0]), // NonReadable
+        entry(26, (26472, 7), None, [0, 0, 0, 219]), // Uniform
+        entry(27, (26479, 9), None, [158, 496, 0, 220]), // UniformId
+        entry(28, (26488, 19), None, [0, 0, 0, 3]), // SaturatedConversion
+        entry(29, (26507, 6), None, [133, 497, 0, 17]), // Stream
+        entry(30, (26513, 8), None, [133, 498, 0, 2]), // Location
+        entry(31, (26521, 9), None, [133, 499, 0, 2]), // Component
+        entry(32, (26530, 5), None, [133, 500, 0, 2]), // Index
+        entry(33, (26535, 7), None, [133, 501, 0, 2]), // Binding
+        entry(34, (26542, 13), None, [133, 502, 0, 2]), // DescriptorSet
+        entry(35, (26555, 6), None, [133, 503, 0, 2]), // Offset
+        entry(36, (26561, 9), None, [133, 504, 0, 167]), // XfbBuffer
+        entry(37, (26570, 9), None, [133, 505, 0, 167]), // XfbStride
+        entry(38, (26579, 13), None, [162, 506, 0, 3]), // FuncParamAttr
+        entry(39, (26592, 14), None, [163, 507, 0, 0]), // FPRoundingMode
+        entry(40, (26606, 14), None, [164, 508, 0, 221]), // FPFastMathMode
+        entry(41, (26620, 17), None, [165, 509, 0, 211]), // LinkageAttributes
+        entry(42, (26637, 13), None, [0, 0, 0, 2]), // NoContraction
+        entry(43, (26650, 20), None, [133, 510, 0, 207]), // InputAttachmentIndex
+        entry(44, (26670, 9), None, [133, 511, 0, 3]), // Alignment
+        entry(45, (26679, 13), None, [133, 512, 0, 22]), // MaxByteOffset
+        entry(46, (26692, 11), None, [54, 511, 0, 173]), // AlignmentId
+        entry(47, (26703, 15), None, [54, 512, 0, 222]), // MaxByteOffsetId
+        entry(4216, (26718, 43), None, [0, 0, 0, 223]), // SaturatedToLargestFloat8NormalConversionEXT
+        entry(4469, (26761, 12), None, [0, 0, 0, 224]), // NoSignedWrap
+        entry(4470, (26773, 14), None, [0, 0, 0, 224]), // NoUnsignedWrap
+        entry(4487, (26787, 17), None, [0, 0, 0, 225]), // WeightTextureQCOM
+        entry(4488, (26804, 21), None, [0, 0, 0, 225]), // BlockMatchTextureQCOM
+        entry(4499, (26825, 21), None, [0, 0, 0, 226]), // BlockMatchSamplerQCOM
+        entry(4999, (26846, 17), None, [0, 0, 0, 227]), // ExplicitInterpAMD
+        entry(5019, (26863, 31), None, [54, 513, 0, 66]), // NodeSharesPayloadLimitsWithAMDX
+        entry(5020, (26894, 19), None, [54, 514, 0, 66]), // NodeMaxPayloadsAMDX
+        entry(5078, (26913, 22), None, [0, 0, 0, 66]), // TrackFinishWritingAMDX
+        entry(5091, (26935, 19), None, [54, 515, 0, 66]), // PayloadNodeNameAMDX
+        entry(5098, (26954, 24), None, [54, 516, 0, 66]), // PayloadNodeBaseIndexAMDX
+        entry(5099, (26978, 26), None, [0, 0, 0, 66]), // PayloadNodeSparseArrayAMDX
+        entry(5100, (27004, 24), None, [54, 517, 0, 66]), // PayloadNodeArraySizeAMDX
+        entry(5105, (27028, 27), None, [0, 0, 0, 66]), // PayloadDispatchIndirectAMDX
+        entry(5124, (27055, 16), None, [54, 494, 0, 68]), // ArrayStrideIdEXT
+        entry(5125, (27071, 11), None, [54, 503, 0, 68]), // OffsetIdEXT
+        entry(5145, (27082, 13), None, [0, 0, 0, 70]), // UTFEncodedKHR
+        entry(5248, (27095, 18), None, [0, 0, 0, 228]), // OverrideCoverageNV
+        entry(5250, (27113, 13), None, [0, 0, 0, 229]), // PassthroughNV
+        entry(5252, (27126, 18), None, [0, 0, 0, 230]), // ViewportRelativeNV
+        entry(5256, (27144, 27), None, [133, 518, 0, 231]), // SecondaryViewportRelativeNV
+        entry(5271, (27171, 15), None, [0, 0, 519, 185]), // PerPrimitiveEXT
+        entry(5272, (27186, 9), None, [0, 0, 0, 81]), // PerViewNV
+        entry(5273, (27195, 9), None, [0, 0, 0, 81]), // PerTaskNV
+        entry(5285, (27204, 12), None, [0, 0, 520, 232]), // PerVertexKHR
+        entry(5300, (27216, 10), None, [0, 0, 521, 233]), // NonUniform
+        entry(5355, (27226, 15), None, [0, 0, 522, 166]), // RestrictPointer
+        entry(5356, (27241, 14), None, [0, 0, 523, 166]), // AliasedPointer
+        entry(5358, (27255, 14), None, [133, 524, 0, 234]), // MemberOffsetNV
+        entry(5386, (27269, 29), None, [0, 0, 0, 73]), // HitObjectShaderRecordBufferNV
+        entry(5389, (27298, 30), None, [0, 0, 0, 83]), // HitObjectShaderRecordBufferEXT
+        entry(5397, (27328, 6), None, [133, 525, 0, 234]), // BankNV
+        entry(5398, (27334, 17), None, [0, 0, 0, 101]), // BindlessSamplerNV
+        entry(5399, (27351, 15), None, [0, 0, 0, 101]), // BindlessImageNV
+        entry(5400, (27366, 14), None, [0, 0, 0, 101]), // BoundSamplerNV
+        entry(5401, (27380, 12), None, [0, 0, 0, 101]), // BoundImageNV
+        entry(5440, (27392, 29), None, [0, 0, 0, 235]), // CooperativeMatrixTransposeEXT
+        entry(5599, (27421, 13), None, [133, 526, 0, 127]), // SIMTCallINTEL
+        entry(5602, (27434, 25), None, [0, 0, 0, 236]), // ReferencedIndirectlyINTEL
+        entry(5607, (27459, 12), None, [2, 527, 0, 111]), // ClobberINTEL
+        entry(5608, (27471, 16), None, [0, 0, 0, 111]), // SideEffectsINTEL
+        entry(5624, (27487, 26), None, [0, 0, 0, 127]), // VectorComputeVariableINTEL
+        entry(5625, (27513, 20), None, [133, 528, 0, 127]), // FuncParamIOKindINTEL
+        entry(5626, (27533, 26), None, [0, 0, 0, 127]), // VectorComputeFunctionINTEL
+        entry(5627, (27559, 14), None, [0, 0, 0, 127]), // StackCallINTEL
+        entry(5628, (27573, 25), None, [133, 518, 0, 127]), // GlobalVariableOffsetINTEL
+        entry(5634, (27598, 13), None, [54, 529, 530, 237]), // CounterBuffer
+        entry(5635, (27611, 12), None, [2, 531, 532, 237]), // UserSemantic
+        entry(5636, (27623, 14), None, [2, 533, 0, 238]), // UserTypeGOOGLE
+        entry(5822, (27637, 25), None, [166, 534, 0, 210]), // FunctionRoundingModeINTEL
+        entry(5823, (27662, 23), None, [167, 535, 0, 210]), // FunctionDenormModeINTEL
+        entry(5825, (27685, 14), None, [0, 0, 536, 239]), // RegisterALTERA
+        entry(5826, (27699, 12), None, [2, 537, 538, 239]), // MemoryALTERA
+        entry(5827, (27711, 14), None, [133, 539, 540, 239]), // NumbanksALTERA
+        entry(5828, (27725, 15), None, [133, 541, 542, 239]), // BankwidthALTERA
+        entry(5829, (27740, 22), None, [133, 543, 544, 239]), // MaxPrivateCopiesALTERA
+        entry(5830, (27762, 16), None, [0, 0, 545, 239]), // SinglepumpALTERA
+        entry(5831, (27778, 16), None, [0, 0, 546, 239]), // DoublepumpALTERA
+        entry(5832, (27794, 19), None, [133, 547, 548, 239]), // MaxReplicatesALTERA
+        entry(5833, (27813, 20), None, [0, 0, 549, 239]), // SimpleDualPortALTERA
+        entry(5834, (27833, 11), None, [168, 550, 551, 239]), // MergeALTERA
+        entry(5835, (27844, 14), None, [143, 552, 553, 239]), // BankBitsALTERA
+        entry(5836, (27858, 20), None, [133, 554, 555, 239]), // ForcePow2DepthALTERA
+        entry(5883, (27878, 16), None, [133, 556, 557, 239]), // StridesizeALTERA
+        entry(5884, (27894, 14), None, [133, 558, 559, 239]), // WordsizeALTERA
+        entry(5885, (27908, 18), None, [0, 0, 560, 239]), // TrueDualPortALTERA
+        entry(5899, (27926, 19), None, [0, 0, 561, 240]), // BurstCoalesceALTERA
+        entry(5900, (27945, 15), None, [133, 562, 563, 240]), // CacheSizeALTERA
+        entry(5901, (27960, 28), None, [0, 0, 564, 240]), // DontStaticallyCoalesceALTERA
+        entry(5902, (27988, 14), None, [133, 565, 566, 240]), // PrefetchALTERA
+        entry(5905, (28002, 17), None, [0, 0, 567, 241]), // StallEnableALTERA
+        entry(5907, (28019, 25), None, [0, 0, 568, 242]), // FuseLoopsInFunctionALTERA
+        entry(5909, (28044, 19), None, [169, 569, 570, 243]), // MathOpDSPModeALTERA
+        entry(5914, (28063, 15), None, [54, 571, 0, 244]), // AliasScopeINTEL
+        entry(5915, (28078, 12), None, [54, 571, 0, 244]), // NoAliasINTEL
+        entry(5917, (28090, 24), None, [133, 572, 424, 245]), // InitiationIntervalALTERA
+        entry(5918, (28114, 20), None, [133, 573, 425, 245]), // MaxConcurrencyALTERA
+        entry(5919, (28134, 20), None, [133, 477, 427, 245]), // PipelineEnableALTERA
+        entry(5921, (28154, 20), None, [133, 574, 575, 246]), // BufferLocationALTERA
+        entry(5944, (28174, 19), None, [133, 576, 577, 247]), // IOPipeStorageALTERA
+        entry(6080, (28193, 30), None, [170, 578, 0, 210]), // FunctionFloatingPointModeINTEL
+        entry(6085, (28223, 24), None, [0, 0, 0, 127]), // SingleElementVectorINTEL
+        entry(6087, (28247, 34), None, [0, 0, 0, 127]), // VectorComputeCallableFunctionINTEL
+        entry(6140, (28281, 17), None, [0, 0, 0, 127]), // MediaBlockIOINTEL
+        entry(6151, (28298, 15), None, [0, 0, 579, 248]), // StallFreeALTERA
+        entry(6170, (28313, 25), None, [171, 580, 0, 249]), // FPMaxErrorDecorationINTEL
+        entry(6172, (28338, 25), None, [133, 581, 582, 250]), // LatencyControlLabelALTERA
+        entry(6173, (28363, 30), None, [159, 583, 584, 250]), // LatencyControlConstraintALTERA
+        entry(6175, (28393, 27), None, [0, 0, 585, 251]), // ConduitKernelArgumentALTERA
+        entry(6176, (28420, 31), None, [0, 0, 586, 251]), // RegisterMapKernelArgumentALTERA
+        entry(6177, (28451, 33), None, [133, 587, 588, 251]), // MMHostInterfaceAddressWidthALTERA
+        entry(6178, (28484, 30), None, [133, 589, 590, 251]), // MMHostInterfaceDataWidthALTERA
+        entry(6179, (28514, 28), None, [133, 591, 592, 251]), // MMHostInterfaceLatencyALTERA
+        entry(6180, (28542, 34), None, [172, 593, 594, 251]), // MMHostInterfaceReadWriteModeALTERA
+        entry(6181, (28576, 29), None, [133, 595, 596, 251]), // MMHostInterfaceMaxBurstALTERA
+        entry(6182, (28605, 32), None, [133, 597, 598, 251]), // MMHostInterfaceWaitRequestALTERA
+        entry(6183, (28637, 26), None, [0, 0, 599, 251]), // StableKernelArgumentALTERA
+        entry(6188, (28663, 15), None, [173, 600, 0, 214]), // HostAccessINTEL
+        entry(6190, (28678, 14), None, [174, 601, 602, 252]), // InitModeALTERA
+        entry(6191, (28692, 28), None, [133, 100, 603, 252]), // ImplementInRegisterMapALTERA
+        entry(6247, (28720, 16), None, [54, 288, 0, 140]), // ConditionalINTEL
+        entry(6442, (28736, 21), None, [175, 604, 0, 253]), // CacheControlLoadINTEL
+        entry(6443, (28757, 22), None, [176, 604, 0, 253]), // CacheControlStoreINTEL
+        entry(7040, (28779, 16), None, [133, 605, 0, 254]), // IntrinsicSAMSUNG
     ], &[
         (121,0),(19,0),(75,0),(75,1),(43,0),(45,0),(6,0),(62,0),(109,0),(109,1),(79,0),(102,0),
         (102,1),(32,0),(81,0),(80,0),(2,0),(52,0),(51,0),(83,0),(82,0),(3,0),(126,0),(126,1),
@@ -1816,134 +1816,134 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         (89,0),(67,0),(20,0),(50,0),(112,0),(112,1),(35,0),(36,0),
     ])),
     ("BuiltIn", Category::ValueEnum, Table::new(&[
-        entry(0, "Position", None, [0, 0, 0, 2]),
-        entry(1, "PointSize", None, [0, 0, 0, 2]),
-        entry(3, "ClipDistance", None, [0, 0, 0, 255]),
-        entry(4, "CullDistance", None, [0, 0, 0, 256]),
-        entry(5, "VertexId", None, [0, 0, 0, 2]),
-        entry(6, "InstanceId", None, [0, 0, 0, 2]),
-        entry(7, "PrimitiveId", None, [0, 0, 0, 257]),
-        entry(8, "InvocationId", None, [0, 0, 0, 168]),
-        entry(9, "Layer", None, [0, 0, 0, 258]),
-        entry(10, "ViewportIndex", None, [0, 0, 0, 259]),
-        entry(11, "TessLevelOuter", None, [0, 0, 0, 163]),
-        entry(12, "TessLevelInner", None, [0, 0, 0, 163]),
-        entry(13, "TessCoord", None, [0, 0, 0, 163]),
-        entry(14, "PatchVertices", None, [0, 0, 0, 163]),
-        entry(15, "FragCoord", None, [0, 0, 0, 2]),
-        entry(16, "PointCoord", None, [0, 0, 0, 2]),
-        entry(17, "FrontFacing", None, [0, 0, 0, 2]),
-        entry(18, "SampleId", None, [0, 0, 0, 218]),
-        entry(19, "SamplePosition", None, [0, 0, 0, 218]),
-        entry(20, "SampleMask", None, [0, 0, 0, 2]),
-        entry(22, "FragDepth", None, [0, 0, 0, 2]),
-        entry(23, "HelperInvocation", None, [0, 0, 0, 2]),
-        entry(24, "NumWorkgroups", None, [0, 0, 0, 0]),
-        entry(25, "WorkgroupSize", None, [0, 0, 0, 0]),
-        entry(26, "WorkgroupId", None, [0, 0, 0, 0]),
-        entry(27, "LocalInvocationId", None, [0, 0, 0, 0]),
-        entry(28, "GlobalInvocationId", None, [0, 0, 0, 0]),
-        entry(29, "LocalInvocationIndex", None, [0, 0, 0, 0]),
-        entry(30, "WorkDim", None, [0, 0, 0, 3]),
-        entry(31, "GlobalSize", None, [0, 0, 0, 3]),
-        entry(32, "EnqueuedWorkgroupSize", None, [0, 0, 0, 3]),
-        entry(33, "GlobalOffset", None, [0, 0, 0, 3]),
-        entry(34, "GlobalLinearId", None, [0, 0, 0, 3]),
-        entry(36, "SubgroupSize", None, [0, 0, 0, 260]),
-        entry(37, "SubgroupMaxSize", None, [0, 0, 0, 3]),
-        entry(38, "NumSubgroups", None, [0, 0, 0, 261]),
-        entry(39, "NumEnqueuedSubgroups", None, [0, 0, 0, 3]),
-        entry(40, "SubgroupId", None, [0, 0, 0, 261]),
-        entry(41, "SubgroupLocalInvocationId", None, [0, 0, 0, 260]),
-        entry(42, "VertexIndex", None, [0, 0, 0, 2]),
-        entry(43, "InstanceIndex", None, [0, 0, 0, 2]),
-        entry(4160, "CoreIDARM", None, [0, 0, 0, 262]),
-        entry(4161, "CoreCountARM", None, [0, 0, 0, 262]),
-        entry(4162, "CoreMaxIDARM", None, [0, 0, 0, 262]),
-        entry(4163, "WarpIDARM", None, [0, 0, 0, 262]),
-        entry(4164, "WarpMaxIDARM", None, [0, 0, 0, 262]),
-        entry(4416, "SubgroupEqMask", None, [0, 0, 606, 263]),
-        entry(4417, "SubgroupGeMask", None, [0, 0, 607, 263]),
-        entry(4418, "SubgroupGtMask", None, [0, 0, 608, 263]),
-        entry(4419, "SubgroupLeMask", None, [0, 0, 609, 263]),
-        entry(4420, "SubgroupLtMask", None, [0, 0, 610, 263]),
-        entry(4424, "BaseVertex", None, [0, 0, 0, 264]),
-        entry(4425, "BaseInstance", None, [0, 0, 0, 264]),
-        entry(4426, "DrawIndex", None, [0, 0, 0, 265]),
-        entry(4432, "PrimitiveShadingRateKHR", None, [0, 0, 0, 266]),
-        entry(4438, "DeviceIndex", None, [0, 0, 0, 267]),
-        entry(4440, "ViewIndex", None, [0, 0, 0, 268]),
-        entry(4444, "ShadingRateKHR", None, [0, 0, 0, 266]),
-        entry(4492, "TileOffsetQCOM", None, [0, 0, 0, 181]),
-        entry(4493, "TileDimensionQCOM", None, [0, 0, 0, 181]),
-        entry(4494, "TileApronSizeQCOM", None, [0, 0, 0, 181]),
-        entry(4992, "BaryCoordNoPerspAMD", None, [0, 0, 0, 227]),
-        entry(4993, "BaryCoordNoPerspCentroidAMD", None, [0, 0, 0, 227]),
-        entry(4994, "BaryCoordNoPerspSampleAMD", None, [0, 0, 0, 227]),
-        entry(4995, "BaryCoordSmoothAMD", None, [0, 0, 0, 227]),
-        entry(4996, "BaryCoordSmoothCentroidAMD", None, [0, 0, 0, 227]),
-        entry(4997, "BaryCoordSmoothSampleAMD", None, [0, 0, 0, 227]),
-        entry(4998, "BaryCoordPullModelAMD", None, [0, 0, 0, 227]),
-        entry(5014, "FragStencilRefEXT", None, [0, 0, 0, 183]),
-        entry(5021, "RemainingRecursionLevelsAMDX", None, [0, 0, 0, 66]),
-        entry(5073, "ShaderIndexAMDX", None, [0, 0, 0, 66]),
-        entry(5122, "SamplerHeapEXT", None, [0, 0, 0, 68]),
-        entry(5123, "ResourceHeapEXT", None, [0, 0, 0, 68]),
-        entry(5253, "ViewportMaskNV", None, [0, 0, 0, 269]),
-        entry(5257, "SecondaryPositionNV", None, [0, 0, 0, 231]),
-        entry(5258, "SecondaryViewportMaskNV", None, [0, 0, 0, 231]),
-        entry(5261, "PositionPerViewNV", None, [0, 0, 0, 270]),
-        entry(5262, "ViewportMaskPerViewNV", None, [0, 0, 0, 270]),
-        entry(5264, "FullyCoveredEXT", None, [0, 0, 0, 271]),
-        entry(5274, "TaskCountNV", None, [0, 0, 0, 81]),
-        entry(5275, "PrimitiveCountNV", None, [0, 0, 0, 81]),
-        entry(5276, "PrimitiveIndicesNV", None, [0, 0, 0, 81]),
-        entry(5277, "ClipDistancePerViewNV", None, [0, 0, 0, 81]),
-        entry(5278, "CullDistancePerViewNV", None, [0, 0, 0, 81]),
-        entry(5279, "LayerPerViewNV", None, [0, 0, 0, 81]),
-        entry(5280, "MeshViewCountNV", None, [0, 0, 0, 81]),
-        entry(5281, "MeshViewIndicesNV", None, [0, 0, 0, 81]),
-        entry(5286, "BaryCoordKHR", None, [0, 0, 611, 232]),
-        entry(5287, "BaryCoordNoPerspKHR", None, [0, 0, 612, 232]),
-        entry(5292, "FragSizeEXT", None, [0, 0, 613, 272]),
-        entry(5293, "FragInvocationCountEXT", None, [0, 0, 614, 272]),
-        entry(5294, "PrimitivePointIndicesEXT", None, [0, 0, 0, 273]),
-        entry(5295, "PrimitiveLineIndicesEXT", None, [0, 0, 0, 273]),
-        entry(5296, "PrimitiveTriangleIndicesEXT", None, [0, 0, 0, 273]),
-        entry(5299, "CullPrimitiveEXT", None, [0, 0, 0, 273]),
-        entry(5319, "LaunchIdKHR", None, [0, 0, 615, 85]),
-        entry(5320, "LaunchSizeKHR", None, [0, 0, 616, 85]),
-        entry(5321, "WorldRayOriginKHR", None, [0, 0, 617, 85]),
-        entry(5322, "WorldRayDirectionKHR", None, [0, 0, 618, 85]),
-        entry(5323, "ObjectRayOriginKHR", None, [0, 0, 619, 85]),
-        entry(5324, "ObjectRayDirectionKHR", None, [0, 0, 620, 85]),
-        entry(5325, "RayTminKHR", None, [0, 0, 621, 85]),
-        entry(5326, "RayTmaxKHR", None, [0, 0, 622, 85]),
-        entry(5327, "InstanceCustomIndexKHR", None, [0, 0, 623, 85]),
-        entry(5330, "ObjectToWorldKHR", None, [0, 0, 624, 85]),
-        entry(5331, "WorldToObjectKHR", None, [0, 0, 625, 85]),
-        entry(5332, "HitTNV", None, [0, 0, 0, 86]),
-        entry(5333, "HitKindKHR", None, [0, 0, 626, 85]),
-        entry(5334, "CurrentRayTimeNV", None, [0, 0, 0, 87]),
-        entry(5335, "HitTriangleVertexPositionsKHR", None, [0, 0, 0, 274]),
-        entry(5337, "HitMicroTriangleVertexPositionsNV", None, [0, 0, 0, 275]),
-        entry(5344, "HitMicroTriangleVertexBarycentricsNV", None, [0, 0, 0, 275]),
-        entry(5351, "IncomingRayFlagsKHR", None, [0, 0, 627, 85]),
-        entry(5352, "RayGeometryIndexKHR", None, [0, 0, 0, 51]),
-        entry(5359, "HitIsSphereNV", None, [0, 0, 0, 276]),
-        entry(5360, "HitIsLSSNV", None, [0, 0, 0, 277]),
-        entry(5361, "HitSpherePositionNV", None, [0, 0, 0, 276]),
-        entry(5374, "WarpsPerSMNV", None, [0, 0, 0, 278]),
-        entry(5375, "SMCountNV", None, [0, 0, 0, 278]),
-        entry(5376, "WarpIDNV", None, [0, 0, 0, 278]),
-        entry(5377, "SMIDNV", None, [0, 0, 0, 278]),
-        entry(5396, "HitLSSPositionsNV", None, [0, 0, 0, 277]),
-        entry(5405, "HitKindFrontFacingMicroTriangleNV", None, [0, 0, 0, 275]),
-        entry(5406, "HitKindBackFacingMicroTriangleNV", None, [0, 0, 0, 275]),
-        entry(5420, "HitSphereRadiusNV", None, [0, 0, 0, 276]),
-        entry(5421, "HitLSSRadiiNV", None, [0, 0, 0, 277]),
-        entry(5436, "ClusterIDNV", None, [0, 0, 0, 279]),
-        entry(6021, "CullMaskKHR", None, [0, 0, 0, 280]),
+        entry(0, (28795, 8), None, [0, 0, 0, 2]), // Position
+        entry(1, (28803, 9), None, [0, 0, 0, 2]), // PointSize
+        entry(3, (28812, 12), None, [0, 0, 0, 255]), // ClipDistance
+        entry(4, (28824, 12), None, [0, 0, 0, 256]), // CullDistance
+        entry(5, (28836, 8), None, [0, 0, 0, 2]), // VertexId
+        entry(6, (28844, 10), None, [0, 0, 0, 2]), // InstanceId
+        entry(7, (28854, 11), None, [0, 0, 0, 257]), // PrimitiveId
+        entry(8, (28865, 12), None, [0, 0, 0, 168]), // InvocationId
+        entry(9, (28877, 5), None, [0, 0, 0, 258]), // Layer
+        entry(10, (28882, 13), None, [0, 0, 0, 259]), // ViewportIndex
+        entry(11, (28895, 14), None, [0, 0, 0, 163]), // TessLevelOuter
+        entry(12, (28909, 14), None, [0, 0, 0, 163]), // TessLevelInner
+        entry(13, (28923, 9), None, [0, 0, 0, 163]), // TessCoord
+        entry(14, (28932, 13), None, [0, 0, 0, 163]), // PatchVertices
+        entry(15, (28945, 9), None, [0, 0, 0, 2]), // FragCoord
+        entry(16, (28954, 10), None, [0, 0, 0, 2]), // PointCoord
+        entry(17, (28964, 11), None, [0, 0, 0, 2]), // FrontFacing
+        entry(18, (28975, 8), None, [0, 0, 0, 218]), // SampleId
+        entry(19, (28983, 14), None, [0, 0, 0, 218]), // SamplePosition
+        entry(20, (28997, 10), None, [0, 0, 0, 2]), // SampleMask
+        entry(22, (29007, 9), None, [0, 0, 0, 2]), // FragDepth
+        entry(23, (29016, 16), None, [0, 0, 0, 2]), // HelperInvocation
+        entry(24, (29032, 13), None, [0, 0, 0, 0]), // NumWorkgroups
+        entry(25, (29045, 13), None, [0, 0, 0, 0]), // WorkgroupSize
+        entry(26, (29058, 11), None, [0, 0, 0, 0]), // WorkgroupId
+        entry(27, (29069, 17), None, [0, 0, 0, 0]), // LocalInvocationId
+        entry(28, (29086, 18), None, [0, 0, 0, 0]), // GlobalInvocationId
+        entry(29, (29104, 20), None, [0, 0, 0, 0]), // LocalInvocationIndex
+        entry(30, (29124, 7), None, [0, 0, 0, 3]), // WorkDim
+        entry(31, (29131, 10), None, [0, 0, 0, 3]), // GlobalSize
+        entry(32, (29141, 21), None, [0, 0, 0, 3]), // EnqueuedWorkgroupSize
+        entry(33, (29162, 12), None, [0, 0, 0, 3]), // GlobalOffset
+        entry(34, (29174, 14), None, [0, 0, 0, 3]), // GlobalLinearId
+        entry(36, (29188, 12), None, [0, 0, 0, 260]), // SubgroupSize
+        entry(37, (29200, 15), None, [0, 0, 0, 3]), // SubgroupMaxSize
+        entry(38, (29215, 12), None, [0, 0, 0, 261]), // NumSubgroups
+        entry(39, (29227, 20), None, [0, 0, 0, 3]), // NumEnqueuedSubgroups
+        entry(40, (29247, 10), None, [0, 0, 0, 261]), // SubgroupId
+        entry(41, (29257, 25), None, [0, 0, 0, 260]), // SubgroupLocalInvocationId
+        entry(42, (29282, 11), None, [0, 0, 0, 2]), // VertexIndex
+        entry(43, (29293, 13), None, [0, 0, 0, 2]), // InstanceIndex
+        entry(4160, (29306, 9), None, [0, 0, 0, 262]), // CoreIDARM
+        entry(4161, (29315, 12), None, [0, 0, 0, 262]), // CoreCountARM
+        entry(4162, (29327, 12), None, [0, 0, 0, 262]), // CoreMaxIDARM
+        entry(4163, (29339, 9), None, [0, 0, 0, 262]), // WarpIDARM
+        entry(4164, (29348, 12), None, [0, 0, 0, 262]), // WarpMaxIDARM
+        entry(4416, (29360, 14), None, [0, 0, 606, 263]), // SubgroupEqMask
+        entry(4417, (29374, 14), None, [0, 0, 607, 263]), // SubgroupGeMask
+        entry(4418, (29388, 14), None, [0, 0, 608, 263]), // SubgroupGtMask
+        entry(4419, (29402, 14), None, [0, 0, 609, 263]), // SubgroupLeMask
+        entry(4420, (29416, 14), None, [0, 0, 610, 263]), // SubgroupLtMask
+        entry(4424, (29430, 10), None, [0, 0, 0, 264]), // BaseVertex
+        entry(4425, (29440, 12), None, [0, 0, 0, 264]), // BaseInstance
+        entry(4426, (29452, 9), None, [0, 0, 0, 265]), // DrawIndex
+        entry(4432, (29461, 23), None, [0, 0, 0, 266]), // PrimitiveShadingRateKHR
+        entry(4438, (29484, 11), None, [0, 0, 0, 267]), // DeviceIndex
+        entry(4440, (29495, 9), None, [0, 0, 0, 268]), // ViewIndex
+        entry(4444, (29504, 14), None, [0, 0, 0, 266]), // ShadingRateKHR
+        entry(4492, (29518, 14), None, [0, 0, 0, 181]), // TileOffsetQCOM
+        entry(4493, (29532, 17), None, [0, 0, 0, 181]), // TileDimensionQCOM
+        entry(4494, (29549, 17), None, [0, 0, 0, 181]), // TileApronSizeQCOM
+        entry(4992, (29566, 19), None, [0, 0, 0, 227]), // BaryCoordNoPerspAMD
+        entry(4993, (29585, 27), None, [0, 0, 0, 227]), // BaryCoordNoPerspCentroidAMD
+        entry(4994, (29612, 25), None, [0, 0, 0, 227]), // BaryCoordNoPerspSampleAMD
+        entry(4995, (29637, 18), None, [0, 0, 0, 227]), // BaryCoordSmoothAMD
+        entry(4996, (29655, 26), None, [0, 0, 0, 227]), // BaryCoordSmoothCentroidAMD
+        entry(4997, (29681, 24), None, [0, 0, 0, 227]), // BaryCoordSmoothSampleAMD
+        entry(4998, (29705, 21), None, [0, 0, 0, 227]), // BaryCoordPullModelAMD
+        entry(5014, (29726, 17), None, [0, 0, 0, 183]), // FragStencilRefEXT
+        entry(5021, (29743, 28), None, [0, 0, 0, 66]), // RemainingRecursionLevelsAMDX
+        entry(5073, (29771, 15), None, [0, 0, 0, 66]), // ShaderIndexAMDX
+        entry(5122, (29786, 14), None, [0, 0, 0, 68]), // SamplerHeapEXT
+        entry(5123, (29800, 15), None, [0, 0, 0, 68]), // ResourceHeapEXT
+        entry(5253, (29815, 14), None, [0, 0, 0, 269]), // ViewportMaskNV
+        entry(5257, (29829, 19), None, [0, 0, 0, 231]), // SecondaryPositionNV
+        entry(5258, (29848, 23), None, [0, 0, 0, 231]), // SecondaryViewportMaskNV
+        entry(5261, (29871, 17), None, [0, 0, 0, 270]), // PositionPerViewNV
+        entry(5262, (29888, 21), None, [0, 0, 0, 270]), // ViewportMaskPerViewNV
+        entry(5264, (29909, 15), None, [0, 0, 0, 271]), // FullyCoveredEXT
+        entry(5274, (29924, 11), None, [0, 0, 0, 81]), // TaskCountNV
+        entry(5275, (29935, 16), None, [0, 0, 0, 81]), // PrimitiveCountNV
+        entry(5276, (29951, 18), None, [0, 0, 0, 81]), // PrimitiveIndicesNV
+        entry(5277, (29969, 21), None, [0, 0, 0, 81]), // ClipDistancePerViewNV
+        entry(5278, (29990, 21), None, [0, 0, 0, 81]), // CullDistancePerViewNV
+        entry(5279, (30011, 14), None, [0, 0, 0, 81]), // LayerPerViewNV
+        entry(5280, (30025, 15), None, [0, 0, 0, 81]), // MeshViewCountNV
+        entry(5281, (30040, 17), None, [0, 0, 0, 81]), // MeshViewIndicesNV
+        entry(5286, (30057, 12), None, [0, 0, 611, 232]), // BaryCoordKHR
+        entry(5287, (30069, 19), None, [0, 0, 612, 232]), // BaryCoordNoPerspKHR
+        entry(5292, (30088, 11), None, [0, 0, 613, 272]), // FragSizeEXT
+        entry(5293, (30099, 22), None, [0, 0, 614, 272]), // FragInvocationCountEXT
+        entry(5294, (30121, 24), None, [0, 0, 0, 273]), // PrimitivePointIndicesEXT
+        entry(5295, (30145, 23), None, [0, 0, 0, 273]), // PrimitiveLineIndicesEXT
+        entry(5296, (30168, 27), None, [0, 0, 0, 273]), // PrimitiveTriangleIndicesEXT
+        entry(5299, (30195, 16), None, [0, 0, 0, 273]), // CullPrimitiveEXT
+        entry(5319, (30211, 11), None, [0, 0, 615, 85]), // LaunchIdKHR
+        entry(5320, (30222, 13), None, [0, 0, 616, 85]), // LaunchSizeKHR
+        entry(5321, (30235, 17), None, [0, 0, 617, 85]), // WorldRayOriginKHR
+        entry(5322, (30252, 20), None, [0, 0, 618, 85]), // WorldRayDirectionKHR
+        entry(5323, (30272, 18), None, [0, 0, 619, 85]), // ObjectRayOriginKHR
+        entry(5324, (30290, 21), None, [0, 0, 620, 85]), // ObjectRayDirectionKHR
+        entry(5325, (30311, 10), None, [0, 0, 621, 85]), // RayTminKHR
+        entry(5326, (30321, 10), None, [0, 0, 622, 85]), // RayTmaxKHR
+        entry(5327, (30331, 22), None, [0, 0, 623, 85]), // InstanceCustomIndexKHR
+        entry(5330, (30353, 16), None, [0, 0, 624, 85]), // ObjectToWorldKHR
+        entry(5331, (30369, 16), None, [0, 0, 625, 85]), // WorldToObjectKHR
+        entry(5332, (30385, 6), None, [0, 0, 0, 86]), // HitTNV
+        entry(5333, (30391, 10), None, [0, 0, 626, 85]), // HitKindKHR
+        entry(5334, (30401, 16), None, [0, 0, 0, 87]), // CurrentRayTimeNV
+        entry(5335, (30417, 29), None, [0, 0, 0, 274]), // HitTriangleVertexPositionsKHR
+        entry(5337, (30446, 33), None, [0, 0, 0, 275]), // HitMicroTriangleVertexPositionsNV
+        entry(5344, (30479, 36), None, [0, 0, 0, 275]), // HitMicroTriangleVertexBarycentricsNV
+        entry(5351, (30515, 19), None, [0, 0, 627, 85]), // IncomingRayFlagsKHR
+        entry(5352, (30534, 19), None, [0, 0, 0, 51]), // RayGeometryIndexKHR
+        entry(5359, (30553, 13), None, [0, 0, 0, 276]), // HitIsSphereNV
+        entry(5360, (30566, 10), None, [0, 0, 0, 277]), // HitIsLSSNV
+        entry(5361, (30576, 19), None, [0, 0, 0, 276]), // HitSpherePositionNV
+        entry(5374, (30595, 12), None, [0, 0, 0, 278]), // WarpsPerSMNV
+        entry(5375, (30607, 9), None, [0, 0, 0, 278]), // SMCountNV
+        entry(5376, (30616, 8), None, [0, 0, 0, 278]), // WarpIDNV
+        entry(5377, (30624, 6), None, [0, 0, 0, 278]), // SMIDNV
+        entry(5396, (30630, 17), None, [0, 0, 0, 277]), // HitLSSPositionsNV
+        entry(5405, (30647, 33), None, [0, 0, 0, 275]), // HitKindFrontFacingMicroTriangleNV
+        entry(5406, (30680, 32), None, [0, 0, 0, 275]), // HitKindBackFacingMicroTriangleNV
+        entry(5420, (30712, 17), None, [0, 0, 0, 276]), // HitSphereRadiusNV
+        entry(5421, (30729, 13), None, [0, 0, 0, 277]), // HitLSSRadiiNV
+        entry(5436, (30742, 11), None, [0, 0, 0, 279]), // ClusterIDNV
+        entry(6021, (30753, 11), None, [0, 0, 0, 280]), // CullMaskKHR
     ], &[
         (87,0),(87,1),(61,0),(62,0),(88,0),(88,1),(63,0),(67,0),(64,0),(65,0),(66,0),(52,0),
         (51,0),(2,0),(82,0),(126,0),(42,0),(41,0),(43,0),(3,0),(83,0),(127,0),(94,0),(108,0),
@@ -1960,338 +1960,338 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         (98,0),(98,1),(97,0),(97,1),(105,0),(105,1),
     ])),
     ("Scope", Category::ValueEnum, Table::new(&[
-        entry(0, "CrossDevice", None, [0, 0, 0, 0]),
-        entry(1, "Device", None, [0, 0, 0, 0]),
-        entry(2, "Workgroup", None, [0, 0, 0, 0]),
-        entry(3, "Subgroup", None, [0, 0, 0, 0]),
-        entry(4, "Invocation", None, [0, 0, 0, 0]),
-        entry(5, "QueueFamily", None, [0, 0, 628, 281]),
-        entry(6, "ShaderCallKHR", None, [0, 0, 0, 282]),
+        entry(0, (30764, 11), None, [0, 0, 0, 0]), // CrossDevice
+        entry(1, (30775, 6), None, [0, 0, 0, 0]), // Device
+        entry(2, (30781, 9), None, [0, 0, 0, 0]), // Workgroup
+        entry(3, (30790, 8), None, [0, 0, 0, 0]), // Subgroup
+        entry(4, (30798, 10), None, [0, 0, 0, 0]), // Invocation
+        entry(5, (30808, 11), None, [0, 0, 628, 281]), // QueueFamily
+        entry(6, (30819, 13), None, [0, 0, 0, 282]), // ShaderCallKHR
     ], &[
         (0,0),(1,0),(4,0),(5,0),(5,1),(6,0),(3,0),(2,0),
     ])),
     ("GroupOperation", Category::ValueEnum, Table::new(&[
-        entry(0, "Reduce", None, [0, 0, 0, 283]),
-        entry(1, "InclusiveScan", None, [0, 0, 0, 283]),
-        entry(2, "ExclusiveScan", None, [0, 0, 0, 283]),
-        entry(3, "ClusteredReduce", None, [0, 0, 0, 284]),
-        entry(6, "PartitionedReduceEXT", None, [0, 0, 629, 80]),
-        entry(7, "PartitionedInclusiveScanEXT", None, [0, 0, 630, 80]),
-        entry(8, "PartitionedExclusiveScanEXT", None, [0, 0, 631, 80]),
+        entry(0, (30832, 6), None, [0, 0, 0, 283]), // Reduce
+        entry(1, (30838, 13), None, [0, 0, 0, 283]), // InclusiveScan
+        entry(2, (30851, 13), None, [0, 0, 0, 283]), // ExclusiveScan
+        entry(3, (30864, 15), None, [0, 0, 0, 284]), // ClusteredReduce
+        entry(6, (30879, 20), None, [0, 0, 629, 80]), // PartitionedReduceEXT
+        entry(7, (30899, 27), None, [0, 0, 630, 80]), // PartitionedInclusiveScanEXT
+        entry(8, (30926, 27), None, [0, 0, 631, 80]), // PartitionedExclusiveScanEXT
     ], &[
         (3,0),(2,0),(1,0),(6,0),(6,1),(5,0),(5,1),(4,0),(4,1),(0,0),
     ])),
     ("KernelEnqueueFlags", Category::ValueEnum, Table::new(&[
-        entry(0, "NoWait", None, [0, 0, 0, 3]),
-        entry(1, "WaitKernel", None, [0, 0, 0, 3]),
-        entry(2, "WaitWorkGroup", None, [0, 0, 0, 3]),
+        entry(0, (30953, 6), None, [0, 0, 0, 3]), // NoWait
+        entry(1, (30959, 10), None, [0, 0, 0, 3]), // WaitKernel
+        entry(2, (30969, 13), None, [0, 0, 0, 3]), // WaitWorkGroup
     ], &[
         (0,0),(1,0),(2,0),
     ])),
     ("Capability", Category::ValueEnum, Table::new(&[
-        entry(0, "Matrix", None, [0, 0, 0, 0]),
-        entry(1, "Shader", None, [0, 0, 0, 1]),
-        entry(2, "Geometry", None, [0, 0, 0, 2]),
-        entry(3, "Tessellation", None, [0, 0, 0, 2]),
-        entry(4, "Addresses", None, [0, 0, 0, 0]),
-        entry(5, "Linkage", None, [0, 0, 0, 0]),
-        entry(6, "Kernel", None, [0, 0, 0, 0]),
-        entry(7, "Vector16", None, [0, 0, 0, 3]),
-        entry(8, "Float16Buffer", None, [0, 0, 0, 3]),
-        entry(9, "Float16", None, [0, 0, 0, 0]),
-        entry(10, "Float64", None, [0, 0, 0, 0]),
-        entry(11, "Int64", None, [0, 0, 0, 0]),
-        entry(12, "Int64Atomics", None, [0, 0, 0, 285]),
-        entry(13, "ImageBasic", None, [0, 0, 0, 3]),
-        entry(14, "ImageReadWrite", None, [0, 0, 0, 286]),
-        entry(15, "ImageMipmap", None, [0, 0, 0, 286]),
-        entry(17, "Pipes", None, [0, 0, 0, 3]),
-        entry(18, "Groups", None, [0, 0, 0, 287]),
-        entry(19, "DeviceEnqueue", None, [0, 0, 0, 3]),
-        entry(20, "LiteralSampler", None, [0, 0, 0, 3]),
-        entry(21, "AtomicStorage", None, [0, 0, 0, 2]),
-        entry(22, "Int16", None, [0, 0, 0, 0]),
-        entry(23, "TessellationPointSize", None, [0, 0, 0, 163]),
-        entry(24, "GeometryPointSize", None, [0, 0, 0, 16]),
-        entry(25, "ImageGatherExtended", None, [0, 0, 0, 2]),
-        entry(27, "StorageImageMultisample", None, [0, 0, 0, 2]),
-        entry(28, "UniformBufferArrayDynamicIndexing", None, [0, 0, 0, 2]),
-        entry(29, "SampledImageArrayDynamicIndexing", None, [0, 0, 0, 2]),
-        entry(30, "StorageBufferArrayDynamicIndexing", None, [0, 0, 0, 2]),
-        entry(31, "StorageImageArrayDynamicIndexing", None, [0, 0, 0, 2]),
-        entry(32, "ClipDistance", None, [0, 0, 0, 2]),
-        entry(33, "CullDistance", None, [0, 0, 0, 2]),
-        entry(34, "ImageCubeArray", None, [0, 0, 0, 288]),
-        entry(35, "SampleRateShading", None, [0, 0, 0, 2]),
-        entry(36, "ImageRect", None, [0, 0, 0, 205]),
-        entry(37, "SampledRect", None, [0, 0, 0, 2]),
-        entry(38, "GenericPointer", None, [0, 0, 0, 10]),
-        entry(39, "Int8", None, [0, 0, 0, 0]),
-        entry(40, "InputAttachment", None, [0, 0, 0, 2]),
-        entry(41, "SparseResidency", None, [0, 0, 0, 2]),
-        entry(42, "MinLod", None, [0, 0, 0, 2]),
-        entry(43, "Sampled1D", None, [0, 0, 0, 0]),
-        entry(44, "Image1D", None, [0, 0, 0, 204]),
-        entry(45, "SampledCubeArray", None, [0, 0, 0, 2]),
-        entry(46, "SampledBuffer", None, [0, 0, 0, 0]),
-        entry(47, "ImageBuffer", None, [0, 0, 0, 206]),
-        entry(48, "ImageMSArray", None, [0, 0, 0, 2]),
-        entry(49, "StorageImageExtendedFormats", None, [0, 0, 0, 2]),
-        entry(50, "ImageQuery", None, [0, 0, 0, 2]),
-        entry(51, "DerivativeControl", None, [0, 0, 0, 2]),
-        entry(52, "InterpolationFunction", None, [0, 0, 0, 2]),
-        entry(53, "TransformFeedback", None, [0, 0, 0, 2]),
-        entry(54, "GeometryStreams", None, [0, 0, 0, 16]),
-        entry(55, "StorageImageReadWithoutFormat", None, [0, 0, 0, 2]),
-        entry(56, "StorageImageWriteWithoutFormat", None, [0, 0, 0, 2]),
-        entry(57, "MultiViewport", None, [0, 0, 0, 16]),
-        entry(58, "SubgroupDispatch", None, [0, 0, 0, 289]),
-        entry(59, "NamedBarrier", None, [0, 0, 0, 171]),
-        entry(60, "PipeStorage", None, [0, 0, 0, 290]),
-        entry(61, "GroupNonUniform", None, [0, 0, 0, 291]),
-        entry(62, "GroupNonUniformVote", None, [0, 0, 0, 29]),
-        entry(63, "GroupNonUniformArithmetic", None, [0, 0, 0, 29]),
-        entry(64, "GroupNonUniformBallot", None, [0, 0, 0, 29]),
-        entry(65, "GroupNonUniformShuffle", None, [0, 0, 0, 29]),
-        entry(66, "GroupNonUniformShuffleRelative", None, [0, 0, 0, 29]),
-        entry(67, "GroupNonUniformClustered", None, [0, 0, 0, 29]),
-        entry(68, "GroupNonUniformQuad", None, [0, 0, 0, 29]),
-        entry(69, "ShaderLayer", None, [0, 0, 0, 292]),
-        entry(70, "ShaderViewportIndex", None, [0, 0, 0, 292]),
-        entry(71, "UniformDecoration", None, [0, 0, 0, 153]),
-        entry(4165, "CoreBuiltinsARM", None, [0, 0, 0, 293]),
-        entry(4166, "TileImageColorReadAccessEXT", None, [0, 0, 0, 294]),
-        entry(4167, "TileImageDepthReadAccessEXT", None, [0, 0, 0, 294]),
-        entry(4168, "TileImageStencilReadAccessEXT", None, [0, 0, 0, 294]),
-        entry(4174, "TensorsARM", None, [0, 0, 0, 295]),
-        entry(4175, "StorageTensorArrayDynamicIndexingARM", None, [0, 0, 0, 295]),
-        entry(4176, "StorageTensorArrayNonUniformIndexingARM", None, [0, 0, 0, 295]),
-        entry(4191, "GraphARM", None, [0, 0, 0, 296]),
-        entry(4201, "CooperativeMatrixLayoutsARM", None, [0, 0, 0, 297]),
-        entry(4212, "Float8EXT", None, [0, 0, 0, 298]),
-        entry(4213, "Float8CooperativeMatrixEXT", None, [0, 0, 0, 299]),
-        entry(4228, "Float6EXT", None, [0, 0, 0, 300]),
-        entry(4229, "Float4EXT", None, [0, 0, 0, 300]),
-        entry(4230, "Float8UnsignedE8M0EXT", None, [0, 0, 0, 300]),
-        entry(4231, "MXInt8EXT", None, [0, 0, 0, 300]),
-        entry(4232, "BitcastExtractEXT", None, [0, 0, 0, 300]),
-        entry(4422, "FragmentShadingRateKHR", None, [0, 0, 0, 301]),
-        entry(4423, "SubgroupBallotKHR", None, [0, 0, 0, 302]),
-        entry(4427, "DrawParameters", None, [0, 0, 0, 303]),
-        entry(4428, "WorkgroupMemoryExplicitLayoutKHR", None, [0, 0, 0, 304]),
-        entry(4429, "WorkgroupMemoryExplicitLayout8BitAccessKHR", None, [0, 0, 0, 305]),
-        entry(4430, "WorkgroupMemoryExplicitLayout16BitAccessKHR", None, [0, 0, 0, 305]),
-        entry(4431, "SubgroupVoteKHR", None, [0, 0, 0, 306]),
-        entry(4433, "StorageBuffer16BitAccess", None, [0, 0, 632, 307]),
-        entry(4434, "UniformAndStorageBuffer16BitAccess", None, [0, 0, 633, 308]),
-        entry(4435, "StoragePushConstant16", None, [0, 0, 0, 307]),
-        entry(4436, "StorageInputOutput16", None, [0, 0, 0, 307]),
-        entry(4437, "DeviceGroup", None, [0, 0, 0, 309]),
-        entry(4439, "MultiView", None, [0, 0, 0, 310]),
-        entry(4441, "VariablePointersStorageBuffer", None, [0, 0, 0, 311]),
-        entry(4442, "VariablePointers", None, [0, 0, 0, 312]),
-        entry(4445, "AtomicStorageOps", None, [0, 0, 0, 313]),
-        entry(4447, "SampleMaskPostDepthCoverage", None, [0, 0, 0, 314]),
-        entry(4448, "StorageBuffer8BitAccess", None, [0, 0, 0, 315]),
-        entry(4449, "UniformAndStorageBuffer8BitAccess", None, [0, 0, 0, 316]),
-        entry(4450, "StoragePushConstant8", None, [0, 0, 0, 315]),
-        entry(4464, "DenormPreserve", None, [0, 0, 0, 317]),
-        entry(4465, "DenormFlushToZero", None, [0, 0, 0, 317]),
-        entry(4466, "SignedZeroInfNanPreserve", None, [0, 0, 0, 317]),
-        entry(4467, "RoundingModeRTE", None, [0, 0, 0, 317]),
-        entry(4468, "RoundingModeRTZ", None, [0, 0, 0, 317]),
-        entry(4471, "RayQueryProvisionalKHR", None, [0, 0, 0, 318]),
-        entry(4472, "RayQueryKHR", None, [0, 0, 0, 318]),
-        entry(4473, "UntypedPointersKHR", None, [0, 0, 0, 319]),
-        entry(4478, "RayTraversalPrimitiveCullingKHR", None, [0, 0, 0, 320]),
-        entry(4479, "RayTracingKHR", None, [0, 0, 0, 321]),
-        entry(4484, "TextureSampleWeightedQCOM", None, [0, 0, 0, 225]),
-        entry(4485, "TextureBoxFilterQCOM", None, [0, 0, 0, 225]),
-        entry(4486, "TextureBlockMatchQCOM", None, [0, 0, 0, 225]),
-        entry(4495, "TileShadingQCOM", None, [0, 0, 0, 322]),
-        entry(4496, "CooperativeMatrixConversionQCOM", None, [0, 0, 0, 323]),
-        entry(4498, "TextureBlockMatch2QCOM", None, [0, 0, 0, 226]),
-        entry(4539, "MultipleWaitQueuesQCOM", None, [0, 0, 0, 324]),
-        entry(4543, "ImageGatherLinearQCOM", None, [0, 0, 0, 325]),
-        entry(4544, "ImageGatherExtendedModesQCOM", None, [0, 0, 0, 325]),
-        entry(5008, "Float16ImageAMD", None, [0, 0, 0, 326]),
-        entry(5009, "ImageGatherBiasLodAMD", None, [0, 0, 0, 327]),
-        entry(5010, "FragmentMaskAMD", None, [0, 0, 0, 328]),
-        entry(5013, "StencilExportEXT", None, [0, 0, 0, 329]),
-        entry(5015, "ImageReadWriteLodAMD", None, [0, 0, 0, 330]),
-        entry(5016, "Int64ImageEXT", None, [0, 0, 0, 331]),
-        entry(5055, "ShaderClockKHR", None, [0, 0, 0, 332]),
-        entry(5067, "ShaderEnqueueAMDX", None, [0, 0, 0, 333]),
-        entry(5087, "QuadControlKHR", None, [0, 0, 0, 334]),
-        entry(5112, "Int4TypeINTEL", None, [0, 0, 0, 335]),
-        entry(5114, "Int4CooperativeMatrixINTEL", None, [0, 0, 0, 336]),
-        entry(5116, "BFloat16TypeKHR", None, [0, 0, 0, 337]),
-        entry(5117, "BFloat16DotProductKHR", None, [0, 0, 0, 338]),
-        entry(5118, "BFloat16CooperativeMatrixKHR", None, [0, 0, 0, 339]),
-        entry(5120, "AbortKHR", None, [0, 0, 0, 340]),
-        entry(5128, "DescriptorHeapEXT", None, [0, 0, 0, 341]),
-        entry(5146, "ConstantDataKHR", None, [0, 0, 0, 342]),
-        entry(5156, "PoisonFreezeKHR", None, [0, 0, 0, 343]),
-        entry(5181, "WeakLinkageAMD", None, [0, 0, 0, 344]),
-        entry(5249, "SampleMaskOverrideCoverageNV", None, [0, 0, 0, 345]),
-        entry(5251, "GeometryShaderPassthroughNV", None, [0, 0, 0, 346]),
-        entry(5254, "ShaderViewportIndexLayerEXT", None, [0, 0, 634, 347]),
-        entry(5255, "ShaderViewportMaskNV", None, [0, 0, 0, 348]),
-        entry(5259, "ShaderStereoViewNV", None, [0, 0, 0, 349]),
-        entry(5260, "PerViewAttributesNV", None, [0, 0, 0, 350]),
-        entry(5265, "FragmentFullyCoveredEXT", None, [0, 0, 0, 351]),
-        entry(5266, "MeshShadingNV", None, [0, 0, 0, 352]),
-        entry(5282, "ImageFootprintNV", None, [0, 0, 0, 353]),
-        entry(5283, "MeshShadingEXT", None, [0, 0, 0, 354]),
-        entry(5284, "FragmentBarycentricKHR", None, [0, 0, 635, 355]),
-        entry(5288, "ComputeDerivativeGroupQuadsKHR", None, [0, 0, 636, 356]),
-        entry(5291, "FragmentDensityEXT", None, [0, 0, 637, 357]),
-        entry(5297, "GroupNonUniformPartitionedEXT", None, [0, 0, 638, 358]),
-        entry(5301, "ShaderNonUniform", None, [0, 0, 639, 359]),
-        entry(5302, "RuntimeDescriptorArray", None, [0, 0, 640, 359]),
-        entry(5303, "InputAttachmentArrayDynamicIndexing", None, [0, 0, 641, 360]),
-        entry(5304, "UniformTexelBufferArrayDynamicIndexing", None, [0, 0, 642, 361]),
-        entry(5305, "StorageTexelBufferArrayDynamicIndexing", None, [0, 0, 643, 362]),
-        entry(5306, "UniformBufferArrayNonUniformIndexing", None, [0, 0, 644, 233]),
-        entry(5307, "SampledImageArrayNonUniformIndexing", None, [0, 0, 645, 233]),
-        entry(5308, "StorageBufferArrayNonUniformIndexing", None, [0, 0, 646, 233]),
-        entry(5309, "StorageImageArrayNonUniformIndexing", None, [0, 0, 647, 233]),
-        entry(5310, "InputAttachmentArrayNonUniformIndexing", None, [0, 0, 648, 363]),
-        entry(5311, "UniformTexelBufferArrayNonUniformIndexing", None, [0, 0, 649, 364]),
-        entry(5312, "StorageTexelBufferArrayNonUniformIndexing", None, [0, 0, 650, 365]),
-        entry(5336, "RayTracingPositionFetchKHR", None, [0, 0, 0, 366]),
-        entry(5340, "RayTracingNV", None, [0, 0, 0, 367]),
-        entry(5341, "RayTracingMotionBlurNV", None, [0, 0, 0, 368]),
-        entry(5345, "VulkanMemoryModel", None, [0, 0, 651, 369]),
-        entry(5346, "VulkanMemoryModelDeviceScope", None, [0, 0, 652, 369]),
-        entry(5347, "PhysicalStorageBufferAddresses", None, [0, 0, 653, 370]),
-        entry(5350, "ComputeDerivativeGroupLinearKHR", None, [0, 0, 654, 356]),
-        entry(5353, "RayTracingProvisionalKHR", None, [0, 0, 0, 321]),
-        entry(5357, "CooperativeMatrixNV", None, [0, 0, 0, 371]),
-        entry(5363, "FragmentShaderSampleInterlockEXT", None, [0, 0, 0, 372]),
-        entry(5372, "FragmentShaderShadingRateInterlockEXT", None, [0, 0, 0, 372]),
-        entry(5373, "ShaderSMBuiltinsNV", None, [0, 0, 0, 373]),
-        entry(5378, "FragmentShaderPixelInterlockEXT", None, [0, 0, 0, 372]),
-        entry(5379, "DemoteToHelperInvocation", None, [0, 0, 655, 374]),
-        entry(5380, "DisplacementMicromapNV", None, [0, 0, 0, 375]),
-        entry(5381, "RayTracingOpacityMicromapKHR", None, [0, 0, 656, 376]),
-        entry(5383, "ShaderInvocationReorderNV", None, [0, 0, 0, 377]),
-        entry(5388, "ShaderInvocationReorderEXT", None, [0, 0, 0, 378]),
-        entry(5390, "BindlessTextureNV", None, [0, 0, 0, 379]),
-        entry(5391, "RayQueryPositionFetchKHR", None, [0, 0, 0, 366]),
-        entry(5394, "CooperativeVectorNV", None, [0, 0, 0, 380]),
-        entry(5404, "AtomicFloat16VectorNV", None, [0, 0, 0, 381]),
-        entry(5409, "RayTracingDisplacementMicromapNV", None, [0, 0, 0, 382]),
-        entry(5414, "RawAccessChainsNV", None, [0, 0, 0, 383]),
-        entry(5418, "RayTracingSpheresGeometryNV", None, [0, 0, 0, 384]),
-        entry(5419, "RayTracingLinearSweptSpheresGeometryNV", None, [0, 0, 0, 384]),
-        entry(5423, "PushConstantBanksNV", None, [0, 0, 0, 385]),
-        entry(5425, "LongVectorEXT", None, [0, 0, 0, 386]),
-        entry(5426, "Shader64BitIndexingEXT", None, [0, 0, 0, 387]),
-        entry(5429, "CooperativeMatrixConversionsEXT", None, [0, 0, 0, 388]),
-        entry(5430, "CooperativeMatrixReductionsEXT", None, [0, 0, 657, 389]),
-        entry(5431, "CooperativeMatrixConversionsNV", None, [0, 0, 0, 390]),
-        entry(5432, "CooperativeMatrixPerElementOperationsEXT", None, [0, 0, 658, 389]),
-        entry(5433, "CooperativeMatrixTensorAddressingNV", None, [0, 0, 0, 390]),
-        entry(5434, "CooperativeMatrixBlockLoadsNV", None, [0, 0, 0, 390]),
-        entry(5435, "CooperativeVectorTrainingNV", None, [0, 0, 0, 380]),
-        entry(5437, "RayTracingClusterAccelerationStructureNV", None, [0, 0, 0, 391]),
-        entry(5438, "CooperativeMatrixGetCoordinateEXT", None, [0, 0, 0, 388]),
-        entry(5439, "TensorAddressingNV", None, [0, 0, 0, 392]),
-        entry(5447, "CooperativeMatrixDecodeVectorNV", None, [0, 0, 0, 393]),
-        entry(5568, "SubgroupShuffleINTEL", None, [0, 0, 0, 394]),
-        entry(5569, "SubgroupBufferBlockIOINTEL", None, [0, 0, 0, 394]),
-        entry(5570, "SubgroupImageBlockIOINTEL", None, [0, 0, 0, 394]),
-        entry(5579, "SubgroupImageMediaBlockIOINTEL", None, [0, 0, 0, 395]),
-        entry(5582, "RoundToInfinityINTEL", None, [0, 0, 0, 396]),
-        entry(5583, "FloatingPointModeINTEL", None, [0, 0, 0, 396]),
-        entry(5584, "IntegerFunctions2INTEL", None, [0, 0, 0, 397]),
-        entry(5603, "FunctionPointersINTEL", None, [0, 0, 0, 398]),
-        entry(5604, "IndirectReferencesINTEL", None, [0, 0, 0, 398]),
-        entry(5606, "AsmINTEL", None, [0, 0, 0, 399]),
-        entry(5612, "AtomicFloat32MinMaxEXT", None, [0, 0, 0, 400]),
-        entry(5613, "AtomicFloat64MinMaxEXT", None, [0, 0, 0, 400]),
-        entry(5616, "AtomicFloat16MinMaxEXT", None, [0, 0, 0, 400]),
-        entry(5617, "VectorComputeINTEL", None, [0, 0, 0, 401]),
-        entry(5619, "VectorAnyINTEL", None, [0, 0, 0, 402]),
-        entry(5629, "ExpectAssumeKHR", None, [0, 0, 0, 403]),
-        entry(5696, "SubgroupAvcMotionEstimationINTEL", None, [0, 0, 0, 404]),
-        entry(5697, "SubgroupAvcMotionEstimationIntraINTEL", None, [0, 0, 0, 404]),
-        entry(5698, "SubgroupAvcMotionEstimationChromaINTEL", None, [0, 0, 0, 404]),
-        entry(5817, "VariableLengthArrayINTEL", None, [0, 0, 0, 405]),
-        entry(5821, "FunctionFloatControlINTEL", None, [0, 0, 0, 396]),
-        entry(5824, "FPGAMemoryAttributesALTERA", None, [0, 0, 659, 406]),
-        entry(5837, "FPFastMathModeINTEL", None, [0, 0, 0, 407]),
-        entry(5844, "ArbitraryPrecisionIntegersALTERA", None, [0, 0, 660, 408]),
-        entry(5845, "ArbitraryPrecisionFloatingPointALTERA", None, [0, 0, 661, 409]),
-        entry(5886, "UnstructuredLoopControlsINTEL", None, [0, 0, 0, 410]),
-        entry(5888, "FPGALoopControlsALTERA", None, [0, 0, 662, 411]),
-        entry(5892, "KernelAttributesINTEL", None, [0, 0, 0, 412]),
-        entry(5897, "FPGAKernelAttributesINTEL", None, [0, 0, 0, 412]),
-        entry(5898, "FPGAMemoryAccessesALTERA", None, [0, 0, 663, 413]),
-        entry(5904, "FPGAClusterAttributesALTERA", None, [0, 0, 664, 414]),
-        entry(5906, "LoopFuseALTERA", None, [0, 0, 665, 415]),
-        entry(5908, "FPGADSPControlALTERA", None, [0, 0, 666, 416]),
-        entry(5910, "MemoryAccessAliasingINTEL", None, [0, 0, 0, 417]),
-        entry(5916, "FPGAInvocationPipeliningAttributesALTERA", None, [0, 0, 667, 418]),
-        entry(5920, "FPGABufferLocationALTERA", None, [0, 0, 668, 419]),
-        entry(5922, "ArbitraryPrecisionFixedPointALTERA", None, [0, 0, 669, 420]),
-        entry(5935, "USMStorageClassesALTERA", None, [0, 0, 670, 421]),
-        entry(5939, "RuntimeAlignedAttributeALTERA", None, [0, 0, 671, 422]),
-        entry(5943, "IOPipesALTERA", None, [0, 0, 672, 423]),
-        entry(5945, "BlockingPipesALTERA", None, [0, 0, 673, 424]),
-        entry(5948, "FPGARegALTERA", None, [0, 0, 674, 425]),
-        entry(6016, "DotProductInputAll", None, [0, 0, 675, 426]),
-        entry(6017, "DotProductInput4x8Bit", None, [0, 0, 676, 427]),
-        entry(6018, "DotProductInput4x8BitPacked", None, [0, 0, 677, 426]),
-        entry(6019, "DotProduct", None, [0, 0, 678, 426]),
-        entry(6020, "RayCullMaskKHR", None, [0, 0, 0, 428]),
-        entry(6022, "CooperativeMatrixKHR", None, [0, 0, 0, 429]),
-        entry(6024, "ReplicatedCompositesEXT", None, [0, 0, 0, 430]),
-        entry(6025, "BitInstructions", None, [0, 0, 0, 431]),
-        entry(6026, "GroupNonUniformRotateKHR", None, [0, 0, 0, 432]),
-        entry(6029, "FloatControls2", None, [0, 0, 0, 433]),
-        entry(6030, "FMAKHR", None, [0, 0, 0, 434]),
-        entry(6032, "RayTracingOpacityMicromapExecutionModeKHR", None, [0, 0, 0, 435]),
-        entry(6033, "AtomicFloat32AddEXT", None, [0, 0, 0, 436]),
-        entry(6034, "AtomicFloat64AddEXT", None, [0, 0, 0, 436]),
-        entry(6089, "LongCompositesINTEL", None, [0, 0, 0, 437]),
-        entry(6094, "OptNoneEXT", None, [0, 0, 434, 438]),
-        entry(6095, "AtomicFloat16AddEXT", None, [0, 0, 0, 439]),
-        entry(6114, "DebugInfoModuleINTEL", None, [0, 0, 0, 440]),
-        entry(6115, "BFloat16ConversionINTEL", None, [0, 0, 0, 441]),
-        entry(6141, "SplitBarrierEXT", None, [0, 0, 679, 442]),
-        entry(6144, "ArithmeticFenceEXT", None, [0, 0, 0, 443]),
-        entry(6150, "FPGAClusterAttributesV2ALTERA", None, [0, 0, 680, 444]),
-        entry(6161, "FPGAKernelAttributesv2INTEL", None, [0, 0, 0, 194]),
-        entry(6162, "TaskSequenceALTERA", None, [0, 0, 681, 445]),
-        entry(6169, "FPMaxErrorINTEL", None, [0, 0, 0, 446]),
-        entry(6171, "FPGALatencyControlALTERA", None, [0, 0, 682, 447]),
-        entry(6174, "FPGAArgumentInterfacesALTERA", None, [0, 0, 683, 448]),
-        entry(6187, "GlobalVariableHostAccessINTEL", None, [0, 0, 0, 449]),
-        entry(6189, "GlobalVariableFPGADecorationsALTERA", None, [0, 0, 684, 450]),
-        entry(6220, "SubgroupBufferPrefetchINTEL", None, [0, 0, 0, 451]),
-        entry(6228, "Subgroup2DBlockIOINTEL", None, [0, 0, 0, 452]),
-        entry(6229, "Subgroup2DBlockTransformINTEL", None, [0, 0, 0, 453]),
-        entry(6230, "Subgroup2DBlockTransposeINTEL", None, [0, 0, 0, 453]),
-        entry(6236, "SubgroupMatrixMultiplyAccumulateINTEL", None, [0, 0, 0, 454]),
-        entry(6241, "TernaryBitwiseFunctionINTEL", None, [0, 0, 0, 455]),
-        entry(6243, "UntypedVariableLengthArrayINTEL", None, [0, 0, 0, 456]),
-        entry(6245, "SpecConditionalINTEL", None, [0, 0, 0, 457]),
-        entry(6246, "FunctionVariantsINTEL", None, [0, 0, 0, 458]),
-        entry(6257, "PredicatedIOINTEL", None, [0, 0, 0, 459]),
-        entry(6265, "RoundedDivideSqrtINTEL", None, [0, 0, 0, 460]),
-        entry(6400, "GroupUniformArithmeticKHR", None, [0, 0, 0, 461]),
-        entry(6425, "TensorFloat32RoundingINTEL", None, [0, 0, 0, 462]),
-        entry(6427, "MaskedGatherScatterINTEL", None, [0, 0, 0, 463]),
-        entry(6441, "CacheControlsINTEL", None, [0, 0, 0, 464]),
-        entry(6460, "RegisterLimitsINTEL", None, [0, 0, 0, 465]),
-        entry(6528, "BindlessImagesINTEL", None, [0, 0, 0, 466]),
-        entry(6912, "DotProductFloat16AccFloat32VALVE", None, [0, 0, 0, 467]),
-        entry(6913, "DotProductFloat16AccFloat16VALVE", None, [0, 0, 0, 467]),
-        entry(6914, "DotProductBFloat16AccVALVE", None, [0, 0, 0, 468]),
-        entry(6915, "DotProductFloat8AccFloat32VALVE", None, [0, 0, 0, 469]),
-        entry(7041, "IntrinsicSAMSUNG", None, [0, 0, 0, 470]),
+        entry(0, (30982, 6), None, [0, 0, 0, 0]), // Matrix
+        entry(1, (30988, 6), None, [0, 0, 0, 1]), // Shader
+        entry(2, (30994, 8), None, [0, 0, 0, 2]), // Geometry
+        entry(3, (31002, 12), None, [0, 0, 0, 2]), // Tessellation
+        entry(4, (31014, 9), None, [0, 0, 0, 0]), // Addresses
+        entry(5, (31023, 7), None, [0, 0, 0, 0]), // Linkage
+        entry(6, (31030, 6), None, [0, 0, 0, 0]), // Kernel
+        entry(7, (31036, 8), None, [0, 0, 0, 3]), // Vector16
+        entry(8, (31044, 13), None, [0, 0, 0, 3]), // Float16Buffer
+        entry(9, (31057, 7), None, [0, 0, 0, 0]), // Float16
+        entry(10, (31064, 7), None, [0, 0, 0, 0]), // Float64
+        entry(11, (31071, 5), None, [0, 0, 0, 0]), // Int64
+        entry(12, (31076, 12), None, [0, 0, 0, 285]), // Int64Atomics
+        entry(13, (31088, 10), None, [0, 0, 0, 3]), // ImageBasic
+        entry(14, (31098, 14), None, [0, 0, 0, 286]), // ImageReadWrite
+        entry(15, (31112, 11), None, [0, 0, 0, 286]), // ImageMipmap
+        entry(17, (31123, 5), None, [0, 0, 0, 3]), // Pipes
+        entry(18, (31128, 6), None, [0, 0, 0, 287]), // Groups
+        entry(19, (31134, 13), None, [0, 0, 0, 3]), // DeviceEnqueue
+        entry(20, (31147, 14), None, [0, 0, 0, 3]), // LiteralSampler
+        entry(21, (31161, 13), None, [0, 0, 0, 2]), // AtomicStorage
+        entry(22, (31174, 5), None, [0, 0, 0, 0]), // Int16
+        entry(23, (31179, 21), None, [0, 0, 0, 163]), // TessellationPointSize
+        entry(24, (31200, 17), None, [0, 0, 0, 16]), // GeometryPointSize
+        entry(25, (31217, 19), None, [0, 0, 0, 2]), // ImageGatherExtended
+        entry(27, (31236, 23), None, [0, 0, 0, 2]), // StorageImageMultisample
+        entry(28, (31259, 33), None, [0, 0, 0, 2]), // UniformBufferArrayDynamicIndexing
+        entry(29, (31292, 32), None, [0, 0, 0, 2]), // SampledImageArrayDynamicIndexing
+        entry(30, (31324, 33), None, [0, 0, 0, 2]), // StorageBufferArrayDynamicIndexing
+        entry(31, (31357, 32), None, [0, 0, 0, 2]), // StorageImageArrayDynamicIndexing
+        entry(32, (31389, 12), None, [0, 0, 0, 2]), // ClipDistance
+        entry(33, (31401, 12), None, [0, 0, 0, 2]), // CullDistance
+        entry(34, (31413, 14), None, [0, 0, 0, 288]), // ImageCubeArray
+        entry(35, (31427, 17), None, [0, 0, 0, 2]), // SampleRateShading
+        entry(36, (31444, 9), None, [0, 0, 0, 205]), // ImageRect
+        entry(37, (31453, 11), None, [0, 0, 0, 2]), // SampledRect
+        entry(38, (31464, 14), None, [0, 0, 0, 10]), // GenericPointer
+        entry(39, (31478, 4), None, [0, 0, 0, 0]), // Int8
+        entry(40, (31482, 15), None, [0, 0, 0, 2]), // InputAttachment
+        entry(41, (31497, 15), None, [0, 0, 0, 2]), // SparseResidency
+        entry(42, (31512, 6), None, [0, 0, 0, 2]), // MinLod
+        entry(43, (31518, 9), None, [0, 0, 0, 0]), // Sampled1D
+        entry(44, (31527, 7), None, [0, 0, 0, 204]), // Image1D
+        entry(45, (31534, 16), None, [0, 0, 0, 2]), // SampledCubeArray
+        entry(46, (31550, 13), None, [0, 0, 0, 0]), // SampledBuffer
+        entry(47, (31563, 11), None, [0, 0, 0, 206]), // ImageBuffer
+        entry(48, (31574, 12), None, [0, 0, 0, 2]), // ImageMSArray
+        entry(49, (31586, 27), None, [0, 0, 0, 2]), // StorageImageExtendedFormats
+        entry(50, (31613, 10), None, [0, 0, 0, 2]), // ImageQuery
+        entry(51, (31623, 17), None, [0, 0, 0, 2]), // DerivativeControl
+        entry(52, (31640, 21), None, [0, 0, 0, 2]), // InterpolationFunction
+        entry(53, (31661, 17), None, [0, 0, 0, 2]), // TransformFeedback
+        entry(54, (31678, 15), None, [0, 0, 0, 16]), // GeometryStreams
+        entry(55, (31693, 29), None, [0, 0, 0, 2]), // StorageImageReadWithoutFormat
+        entry(56, (31722, 30), None, [0, 0, 0, 2]), // StorageImageWriteWithoutFormat
+        entry(57, (31752, 13), None, [0, 0, 0, 16]), // MultiViewport
+        entry(58, (31765, 16), None, [0, 0, 0, 289]), // SubgroupDispatch
+        entry(59, (31781, 12), None, [0, 0, 0, 171]), // NamedBarrier
+        entry(60, (31793, 11), None, [0, 0, 0, 290]), // PipeStorage
+        entry(61, (31804, 15), None, [0, 0, 0, 291]), // GroupNonUniform
+        entry(62, (31819, 19), None, [0, 0, 0, 29]), // GroupNonUniformVote
+        entry(63, (31838, 25), None, [0, 0, 0, 29]), // GroupNonUniformArithmetic
+        entry(64, (31863, 21), None, [0, 0, 0, 29]), // GroupNonUniformBallot
+        entry(65, (31884, 22), None, [0, 0, 0, 29]), // GroupNonUniformShuffle
+        entry(66, (31906, 30), None, [0, 0, 0, 29]), // GroupNonUniformShuffleRelative
+        entry(67, (31936, 24), None, [0, 0, 0, 29]), // GroupNonUniformClustered
+        entry(68, (31960, 19), None, [0, 0, 0, 29]), // GroupNonUniformQuad
+        entry(69, (31979, 11), None, [0, 0, 0, 292]), // ShaderLayer
+        entry(70, (31990, 19), None, [0, 0, 0, 292]), // ShaderViewportIndex
+        entry(71, (32009, 17), None, [0, 0, 0, 153]), // UniformDecoration
+        entry(4165, (32026, 15), None, [0, 0, 0, 293]), // CoreBuiltinsARM
+        entry(4166, (32041, 27), None, [0, 0, 0, 294]), // TileImageColorReadAccessEXT
+        entry(4167, (32068, 27), None, [0, 0, 0, 294]), // TileImageDepthReadAccessEXT
+        entry(4168, (32095, 29), None, [0, 0, 0, 294]), // TileImageStencilReadAccessEXT
+        entry(4174, (32124, 10), None, [0, 0, 0, 295]), // TensorsARM
+        entry(4175, (32134, 36), None, [0, 0, 0, 295]), // StorageTensorArrayDynamicIndexingARM
+        entry(4176, (32170, 39), None, [0, 0, 0, 295]), // StorageTensorArrayNonUniformIndexingARM
+        entry(4191, (32209, 8), None, [0, 0, 0, 296]), // GraphARM
+        entry(4201, (32217, 27), None, [0, 0, 0, 297]), // CooperativeMatrixLayoutsARM
+        entry(4212, (32244, 9), None, [0, 0, 0, 298]), // Float8EXT
+        entry(4213, (32253, 26), None, [0, 0, 0, 299]), // Float8CooperativeMatrixEXT
+        entry(4228, (32279, 9), None, [0, 0, 0, 300]), // Float6EXT
+        entry(4229, (32288, 9), None, [0, 0, 0, 300]), // Float4EXT
+        entry(4230, (32297, 21), None, [0, 0, 0, 300]), // Float8UnsignedE8M0EXT
+        entry(4231, (32318, 9), None, [0, 0, 0, 300]), // MXInt8EXT
+        entry(4232, (32327, 17), None, [0, 0, 0, 300]), // BitcastExtractEXT
+        entry(4422, (32344, 22), None, [0, 0, 0, 301]), // FragmentShadingRateKHR
+        entry(4423, (32366, 17), None, [0, 0, 0, 302]), // SubgroupBallotKHR
+        entry(4427, (32383, 14), None, [0, 0, 0, 303]), // DrawParameters
+        entry(4428, (32397, 32), None, [0, 0, 0, 304]), // WorkgroupMemoryExplicitLayoutKHR
+        entry(4429, (32429, 42), None, [0, 0, 0, 305]), // WorkgroupMemoryExplicitLayout8BitAccessKHR
+        entry(4430, (32471, 43), None, [0, 0, 0, 305]), // WorkgroupMemoryExplicitLayout16BitAccessKHR
+        entry(4431, (32514, 15), None, [0, 0, 0, 306]), // SubgroupVoteKHR
+        entry(4433, (32529, 24), None, [0, 0, 632, 307]), // StorageBuffer16BitAccess
+        entry(4434, (32553, 34), None, [0, 0, 633, 308]), // UniformAndStorageBuffer16BitAccess
+        entry(4435, (32587, 21), None, [0, 0, 0, 307]), // StoragePushConstant16
+        entry(4436, (32608, 20), None, [0, 0, 0, 307]), // StorageInputOutput16
+        entry(4437, (32628, 11), None, [0, 0, 0, 309]), // DeviceGroup
+        entry(4439, (32639, 9), None, [0, 0, 0, 310]), // MultiView
+        entry(4441, (32648, 29), None, [0, 0, 0, 311]), // VariablePointersStorageBuffer
+        entry(4442, (32677, 16), None, [0, 0, 0, 312]), // VariablePointers
+        entry(4445, (32693, 16), None, [0, 0, 0, 313]), // AtomicStorageOps
+        entry(4447, (32709, 27), None, [0, 0, 0, 314]), // SampleMaskPostDepthCoverage
+        entry(4448, (32736, 23), None, [0, 0, 0, 315]), // StorageBuffer8BitAccess
+        entry(4449, (32759, 33), None, [0, 0, 0, 316]), // UniformAndStorageBuffer8BitAccess
+        entry(4450, (32792, 20), None, [0, 0, 0, 315]), // StoragePushConstant8
+        entry(4464, (32812, 14), None, [0, 0, 0, 317]), // DenormPreserve
+        entry(4465, (32826, 17), None, [0, 0, 0, 317]), // DenormFlushToZero
+        entry(4466, (32843, 24), None, [0, 0, 0, 317]), // SignedZeroInfNanPreserve
+        entry(4467, (32867, 15), None, [0, 0, 0, 317]), // RoundingModeRTE
+        entry(4468, (32882, 15), None, [0, 0, 0, 317]), // RoundingModeRTZ
+        entry(4471, (32897, 22), None, [0, 0, 0, 318]), // RayQueryProvisionalKHR
+        entry(4472, (32919, 11), None, [0, 0, 0, 318]), // RayQueryKHR
+        entry(4473, (32930, 18), None, [0, 0, 0, 319]), // UntypedPointersKHR
+        entry(4478, (32948, 31), None, [0, 0, 0, 320]), // RayTraversalPrimitiveCullingKHR
+        entry(4479, (32979, 13), None, [0, 0, 0, 321]), // RayTracingKHR
+        entry(4484, (32992, 25), None, [0, 0, 0, 225]), // TextureSampleWeightedQCOM
+        entry(4485, (33017, 20), None, [0, 0, 0, 225]), // TextureBoxFilterQCOM
+        entry(4486, (33037, 21), None, [0, 0, 0, 225]), // TextureBlockMatchQCOM
+        entry(4495, (33058, 15), None, [0, 0, 0, 322]), // TileShadingQCOM
+        entry(4496, (33073, 31), None, [0, 0, 0, 323]), // CooperativeMatrixConversionQCOM
+        entry(4498, (33104, 22), None, [0, 0, 0, 226]), // TextureBlockMatch2QCOM
+        entry(4539, (33126, 22), None, [0, 0, 0, 324]), // MultipleWaitQueuesQCOM
+        entry(4543, (33148, 21), None, [0, 0, 0, 325]), // ImageGatherLinearQCOM
+        entry(4544, (33169, 28), None, [0, 0, 0, 325]), // ImageGatherExtendedModesQCOM
+        entry(5008, (33197, 15), None, [0, 0, 0, 326]), // Float16ImageAMD
+        entry(5009, (33212, 21), None, [0, 0, 0, 327]), // ImageGatherBiasLodAMD
+        entry(5010, (33233, 15), None, [0, 0, 0, 328]), // FragmentMaskAMD
+        entry(5013, (33248, 16), None, [0, 0, 0, 329]), // StencilExportEXT
+        entry(5015, (33264, 20), None, [0, 0, 0, 330]), // ImageReadWriteLodAMD
+        entry(5016, (33284, 13), None, [0, 0, 0, 331]), // Int64ImageEXT
+        entry(5055, (33297, 14), None, [0, 0, 0, 332]), // ShaderClockKHR
+        entry(5067, (33311, 17), None, [0, 0, 0, 333]), // ShaderEnqueueAMDX
+        entry(5087, (33328, 14), None, [0, 0, 0, 334]), // QuadControlKHR
+        entry(5112, (33342, 13), None, [0, 0, 0, 335]), // Int4TypeINTEL
+        entry(5114, (33355, 26), None, [0, 0, 0, 336]), // Int4CooperativeMatrixINTEL
+        entry(5116, (33381, 15), None, [0, 0, 0, 337]), // BFloat16TypeKHR
+        entry(5117, (33396, 21), None, [0, 0, 0, 338]), // BFloat16DotProductKHR
+        entry(5118, (33417, 28), None, [0, 0, 0, 339]), // BFloat16CooperativeMatrixKHR
+        entry(5120, (33445, 8), None, [0, 0, 0, 340]), // AbortKHR
+        entry(5128, (33453, 17), None, [0, 0, 0, 341]), // DescriptorHeapEXT
+        entry(5146, (33470, 15), None, [0, 0, 0, 342]), // ConstantDataKHR
+        entry(5156, (33485, 15), None, [0, 0, 0, 343]), // PoisonFreezeKHR
+        entry(5181, (33500, 14), None, [0, 0, 0, 344]), // WeakLinkageAMD
+        entry(5249, (33514, 28), None, [0, 0, 0, 345]), // SampleMaskOverrideCoverageNV
+        entry(5251, (33542, 27), None, [0, 0, 0, 346]), // GeometryShaderPassthroughNV
+        entry(5254, (33569, 27), None, [0, 0, 634, 347]), // ShaderViewportIndexLayerEXT
+        entry(5255, (33596, 20), None, [0, 0, 0, 348]), // ShaderViewportMaskNV
+        entry(5259, (33616, 18), None, [0, 0, 0, 349]), // ShaderStereoViewNV
+        entry(5260, (33634, 19), None, [0, 0, 0, 350]), // PerViewAttributesNV
+        entry(5265, (33653, 23), None, [0, 0, 0, 351]), // FragmentFullyCoveredEXT
+        entry(5266, (33676, 13), None, [0, 0, 0, 352]), // MeshShadingNV
+        entry(5282, (33689, 16), None, [0, 0, 0, 353]), // ImageFootprintNV
+        entry(5283, (33705, 14), None, [0, 0, 0, 354]), // MeshShadingEXT
+        entry(5284, (33719, 22), None, [0, 0, 635, 355]), // FragmentBarycentricKHR
+        entry(5288, (33741, 30), None, [0, 0, 636, 356]), // ComputeDerivativeGroupQuadsKHR
+        entry(5291, (33771, 18), None, [0, 0, 637, 357]), // FragmentDensityEXT
+        entry(5297, (33789, 29), None, [0, 0, 638, 358]), // GroupNonUniformPartitionedEXT
+        entry(5301, (33818, 16), None, [0, 0, 639, 359]), // ShaderNonUniform
+        entry(5302, (33834, 22), None, [0, 0, 640, 359]), // RuntimeDescriptorArray
+        entry(5303, (33856, 35), None, [0, 0, 641, 360]), // InputAttachmentArrayDynamicIndexing
+        entry(5304, (33891, 38), None, [0, 0, 642, 361]), // UniformTexelBufferArrayDynamicIndexing
+        entry(5305, (33929, 38), None, [0, 0, 643, 362]), // StorageTexelBufferArrayDynamicIndexing
+        entry(5306, (33967, 36), None, [0, 0, 644, 233]), // UniformBufferArrayNonUniformIndexing
+        entry(5307, (34003, 35), None, [0, 0, 645, 233]), // SampledImageArrayNonUniformIndexing
+        entry(5308, (34038, 36), None, [0, 0, 646, 233]), // StorageBufferArrayNonUniformIndexing
+        entry(5309, (34074, 35), None, [0, 0, 647, 233]), // StorageImageArrayNonUniformIndexing
+        entry(5310, (34109, 38), None, [0, 0, 648, 363]), // InputAttachmentArrayNonUniformIndexing
+        entry(5311, (34147, 41), None, [0, 0, 649, 364]), // UniformTexelBufferArrayNonUniformIndexing
+        entry(5312, (34188, 41), None, [0, 0, 650, 365]), // StorageTexelBufferArrayNonUniformIndexing
+        entry(5336, (34229, 26), None, [0, 0, 0, 366]), // RayTracingPositionFetchKHR
+        entry(5340, (34255, 12), None, [0, 0, 0, 367]), // RayTracingNV
+        entry(5341, (34267, 22), None, [0, 0, 0, 368]), // RayTracingMotionBlurNV
+        entry(5345, (34289, 17), None, [0, 0, 651, 369]), // VulkanMemoryModel
+        entry(5346, (34306, 28), None, [0, 0, 652, 369]), // VulkanMemoryModelDeviceScope
+        entry(5347, (34334, 30), None, [0, 0, 653, 370]), // PhysicalStorageBufferAddresses
+        entry(5350, (34364, 31), None, [0, 0, 654, 356]), // ComputeDerivativeGroupLinearKHR
+        entry(5353, (34395, 24), None, [0, 0, 0, 321]), // RayTracingProvisionalKHR
+        entry(5357, (34419, 19), None, [0, 0, 0, 371]), // CooperativeMatrixNV
+        entry(5363, (34438, 32), None, [0, 0, 0, 372]), // FragmentShaderSampleInterlockEXT
+        entry(5372, (34470, 37), None, [0, 0, 0, 372]), // FragmentShaderShadingRateInterlockEXT
+        entry(5373, (34507, 18), None, [0, 0, 0, 373]), // ShaderSMBuiltinsNV
+        entry(5378, (34525, 31), None, [0, 0, 0, 372]), // FragmentShaderPixelInterlockEXT
+        entry(5379, (34556, 24), None, [0, 0, 655, 374]), // DemoteToHelperInvocation
+        entry(5380, (34580, 22), None, [0, 0, 0, 375]), // DisplacementMicromapNV
+        entry(5381, (34602, 28), None, [0, 0, 656, 376]), // RayTracingOpacityMicromapKHR
+        entry(5383, (34630, 25), None, [0, 0, 0, 377]), // ShaderInvocationReorderNV
+        entry(5388, (34655, 26), None, [0, 0, 0, 378]), // ShaderInvocationReorderEXT
+        entry(5390, (34681, 17), None, [0, 0, 0, 379]), // BindlessTextureNV
+        entry(5391, (34698, 24), None, [0, 0, 0, 366]), // RayQueryPositionFetchKHR
+        entry(5394, (34722, 19), None, [0, 0, 0, 380]), // CooperativeVectorNV
+        entry(5404, (34741, 21), None, [0, 0, 0, 381]), // AtomicFloat16VectorNV
+        entry(5409, (34762, 32), None, [0, 0, 0, 382]), // RayTracingDisplacementMicromapNV
+        entry(5414, (34794, 17), None, [0, 0, 0, 383]), // RawAccessChainsNV
+        entry(5418, (34811, 27), None, [0, 0, 0, 384]), // RayTracingSpheresGeometryNV
+        entry(5419, (34838, 38), None, [0, 0, 0, 384]), // RayTracingLinearSweptSpheresGeometryNV
+        entry(5423, (34876, 19), None, [0, 0, 0, 385]), // PushConstantBanksNV
+        entry(5425, (34895, 13), None, [0, 0, 0, 386]), // LongVectorEXT
+        entry(5426, (34908, 22), None, [0, 0, 0, 387]), // Shader64BitIndexingEXT
+        entry(5429, (34930, 31), None, [0, 0, 0, 388]), // CooperativeMatrixConversionsEXT
+        entry(5430, (34961, 30), None, [0, 0, 657, 389]), // CooperativeMatrixReductionsEXT
+        entry(5431, (34991, 30), None, [0, 0, 0, 390]), // CooperativeMatrixConversionsNV
+        entry(5432, (35021, 40), None, [0, 0, 658, 389]), // CooperativeMatrixPerElementOperationsEXT
+        entry(5433, (35061, 35), None, [0, 0, 0, 390]), // CooperativeMatrixTensorAddressingNV
+        entry(5434, (35096, 29), None, [0, 0, 0, 390]), // CooperativeMatrixBlockLoadsNV
+        entry(5435, (35125, 27), None, [0, 0, 0, 380]), // CooperativeVectorTrainingNV
+        entry(5437, (35152, 40), None, [0, 0, 0, 391]), // RayTracingClusterAccelerationStructureNV
+        entry(5438, (35192, 33), None, [0, 0, 0, 388]), // CooperativeMatrixGetCoordinateEXT
+        entry(5439, (35225, 18), None, [0, 0, 0, 392]), // TensorAddressingNV
+        entry(5447, (35243, 31), None, [0, 0, 0, 393]), // CooperativeMatrixDecodeVectorNV
+        entry(5568, (35274, 20), None, [0, 0, 0, 394]), // SubgroupShuffleINTEL
+        entry(5569, (35294, 26), None, [0, 0, 0, 394]), // SubgroupBufferBlockIOINTEL
+        entry(5570, (35320, 25), None, [0, 0, 0, 394]), // SubgroupImageBlockIOINTEL
+        entry(5579, (35345, 30), None, [0, 0, 0, 395]), // SubgroupImageMediaBlockIOINTEL
+        entry(5582, (35375, 20), None, [0, 0, 0, 396]), // RoundToInfinityINTEL
+        entry(5583, (35395, 22), None, [0, 0, 0, 396]), // FloatingPointModeINTEL
+        entry(5584, (35417, 22), None, [0, 0, 0, 397]), // IntegerFunctions2INTEL
+        entry(5603, (35439, 21), None, [0, 0, 0, 398]), // FunctionPointersINTEL
+        entry(5604, (35460, 23), None, [0, 0, 0, 398]), // IndirectReferencesINTEL
+        entry(5606, (35483, 8), None, [0, 0, 0, 399]), // AsmINTEL
+        entry(5612, (35491, 22), None, [0, 0, 0, 400]), // AtomicFloat32MinMaxEXT
+        entry(5613, (35513, 22), None, [0, 0, 0, 400]), // AtomicFloat64MinMaxEXT
+        entry(5616, (35535, 22), None, [0, 0, 0, 400]), // AtomicFloat16MinMaxEXT
+        entry(5617, (35557, 18), None, [0, 0, 0, 401]), // VectorComputeINTEL
+        entry(5619, (35575, 14), None, [0, 0, 0, 402]), // VectorAnyINTEL
+        entry(5629, (35589, 15), None, [0, 0, 0, 403]), // ExpectAssumeKHR
+        entry(5696, (35604, 32), None, [0, 0, 0, 404]), // SubgroupAvcMotionEstimationINTEL
+        entry(5697, (35636, 37), None, [0, 0, 0, 404]), // SubgroupAvcMotionEstimationIntraINTEL
+        entry(5698, (35673, 38), None, [0, 0, 0, 404]), // SubgroupAvcMotionEstimationChromaINTEL
+        entry(5817, (35711, 24), None, [0, 0, 0, 405]), // VariableLengthArrayINTEL
+        entry(5821, (35735, 25), None, [0, 0, 0, 396]), // FunctionFloatControlINTEL
+        entry(5824, (35760, 26), None, [0, 0, 659, 406]), // FPGAMemoryAttributesALTERA
+        entry(5837, (35786, 19), None, [0, 0, 0, 407]), // FPFastMathModeINTEL
+        entry(5844, (35805, 32), None, [0, 0, 660, 408]), // ArbitraryPrecisionIntegersALTERA
+        entry(5845, (35837, 37), None, [0, 0, 661, 409]), // ArbitraryPrecisionFloatingPointALTERA
+        entry(5886, (35874, 29), None, [0, 0, 0, 410]), // UnstructuredLoopControlsINTEL
+        entry(5888, (35903, 22), None, [0, 0, 662, 411]), // FPGALoopControlsALTERA
+        entry(5892, (35925, 21), None, [0, 0, 0, 412]), // KernelAttributesINTEL
+        entry(5897, (35946, 25), None, [0, 0, 0, 412]), // FPGAKernelAttributesINTEL
+        entry(5898, (35971, 24), None, [0, 0, 663, 413]), // FPGAMemoryAccessesALTERA
+        entry(5904, (35995, 27), None, [0, 0, 664, 414]), // FPGAClusterAttributesALTERA
+        entry(5906, (36022, 14), None, [0, 0, 665, 415]), // LoopFuseALTERA
+        entry(5908, (36036, 20), None, [0, 0, 666, 416]), // FPGADSPControlALTERA
+        entry(5910, (36056, 25), None, [0, 0, 0, 417]), // MemoryAccessAliasingINTEL
+        entry(5916, (36081, 40), None, [0, 0, 667, 418]), // FPGAInvocationPipeliningAttributesALTERA
+        entry(5920, (36121, 24), None, [0, 0, 668, 419]), // FPGABufferLocationALTERA
+        entry(5922, (36145, 34), None, [0, 0, 669, 420]), // ArbitraryPrecisionFixedPointALTERA
+        entry(5935, (36179, 23), None, [0, 0, 670, 421]), // USMStorageClassesALTERA
+        entry(5939, (36202, 29), None, [0, 0, 671, 422]), // RuntimeAlignedAttributeALTERA
+        entry(5943, (36231, 13), None, [0, 0, 672, 423]), // IOPipesALTERA
+        entry(5945, (36244, 19), None, [0, 0, 673, 424]), // BlockingPipesALTERA
+        entry(5948, (36263, 13), None, [0, 0, 674, 425]), // FPGARegALTERA
+        entry(6016, (36276, 18), None, [0, 0, 675, 426]), // DotProductInputAll
+        entry(6017, (36294, 21), None, [0, 0, 676, 427]), // DotProductInput4x8Bit
+        entry(6018, (36315, 27), None, [0, 0, 677, 426]), // DotProductInput4x8BitPacked
+        entry(6019, (36342, 10), None, [0, 0, 678, 426]), // DotProduct
+        entry(6020, (36352, 14), None, [0, 0, 0, 428]), // RayCullMaskKHR
+        entry(6022, (36366, 20), None, [0, 0, 0, 429]), // CooperativeMatrixKHR
+        entry(6024, (36386, 23), None, [0, 0, 0, 430]), // ReplicatedCompositesEXT
+        entry(6025, (36409, 15), None, [0, 0, 0, 431]), // BitInstructions
+        entry(6026, (36424, 24), None, [0, 0, 0, 432]), // GroupNonUniformRotateKHR
+        entry(6029, (36448, 14), None, [0, 0, 0, 433]), // FloatControls2
+        entry(6030, (36462, 6), None, [0, 0, 0, 434]), // FMAKHR
+        entry(6032, (36468, 41), None, [0, 0, 0, 435]), // RayTracingOpacityMicromapExecutionModeKHR
+        entry(6033, (36509, 19), None, [0, 0, 0, 436]), // AtomicFloat32AddEXT
+        entry(6034, (36528, 19), None, [0, 0, 0, 436]), // AtomicFloat64AddEXT
+        entry(6089, (36547, 19), None, [0, 0, 0, 437]), // LongCompositesINTEL
+        entry(6094, (36566, 10), None, [0, 0, 434, 438]), // OptNoneEXT
+        entry(6095, (36576, 19), None, [0, 0, 0, 439]), // AtomicFloat16AddEXT
+        entry(6114, (36595, 20), None, [0, 0, 0, 440]), // DebugInfoModuleINTEL
+        entry(6115, (36615, 23), None, [0, 0, 0, 441]), // BFloat16ConversionINTEL
+        entry(6141, (36638, 15), None, [0, 0, 679, 442]), // SplitBarrierEXT
+        entry(6144, (36653, 18), None, [0, 0, 0, 443]), // ArithmeticFenceEXT
+        entry(6150, (36671, 29), None, [0, 0, 680, 444]), // FPGAClusterAttributesV2ALTERA
+        entry(6161, (36700, 27), None, [0, 0, 0, 194]), // FPGAKernelAttributesv2INTEL
+        entry(6162, (36727, 18), None, [0, 0, 681, 445]), // TaskSequenceALTERA
+        entry(6169, (36745, 15), None, [0, 0, 0, 446]), // FPMaxErrorINTEL
+        entry(6171, (36760, 24), None, [0, 0, 682, 447]), // FPGALatencyControlALTERA
+        entry(6174, (36784, 28), None, [0, 0, 683, 448]), // FPGAArgumentInterfacesALTERA
+        entry(6187, (36812, 29), None, [0, 0, 0, 449]), // GlobalVariableHostAccessINTEL
+        entry(6189, (36841, 35), None, [0, 0, 684, 450]), // GlobalVariableFPGADecorationsALTERA
+        entry(6220, (36876, 27), None, [0, 0, 0, 451]), // SubgroupBufferPrefetchINTEL
+        entry(6228, (36903, 22), None, [0, 0, 0, 452]), // Subgroup2DBlockIOINTEL
+        entry(6229, (36925, 29), None, [0, 0, 0, 453]), // Subgroup2DBlockTransformINTEL
+        entry(6230, (36954, 29), None, [0, 0, 0, 453]), // Subgroup2DBlockTransposeINTEL
+        entry(6236, (36983, 37), None, [0, 0, 0, 454]), // SubgroupMatrixMultiplyAccumulateINTEL
+        entry(6241, (37020, 27), None, [0, 0, 0, 455]), // TernaryBitwiseFunctionINTEL
+        entry(6243, (37047, 31), None, [0, 0, 0, 456]), // UntypedVariableLengthArrayINTEL
+        entry(6245, (37078, 20), None, [0, 0, 0, 457]), // SpecConditionalINTEL
+        entry(6246, (37098, 21), None, [0, 0, 0, 458]), // FunctionVariantsINTEL
+        entry(6257, (37119, 17), None, [0, 0, 0, 459]), // PredicatedIOINTEL
+        entry(6265, (37136, 22), None, [0, 0, 0, 460]), // RoundedDivideSqrtINTEL
+        entry(6400, (37158, 25), None, [0, 0, 0, 461]), // GroupUniformArithmeticKHR
+        entry(6425, (37183, 26), None, [0, 0, 0, 462]), // TensorFloat32RoundingINTEL
+        entry(6427, (37209, 24), None, [0, 0, 0, 463]), // MaskedGatherScatterINTEL
+        entry(6441, (37233, 18), None, [0, 0, 0, 464]), // CacheControlsINTEL
+        entry(6460, (37251, 19), None, [0, 0, 0, 465]), // RegisterLimitsINTEL
+        entry(6528, (37270, 19), None, [0, 0, 0, 466]), // BindlessImagesINTEL
+        entry(6912, (37289, 32), None, [0, 0, 0, 467]), // DotProductFloat16AccFloat32VALVE
+        entry(6913, (37321, 32), None, [0, 0, 0, 467]), // DotProductFloat16AccFloat16VALVE
+        entry(6914, (37353, 26), None, [0, 0, 0, 468]), // DotProductBFloat16AccVALVE
+        entry(6915, (37379, 31), None, [0, 0, 0, 469]), // DotProductFloat8AccFloat32VALVE
+        entry(7041, (37410, 16), None, [0, 0, 0, 470]), // IntrinsicSAMSUNG
     ], &[
         (139,0),(4,0),(246,0),(246,1),(234,0),(234,1),(233,0),(233,1),(272,0),(219,0),(268,0),(222,0),
         (191,0),(264,0),(220,0),(265,0),(221,0),(20,0),(101,0),(270,0),(138,0),(137,0),(136,0),(297,0),
@@ -2325,171 +2325,171 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         (223,0),(173,0),(174,0),(174,1),(173,1),(143,0),(91,0),(90,0),(89,0),
     ])),
     ("RayQueryIntersection", Category::ValueEnum, Table::new(&[
-        entry(0, "RayQueryCandidateIntersectionKHR", None, [0, 0, 0, 471]),
-        entry(1, "RayQueryCommittedIntersectionKHR", None, [0, 0, 0, 471]),
+        entry(0, (37426, 32), None, [0, 0, 0, 471]), // RayQueryCandidateIntersectionKHR
+        entry(1, (37458, 32), None, [0, 0, 0, 471]), // RayQueryCommittedIntersectionKHR
     ], &[
         (0,0),(1,0),
     ])),
     ("RayQueryCommittedIntersectionType", Category::ValueEnum, Table::new(&[
-        entry(0, "RayQueryCommittedIntersectionNoneKHR", None, [0, 0, 0, 471]),
-        entry(1, "RayQueryCommittedIntersectionTriangleKHR", None, [0, 0, 0, 471]),
-        entry(2, "RayQueryCommittedIntersectionGeneratedKHR", None, [0, 0, 0, 471]),
+        entry(0, (37490, 36), None, [0, 0, 0, 471]), // RayQueryCommittedIntersectionNoneKHR
+        entry(1, (37526, 40), None, [0, 0, 0, 471]), // RayQueryCommittedIntersectionTriangleKHR
+        entry(2, (37566, 41), None, [0, 0, 0, 471]), // RayQueryCommittedIntersectionGeneratedKHR
     ], &[
         (2,0),(0,0),(1,0),
     ])),
     ("RayQueryCandidateIntersectionType", Category::ValueEnum, Table::new(&[
-        entry(0, "RayQueryCandidateIntersectionTriangleKHR", None, [0, 0, 0, 471]),
-        entry(1, "RayQueryCandidateIntersectionAABBKHR", None, [0, 0, 0, 471]),
+        entry(0, (37607, 40), None, [0, 0, 0, 471]), // RayQueryCandidateIntersectionTriangleKHR
+        entry(1, (37647, 36), None, [0, 0, 0, 471]), // RayQueryCandidateIntersectionAABBKHR
     ], &[
         (1,0),(0,0),
     ])),
     ("PackedVectorFormat", Category::ValueEnum, Table::new(&[
-        entry(0, "PackedVectorFormat4x8Bit", None, [0, 0, 685, 426]),
+        entry(0, (37683, 24), None, [0, 0, 685, 426]), // PackedVectorFormat4x8Bit
     ], &[
         (0,0),(0,1),
     ])),
     ("CooperativeMatrixOperands", Category::BitEnum, Table::new(&[
-        entry(0, "NoneKHR", None, [0, 0, 0, 472]),
-        entry(1, "MatrixASignedComponentsKHR", None, [0, 0, 0, 472]),
-        entry(2, "MatrixBSignedComponentsKHR", None, [0, 0, 0, 472]),
-        entry(4, "MatrixCSignedComponentsKHR", None, [0, 0, 0, 472]),
-        entry(8, "MatrixResultSignedComponentsKHR", None, [0, 0, 0, 472]),
-        entry(16, "SaturatingAccumulationKHR", None, [0, 0, 0, 472]),
+        entry(0, (37707, 7), None, [0, 0, 0, 472]), // NoneKHR
+        entry(1, (37714, 26), None, [0, 0, 0, 472]), // MatrixASignedComponentsKHR
+        entry(2, (37740, 26), None, [0, 0, 0, 472]), // MatrixBSignedComponentsKHR
+        entry(4, (37766, 26), None, [0, 0, 0, 472]), // MatrixCSignedComponentsKHR
+        entry(8, (37792, 31), None, [0, 0, 0, 472]), // MatrixResultSignedComponentsKHR
+        entry(16, (37823, 25), None, [0, 0, 0, 472]), // SaturatingAccumulationKHR
     ], &[
         (1,0),(2,0),(3,0),(4,0),(0,0),(5,0),
     ])),
     ("CooperativeMatrixLayout", Category::ValueEnum, Table::new(&[
-        entry(0, "RowMajorKHR", None, [0, 0, 0, 472]),
-        entry(1, "ColumnMajorKHR", None, [0, 0, 0, 472]),
-        entry(4202, "RowBlockedInterleavedARM", None, [0, 0, 0, 473]),
-        entry(4203, "ColumnBlockedInterleavedARM", None, [0, 0, 0, 473]),
+        entry(0, (37848, 11), None, [0, 0, 0, 472]), // RowMajorKHR
+        entry(1, (37859, 14), None, [0, 0, 0, 472]), // ColumnMajorKHR
+        entry(4202, (37873, 24), None, [0, 0, 0, 473]), // RowBlockedInterleavedARM
+        entry(4203, (37897, 27), None, [0, 0, 0, 473]), // ColumnBlockedInterleavedARM
     ], &[
         (3,0),(1,0),(2,0),(0,0),
     ])),
     ("CooperativeMatrixUse", Category::ValueEnum, Table::new(&[
-        entry(0, "MatrixAKHR", None, [0, 0, 0, 472]),
-        entry(1, "MatrixBKHR", None, [0, 0, 0, 472]),
-        entry(2, "MatrixAccumulatorKHR", None, [0, 0, 0, 472]),
+        entry(0, (37924, 10), None, [0, 0, 0, 472]), // MatrixAKHR
+        entry(1, (37934, 10), None, [0, 0, 0, 472]), // MatrixBKHR
+        entry(2, (37944, 20), None, [0, 0, 0, 472]), // MatrixAccumulatorKHR
     ], &[
         (0,0),(2,0),(1,0),
     ])),
     ("CooperativeMatrixReduce", Category::BitEnum, Table::new(&[
-        entry(1, "Row", None, [0, 0, 0, 472]),
-        entry(2, "Column", None, [0, 0, 0, 472]),
-        entry(4, "2x2", None, [0, 0, 0, 472]),
+        entry(1, (37964, 3), None, [0, 0, 0, 472]), // Row
+        entry(2, (37967, 6), None, [0, 0, 0, 472]), // Column
+        entry(4, (37973, 3), None, [0, 0, 0, 472]), // 2x2
     ], &[
         (2,0),(1,0),(0,0),
     ])),
     ("TensorClampMode", Category::ValueEnum, Table::new(&[
-        entry(0, "Undefined", None, [0, 0, 0, 472]),
-        entry(1, "Constant", None, [0, 0, 0, 472]),
-        entry(2, "ClampToEdge", None, [0, 0, 0, 472]),
-        entry(3, "Repeat", None, [0, 0, 0, 472]),
-        entry(4, "RepeatMirrored", None, [0, 0, 0, 472]),
+        entry(0, (37976, 9), None, [0, 0, 0, 472]), // Undefined
+        entry(1, (37985, 8), None, [0, 0, 0, 472]), // Constant
+        entry(2, (37993, 11), None, [0, 0, 0, 472]), // ClampToEdge
+        entry(3, (38004, 6), None, [0, 0, 0, 472]), // Repeat
+        entry(4, (38010, 14), None, [0, 0, 0, 472]), // RepeatMirrored
     ], &[
         (2,0),(1,0),(3,0),(4,0),(0,0),
     ])),
     ("TensorAddressingOperands", Category::BitEnum, Table::new(&[
-        entry(0, "None", None, [0, 0, 0, 472]),
-        entry(1, "TensorView", None, [54, 15, 0, 95]),
-        entry(2, "DecodeFunc", None, [54, 15, 0, 474]),
-        entry(4, "DecodeVectorFunc", None, [54, 15, 0, 475]),
+        entry(0, (38024, 4), None, [0, 0, 0, 472]), // None
+        entry(1, (38028, 10), None, [54, 15, 0, 95]), // TensorView
+        entry(2, (38038, 10), None, [54, 15, 0, 474]), // DecodeFunc
+        entry(4, (38048, 16), None, [54, 15, 0, 475]), // DecodeVectorFunc
     ], &[
         (2,0),(3,0),(0,0),(1,0),
     ])),
     ("InitializationModeQualifier", Category::ValueEnum, Table::new(&[
-        entry(0, "InitOnDeviceReprogramALTERA", None, [0, 0, 686, 252]),
-        entry(1, "InitOnDeviceResetALTERA", None, [0, 0, 687, 252]),
+        entry(0, (38064, 27), None, [0, 0, 686, 252]), // InitOnDeviceReprogramALTERA
+        entry(1, (38091, 23), None, [0, 0, 687, 252]), // InitOnDeviceResetALTERA
     ], &[
         (0,0),(0,1),(1,0),(1,1),
     ])),
     ("LoadCacheControl", Category::ValueEnum, Table::new(&[
-        entry(0, "UncachedINTEL", None, [0, 0, 0, 253]),
-        entry(1, "CachedINTEL", None, [0, 0, 0, 253]),
-        entry(2, "StreamingINTEL", None, [0, 0, 0, 253]),
-        entry(3, "InvalidateAfterReadINTEL", None, [0, 0, 0, 253]),
-        entry(4, "ConstCachedINTEL", None, [0, 0, 0, 253]),
+        entry(0, (38114, 13), None, [0, 0, 0, 253]), // UncachedINTEL
+        entry(1, (38127, 11), None, [0, 0, 0, 253]), // CachedINTEL
+        entry(2, (38138, 14), None, [0, 0, 0, 253]), // StreamingINTEL
+        entry(3, (38152, 24), None, [0, 0, 0, 253]), // InvalidateAfterReadINTEL
+        entry(4, (38176, 16), None, [0, 0, 0, 253]), // ConstCachedINTEL
     ], &[
         (1,0),(4,0),(3,0),(2,0),(0,0),
     ])),
     ("StoreCacheControl", Category::ValueEnum, Table::new(&[
-        entry(0, "UncachedINTEL", None, [0, 0, 0, 253]),
-        entry(1, "WriteThroughINTEL", None, [0, 0, 0, 253]),
-        entry(2, "WriteBackINTEL", None, [0, 0, 0, 253]),
-        entry(3, "StreamingINTEL", None, [0, 0, 0, 253]),
+        entry(0, (38192, 13), None, [0, 0, 0, 253]), // UncachedINTEL
+        entry(1, (38205, 17), None, [0, 0, 0, 253]), // WriteThroughINTEL
+        entry(2, (38222, 14), None, [0, 0, 0, 253]), // WriteBackINTEL
+        entry(3, (38236, 14), None, [0, 0, 0, 253]), // StreamingINTEL
     ], &[
         (3,0),(0,0),(2,0),(1,0),
     ])),
     ("NamedMaximumNumberOfRegisters", Category::ValueEnum, Table::new(&[
-        entry(0, "AutoINTEL", None, [0, 0, 0, 199]),
+        entry(0, (38250, 9), None, [0, 0, 0, 199]), // AutoINTEL
     ], &[
         (0,0),
     ])),
     ("MatrixMultiplyAccumulateOperands", Category::BitEnum, Table::new(&[
-        entry(0, "None", None, [0, 0, 0, 472]),
-        entry(1, "MatrixASignedComponentsINTEL", None, [0, 0, 0, 472]),
-        entry(2, "MatrixBSignedComponentsINTEL", None, [0, 0, 0, 472]),
-        entry(4, "MatrixCBFloat16INTEL", None, [0, 0, 0, 472]),
-        entry(8, "MatrixResultBFloat16INTEL", None, [0, 0, 0, 472]),
-        entry(16, "MatrixAPackedInt8INTEL", None, [0, 0, 0, 472]),
-        entry(32, "MatrixBPackedInt8INTEL", None, [0, 0, 0, 472]),
-        entry(64, "MatrixAPackedInt4INTEL", None, [0, 0, 0, 472]),
-        entry(128, "MatrixBPackedInt4INTEL", None, [0, 0, 0, 472]),
-        entry(256, "MatrixATF32INTEL", None, [0, 0, 0, 472]),
-        entry(512, "MatrixBTF32INTEL", None, [0, 0, 0, 472]),
-        entry(1024, "MatrixAPackedFloat16INTEL", None, [0, 0, 0, 472]),
-        entry(2048, "MatrixBPackedFloat16INTEL", None, [0, 0, 0, 472]),
-        entry(4096, "MatrixAPackedBFloat16INTEL", None, [0, 0, 0, 472]),
-        entry(8192, "MatrixBPackedBFloat16INTEL", None, [0, 0, 0, 472]),
+        entry(0, (38259, 4), None, [0, 0, 0, 472]), // None
+        entry(1, (38263, 28), None, [0, 0, 0, 472]), // MatrixASignedComponentsINTEL
+        entry(2, (38291, 28), None, [0, 0, 0, 472]), // MatrixBSignedComponentsINTEL
+        entry(4, (38319, 20), None, [0, 0, 0, 472]), // MatrixCBFloat16INTEL
+        entry(8, (38339, 25), None, [0, 0, 0, 472]), // MatrixResultBFloat16INTEL
+        entry(16, (38364, 22), None, [0, 0, 0, 472]), // MatrixAPackedInt8INTEL
+        entry(32, (38386, 22), None, [0, 0, 0, 472]), // MatrixBPackedInt8INTEL
+        entry(64, (38408, 22), None, [0, 0, 0, 472]), // MatrixAPackedInt4INTEL
+        entry(128, (38430, 22), None, [0, 0, 0, 472]), // MatrixBPackedInt4INTEL
+        entry(256, (38452, 16), None, [0, 0, 0, 472]), // MatrixATF32INTEL
+        entry(512, (38468, 16), None, [0, 0, 0, 472]), // MatrixBTF32INTEL
+        entry(1024, (38484, 25), None, [0, 0, 0, 472]), // MatrixAPackedFloat16INTEL
+        entry(2048, (38509, 25), None, [0, 0, 0, 472]), // MatrixBPackedFloat16INTEL
+        entry(4096, (38534, 26), None, [0, 0, 0, 472]), // MatrixAPackedBFloat16INTEL
+        entry(8192, (38560, 26), None, [0, 0, 0, 472]), // MatrixBPackedBFloat16INTEL
     ], &[
         (13,0),(11,0),(7,0),(5,0),(1,0),(9,0),(14,0),(12,0),(8,0),(6,0),(2,0),(10,0),
         (3,0),(4,0),(0,0),
     ])),
     ("FPEncoding", Category::ValueEnum, Table::new(&[
-        entry(0, "BFloat16KHR", None, [0, 0, 0, 476]),
-        entry(4214, "Float8E4M3EXT", None, [0, 0, 0, 223]),
-        entry(4215, "Float8E5M2EXT", None, [0, 0, 0, 223]),
-        entry(4223, "Float6E2M3EXT", None, [0, 0, 0, 477]),
-        entry(4224, "Float6E3M2EXT", None, [0, 0, 0, 477]),
-        entry(4225, "Float4E2M1EXT", None, [0, 0, 0, 478]),
-        entry(4226, "Float8UnsignedE8M0EXT", None, [0, 0, 0, 479]),
-        entry(4227, "MXInt8EXT", None, [0, 0, 0, 480]),
+        entry(0, (38586, 11), None, [0, 0, 0, 476]), // BFloat16KHR
+        entry(4214, (38597, 13), None, [0, 0, 0, 223]), // Float8E4M3EXT
+        entry(4215, (38610, 13), None, [0, 0, 0, 223]), // Float8E5M2EXT
+        entry(4223, (38623, 13), None, [0, 0, 0, 477]), // Float6E2M3EXT
+        entry(4224, (38636, 13), None, [0, 0, 0, 477]), // Float6E3M2EXT
+        entry(4225, (38649, 13), None, [0, 0, 0, 478]), // Float4E2M1EXT
+        entry(4226, (38662, 21), None, [0, 0, 0, 479]), // Float8UnsignedE8M0EXT
+        entry(4227, (38683, 9), None, [0, 0, 0, 480]), // MXInt8EXT
     ], &[
         (0,0),(5,0),(3,0),(4,0),(1,0),(2,0),(6,0),(7,0),
     ])),
     ("CooperativeVectorMatrixLayout", Category::ValueEnum, Table::new(&[
-        entry(0, "RowMajorNV", None, [0, 0, 0, 472]),
-        entry(1, "ColumnMajorNV", None, [0, 0, 0, 472]),
-        entry(2, "InferencingOptimalNV", None, [0, 0, 0, 472]),
-        entry(3, "TrainingOptimalNV", None, [0, 0, 0, 472]),
+        entry(0, (38692, 10), None, [0, 0, 0, 472]), // RowMajorNV
+        entry(1, (38702, 13), None, [0, 0, 0, 472]), // ColumnMajorNV
+        entry(2, (38715, 20), None, [0, 0, 0, 472]), // InferencingOptimalNV
+        entry(3, (38735, 17), None, [0, 0, 0, 472]), // TrainingOptimalNV
     ], &[
         (1,0),(2,0),(0,0),(3,0),
     ])),
     ("ComponentType", Category::ValueEnum, Table::new(&[
-        entry(0, "Float16NV", None, [0, 0, 0, 472]),
-        entry(1, "Float32NV", None, [0, 0, 0, 472]),
-        entry(2, "Float64NV", None, [0, 0, 0, 472]),
-        entry(3, "SignedInt8NV", None, [0, 0, 0, 472]),
-        entry(4, "SignedInt16NV", None, [0, 0, 0, 472]),
-        entry(5, "SignedInt32NV", None, [0, 0, 0, 472]),
-        entry(6, "SignedInt64NV", None, [0, 0, 0, 472]),
-        entry(7, "UnsignedInt8NV", None, [0, 0, 0, 472]),
-        entry(8, "UnsignedInt16NV", None, [0, 0, 0, 472]),
-        entry(9, "UnsignedInt32NV", None, [0, 0, 0, 472]),
-        entry(10, "UnsignedInt64NV", None, [0, 0, 0, 472]),
-        entry(1000491000, "SignedInt8PackedNV", None, [0, 0, 0, 472]),
-        entry(1000491001, "UnsignedInt8PackedNV", None, [0, 0, 0, 472]),
-        entry(1000491002, "FloatE4M3NV", None, [0, 0, 0, 472]),
-        entry(1000491003, "FloatE5M2NV", None, [0, 0, 0, 472]),
+        entry(0, (38752, 9), None, [0, 0, 0, 472]), // Float16NV
+        entry(1, (38761, 9), None, [0, 0, 0, 472]), // Float32NV
+        entry(2, (38770, 9), None, [0, 0, 0, 472]), // Float64NV
+        entry(3, (38779, 12), None, [0, 0, 0, 472]), // SignedInt8NV
+        entry(4, (38791, 13), None, [0, 0, 0, 472]), // SignedInt16NV
+        entry(5, (38804, 13), None, [0, 0, 0, 472]), // SignedInt32NV
+        entry(6, (38817, 13), None, [0, 0, 0, 472]), // SignedInt64NV
+        entry(7, (38830, 14), None, [0, 0, 0, 472]), // UnsignedInt8NV
+        entry(8, (38844, 15), None, [0, 0, 0, 472]), // UnsignedInt16NV
+        entry(9, (38859, 15), None, [0, 0, 0, 472]), // UnsignedInt32NV
+        entry(10, (38874, 15), None, [0, 0, 0, 472]), // UnsignedInt64NV
+        entry(1000491000, (38889, 18), None, [0, 0, 0, 472]), // SignedInt8PackedNV
+        entry(1000491001, (38907, 20), None, [0, 0, 0, 472]), // UnsignedInt8PackedNV
+        entry(1000491002, (38927, 11), None, [0, 0, 0, 472]), // FloatE4M3NV
+        entry(1000491003, (38938, 11), None, [0, 0, 0, 472]), // FloatE5M2NV
     ], &[
         (0,0),(1,0),(2,0),(13,0),(14,0),(4,0),(5,0),(6,0),(3,0),(11,0),(8,0),(9,0),
         (10,0),(7,0),(12,0),
     ])),
     ("GatherModes", Category::ValueEnum, Table::new(&[
-        entry(0, "Gather4x1QCOM", None, [0, 0, 0, 472]),
-        entry(1, "GatherDQCOM", None, [0, 0, 0, 472]),
-        entry(2, "GatherH2QCOM", None, [0, 0, 0, 472]),
-        entry(3, "GatherV2QCOM", None, [0, 0, 0, 472]),
+        entry(0, (38949, 13), None, [0, 0, 0, 472]), // Gather4x1QCOM
+        entry(1, (38962, 11), None, [0, 0, 0, 472]), // GatherDQCOM
+        entry(2, (38973, 12), None, [0, 0, 0, 472]), // GatherH2QCOM
+        entry(3, (38985, 12), None, [0, 0, 0, 472]), // GatherV2QCOM
     ], &[
         (0,0),(1,0),(2,0),(3,0),
     ])),
@@ -2508,303 +2508,303 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
     ("PairIdRefLiteralInteger", Category::Composite, Table::new(&[], &[])),
     ("PairIdRefIdRef", Category::Composite, Table::new(&[], &[])),
     ("TensorOperands", Category::BitEnum, Table::new(&[
-        entry(0, "NoneARM", None, [0, 0, 0, 41]),
-        entry(1, "NontemporalARM", None, [0, 0, 0, 41]),
-        entry(2, "OutOfBoundsValueARM", None, [54, 15, 0, 41]),
-        entry(4, "MakeElementAvailableARM", None, [54, 15, 0, 41]),
-        entry(8, "MakeElementVisibleARM", None, [54, 15, 0, 41]),
-        entry(16, "NonPrivateElementARM", None, [0, 0, 0, 41]),
+        entry(0, (38997, 7), None, [0, 0, 0, 41]), // NoneARM
+        entry(1, (39004, 14), None, [0, 0, 0, 41]), // NontemporalARM
+        entry(2, (39018, 19), None, [54, 15, 0, 41]), // OutOfBoundsValueARM
+        entry(4, (39037, 23), None, [54, 15, 0, 41]), // MakeElementAvailableARM
+        entry(8, (39060, 21), None, [54, 15, 0, 41]), // MakeElementVisibleARM
+        entry(16, (39081, 20), None, [0, 0, 0, 41]), // NonPrivateElementARM
     ], &[
         (3,0),(4,0),(5,0),(0,0),(1,0),(2,0),
     ])),
     ("DebugInfoDebugInfoFlags", Category::BitEnum, Table::new(&[
-        entry(0, "None", None, [0, 0, 0, 0]),
-        entry(1, "FlagIsProtected", None, [0, 0, 0, 0]),
-        entry(2, "FlagIsPrivate", None, [0, 0, 0, 0]),
-        entry(3, "FlagIsPublic", None, [0, 0, 0, 0]),
-        entry(4, "FlagIsLocal", None, [0, 0, 0, 0]),
-        entry(8, "FlagIsDefinition", None, [0, 0, 0, 0]),
-        entry(16, "FlagFwdDecl", None, [0, 0, 0, 0]),
-        entry(32, "FlagArtificial", None, [0, 0, 0, 0]),
-        entry(64, "FlagExplicit", None, [0, 0, 0, 0]),
-        entry(128, "FlagPrototyped", None, [0, 0, 0, 0]),
-        entry(256, "FlagObjectPointer", None, [0, 0, 0, 0]),
-        entry(512, "FlagStaticMember", None, [0, 0, 0, 0]),
-        entry(1024, "FlagIndirectVariable", None, [0, 0, 0, 0]),
-        entry(2048, "FlagLValueReference", None, [0, 0, 0, 0]),
-        entry(4096, "FlagRValueReference", None, [0, 0, 0, 0]),
-        entry(8192, "FlagIsOptimized", None, [0, 0, 0, 0]),
+        entry(0, (39101, 4), None, [0, 0, 0, 0]), // None
+        entry(1, (39105, 15), None, [0, 0, 0, 0]), // FlagIsProtected
+        entry(2, (39120, 13), None, [0, 0, 0, 0]), // FlagIsPrivate
+        entry(3, (39133, 12), None, [0, 0, 0, 0]), // FlagIsPublic
+        entry(4, (39145, 11), None, [0, 0, 0, 0]), // FlagIsLocal
+        entry(8, (39156, 16), None, [0, 0, 0, 0]), // FlagIsDefinition
+        entry(16, (39172, 11), None, [0, 0, 0, 0]), // FlagFwdDecl
+        entry(32, (39183, 14), None, [0, 0, 0, 0]), // FlagArtificial
+        entry(64, (39197, 12), None, [0, 0, 0, 0]), // FlagExplicit
+        entry(128, (39209, 14), None, [0, 0, 0, 0]), // FlagPrototyped
+        entry(256, (39223, 17), None, [0, 0, 0, 0]), // FlagObjectPointer
+        entry(512, (39240, 16), None, [0, 0, 0, 0]), // FlagStaticMember
+        entry(1024, (39256, 20), None, [0, 0, 0, 0]), // FlagIndirectVariable
+        entry(2048, (39276, 19), None, [0, 0, 0, 0]), // FlagLValueReference
+        entry(4096, (39295, 19), None, [0, 0, 0, 0]), // FlagRValueReference
+        entry(8192, (39314, 15), None, [0, 0, 0, 0]), // FlagIsOptimized
     ], &[
         (7,0),(8,0),(6,0),(12,0),(5,0),(4,0),(15,0),(2,0),(1,0),(3,0),(13,0),(10,0),
         (9,0),(14,0),(11,0),(0,0),
     ])),
     ("DebugInfoDebugBaseTypeAttributeEncoding", Category::ValueEnum, Table::new(&[
-        entry(0, "Unspecified", None, [0, 0, 0, 0]),
-        entry(1, "Address", None, [0, 0, 0, 0]),
-        entry(2, "Boolean", None, [0, 0, 0, 0]),
-        entry(4, "Float", None, [0, 0, 0, 0]),
-        entry(5, "Signed", None, [0, 0, 0, 0]),
-        entry(6, "SignedChar", None, [0, 0, 0, 0]),
-        entry(7, "Unsigned", None, [0, 0, 0, 0]),
-        entry(8, "UnsignedChar", None, [0, 0, 0, 0]),
+        entry(0, (39329, 11), None, [0, 0, 0, 0]), // Unspecified
+        entry(1, (39340, 7), None, [0, 0, 0, 0]), // Address
+        entry(2, (39347, 7), None, [0, 0, 0, 0]), // Boolean
+        entry(4, (39354, 5), None, [0, 0, 0, 0]), // Float
+        entry(5, (39359, 6), None, [0, 0, 0, 0]), // Signed
+        entry(6, (39365, 10), None, [0, 0, 0, 0]), // SignedChar
+        entry(7, (39375, 8), None, [0, 0, 0, 0]), // Unsigned
+        entry(8, (39383, 12), None, [0, 0, 0, 0]), // UnsignedChar
     ], &[
         (1,0),(2,0),(3,0),(4,0),(5,0),(6,0),(7,0),(0,0),
     ])),
     ("DebugInfoDebugCompositeType", Category::ValueEnum, Table::new(&[
-        entry(0, "Class", None, [0, 0, 0, 0]),
-        entry(1, "Structure", None, [0, 0, 0, 0]),
-        entry(2, "Union", None, [0, 0, 0, 0]),
+        entry(0, (39395, 5), None, [0, 0, 0, 0]), // Class
+        entry(1, (39400, 9), None, [0, 0, 0, 0]), // Structure
+        entry(2, (39409, 5), None, [0, 0, 0, 0]), // Union
     ], &[
         (0,0),(1,0),(2,0),
     ])),
     ("DebugInfoDebugTypeQualifier", Category::ValueEnum, Table::new(&[
-        entry(0, "ConstType", None, [0, 0, 0, 0]),
-        entry(1, "VolatileType", None, [0, 0, 0, 0]),
-        entry(2, "RestrictType", None, [0, 0, 0, 0]),
+        entry(0, (39414, 9), None, [0, 0, 0, 0]), // ConstType
+        entry(1, (39423, 12), None, [0, 0, 0, 0]), // VolatileType
+        entry(2, (39435, 12), None, [0, 0, 0, 0]), // RestrictType
     ], &[
         (0,0),(2,0),(1,0),
     ])),
     ("DebugInfoDebugOperation", Category::ValueEnum, Table::new(&[
-        entry(0, "Deref", None, [0, 0, 0, 0]),
-        entry(1, "Plus", None, [0, 0, 0, 0]),
-        entry(2, "Minus", None, [0, 0, 0, 0]),
-        entry(3, "PlusUconst", None, [133, 15, 0, 0]),
-        entry(4, "BitPiece", None, [169, 1, 0, 0]),
-        entry(5, "Swap", None, [0, 0, 0, 0]),
-        entry(6, "Xderef", None, [0, 0, 0, 0]),
-        entry(7, "StackValue", None, [0, 0, 0, 0]),
-        entry(8, "Constu", None, [133, 15, 0, 0]),
+        entry(0, (39447, 5), None, [0, 0, 0, 0]), // Deref
+        entry(1, (39452, 4), None, [0, 0, 0, 0]), // Plus
+        entry(2, (39456, 5), None, [0, 0, 0, 0]), // Minus
+        entry(3, (39461, 10), None, [133, 15, 0, 0]), // PlusUconst
+        entry(4, (39471, 8), None, [169, 1, 0, 0]), // BitPiece
+        entry(5, (39479, 4), None, [0, 0, 0, 0]), // Swap
+        entry(6, (39483, 6), None, [0, 0, 0, 0]), // Xderef
+        entry(7, (39489, 10), None, [0, 0, 0, 0]), // StackValue
+        entry(8, (39499, 6), None, [133, 15, 0, 0]), // Constu
     ], &[
         (4,0),(8,0),(0,0),(2,0),(1,0),(3,0),(7,0),(5,0),(6,0),
     ])),
     ("OpenClDebugInfo100DebugInfoFlags", Category::BitEnum, Table::new(&[
-        entry(0, "None", None, [0, 0, 0, 0]),
-        entry(1, "FlagIsProtected", None, [0, 0, 0, 0]),
-        entry(2, "FlagIsPrivate", None, [0, 0, 0, 0]),
-        entry(3, "FlagIsPublic", None, [0, 0, 0, 0]),
-        entry(4, "FlagIsLocal", None, [0, 0, 0, 0]),
-        entry(8, "FlagIsDefinition", None, [0, 0, 0, 0]),
-        entry(16, "FlagFwdDecl", None, [0, 0, 0, 0]),
-        entry(32, "FlagArtificial", None, [0, 0, 0, 0]),
-        entry(64, "FlagExplicit", None, [0, 0, 0, 0]),
-        entry(128, "FlagPrototyped", None, [0, 0, 0, 0]),
-        entry(256, "FlagObjectPointer", None, [0, 0, 0, 0]),
-        entry(512, "FlagStaticMember", None, [0, 0, 0, 0]),
-        entry(1024, "FlagIndirectVariable", None, [0, 0, 0, 0]),
-        entry(2048, "FlagLValueReference", None, [0, 0, 0, 0]),
-        entry(4096, "FlagRValueReference", None, [0, 0, 0, 0]),
-        entry(8192, "FlagIsOptimized", None, [0, 0, 0, 0]),
-        entry(16384, "FlagIsEnumClass", None, [0, 0, 0, 0]),
-        entry(32768, "FlagTypePassByValue", None, [0, 0, 0, 0]),
-        entry(65536, "FlagTypePassByReference", None, [0, 0, 0, 0]),
+        entry(0, (39505, 4), None, [0, 0, 0, 0]), // None
+        entry(1, (39509, 15), None, [0, 0, 0, 0]), // FlagIsProtected
+        entry(2, (39524, 13), None, [0, 0, 0, 0]), // FlagIsPrivate
+        entry(3, (39537, 12), None, [0, 0, 0, 0]), // FlagIsPublic
+        entry(4, (39549, 11), None, [0, 0, 0, 0]), // FlagIsLocal
+        entry(8, (39560, 16), None, [0, 0, 0, 0]), // FlagIsDefinition
+        entry(16, (39576, 11), None, [0, 0, 0, 0]), // FlagFwdDecl
+        entry(32, (39587, 14), None, [0, 0, 0, 0]), // FlagArtificial
+        entry(64, (39601, 12), None, [0, 0, 0, 0]), // FlagExplicit
+        entry(128, (39613, 14), None, [0, 0, 0, 0]), // FlagPrototyped
+        entry(256, (39627, 17), None, [0, 0, 0, 0]), // FlagObjectPointer
+        entry(512, (39644, 16), None, [0, 0, 0, 0]), // FlagStaticMember
+        entry(1024, (39660, 20), None, [0, 0, 0, 0]), // FlagIndirectVariable
+        entry(2048, (39680, 19), None, [0, 0, 0, 0]), // FlagLValueReference
+        entry(4096, (39699, 19), None, [0, 0, 0, 0]), // FlagRValueReference
+        entry(8192, (39718, 15), None, [0, 0, 0, 0]), // FlagIsOptimized
+        entry(16384, (39733, 15), None, [0, 0, 0, 0]), // FlagIsEnumClass
+        entry(32768, (39748, 19), None, [0, 0, 0, 0]), // FlagTypePassByValue
+        entry(65536, (39767, 23), None, [0, 0, 0, 0]), // FlagTypePassByReference
     ], &[
         (7,0),(8,0),(6,0),(12,0),(5,0),(16,0),(4,0),(15,0),(2,0),(1,0),(3,0),(13,0),
         (10,0),(9,0),(14,0),(11,0),(18,0),(17,0),(0,0),
     ])),
     ("OpenClDebugInfo100DebugBaseTypeAttributeEncoding", Category::ValueEnum, Table::new(&[
-        entry(0, "Unspecified", None, [0, 0, 0, 0]),
-        entry(1, "Address", None, [0, 0, 0, 0]),
-        entry(2, "Boolean", None, [0, 0, 0, 0]),
-        entry(3, "Float", None, [0, 0, 0, 0]),
-        entry(4, "Signed", None, [0, 0, 0, 0]),
-        entry(5, "SignedChar", None, [0, 0, 0, 0]),
-        entry(6, "Unsigned", None, [0, 0, 0, 0]),
-        entry(7, "UnsignedChar", None, [0, 0, 0, 0]),
+        entry(0, (39790, 11), None, [0, 0, 0, 0]), // Unspecified
+        entry(1, (39801, 7), None, [0, 0, 0, 0]), // Address
+        entry(2, (39808, 7), None, [0, 0, 0, 0]), // Boolean
+        entry(3, (39815, 5), None, [0, 0, 0, 0]), // Float
+        entry(4, (39820, 6), None, [0, 0, 0, 0]), // Signed
+        entry(5, (39826, 10), None, [0, 0, 0, 0]), // SignedChar
+        entry(6, (39836, 8), None, [0, 0, 0, 0]), // Unsigned
+        entry(7, (39844, 12), None, [0, 0, 0, 0]), // UnsignedChar
     ], &[
         (1,0),(2,0),(3,0),(4,0),(5,0),(6,0),(7,0),(0,0),
     ])),
     ("OpenClDebugInfo100DebugCompositeType", Category::ValueEnum, Table::new(&[
-        entry(0, "Class", None, [0, 0, 0, 0]),
-        entry(1, "Structure", None, [0, 0, 0, 0]),
-        entry(2, "Union", None, [0, 0, 0, 0]),
+        entry(0, (39856, 5), None, [0, 0, 0, 0]), // Class
+        entry(1, (39861, 9), None, [0, 0, 0, 0]), // Structure
+        entry(2, (39870, 5), None, [0, 0, 0, 0]), // Union
     ], &[
         (0,0),(1,0),(2,0),
     ])),
     ("OpenClDebugInfo100DebugTypeQualifier", Category::ValueEnum, Table::new(&[
-        entry(0, "ConstType", None, [0, 0, 0, 0]),
-        entry(1, "VolatileType", None, [0, 0, 0, 0]),
-        entry(2, "RestrictType", None, [0, 0, 0, 0]),
-        entry(3, "AtomicType", None, [0, 0, 0, 0]),
+        entry(0, (39875, 9), None, [0, 0, 0, 0]), // ConstType
+        entry(1, (39884, 12), None, [0, 0, 0, 0]), // VolatileType
+        entry(2, (39896, 12), None, [0, 0, 0, 0]), // RestrictType
+        entry(3, (39908, 10), None, [0, 0, 0, 0]), // AtomicType
     ], &[
         (3,0),(0,0),(2,0),(1,0),
     ])),
     ("OpenClDebugInfo100DebugOperation", Category::ValueEnum, Table::new(&[
-        entry(0, "Deref", None, [0, 0, 0, 0]),
-        entry(1, "Plus", None, [0, 0, 0, 0]),
-        entry(2, "Minus", None, [0, 0, 0, 0]),
-        entry(3, "PlusUconst", None, [133, 15, 0, 0]),
-        entry(4, "BitPiece", None, [169, 1, 0, 0]),
-        entry(5, "Swap", None, [0, 0, 0, 0]),
-        entry(6, "Xderef", None, [0, 0, 0, 0]),
-        entry(7, "StackValue", None, [0, 0, 0, 0]),
-        entry(8, "Constu", None, [133, 15, 0, 0]),
-        entry(9, "Fragment", None, [169, 1, 0, 0]),
+        entry(0, (39918, 5), None, [0, 0, 0, 0]), // Deref
+        entry(1, (39923, 4), None, [0, 0, 0, 0]), // Plus
+        entry(2, (39927, 5), None, [0, 0, 0, 0]), // Minus
+        entry(3, (39932, 10), None, [133, 15, 0, 0]), // PlusUconst
+        entry(4, (39942, 8), None, [169, 1, 0, 0]), // BitPiece
+        entry(5, (39950, 4), None, [0, 0, 0, 0]), // Swap
+        entry(6, (39954, 6), None, [0, 0, 0, 0]), // Xderef
+        entry(7, (39960, 10), None, [0, 0, 0, 0]), // StackValue
+        entry(8, (39970, 6), None, [133, 15, 0, 0]), // Constu
+        entry(9, (39976, 8), None, [169, 1, 0, 0]), // Fragment
     ], &[
         (4,0),(8,0),(0,0),(9,0),(2,0),(1,0),(3,0),(7,0),(5,0),(6,0),
     ])),
     ("OpenClDebugInfo100DebugImportedEntity", Category::ValueEnum, Table::new(&[
-        entry(0, "ImportedModule", None, [0, 0, 0, 0]),
-        entry(1, "ImportedDeclaration", None, [0, 0, 0, 0]),
+        entry(0, (39984, 14), None, [0, 0, 0, 0]), // ImportedModule
+        entry(1, (39998, 19), None, [0, 0, 0, 0]), // ImportedDeclaration
     ], &[
         (1,0),(0,0),
     ])),
     ("ShaderDebugInfo100DebugInfoFlags", Category::BitEnum, Table::new(&[
-        entry(0, "None", None, [0, 0, 0, 0]),
-        entry(1, "FlagIsProtected", None, [0, 0, 0, 0]),
-        entry(2, "FlagIsPrivate", None, [0, 0, 0, 0]),
-        entry(3, "FlagIsPublic", None, [0, 0, 0, 0]),
-        entry(4, "FlagIsLocal", None, [0, 0, 0, 0]),
-        entry(8, "FlagIsDefinition", None, [0, 0, 0, 0]),
-        entry(16, "FlagFwdDecl", None, [0, 0, 0, 0]),
-        entry(32, "FlagArtificial", None, [0, 0, 0, 0]),
-        entry(64, "FlagExplicit", None, [0, 0, 0, 0]),
-        entry(128, "FlagPrototyped", None, [0, 0, 0, 0]),
-        entry(256, "FlagObjectPointer", None, [0, 0, 0, 0]),
-        entry(512, "FlagStaticMember", None, [0, 0, 0, 0]),
-        entry(1024, "FlagIndirectVariable", None, [0, 0, 0, 0]),
-        entry(2048, "FlagLValueReference", None, [0, 0, 0, 0]),
-        entry(4096, "FlagRValueReference", None, [0, 0, 0, 0]),
-        entry(8192, "FlagIsOptimized", None, [0, 0, 0, 0]),
-        entry(16384, "FlagIsEnumClass", None, [0, 0, 0, 0]),
-        entry(32768, "FlagTypePassByValue", None, [0, 0, 0, 0]),
-        entry(65536, "FlagTypePassByReference", None, [0, 0, 0, 0]),
-        entry(131072, "FlagUnknownPhysicalLayout", None, [0, 0, 0, 0]),
+        entry(0, (40017, 4), None, [0, 0, 0, 0]), // None
+        entry(1, (40021, 15), None, [0, 0, 0, 0]), // FlagIsProtected
+        entry(2, (40036, 13), None, [0, 0, 0, 0]), // FlagIsPrivate
+        entry(3, (40049, 12), None, [0, 0, 0, 0]), // FlagIsPublic
+        entry(4, (40061, 11), None, [0, 0, 0, 0]), // FlagIsLocal
+        entry(8, (40072, 16), None, [0, 0, 0, 0]), // FlagIsDefinition
+        entry(16, (40088, 11), None, [0, 0, 0, 0]), // FlagFwdDecl
+        entry(32, (40099, 14), None, [0, 0, 0, 0]), // FlagArtificial
+        entry(64, (40113, 12), None, [0, 0, 0, 0]), // FlagExplicit
+        entry(128, (40125, 14), None, [0, 0, 0, 0]), // FlagPrototyped
+        entry(256, (40139, 17), None, [0, 0, 0, 0]), // FlagObjectPointer
+        entry(512, (40156, 16), None, [0, 0, 0, 0]), // FlagStaticMember
+        entry(1024, (40172, 20), None, [0, 0, 0, 0]), // FlagIndirectVariable
+        entry(2048, (40192, 19), None, [0, 0, 0, 0]), // FlagLValueReference
+        entry(4096, (40211, 19), None, [0, 0, 0, 0]), // FlagRValueReference
+        entry(8192, (40230, 15), None, [0, 0, 0, 0]), // FlagIsOptimized
+        entry(16384, (40245, 15), None, [0, 0, 0, 0]), // FlagIsEnumClass
+        entry(32768, (40260, 19), None, [0, 0, 0, 0]), // FlagTypePassByValue
+        entry(65536, (40279, 23), None, [0, 0, 0, 0]), // FlagTypePassByReference
+        entry(131072, (40302, 25), None, [0, 0, 0, 0]), // FlagUnknownPhysicalLayout
     ], &[
         (7,0),(8,0),(6,0),(12,0),(5,0),(16,0),(4,0),(15,0),(2,0),(1,0),(3,0),(13,0),
         (10,0),(9,0),(14,0),(11,0),(18,0),(17,0),(19,0),(0,0),
     ])),
     ("ShaderDebugInfo100BuildIdentifierFlags", Category::BitEnum, Table::new(&[
-        entry(1, "IdentifierPossibleDuplicates", None, [0, 0, 0, 0]),
+        entry(1, (40327, 28), None, [0, 0, 0, 0]), // IdentifierPossibleDuplicates
     ], &[
         (0,0),
     ])),
     ("ShaderDebugInfo100DebugBaseTypeAttributeEncoding", Category::ValueEnum, Table::new(&[
-        entry(0, "Unspecified", None, [0, 0, 0, 0]),
-        entry(1, "Address", None, [0, 0, 0, 0]),
-        entry(2, "Boolean", None, [0, 0, 0, 0]),
-        entry(3, "Float", None, [0, 0, 0, 0]),
-        entry(4, "Signed", None, [0, 0, 0, 0]),
-        entry(5, "SignedChar", None, [0, 0, 0, 0]),
-        entry(6, "Unsigned", None, [0, 0, 0, 0]),
-        entry(7, "UnsignedChar", None, [0, 0, 0, 0]),
+        entry(0, (40355, 11), None, [0, 0, 0, 0]), // Unspecified
+        entry(1, (40366, 7), None, [0, 0, 0, 0]), // Address
+        entry(2, (40373, 7), None, [0, 0, 0, 0]), // Boolean
+        entry(3, (40380, 5), None, [0, 0, 0, 0]), // Float
+        entry(4, (40385, 6), None, [0, 0, 0, 0]), // Signed
+        entry(5, (40391, 10), None, [0, 0, 0, 0]), // SignedChar
+        entry(6, (40401, 8), None, [0, 0, 0, 0]), // Unsigned
+        entry(7, (40409, 12), None, [0, 0, 0, 0]), // UnsignedChar
     ], &[
         (1,0),(2,0),(3,0),(4,0),(5,0),(6,0),(7,0),(0,0),
     ])),
     ("ShaderDebugInfo100DebugCompositeType", Category::ValueEnum, Table::new(&[
-        entry(0, "Class", None, [0, 0, 0, 0]),
-        entry(1, "Structure", None, [0, 0, 0, 0]),
-        entry(2, "Union", None, [0, 0, 0, 0]),
+        entry(0, (40421, 5), None, [0, 0, 0, 0]), // Class
+        entry(1, (40426, 9), None, [0, 0, 0, 0]), // Structure
+        entry(2, (40435, 5), None, [0, 0, 0, 0]), // Union
     ], &[
         (0,0),(1,0),(2,0),
     ])),
     ("ShaderDebugInfo100DebugTypeQualifier", Category::ValueEnum, Table::new(&[
-        entry(0, "ConstType", None, [0, 0, 0, 0]),
-        entry(1, "VolatileType", None, [0, 0, 0, 0]),
-        entry(2, "RestrictType", None, [0, 0, 0, 0]),
-        entry(3, "AtomicType", None, [0, 0, 0, 0]),
+        entry(0, (40440, 9), None, [0, 0, 0, 0]), // ConstType
+        entry(1, (40449, 12), None, [0, 0, 0, 0]), // VolatileType
+        entry(2, (40461, 12), None, [0, 0, 0, 0]), // RestrictType
+        entry(3, (40473, 10), None, [0, 0, 0, 0]), // AtomicType
     ], &[
         (3,0),(0,0),(2,0),(1,0),
     ])),
     ("ShaderDebugInfo100DebugOperation", Category::ValueEnum, Table::new(&[
-        entry(0, "Deref", None, [0, 0, 0, 0]),
-        entry(1, "Plus", None, [0, 0, 0, 0]),
-        entry(2, "Minus", None, [0, 0, 0, 0]),
-        entry(3, "PlusUconst", None, [54, 15, 0, 0]),
-        entry(4, "BitPiece", None, [78, 1, 0, 0]),
-        entry(5, "Swap", None, [0, 0, 0, 0]),
-        entry(6, "Xderef", None, [0, 0, 0, 0]),
-        entry(7, "StackValue", None, [0, 0, 0, 0]),
-        entry(8, "Constu", None, [54, 15, 0, 0]),
-        entry(9, "Fragment", None, [78, 1, 0, 0]),
+        entry(0, (40483, 5), None, [0, 0, 0, 0]), // Deref
+        entry(1, (40488, 4), None, [0, 0, 0, 0]), // Plus
+        entry(2, (40492, 5), None, [0, 0, 0, 0]), // Minus
+        entry(3, (40497, 10), None, [54, 15, 0, 0]), // PlusUconst
+        entry(4, (40507, 8), None, [78, 1, 0, 0]), // BitPiece
+        entry(5, (40515, 4), None, [0, 0, 0, 0]), // Swap
+        entry(6, (40519, 6), None, [0, 0, 0, 0]), // Xderef
+        entry(7, (40525, 10), None, [0, 0, 0, 0]), // StackValue
+        entry(8, (40535, 6), None, [54, 15, 0, 0]), // Constu
+        entry(9, (40541, 8), None, [78, 1, 0, 0]), // Fragment
     ], &[
         (4,0),(8,0),(0,0),(9,0),(2,0),(1,0),(3,0),(7,0),(5,0),(6,0),
     ])),
     ("ShaderDebugInfo100DebugImportedEntity", Category::ValueEnum, Table::new(&[
-        entry(0, "ImportedModule", None, [0, 0, 0, 0]),
-        entry(1, "ImportedDeclaration", None, [0, 0, 0, 0]),
+        entry(0, (40549, 14), None, [0, 0, 0, 0]), // ImportedModule
+        entry(1, (40563, 19), None, [0, 0, 0, 0]), // ImportedDeclaration
     ], &[
         (1,0),(0,0),
     ])),
     ("ShaderDebugInfoDebugInfoFlags", Category::BitEnum, Table::new(&[
-        entry(0, "None", None, [0, 0, 0, 0]),
-        entry(1, "FlagIsProtected", None, [0, 0, 0, 0]),
-        entry(2, "FlagIsPrivate", None, [0, 0, 0, 0]),
-        entry(3, "FlagIsPublic", None, [0, 0, 0, 0]),
-        entry(4, "FlagIsLocal", None, [0, 0, 0, 0]),
-        entry(8, "FlagIsDefinition", None, [0, 0, 0, 0]),
-        entry(16, "FlagFwdDecl", None, [0, 0, 0, 0]),
-        entry(32, "FlagArtificial", None, [0, 0, 0, 0]),
-        entry(64, "FlagExplicit", None, [0, 0, 0, 0]),
-        entry(128, "FlagPrototyped", None, [0, 0, 0, 0]),
-        entry(256, "FlagObjectPointer", None, [0, 0, 0, 0]),
-        entry(512, "FlagStaticMember", None, [0, 0, 0, 0]),
-        entry(1024, "FlagIndirectVariable", None, [0, 0, 0, 0]),
-        entry(2048, "FlagLValueReference", None, [0, 0, 0, 0]),
-        entry(4096, "FlagRValueReference", None, [0, 0, 0, 0]),
-        entry(8192, "FlagIsOptimized", None, [0, 0, 0, 0]),
-        entry(16384, "FlagIsEnumClass", None, [0, 0, 0, 0]),
-        entry(32768, "FlagTypePassByValue", None, [0, 0, 0, 0]),
-        entry(65536, "FlagTypePassByReference", None, [0, 0, 0, 0]),
-        entry(131072, "FlagUnknownPhysicalLayout", None, [0, 0, 0, 0]),
+        entry(0, (40582, 4), None, [0, 0, 0, 0]), // None
+        entry(1, (40586, 15), None, [0, 0, 0, 0]), // FlagIsProtected
+        entry(2, (40601, 13), None, [0, 0, 0, 0]), // FlagIsPrivate
+        entry(3, (40614, 12), None, [0, 0, 0, 0]), // FlagIsPublic
+        entry(4, (40626, 11), None, [0, 0, 0, 0]), // FlagIsLocal
+        entry(8, (40637, 16), None, [0, 0, 0, 0]), // FlagIsDefinition
+        entry(16, (40653, 11), None, [0, 0, 0, 0]), // FlagFwdDecl
+        entry(32, (40664, 14), None, [0, 0, 0, 0]), // FlagArtificial
+        entry(64, (40678, 12), None, [0, 0, 0, 0]), // FlagExplicit
+        entry(128, (40690, 14), None, [0, 0, 0, 0]), // FlagPrototyped
+        entry(256, (40704, 17), None, [0, 0, 0, 0]), // FlagObjectPointer
+        entry(512, (40721, 16), None, [0, 0, 0, 0]), // FlagStaticMember
+        entry(1024, (40737, 20), None, [0, 0, 0, 0]), // FlagIndirectVariable
+        entry(2048, (40757, 19), None, [0, 0, 0, 0]), // FlagLValueReference
+        entry(4096, (40776, 19), None, [0, 0, 0, 0]), // FlagRValueReference
+        entry(8192, (40795, 15), None, [0, 0, 0, 0]), // FlagIsOptimized
+        entry(16384, (40810, 15), None, [0, 0, 0, 0]), // FlagIsEnumClass
+        entry(32768, (40825, 19), None, [0, 0, 0, 0]), // FlagTypePassByValue
+        entry(65536, (40844, 23), None, [0, 0, 0, 0]), // FlagTypePassByReference
+        entry(131072, (40867, 25), None, [0, 0, 0, 0]), // FlagUnknownPhysicalLayout
     ], &[
         (7,0),(8,0),(6,0),(12,0),(5,0),(16,0),(4,0),(15,0),(2,0),(1,0),(3,0),(13,0),
         (10,0),(9,0),(14,0),(11,0),(18,0),(17,0),(19,0),(0,0),
     ])),
     ("ShaderDebugInfoBuildIdentifierFlags", Category::BitEnum, Table::new(&[
-        entry(1, "IdentifierPossibleDuplicates", None, [0, 0, 0, 0]),
+        entry(1, (40892, 28), None, [0, 0, 0, 0]), // IdentifierPossibleDuplicates
     ], &[
         (0,0),
     ])),
     ("ShaderDebugInfoDebugBaseTypeAttributeEncoding", Category::ValueEnum, Table::new(&[
-        entry(0, "Unspecified", None, [0, 0, 0, 0]),
-        entry(1, "Address", None, [0, 0, 0, 0]),
-        entry(2, "Boolean", None, [0, 0, 0, 0]),
-        entry(3, "Float", None, [0, 0, 0, 0]),
-        entry(4, "Signed", None, [0, 0, 0, 0]),
-        entry(5, "SignedChar", None, [0, 0, 0, 0]),
-        entry(6, "Unsigned", None, [0, 0, 0, 0]),
-        entry(7, "UnsignedChar", None, [0, 0, 0, 0]),
+        entry(0, (40920, 11), None, [0, 0, 0, 0]), // Unspecified
+        entry(1, (40931, 7), None, [0, 0, 0, 0]), // Address
+        entry(2, (40938, 7), None, [0, 0, 0, 0]), // Boolean
+        entry(3, (40945, 5), None, [0, 0, 0, 0]), // Float
+        entry(4, (40950, 6), None, [0, 0, 0, 0]), // Signed
+        entry(5, (40956, 10), None, [0, 0, 0, 0]), // SignedChar
+        entry(6, (40966, 8), None, [0, 0, 0, 0]), // Unsigned
+        entry(7, (40974, 12), None, [0, 0, 0, 0]), // UnsignedChar
     ], &[
         (1,0),(2,0),(3,0),(4,0),(5,0),(6,0),(7,0),(0,0),
     ])),
     ("ShaderDebugInfoDebugCompositeType", Category::ValueEnum, Table::new(&[
-        entry(0, "Class", None, [0, 0, 0, 0]),
-        entry(1, "Structure", None, [0, 0, 0, 0]),
-        entry(2, "Union", None, [0, 0, 0, 0]),
+        entry(0, (40986, 5), None, [0, 0, 0, 0]), // Class
+        entry(1, (40991, 9), None, [0, 0, 0, 0]), // Structure
+        entry(2, (41000, 5), None, [0, 0, 0, 0]), // Union
     ], &[
         (0,0),(1,0),(2,0),
     ])),
     ("ShaderDebugInfoDebugTypeQualifier", Category::ValueEnum, Table::new(&[
-        entry(0, "ConstType", None, [0, 0, 0, 0]),
-        entry(1, "VolatileType", None, [0, 0, 0, 0]),
-        entry(2, "RestrictType", None, [0, 0, 0, 0]),
-        entry(3, "AtomicType", None, [0, 0, 0, 0]),
+        entry(0, (41005, 9), None, [0, 0, 0, 0]), // ConstType
+        entry(1, (41014, 12), None, [0, 0, 0, 0]), // VolatileType
+        entry(2, (41026, 12), None, [0, 0, 0, 0]), // RestrictType
+        entry(3, (41038, 10), None, [0, 0, 0, 0]), // AtomicType
     ], &[
         (3,0),(0,0),(2,0),(1,0),
     ])),
     ("ShaderDebugInfoDebugOperation", Category::ValueEnum, Table::new(&[
-        entry(0, "Deref", None, [0, 0, 0, 0]),
-        entry(1, "Plus", None, [0, 0, 0, 0]),
-        entry(2, "Minus", None, [0, 0, 0, 0]),
-        entry(3, "PlusUconst", None, [54, 15, 0, 0]),
-        entry(4, "BitPiece", None, [78, 1, 0, 0]),
-        entry(5, "Swap", None, [0, 0, 0, 0]),
-        entry(6, "Xderef", None, [0, 0, 0, 0]),
-        entry(7, "StackValue", None, [0, 0, 0, 0]),
-        entry(8, "Constu", None, [54, 15, 0, 0]),
-        entry(9, "Fragment", None, [78, 1, 0, 0]),
+        entry(0, (41048, 5), None, [0, 0, 0, 0]), // Deref
+        entry(1, (41053, 4), None, [0, 0, 0, 0]), // Plus
+        entry(2, (41057, 5), None, [0, 0, 0, 0]), // Minus
+        entry(3, (41062, 10), None, [54, 15, 0, 0]), // PlusUconst
+        entry(4, (41072, 8), None, [78, 1, 0, 0]), // BitPiece
+        entry(5, (41080, 4), None, [0, 0, 0, 0]), // Swap
+        entry(6, (41084, 6), None, [0, 0, 0, 0]), // Xderef
+        entry(7, (41090, 10), None, [0, 0, 0, 0]), // StackValue
+        entry(8, (41100, 6), None, [54, 15, 0, 0]), // Constu
+        entry(9, (41106, 8), None, [78, 1, 0, 0]), // Fragment
     ], &[
         (4,0),(8,0),(0,0),(9,0),(2,0),(1,0),(3,0),(7,0),(5,0),(6,0),
     ])),
     ("ShaderDebugInfoDebugImportedEntity", Category::ValueEnum, Table::new(&[
-        entry(0, "ImportedModule", None, [0, 0, 0, 0]),
-        entry(1, "ImportedDeclaration", None, [0, 0, 0, 0]),
+        entry(0, (41114, 14), None, [0, 0, 0, 0]), // ImportedModule
+        entry(1, (41128, 19), None, [0, 0, 0, 0]), // ImportedDeclaration
     ], &[
         (1,0),(0,0),
     ])),
     ("ClspvReflectionKernelPropertyFlags", Category::BitEnum, Table::new(&[
-        entry(0, "None", None, [0, 0, 0, 0]),
-        entry(1, "MayUsePrintf", None, [0, 0, 0, 0]),
+        entry(0, (41147, 4), None, [0, 0, 0, 0]), // None
+        entry(1, (41151, 12), None, [0, 0, 0, 0]), // MayUsePrintf
     ], &[
         (1,0),(0,0),
     ])),
@@ -2812,87 +2812,87 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
 
 pub(crate) static SETS: [(&str, Table); 18] = [
     ("GLSL.std.450", Table::new(&[
-        entry(1, "Round", None, [54, 688, 0, 0]),
-        entry(2, "RoundEven", None, [54, 688, 0, 0]),
-        entry(3, "Trunc", None, [54, 688, 0, 0]),
-        entry(4, "FAbs", None, [54, 688, 0, 0]),
-        entry(5, "SAbs", None, [54, 688, 0, 0]),
-        entry(6, "FSign", None, [54, 688, 0, 0]),
-        entry(7, "SSign", None, [54, 688, 0, 0]),
-        entry(8, "Floor", None, [54, 688, 0, 0]),
-        entry(9, "Ceil", None, [54, 688, 0, 0]),
-        entry(10, "Fract", None, [54, 688, 0, 0]),
-        entry(11, "Radians", None, [54, 689, 0, 0]),
-        entry(12, "Degrees", None, [54, 690, 0, 0]),
-        entry(13, "Sin", None, [54, 688, 0, 0]),
-        entry(14, "Cos", None, [54, 688, 0, 0]),
-        entry(15, "Tan", None, [54, 688, 0, 0]),
-        entry(16, "Asin", None, [54, 688, 0, 0]),
-        entry(17, "Acos", None, [54, 688, 0, 0]),
-        entry(18, "Atan", None, [54, 691, 0, 0]),
-        entry(19, "Sinh", None, [54, 688, 0, 0]),
-        entry(20, "Cosh", None, [54, 688, 0, 0]),
-        entry(21, "Tanh", None, [54, 688, 0, 0]),
-        entry(22, "Asinh", None, [54, 688, 0, 0]),
-        entry(23, "Acosh", None, [54, 688, 0, 0]),
-        entry(24, "Atanh", None, [54, 688, 0, 0]),
-        entry(25, "Atan2", None, [78, 692, 0, 0]),
-        entry(26, "Pow", None, [78, 693, 0, 0]),
-        entry(27, "Exp", None, [54, 688, 0, 0]),
-        entry(28, "Log", None, [54, 688, 0, 0]),
-        entry(29, "Exp2", None, [54, 688, 0, 0]),
-        entry(30, "Log2", None, [54, 688, 0, 0]),
-        entry(31, "Sqrt", None, [54, 688, 0, 0]),
-        entry(32, "InverseSqrt", None, [54, 688, 0, 0]),
-        entry(33, "Determinant", None, [54, 688, 0, 0]),
-        entry(34, "MatrixInverse", None, [54, 688, 0, 0]),
-        entry(35, "Modf", None, [78, 694, 0, 0]),
-        entry(36, "ModfStruct", None, [54, 688, 0, 0]),
-        entry(37, "FMin", None, [78, 693, 0, 0]),
-        entry(38, "UMin", None, [78, 693, 0, 0]),
-        entry(39, "SMin", None, [78, 693, 0, 0]),
-        entry(40, "FMax", None, [78, 693, 0, 0]),
-        entry(41, "UMax", None, [78, 693, 0, 0]),
-        entry(42, "SMax", None, [78, 693, 0, 0]),
-        entry(43, "FClamp", None, [79, 695, 0, 0]),
-        entry(44, "UClamp", None, [79, 695, 0, 0]),
-        entry(45, "SClamp", None, [79, 695, 0, 0]),
-        entry(46, "FMix", None, [79, 696, 0, 0]),
-        entry(47, "IMix", None, [79, 696, 0, 0]),
-        entry(48, "Step", None, [78, 697, 0, 0]),
-        entry(49, "SmoothStep", None, [79, 698, 0, 0]),
-        entry(50, "Fma", None, [79, 699, 0, 0]),
-        entry(51, "Frexp", None, [78, 700, 0, 0]),
-        entry(52, "FrexpStruct", None, [54, 688, 0, 0]),
-        entry(53, "Ldexp", None, [78, 700, 0, 0]),
-        entry(54, "PackSnorm4x8", None, [54, 701, 0, 0]),
-        entry(55, "PackUnorm4x8", None, [54, 701, 0, 0]),
-        entry(56, "PackSnorm2x16", None, [54, 701, 0, 0]),
-        entry(57, "PackUnorm2x16", None, [54, 701, 0, 0]),
-        entry(58, "PackHalf2x16", None, [54, 701, 0, 0]),
-        entry(59, "PackDouble2x32", None, [54, 701, 0, 481]),
-        entry(60, "UnpackSnorm2x16", None, [54, 702, 0, 0]),
-        entry(61, "UnpackUnorm2x16", None, [54, 702, 0, 0]),
-        entry(62, "UnpackHalf2x16", None, [54, 701, 0, 0]),
-        entry(63, "UnpackSnorm4x8", None, [54, 702, 0, 0]),
-        entry(64, "UnpackUnorm4x8", None, [54, 702, 0, 0]),
-        entry(65, "UnpackDouble2x32", None, [54, 701, 0, 481]),
-        entry(66, "Length", None, [54, 688, 0, 0]),
-        entry(67, "Distance", None, [78, 703, 0, 0]),
-        entry(68, "Cross", None, [78, 693, 0, 0]),
-        entry(69, "Normalize", None, [54, 688, 0, 0]),
-        entry(70, "FaceForward", None, [79, 704, 0, 0]),
-        entry(71, "Reflect", None, [78, 705, 0, 0]),
-        entry(72, "Refract", None, [79, 706, 0, 0]),
-        entry(73, "FindILsb", None, [54, 100, 0, 0]),
-        entry(74, "FindSMsb", None, [54, 100, 0, 0]),
-        entry(75, "FindUMsb", None, [54, 100, 0, 0]),
-        entry(76, "InterpolateAtCentroid", None, [54, 707, 0, 482]),
-        entry(77, "InterpolateAtSample", None, [78, 708, 0, 482]),
-        entry(78, "InterpolateAtOffset", None, [78, 709, 0, 482]),
-        entry(79, "NMin", None, [78, 693, 0, 0]),
-        entry(80, "NMax", None, [78, 693, 0, 0]),
-        entry(81, "NClamp", None, [79, 695, 0, 0]),
+        entry(1, (41163, 5), None, [54, 688, 0, 0]), // Round
+        entry(2, (41168, 9), None, [54, 688, 0, 0]), // RoundEven
+        entry(3, (41177, 5), None, [54, 688, 0, 0]), // Trunc
+        entry(4, (41182, 4), None, [54, 688, 0, 0]), // FAbs
+        entry(5, (41186, 4), None, [54, 688, 0, 0]), // SAbs
+        entry(6, (41190, 5), None, [54, 688, 0, 0]), // FSign
+        entry(7, (41195, 5), None, [54, 688, 0, 0]), // SSign
+        entry(8, (41200, 5), None, [54, 688, 0, 0]), // Floor
+        entry(9, (41205, 4), None, [54, 688, 0, 0]), // Ceil
+        entry(10, (41209, 5), None, [54, 688, 0, 0]), // Fract
+        entry(11, (41214, 7), None, [54, 689, 0, 0]), // Radians
+        entry(12, (41221, 7), None, [54, 690, 0, 0]), // Degrees
+        entry(13, (41228, 3), None, [54, 688, 0, 0]), // Sin
+        entry(14, (41231, 3), None, [54, 688, 0, 0]), // Cos
+        entry(15, (41234, 3), None, [54, 688, 0, 0]), // Tan
+        entry(16, (41237, 4), None, [54, 688, 0, 0]), // Asin
+        entry(17, (41241, 4), None, [54, 688, 0, 0]), // Acos
+        entry(18, (41245, 4), None, [54, 691, 0, 0]), // Atan
+        entry(19, (41249, 4), None, [54, 688, 0, 0]), // Sinh
+        entry(20, (41253, 4), None, [54, 688, 0, 0]), // Cosh
+        entry(21, (41257, 4), None, [54, 688, 0, 0]), // Tanh
+        entry(22, (41261, 5), None, [54, 688, 0, 0]), // Asinh
+        entry(23, (41266, 5), None, [54, 688, 0, 0]), // Acosh
+        entry(24, (41271, 5), None, [54, 688, 0, 0]), // Atanh
+        entry(25, (41276, 5), None, [78, 692, 0, 0]), // Atan2
+        entry(26, (41281, 3), None, [78, 693, 0, 0]), // Pow
+        entry(27, (41284, 3), None, [54, 688, 0, 0]), // Exp
+        entry(28, (41287, 3), None, [54, 688, 0, 0]), // Log
+        entry(29, (41290, 4), None, [54, 688, 0, 0]), // Exp2
+        entry(30, (41294, 4), None, [54, 688, 0, 0]), // Log2
+        entry(31, (41298, 4), None, [54, 688, 0, 0]), // Sqrt
+        entry(32, (41302, 11), None, [54, 688, 0, 0]), // InverseSqrt
+        entry(33, (41313, 11), None, [54, 688, 0, 0]), // Determinant
+        entry(34, (41324, 13), None, [54, 688, 0, 0]), // MatrixInverse
+        entry(35, (41337, 4), None, [78, 694, 0, 0]), // Modf
+        entry(36, (41341, 10), None, [54, 688, 0, 0]), // ModfStruct
+        entry(37, (41351, 4), None, [78, 693, 0, 0]), // FMin
+        entry(38, (41355, 4), None, [78, 693, 0, 0]), // UMin
+        entry(39, (41359, 4), None, [78, 693, 0, 0]), // SMin
+        entry(40, (41363, 4), None, [78, 693, 0, 0]), // FMax
+        entry(41, (41367, 4), None, [78, 693, 0, 0]), // UMax
+        entry(42, (41371, 4), None, [78, 693, 0, 0]), // SMax
+        entry(43, (41375, 6), None, [79, 695, 0, 0]), // FClamp
+        entry(44, (41381, 6), None, [79, 695, 0, 0]), // UClamp
+        entry(45, (41387, 6), None, [79, 695, 0, 0]), // SClamp
+        entry(46, (41393, 4), None, [79, 696, 0, 0]), // FMix
+        entry(47, (41397, 4), None, [79, 696, 0, 0]), // IMix
+        entry(48, (41401, 4), None, [78, 697, 0, 0]), // Step
+        entry(49, (41405, 10), None, [79, 698, 0, 0]), // SmoothStep
+        entry(50, (41415, 3), None, [79, 699, 0, 0]), // Fma
+        entry(51, (41418, 5), None, [78, 700, 0, 0]), // Frexp
+        entry(52, (41423, 11), None, [54, 688, 0, 0]), // FrexpStruct
+        entry(53, (41434, 5), None, [78, 700, 0, 0]), // Ldexp
+        entry(54, (41439, 12), None, [54, 701, 0, 0]), // PackSnorm4x8
+        entry(55, (41451, 12), None, [54, 701, 0, 0]), // PackUnorm4x8
+        entry(56, (41463, 13), None, [54, 701, 0, 0]), // PackSnorm2x16
+        entry(57, (41476, 13), None, [54, 701, 0, 0]), // PackUnorm2x16
+        entry(58, (41489, 12), None, [54, 701, 0, 0]), // PackHalf2x16
+        entry(59, (41501, 14), None, [54, 701, 0, 481]), // PackDouble2x32
+        entry(60, (41515, 15), None, [54, 702, 0, 0]), // UnpackSnorm2x16
+        entry(61, (41530, 15), None, [54, 702, 0, 0]), // UnpackUnorm2x16
+        entry(62, (41545, 14), None, [54, 701, 0, 0]), // UnpackHalf2x16
+        entry(63, (41559, 14), None, [54, 702, 0, 0]), // UnpackSnorm4x8
+        entry(64, (41573, 14), None, [54, 702, 0, 0]), // UnpackUnorm4x8
+        entry(65, (41587, 16), None, [54, 701, 0, 481]), // UnpackDouble2x32
+        entry(66, (41603, 6), None, [54, 688, 0, 0]), // Length
+        entry(67, (41609, 8), None, [78, 703, 0, 0]), // Distance
+        entry(68, (41617, 5), None, [78, 693, 0, 0]), // Cross
+        entry(69, (41622, 9), None, [54, 688, 0, 0]), // Normalize
+        entry(70, (41631, 11), None, [79, 704, 0, 0]), // FaceForward
+        entry(71, (41642, 7), None, [78, 705, 0, 0]), // Reflect
+        entry(72, (41649, 7), None, [79, 706, 0, 0]), // Refract
+        entry(73, (41656, 8), None, [54, 100, 0, 0]), // FindILsb
+        entry(74, (41664, 8), None, [54, 100, 0, 0]), // FindSMsb
+        entry(75, (41672, 8), None, [54, 100, 0, 0]), // FindUMsb
+        entry(76, (41680, 21), None, [54, 707, 0, 482]), // InterpolateAtCentroid
+        entry(77, (41701, 19), None, [78, 708, 0, 482]), // InterpolateAtSample
+        entry(78, (41720, 19), None, [78, 709, 0, 482]), // InterpolateAtOffset
+        entry(79, (41739, 4), None, [78, 693, 0, 0]), // NMin
+        entry(80, (41743, 4), None, [78, 693, 0, 0]), // NMax
+        entry(81, (41747, 6), None, [79, 695, 0, 0]), // NClamp
     ], &[
         (16,0),(22,0),(15,0),(21,0),(17,0),(24,0),(23,0),(8,0),(13,0),(19,0),(67,0),(11,0),
         (32,0),(66,0),(26,0),(28,0),(3,0),(42,0),(39,0),(36,0),(45,0),(5,0),(69,0),(72,0),
@@ -2903,168 +2903,168 @@ pub(crate) static SETS: [(&str, Table); 18] = [
         (43,0),(40,0),(37,0),(64,0),(61,0),(59,0),(62,0),(60,0),(63,0),
     ])),
     ("OpenCL.std", Table::new(&[
-        entry(0, "acos", None, [54, 688, 0, 0]),
-        entry(1, "acosh", None, [54, 688, 0, 0]),
-        entry(2, "acospi", None, [54, 688, 0, 0]),
-        entry(3, "asin", None, [54, 688, 0, 0]),
-        entry(4, "asinh", None, [54, 688, 0, 0]),
-        entry(5, "asinpi", None, [54, 688, 0, 0]),
-        entry(6, "atan", None, [54, 688, 0, 0]),
-        entry(7, "atan2", None, [78, 692, 0, 0]),
-        entry(8, "atanh", None, [54, 688, 0, 0]),
-        entry(9, "atanpi", None, [54, 688, 0, 0]),
-        entry(10, "atan2pi", None, [78, 692, 0, 0]),
-        entry(11, "cbrt", None, [54, 688, 0, 0]),
-        entry(12, "ceil", None, [54, 688, 0, 0]),
-        entry(13, "copysign", None, [78, 693, 0, 0]),
-        entry(14, "cos", None, [54, 688, 0, 0]),
-        entry(15, "cosh", None, [54, 688, 0, 0]),
-        entry(16, "cospi", None, [54, 688, 0, 0]),
-        entry(17, "erfc", None, [54, 688, 0, 0]),
-        entry(18, "erf", None, [54, 688, 0, 0]),
-        entry(19, "exp", None, [54, 688, 0, 0]),
-        entry(20, "exp2", None, [54, 688, 0, 0]),
-        entry(21, "exp10", None, [54, 688, 0, 0]),
-        entry(22, "expm1", None, [54, 688, 0, 0]),
-        entry(23, "fabs", None, [54, 688, 0, 0]),
-        entry(24, "fdim", None, [78, 693, 0, 0]),
-        entry(25, "floor", None, [54, 688, 0, 0]),
-        entry(26, "fma", None, [79, 699, 0, 0]),
-        entry(27, "fmax", None, [78, 693, 0, 0]),
-        entry(28, "fmin", None, [78, 693, 0, 0]),
-        entry(29, "fmod", None, [78, 693, 0, 0]),
-        entry(30, "fract", None, [78, 710, 0, 0]),
-        entry(31, "frexp", None, [78, 700, 0, 0]),
-        entry(32, "hypot", None, [78, 693, 0, 0]),
-        entry(33, "ilogb", None, [54, 688, 0, 0]),
-        entry(34, "ldexp", None, [78, 711, 0, 0]),
-        entry(35, "lgamma", None, [54, 688, 0, 0]),
-        entry(36, "lgamma_r", None, [78, 712, 0, 0]),
-        entry(37, "log", None, [54, 688, 0, 0]),
-        entry(38, "log2", None, [54, 688, 0, 0]),
-        entry(39, "log10", None, [54, 688, 0, 0]),
-        entry(40, "log1p", None, [54, 688, 0, 0]),
-        entry(41, "logb", None, [54, 688, 0, 0]),
-        entry(42, "mad", None, [79, 699, 0, 0]),
-        entry(43, "maxmag", None, [78, 693, 0, 0]),
-        entry(44, "minmag", None, [78, 693, 0, 0]),
-        entry(45, "modf", None, [78, 713, 0, 0]),
-        entry(46, "nan", None, [54, 714, 0, 0]),
-        entry(47, "nextafter", None, [78, 693, 0, 0]),
-        entry(48, "pow", None, [78, 693, 0, 0]),
-        entry(49, "pown", None, [78, 693, 0, 0]),
-        entry(50, "powr", None, [78, 693, 0, 0]),
-        entry(51, "remainder", None, [78, 693, 0, 0]),
-        entry(52, "remquo", None, [79, 715, 0, 0]),
-        entry(53, "rint", None, [54, 688, 0, 0]),
-        entry(54, "rootn", None, [78, 693, 0, 0]),
-        entry(55, "round", None, [54, 688, 0, 0]),
-        entry(56, "rsqrt", None, [54, 688, 0, 0]),
-        entry(57, "sin", None, [54, 688, 0, 0]),
-        entry(58, "sincos", None, [78, 716, 0, 0]),
-        entry(59, "sinh", None, [54, 688, 0, 0]),
-        entry(60, "sinpi", None, [54, 688, 0, 0]),
-        entry(61, "sqrt", None, [54, 688, 0, 0]),
-        entry(62, "tan", None, [54, 688, 0, 0]),
-        entry(63, "tanh", None, [54, 688, 0, 0]),
-        entry(64, "tanpi", None, [54, 688, 0, 0]),
-        entry(65, "tgamma", None, [54, 688, 0, 0]),
-        entry(66, "trunc", None, [54, 688, 0, 0]),
-        entry(67, "half_cos", None, [54, 688, 0, 0]),
-        entry(68, "half_divide", None, [78, 693, 0, 0]),
-        entry(69, "half_exp", None, [54, 688, 0, 0]),
-        entry(70, "half_exp2", None, [54, 688, 0, 0]),
-        entry(71, "half_exp10", None, [54, 688, 0, 0]),
-        entry(72, "half_log", None, [54, 688, 0, 0]),
-        entry(73, "half_log2", None, [54, 688, 0, 0]),
-        entry(74, "half_log10", None, [54, 688, 0, 0]),
-        entry(75, "half_powr", None, [78, 693, 0, 0]),
-        entry(76, "half_recip", None, [54, 688, 0, 0]),
-        entry(77, "half_rsqrt", None, [54, 688, 0, 0]),
-        entry(78, "half_sin", None, [54, 688, 0, 0]),
-        entry(79, "half_sqrt", None, [54, 688, 0, 0]),
-        entry(80, "half_tan", None, [54, 688, 0, 0]),
-        entry(81, "native_cos", None, [54, 688, 0, 0]),
-        entry(82, "native_divide", None, [78, 693, 0, 0]),
-        entry(83, "native_exp", None, [54, 688, 0, 0]),
-        entry(84, "native_exp2", None, [54, 688, 0, 0]),
-        entry(85, "native_exp10", None, [54, 688, 0, 0]),
-        entry(86, "native_log", None, [54, 688, 0, 0]),
-        entry(87, "native_log2", None, [54, 688, 0, 0]),
-        entry(88, "native_log10", None, [54, 688, 0, 0]),
-        entry(89, "native_powr", None, [78, 693, 0, 0]),
-        entry(90, "native_recip", None, [54, 688, 0, 0]),
-        entry(91, "native_rsqrt", None, [54, 688, 0, 0]),
-        entry(92, "native_sin", None, [54, 688, 0, 0]),
-        entry(93, "native_sqrt", None, [54, 688, 0, 0]),
-        entry(94, "native_tan", None, [54, 688, 0, 0]),
-        entry(95, "fclamp", None, [79, 717, 0, 0]),
-        entry(96, "degrees", None, [54, 690, 0, 0]),
-        entry(97, "fmax_common", None, [78, 693, 0, 0]),
-        entry(98, "fmin_common", None, [78, 693, 0, 0]),
-        entry(99, "mix", None, [79, 696, 0, 0]),
-        entry(100, "radians", None, [54, 689, 0, 0]),
-        entry(101, "step", None, [78, 697, 0, 0]),
-        entry(102, "smoothstep", None, [79, 698, 0, 0]),
-        entry(103, "sign", None, [54, 688, 0, 0]),
-        entry(104, "cross", None, [78, 703, 0, 0]),
-        entry(105, "distance", None, [78, 703, 0, 0]),
-        entry(106, "length", None, [54, 702, 0, 0]),
-        entry(107, "normalize", None, [54, 702, 0, 0]),
-        entry(108, "fast_distance", None, [78, 703, 0, 0]),
-        entry(109, "fast_length", None, [54, 702, 0, 0]),
-        entry(110, "fast_normalize", None, [54, 702, 0, 0]),
-        entry(141, "s_abs", None, [54, 688, 0, 0]),
-        entry(142, "s_abs_diff", None, [78, 693, 0, 0]),
-        entry(143, "s_add_sat", None, [78, 693, 0, 0]),
-        entry(144, "u_add_sat", None, [78, 693, 0, 0]),
-        entry(145, "s_hadd", None, [78, 693, 0, 0]),
-        entry(146, "u_hadd", None, [78, 693, 0, 0]),
-        entry(147, "s_rhadd", None, [78, 693, 0, 0]),
-        entry(148, "u_rhadd", None, [78, 693, 0, 0]),
-        entry(149, "s_clamp", None, [79, 717, 0, 0]),
-        entry(150, "u_clamp", None, [79, 717, 0, 0]),
-        entry(151, "clz", None, [54, 688, 0, 0]),
-        entry(152, "ctz", None, [54, 688, 0, 0]),
-        entry(153, "s_mad_hi", None, [79, 699, 0, 0]),
-        entry(154, "u_mad_sat", None, [79, 718, 0, 0]),
-        entry(155, "s_mad_sat", None, [79, 718, 0, 0]),
-        entry(156, "s_max", None, [78, 693, 0, 0]),
-        entry(157, "u_max", None, [78, 693, 0, 0]),
-        entry(158, "s_min", None, [78, 693, 0, 0]),
-        entry(159, "u_min", None, [78, 693, 0, 0]),
-        entry(160, "s_mul_hi", None, [78, 693, 0, 0]),
-        entry(161, "rotate", None, [78, 719, 0, 0]),
-        entry(162, "s_sub_sat", None, [78, 693, 0, 0]),
-        entry(163, "u_sub_sat", None, [78, 693, 0, 0]),
-        entry(164, "u_upsample", None, [78, 720, 0, 0]),
-        entry(165, "s_upsample", None, [78, 720, 0, 0]),
-        entry(166, "popcount", None, [54, 688, 0, 0]),
-        entry(167, "s_mad24", None, [79, 718, 0, 0]),
-        entry(168, "u_mad24", None, [79, 718, 0, 0]),
-        entry(169, "s_mul24", None, [78, 693, 0, 0]),
-        entry(170, "u_mul24", None, [78, 693, 0, 0]),
-        entry(171, "vloadn", None, [177, 721, 0, 0]),
-        entry(172, "vstoren", None, [79, 722, 0, 0]),
-        entry(173, "vload_half", None, [78, 723, 0, 0]),
-        entry(174, "vload_halfn", None, [177, 721, 0, 0]),
-        entry(175, "vstore_half", None, [79, 722, 0, 0]),
-        entry(176, "vstore_half_r", None, [178, 724, 0, 0]),
-        entry(177, "vstore_halfn", None, [79, 722, 0, 0]),
-        entry(178, "vstore_halfn_r", None, [178, 724, 0, 0]),
-        entry(179, "vloada_halfn", None, [177, 721, 0, 0]),
-        entry(180, "vstorea_halfn", None, [79, 722, 0, 0]),
-        entry(181, "vstorea_halfn_r", None, [178, 724, 0, 0]),
-        entry(182, "shuffle", None, [78, 725, 0, 0]),
-        entry(183, "shuffle2", None, [79, 726, 0, 0]),
-        entry(184, "printf", None, [42, 727, 0, 0]),
-        entry(185, "prefetch", None, [78, 728, 0, 0]),
-        entry(186, "bitselect", None, [79, 699, 0, 0]),
-        entry(187, "select", None, [79, 699, 0, 0]),
-        entry(201, "u_abs", None, [54, 688, 0, 0]),
-        entry(202, "u_abs_diff", None, [78, 693, 0, 0]),
-        entry(203, "u_mul_hi", None, [78, 693, 0, 0]),
-        entry(204, "u_mad_hi", None, [79, 699, 0, 0]),
+        entry(0, (41753, 4), None, [54, 688, 0, 0]), // acos
+        entry(1, (41757, 5), None, [54, 688, 0, 0]), // acosh
+        entry(2, (41762, 6), None, [54, 688, 0, 0]), // acospi
+        entry(3, (41768, 4), None, [54, 688, 0, 0]), // asin
+        entry(4, (41772, 5), None, [54, 688, 0, 0]), // asinh
+        entry(5, (41777, 6), None, [54, 688, 0, 0]), // asinpi
+        entry(6, (41783, 4), None, [54, 688, 0, 0]), // atan
+        entry(7, (41787, 5), None, [78, 692, 0, 0]), // atan2
+        entry(8, (41792, 5), None, [54, 688, 0, 0]), // atanh
+        entry(9, (41797, 6), None, [54, 688, 0, 0]), // atanpi
+        entry(10, (41803, 7), None, [78, 692, 0, 0]), // atan2pi
+        entry(11, (41810, 4), None, [54, 688, 0, 0]), // cbrt
+        entry(12, (41814, 4), None, [54, 688, 0, 0]), // ceil
+        entry(13, (41818, 8), None, [78, 693, 0, 0]), // copysign
+        entry(14, (41826, 3), None, [54, 688, 0, 0]), // cos
+        entry(15, (41829, 4), None, [54, 688, 0, 0]), // cosh
+        entry(16, (41833, 5), None, [54, 688, 0, 0]), // cospi
+        entry(17, (41838, 4), None, [54, 688, 0, 0]), // erfc
+        entry(18, (41842, 3), None, [54, 688, 0, 0]), // erf
+        entry(19, (41845, 3), None, [54, 688, 0, 0]), // exp
+        entry(20, (41848, 4), None, [54, 688, 0, 0]), // exp2
+        entry(21, (41852, 5), None, [54, 688, 0, 0]), // exp10
+        entry(22, (41857, 5), None, [54, 688, 0, 0]), // expm1
+        entry(23, (41862, 4), None, [54, 688, 0, 0]), // fabs
+        entry(24, (41866, 4), None, [78, 693, 0, 0]), // fdim
+        entry(25, (41870, 5), None, [54, 688, 0, 0]), // floor
+        entry(26, (41875, 3), None, [79, 699, 0, 0]), // fma
+        entry(27, (41878, 4), None, [78, 693, 0, 0]), // fmax
+        entry(28, (41882, 4), None, [78, 693, 0, 0]), // fmin
+        entry(29, (41886, 4), None, [78, 693, 0, 0]), // fmod
+        entry(30, (41890, 5), None, [78, 710, 0, 0]), // fract
+        entry(31, (41895, 5), None, [78, 700, 0, 0]), // frexp
+        entry(32, (41900, 5), None, [78, 693, 0, 0]), // hypot
+        entry(33, (41905, 5), None, [54, 688, 0, 0]), // ilogb
+        entry(34, (41910, 5), None, [78, 711, 0, 0]), // ldexp
+        entry(35, (41915, 6), None, [54, 688, 0, 0]), // lgamma
+        entry(36, (41921, 8), None, [78, 712, 0, 0]), // lgamma_r
+        entry(37, (41929, 3), None, [54, 688, 0, 0]), // log
+        entry(38, (41932, 4), None, [54, 688, 0, 0]), // log2
+        entry(39, (41936, 5), None, [54, 688, 0, 0]), // log10
+        entry(40, (41941, 5), None, [54, 688, 0, 0]), // log1p
+        entry(41, (41946, 4), None, [54, 688, 0, 0]), // logb
+        entry(42, (41950, 3), None, [79, 699, 0, 0]), // mad
+        entry(43, (41953, 6), None, [78, 693, 0, 0]), // maxmag
+        entry(44, (41959, 6), None, [78, 693, 0, 0]), // minmag
+        entry(45, (41965, 4), None, [78, 713, 0, 0]), // modf
+        entry(46, (41969, 3), None, [54, 714, 0, 0]), // nan
+        entry(47, (41972, 9), None, [78, 693, 0, 0]), // nextafter
+        entry(48, (41981, 3), None, [78, 693, 0, 0]), // pow
+        entry(49, (41984, 4), None, [78, 693, 0, 0]), // pown
+        entry(50, (41988, 4), None, [78, 693, 0, 0]), // powr
+        entry(51, (41992, 9), None, [78, 693, 0, 0]), // remainder
+        entry(52, (42001, 6), None, [79, 715, 0, 0]), // remquo
+        entry(53, (42007, 4), None, [54, 688, 0, 0]), // rint
+        entry(54, (42011, 5), None, [78, 693, 0, 0]), // rootn
+        entry(55, (42016, 5), None, [54, 688, 0, 0]), // round
+        entry(56, (42021, 5), None, [54, 688, 0, 0]), // rsqrt
+        entry(57, (42026, 3), None, [54, 688, 0, 0]), // sin
+        entry(58, (42029, 6), None, [78, 716, 0, 0]), // sincos
+        entry(59, (42035, 4), None, [54, 688, 0, 0]), // sinh
+        entry(60, (42039, 5), None, [54, 688, 0, 0]), // sinpi
+        entry(61, (42044, 4), None, [54, 688, 0, 0]), // sqrt
+        entry(62, (42048, 3), None, [54, 688, 0, 0]), // tan
+        entry(63, (42051, 4), None, [54, 688, 0, 0]), // tanh
+        entry(64, (42055, 5), None, [54, 688, 0, 0]), // tanpi
+        entry(65, (42060, 6), None, [54, 688, 0, 0]), // tgamma
+        entry(66, (42066, 5), None, [54, 688, 0, 0]), // trunc
+        entry(67, (42071, 8), None, [54, 688, 0, 0]), // half_cos
+        entry(68, (42079, 11), None, [78, 693, 0, 0]), // half_divide
+        entry(69, (42090, 8), None, [54, 688, 0, 0]), // half_exp
+        entry(70, (42098, 9), None, [54, 688, 0, 0]), // half_exp2
+        entry(71, (42107, 10), None, [54, 688, 0, 0]), // half_exp10
+        entry(72, (42117, 8), None, [54, 688, 0, 0]), // half_log
+        entry(73, (42125, 9), None, [54, 688, 0, 0]), // half_log2
+        entry(74, (42134, 10), None, [54, 688, 0, 0]), // half_log10
+        entry(75, (42144, 9), None, [78, 693, 0, 0]), // half_powr
+        entry(76, (42153, 10), None, [54, 688, 0, 0]), // half_recip
+        entry(77, (42163, 10), None, [54, 688, 0, 0]), // half_rsqrt
+        entry(78, (42173, 8), None, [54, 688, 0, 0]), // half_sin
+        entry(79, (42181, 9), None, [54, 688, 0, 0]), // half_sqrt
+        entry(80, (42190, 8), None, [54, 688, 0, 0]), // half_tan
+        entry(81, (42198, 10), None, [54, 688, 0, 0]), // native_cos
+        entry(82, (42208, 13), None, [78, 693, 0, 0]), // native_divide
+        entry(83, (42221, 10), None, [54, 688, 0, 0]), // native_exp
+        entry(84, (42231, 11), None, [54, 688, 0, 0]), // native_exp2
+        entry(85, (42242, 12), None, [54, 688, 0, 0]), // native_exp10
+        entry(86, (42254, 10), None, [54, 688, 0, 0]), // native_log
+        entry(87, (42264, 11), None, [54, 688, 0, 0]), // native_log2
+        entry(88, (42275, 12), None, [54, 688, 0, 0]), // native_log10
+        entry(89, (42287, 11), None, [78, 693, 0, 0]), // native_powr
+        entry(90, (42298, 12), None, [54, 688, 0, 0]), // native_recip
+        entry(91, (42310, 12), None, [54, 688, 0, 0]), // native_rsqrt
+        entry(92, (42322, 10), None, [54, 688, 0, 0]), // native_sin
+        entry(93, (42332, 11), None, [54, 688, 0, 0]), // native_sqrt
+        entry(94, (42343, 10), None, [54, 688, 0, 0]), // native_tan
+        entry(95, (42353, 6), None, [79, 717, 0, 0]), // fclamp
+        entry(96, (42359, 7), None, [54, 690, 0, 0]), // degrees
+        entry(97, (42366, 11), None, [78, 693, 0, 0]), // fmax_common
+        entry(98, (42377, 11), None, [78, 693, 0, 0]), // fmin_common
+        entry(99, (42388, 3), None, [79, 696, 0, 0]), // mix
+        entry(100, (42391, 7), None, [54, 689, 0, 0]), // radians
+        entry(101, (42398, 4), None, [78, 697, 0, 0]), // step
+        entry(102, (42402, 10), None, [79, 698, 0, 0]), // smoothstep
+        entry(103, (42412, 4), None, [54, 688, 0, 0]), // sign
+        entry(104, (42416, 5), None, [78, 703, 0, 0]), // cross
+        entry(105, (42421, 8), None, [78, 703, 0, 0]), // distance
+        entry(106, (42429, 6), None, [54, 702, 0, 0]), // length
+        entry(107, (42435, 9), None, [54, 702, 0, 0]), // normalize
+        entry(108, (42444, 13), None, [78, 703, 0, 0]), // fast_distance
+        entry(109, (42457, 11), None, [54, 702, 0, 0]), // fast_length
+        entry(110, (42468, 14), None, [54, 702, 0, 0]), // fast_normalize
+        entry(141, (42482, 5), None, [54, 688, 0, 0]), // s_abs
+        entry(142, (42487, 10), None, [78, 693, 0, 0]), // s_abs_diff
+        entry(143, (42497, 9), None, [78, 693, 0, 0]), // s_add_sat
+        entry(144, (42506, 9), None, [78, 693, 0, 0]), // u_add_sat
+        entry(145, (42515, 6), None, [78, 693, 0, 0]), // s_hadd
+        entry(146, (42521, 6), None, [78, 693, 0, 0]), // u_hadd
+        entry(147, (42527, 7), None, [78, 693, 0, 0]), // s_rhadd
+        entry(148, (42534, 7), None, [78, 693, 0, 0]), // u_rhadd
+        entry(149, (42541, 7), None, [79, 717, 0, 0]), // s_clamp
+        entry(150, (42548, 7), None, [79, 717, 0, 0]), // u_clamp
+        entry(151, (42555, 3), None, [54, 688, 0, 0]), // clz
+        entry(152, (42558, 3), None, [54, 688, 0, 0]), // ctz
+        entry(153, (42561, 8), None, [79, 699, 0, 0]), // s_mad_hi
+        entry(154, (42569, 9), None, [79, 718, 0, 0]), // u_mad_sat
+        entry(155, (42578, 9), None, [79, 718, 0, 0]), // s_mad_sat
+        entry(156, (42587, 5), None, [78, 693, 0, 0]), // s_max
+        entry(157, (42592, 5), None, [78, 693, 0, 0]), // u_max
+        entry(158, (42597, 5), None, [78, 693, 0, 0]), // s_min
+        entry(159, (42602, 5), None, [78, 693, 0, 0]), // u_min
+        entry(160, (42607, 8), None, [78, 693, 0, 0]), // s_mul_hi
+        entry(161, (42615, 6), None, [78, 719, 0, 0]), // rotate
+        entry(162, (42621, 9), None, [78, 693, 0, 0]), // s_sub_sat
+        entry(163, (42630, 9), None, [78, 693, 0, 0]), // u_sub_sat
+        entry(164, (42639, 10), None, [78, 720, 0, 0]), // u_upsample
+        entry(165, (42649, 10), None, [78, 720, 0, 0]), // s_upsample
+        entry(166, (42659, 8), None, [54, 688, 0, 0]), // popcount
+        entry(167, (42667, 7), None, [79, 718, 0, 0]), // s_mad24
+        entry(168, (42674, 7), None, [79, 718, 0, 0]), // u_mad24
+        entry(169, (42681, 7), None, [78, 693, 0, 0]), // s_mul24
+        entry(170, (42688, 7), None, [78, 693, 0, 0]), // u_mul24
+        entry(171, (42695, 6), None, [177, 721, 0, 0]), // vloadn
+        entry(172, (42701, 7), None, [79, 722, 0, 0]), // vstoren
+        entry(173, (42708, 10), None, [78, 723, 0, 0]), // vload_half
+        entry(174, (42718, 11), None, [177, 721, 0, 0]), // vload_halfn
+        entry(175, (42729, 11), None, [79, 722, 0, 0]), // vstore_half
+        entry(176, (42740, 13), None, [178, 724, 0, 0]), // vstore_half_r
+        entry(177, (42753, 12), None, [79, 722, 0, 0]), // vstore_halfn
+        entry(178, (42765, 14), None, [178, 724, 0, 0]), // vstore_halfn_r
+        entry(179, (42779, 12), None, [177, 721, 0, 0]), // vloada_halfn
+        entry(180, (42791, 13), None, [79, 722, 0, 0]), // vstorea_halfn
+        entry(181, (42804, 15), None, [178, 724, 0, 0]), // vstorea_halfn_r
+        entry(182, (42819, 7), None, [78, 725, 0, 0]), // shuffle
+        entry(183, (42826, 8), None, [79, 726, 0, 0]), // shuffle2
+        entry(184, (42834, 6), None, [42, 727, 0, 0]), // printf
+        entry(185, (42840, 8), None, [78, 728, 0, 0]), // prefetch
+        entry(186, (42848, 9), None, [79, 699, 0, 0]), // bitselect
+        entry(187, (42857, 6), None, [79, 699, 0, 0]), // select
+        entry(201, (42863, 5), None, [54, 688, 0, 0]), // u_abs
+        entry(202, (42868, 10), None, [78, 693, 0, 0]), // u_abs_diff
+        entry(203, (42878, 8), None, [78, 693, 0, 0]), // u_mul_hi
+        entry(204, (42886, 8), None, [79, 699, 0, 0]), // u_mad_hi
     ], &[
         (0,0),(1,0),(2,0),(3,0),(4,0),(5,0),(6,0),(7,0),(10,0),(8,0),(9,0),(156,0),
         (11,0),(12,0),(121,0),(13,0),(14,0),(15,0),(16,0),(104,0),(122,0),(96,0),(105,0),(18,0),
@@ -3082,83 +3082,83 @@ pub(crate) static SETS: [(&str, Table); 18] = [
         (146,0),(147,0),(148,0),(150,0),(151,0),(142,0),
     ])),
     ("DebugInfo", Table::new(&[
-        entry(0, "DebugInfoNone", None, [0, 0, 0, 0]),
-        entry(1, "DebugCompilationUnit", None, [7, 729, 0, 0]),
-        entry(2, "DebugTypeBasic", None, [179, 730, 0, 0]),
-        entry(3, "DebugTypePointer", None, [180, 731, 0, 0]),
-        entry(4, "DebugTypeQualifier", None, [181, 732, 0, 0]),
-        entry(5, "DebugTypeArray", None, [42, 733, 0, 0]),
-        entry(6, "DebugTypeVector", None, [66, 734, 0, 0]),
-        entry(7, "DebugTypedef", None, [182, 735, 0, 0]),
-        entry(8, "DebugTypeFunction", None, [42, 736, 0, 0]),
-        entry(9, "DebugTypeEnum", None, [183, 737, 0, 0]),
-        entry(10, "DebugTypeComposite", None, [184, 738, 0, 0]),
-        entry(11, "DebugTypeMember", None, [185, 739, 0, 0]),
-        entry(12, "DebugTypeInheritance", None, [186, 740, 0, 0]),
-        entry(13, "DebugTypePtrToMember", None, [78, 741, 0, 0]),
-        entry(14, "DebugTypeTemplate", None, [42, 742, 0, 0]),
-        entry(15, "DebugTypeTemplateParameter", None, [187, 743, 0, 0]),
-        entry(16, "DebugTypeTemplateTemplateParameter", None, [188, 744, 0, 0]),
-        entry(17, "DebugTypeTemplateParameterPack", None, [189, 745, 0, 0]),
-        entry(18, "DebugGlobalVariable", None, [185, 746, 0, 0]),
-        entry(19, "DebugFunctionDeclaration", None, [190, 747, 0, 0]),
-        entry(20, "DebugFunction", None, [191, 748, 0, 0]),
-        entry(21, "DebugLexicalBlock", None, [192, 749, 0, 0]),
-        entry(22, "DebugLexicalBlockDiscriminator", None, [193, 750, 0, 0]),
-        entry(23, "DebugScope", None, [194, 751, 0, 0]),
-        entry(24, "DebugNoScope", None, [0, 0, 0, 0]),
-        entry(25, "DebugInlinedAt", None, [195, 752, 0, 0]),
-        entry(26, "DebugLocalVariable", None, [196, 753, 0, 0]),
-        entry(27, "DebugInlinedVariable", None, [78, 754, 0, 0]),
-        entry(28, "DebugDeclare", None, [79, 755, 0, 0]),
-        entry(29, "DebugValue", None, [91, 756, 0, 0]),
-        entry(30, "DebugOperation", None, [197, 757, 0, 0]),
-        entry(31, "DebugExpression", None, [146, 758, 0, 0]),
-        entry(32, "DebugMacroDef", None, [198, 759, 0, 0]),
-        entry(33, "DebugMacroUndef", None, [193, 760, 0, 0]),
+        entry(0, (42894, 13), None, [0, 0, 0, 0]), // DebugInfoNone
+        entry(1, (42907, 20), None, [7, 729, 0, 0]), // DebugCompilationUnit
+        entry(2, (42927, 14), None, [179, 730, 0, 0]), // DebugTypeBasic
+        entry(3, (42941, 16), None, [180, 731, 0, 0]), // DebugTypePointer
+        entry(4, (42957, 18), None, [181, 732, 0, 0]), // DebugTypeQualifier
+        entry(5, (42975, 14), None, [42, 733, 0, 0]), // DebugTypeArray
+        entry(6, (42989, 15), None, [66, 734, 0, 0]), // DebugTypeVector
+        entry(7, (43004, 12), None, [182, 735, 0, 0]), // DebugTypedef
+        entry(8, (43016, 17), None, [42, 736, 0, 0]), // DebugTypeFunction
+        entry(9, (43033, 13), None, [183, 737, 0, 0]), // DebugTypeEnum
+        entry(10, (43046, 18), None, [184, 738, 0, 0]), // DebugTypeComposite
+        entry(11, (43064, 15), None, [185, 739, 0, 0]), // DebugTypeMember
+        entry(12, (43079, 20), None, [186, 740, 0, 0]), // DebugTypeInheritance
+        entry(13, (43099, 20), None, [78, 741, 0, 0]), // DebugTypePtrToMember
+        entry(14, (43119, 17), None, [42, 742, 0, 0]), // DebugTypeTemplate
+        entry(15, (43136, 26), None, [187, 743, 0, 0]), // DebugTypeTemplateParameter
+        entry(16, (43162, 34), None, [188, 744, 0, 0]), // DebugTypeTemplateTemplateParameter
+        entry(17, (43196, 30), None, [189, 745, 0, 0]), // DebugTypeTemplateParameterPack
+        entry(18, (43226, 19), None, [185, 746, 0, 0]), // DebugGlobalVariable
+        entry(19, (43245, 24), None, [190, 747, 0, 0]), // DebugFunctionDeclaration
+        entry(20, (43269, 13), None, [191, 748, 0, 0]), // DebugFunction
+        entry(21, (43282, 17), None, [192, 749, 0, 0]), // DebugLexicalBlock
+        entry(22, (43299, 30), None, [193, 750, 0, 0]), // DebugLexicalBlockDiscriminator
+        entry(23, (43329, 10), None, [194, 751, 0, 0]), // DebugScope
+        entry(24, (43339, 12), None, [0, 0, 0, 0]), // DebugNoScope
+        entry(25, (43351, 14), None, [195, 752, 0, 0]), // DebugInlinedAt
+        entry(26, (43365, 18), None, [196, 753, 0, 0]), // DebugLocalVariable
+        entry(27, (43383, 20), None, [78, 754, 0, 0]), // DebugInlinedVariable
+        entry(28, (43403, 12), None, [79, 755, 0, 0]), // DebugDeclare
+        entry(29, (43415, 10), None, [91, 756, 0, 0]), // DebugValue
+        entry(30, (43425, 14), None, [197, 757, 0, 0]), // DebugOperation
+        entry(31, (43439, 15), None, [146, 758, 0, 0]), // DebugExpression
+        entry(32, (43454, 13), None, [198, 759, 0, 0]), // DebugMacroDef
+        entry(33, (43467, 15), None, [193, 760, 0, 0]), // DebugMacroUndef
     ], &[
         (1,0),(28,0),(31,0),(20,0),(19,0),(18,0),(0,0),(25,0),(27,0),(21,0),(22,0),(26,0),
         (32,0),(33,0),(24,0),(30,0),(23,0),(5,0),(2,0),(10,0),(9,0),(8,0),(12,0),(11,0),
         (3,0),(13,0),(4,0),(14,0),(15,0),(17,0),(16,0),(6,0),(7,0),(29,0),
     ])),
     ("OpenCL.DebugInfo.100", Table::new(&[
-        entry(0, "DebugInfoNone", None, [0, 0, 0, 0]),
-        entry(1, "DebugCompilationUnit", None, [199, 761, 0, 0]),
-        entry(2, "DebugTypeBasic", None, [200, 730, 0, 0]),
-        entry(3, "DebugTypePointer", None, [201, 762, 0, 0]),
-        entry(4, "DebugTypeQualifier", None, [202, 732, 0, 0]),
-        entry(5, "DebugTypeArray", None, [42, 733, 0, 0]),
-        entry(6, "DebugTypeVector", None, [66, 734, 0, 0]),
-        entry(7, "DebugTypedef", None, [182, 735, 0, 0]),
-        entry(8, "DebugTypeFunction", None, [203, 763, 0, 0]),
-        entry(9, "DebugTypeEnum", None, [204, 737, 0, 0]),
-        entry(10, "DebugTypeComposite", None, [205, 764, 0, 0]),
-        entry(11, "DebugTypeMember", None, [206, 739, 0, 0]),
-        entry(12, "DebugTypeInheritance", None, [207, 740, 0, 0]),
-        entry(13, "DebugTypePtrToMember", None, [78, 741, 0, 0]),
-        entry(14, "DebugTypeTemplate", None, [42, 742, 0, 0]),
-        entry(15, "DebugTypeTemplateParameter", None, [187, 743, 0, 0]),
-        entry(16, "DebugTypeTemplateTemplateParameter", None, [188, 744, 0, 0]),
-        entry(17, "DebugTypeTemplateParameterPack", None, [189, 745, 0, 0]),
-        entry(18, "DebugGlobalVariable", None, [206, 746, 0, 0]),
-        entry(19, "DebugFunctionDeclaration", None, [208, 747, 0, 0]),
-        entry(20, "DebugFunction", None, [209, 748, 0, 0]),
-        entry(21, "DebugLexicalBlock", None, [192, 749, 0, 0]),
-        entry(22, "DebugLexicalBlockDiscriminator", None, [193, 765, 0, 0]),
-        entry(23, "DebugScope", None, [194, 751, 0, 0]),
-        entry(24, "DebugNoScope", None, [0, 0, 0, 0]),
-        entry(25, "DebugInlinedAt", None, [195, 752, 0, 0]),
-        entry(26, "DebugLocalVariable", None, [210, 766, 0, 0]),
-        entry(27, "DebugInlinedVariable", None, [78, 754, 0, 0]),
-        entry(28, "DebugDeclare", None, [79, 755, 0, 0]),
-        entry(29, "DebugValue", None, [211, 767, 0, 0]),
-        entry(30, "DebugOperation", None, [212, 757, 0, 0]),
-        entry(31, "DebugExpression", None, [146, 758, 0, 0]),
-        entry(32, "DebugMacroDef", None, [198, 759, 0, 0]),
-        entry(33, "DebugMacroUndef", None, [193, 760, 0, 0]),
-        entry(34, "DebugImportedEntity", None, [213, 768, 0, 0]),
-        entry(35, "DebugSource", None, [194, 769, 0, 0]),
-        entry(36, "DebugModuleINTEL", None, [214, 770, 0, 0]),
+        entry(0, (43482, 13), None, [0, 0, 0, 0]), // DebugInfoNone
+        entry(1, (43495, 20), None, [199, 761, 0, 0]), // DebugCompilationUnit
+        entry(2, (43515, 14), None, [200, 730, 0, 0]), // DebugTypeBasic
+        entry(3, (43529, 16), None, [201, 762, 0, 0]), // DebugTypePointer
+        entry(4, (43545, 18), None, [202, 732, 0, 0]), // DebugTypeQualifier
+        entry(5, (43563, 14), None, [42, 733, 0, 0]), // DebugTypeArray
+        entry(6, (43577, 15), None, [66, 734, 0, 0]), // DebugTypeVector
+        entry(7, (43592, 12), None, [182, 735, 0, 0]), // DebugTypedef
+        entry(8, (43604, 17), None, [203, 763, 0, 0]), // DebugTypeFunction
+        entry(9, (43621, 13), None, [204, 737, 0, 0]), // DebugTypeEnum
+        entry(10, (43634, 18), None, [205, 764, 0, 0]), // DebugTypeComposite
+        entry(11, (43652, 15), None, [206, 739, 0, 0]), // DebugTypeMember
+        entry(12, (43667, 20), None, [207, 740, 0, 0]), // DebugTypeInheritance
+        entry(13, (43687, 20), None, [78, 741, 0, 0]), // DebugTypePtrToMember
+        entry(14, (43707, 17), None, [42, 742, 0, 0]), // DebugTypeTemplate
+        entry(15, (43724, 26), None, [187, 743, 0, 0]), // DebugTypeTemplateParameter
+        entry(16, (43750, 34), None, [188, 744, 0, 0]), // DebugTypeTemplateTemplateParameter
+        entry(17, (43784, 30), None, [189, 745, 0, 0]), // DebugTypeTemplateParameterPack
+        entry(18, (43814, 19), None, [206, 746, 0, 0]), // DebugGlobalVariable
+        entry(19, (43833, 24), None, [208, 747, 0, 0]), // DebugFunctionDeclaration
+        entry(20, (43857, 13), None, [209, 748, 0, 0]), // DebugFunction
+        entry(21, (43870, 17), None, [192, 749, 0, 0]), // DebugLexicalBlock
+        entry(22, (43887, 30), None, [193, 765, 0, 0]), // DebugLexicalBlockDiscriminator
+        entry(23, (43917, 10), None, [194, 751, 0, 0]), // DebugScope
+        entry(24, (43927, 12), None, [0, 0, 0, 0]), // DebugNoScope
+        entry(25, (43939, 14), None, [195, 752, 0, 0]), // DebugInlinedAt
+        entry(26, (43953, 18), None, [210, 766, 0, 0]), // DebugLocalVariable
+        entry(27, (43971, 20), None, [78, 754, 0, 0]), // DebugInlinedVariable
+        entry(28, (43991, 12), None, [79, 755, 0, 0]), // DebugDeclare
+        entry(29, (44003, 10), None, [211, 767, 0, 0]), // DebugValue
+        entry(30, (44013, 14), None, [212, 757, 0, 0]), // DebugOperation
+        entry(31, (44027, 15), None, [146, 758, 0, 0]), // DebugExpression
+        entry(32, (44042, 13), None, [198, 759, 0, 0]), // DebugMacroDef
+        entry(33, (44055, 15), None, [193, 760, 0, 0]), // DebugMacroUndef
+        entry(34, (44070, 19), None, [213, 768, 0, 0]), // DebugImportedEntity
+        entry(35, (44089, 11), None, [194, 769, 0, 0]), // DebugSource
+        entry(36, (44100, 16), None, [214, 770, 0, 0]), // DebugModuleINTEL
     ], &[
         (1,0),(28,0),(31,0),(20,0),(19,0),(18,0),(34,0),(0,0),(25,0),(27,0),(21,0),(22,0),
         (26,0),(32,0),(33,0),(36,0),(24,0),(30,0),(23,0),(35,0),(5,0),(2,0),(10,0),(9,0),
@@ -3166,50 +3166,50 @@ pub(crate) static SETS: [(&str, Table); 18] = [
         (29,0),
     ])),
     ("NonSemantic.Shader.DebugInfo.100", Table::new(&[
-        entry(0, "DebugInfoNone", None, [0, 0, 0, 0]),
-        entry(1, "DebugCompilationUnit", None, [73, 761, 0, 0]),
-        entry(2, "DebugTypeBasic", None, [73, 771, 0, 0]),
-        entry(3, "DebugTypePointer", None, [79, 762, 0, 0]),
-        entry(4, "DebugTypeQualifier", None, [78, 732, 0, 0]),
-        entry(5, "DebugTypeArray", None, [42, 733, 0, 0]),
-        entry(6, "DebugTypeVector", None, [78, 734, 0, 0]),
-        entry(7, "DebugTypedef", None, [114, 735, 0, 0]),
-        entry(8, "DebugTypeFunction", None, [91, 763, 0, 0]),
-        entry(9, "DebugTypeEnum", None, [215, 737, 0, 0]),
-        entry(10, "DebugTypeComposite", None, [216, 764, 0, 0]),
-        entry(11, "DebugTypeMember", None, [217, 772, 0, 0]),
-        entry(12, "DebugTypeInheritance", None, [73, 773, 0, 0]),
-        entry(13, "DebugTypePtrToMember", None, [78, 741, 0, 0]),
-        entry(14, "DebugTypeTemplate", None, [42, 742, 0, 0]),
-        entry(15, "DebugTypeTemplateParameter", None, [114, 743, 0, 0]),
-        entry(16, "DebugTypeTemplateTemplateParameter", None, [135, 744, 0, 0]),
-        entry(17, "DebugTypeTemplateParameterPack", None, [218, 745, 0, 0]),
-        entry(18, "DebugGlobalVariable", None, [219, 746, 0, 0]),
-        entry(19, "DebugFunctionDeclaration", None, [107, 747, 0, 0]),
-        entry(20, "DebugFunction", None, [219, 774, 0, 0]),
-        entry(21, "DebugLexicalBlock", None, [122, 749, 0, 0]),
-        entry(22, "DebugLexicalBlockDiscriminator", None, [79, 765, 0, 0]),
-        entry(23, "DebugScope", None, [194, 751, 0, 0]),
-        entry(24, "DebugNoScope", None, [0, 0, 0, 0]),
-        entry(25, "DebugInlinedAt", None, [220, 752, 0, 0]),
-        entry(26, "DebugLocalVariable", None, [221, 766, 0, 0]),
-        entry(27, "DebugInlinedVariable", None, [78, 754, 0, 0]),
-        entry(28, "DebugDeclare", None, [211, 775, 0, 0]),
-        entry(29, "DebugValue", None, [211, 767, 0, 0]),
-        entry(30, "DebugOperation", None, [42, 757, 0, 0]),
-        entry(31, "DebugExpression", None, [146, 758, 0, 0]),
-        entry(32, "DebugMacroDef", None, [119, 759, 0, 0]),
-        entry(33, "DebugMacroUndef", None, [79, 760, 0, 0]),
-        entry(34, "DebugImportedEntity", None, [112, 768, 0, 0]),
-        entry(35, "DebugSource", None, [194, 769, 0, 0]),
-        entry(101, "DebugFunctionDefinition", None, [78, 776, 0, 0]),
-        entry(102, "DebugSourceContinued", None, [54, 777, 0, 0]),
-        entry(103, "DebugLine", None, [135, 778, 0, 0]),
-        entry(104, "DebugNoLine", None, [0, 0, 0, 0]),
-        entry(105, "DebugBuildIdentifier", None, [78, 779, 0, 0]),
-        entry(106, "DebugStoragePath", None, [54, 780, 0, 0]),
-        entry(107, "DebugEntryPoint", None, [73, 781, 0, 0]),
-        entry(108, "DebugTypeMatrix", None, [79, 782, 0, 0]),
+        entry(0, (44116, 13), None, [0, 0, 0, 0]), // DebugInfoNone
+        entry(1, (44129, 20), None, [73, 761, 0, 0]), // DebugCompilationUnit
+        entry(2, (44149, 14), None, [73, 771, 0, 0]), // DebugTypeBasic
+        entry(3, (44163, 16), None, [79, 762, 0, 0]), // DebugTypePointer
+        entry(4, (44179, 18), None, [78, 732, 0, 0]), // DebugTypeQualifier
+        entry(5, (44197, 14), None, [42, 733, 0, 0]), // DebugTypeArray
+        entry(6, (44211, 15), None, [78, 734, 0, 0]), // DebugTypeVector
+        entry(7, (44226, 12), None, [114, 735, 0, 0]), // DebugTypedef
+        entry(8, (44238, 17), None, [91, 763, 0, 0]), // DebugTypeFunction
+        entry(9, (44255, 13), None, [215, 737, 0, 0]), // DebugTypeEnum
+        entry(10, (44268, 18), None, [216, 764, 0, 0]), // DebugTypeComposite
+        entry(11, (44286, 15), None, [217, 772, 0, 0]), // DebugTypeMember
+        entry(12, (44301, 20), None, [73, 773, 0, 0]), // DebugTypeInheritance
+        entry(13, (44321, 20), None, [78, 741, 0, 0]), // DebugTypePtrToMember
+        entry(14, (44341, 17), None, [42, 742, 0, 0]), // DebugTypeTemplate
+        entry(15, (44358, 26), None, [114, 743, 0, 0]), // DebugTypeTemplateParameter
+        entry(16, (44384, 34), None, [135, 744, 0, 0]), // DebugTypeTemplateTemplateParameter
+        entry(17, (44418, 30), None, [218, 745, 0, 0]), // DebugTypeTemplateParameterPack
+        entry(18, (44448, 19), None, [219, 746, 0, 0]), // DebugGlobalVariable
+        entry(19, (44467, 24), None, [107, 747, 0, 0]), // DebugFunctionDeclaration
+        entry(20, (44491, 13), None, [219, 774, 0, 0]), // DebugFunction
+        entry(21, (44504, 17), None, [122, 749, 0, 0]), // DebugLexicalBlock
+        entry(22, (44521, 30), None, [79, 765, 0, 0]), // DebugLexicalBlockDiscriminator
+        entry(23, (44551, 10), None, [194, 751, 0, 0]), // DebugScope
+        entry(24, (44561, 12), None, [0, 0, 0, 0]), // DebugNoScope
+        entry(25, (44573, 14), None, [220, 752, 0, 0]), // DebugInlinedAt
+        entry(26, (44587, 18), None, [221, 766, 0, 0]), // DebugLocalVariable
+        entry(27, (44605, 20), None, [78, 754, 0, 0]), // DebugInlinedVariable
+        entry(28, (44625, 12), None, [211, 775, 0, 0]), // DebugDeclare
+        entry(29, (44637, 10), None, [211, 767, 0, 0]), // DebugValue
+        entry(30, (44647, 14), None, [42, 757, 0, 0]), // DebugOperation
+        entry(31, (44661, 15), None, [146, 758, 0, 0]), // DebugExpression
+        entry(32, (44676, 13), None, [119, 759, 0, 0]), // DebugMacroDef
+        entry(33, (44689, 15), None, [79, 760, 0, 0]), // DebugMacroUndef
+        entry(34, (44704, 19), None, [112, 768, 0, 0]), // DebugImportedEntity
+        entry(35, (44723, 11), None, [194, 769, 0, 0]), // DebugSource
+        entry(101, (44734, 23), None, [78, 776, 0, 0]), // DebugFunctionDefinition
+        entry(102, (44757, 20), None, [54, 777, 0, 0]), // DebugSourceContinued
+        entry(103, (44777, 9), None, [135, 778, 0, 0]), // DebugLine
+        entry(104, (44786, 11), None, [0, 0, 0, 0]), // DebugNoLine
+        entry(105, (44797, 20), None, [78, 779, 0, 0]), // DebugBuildIdentifier
+        entry(106, (44817, 16), None, [54, 780, 0, 0]), // DebugStoragePath
+        entry(107, (44833, 15), None, [73, 781, 0, 0]), // DebugEntryPoint
+        entry(108, (44848, 15), None, [79, 782, 0, 0]), // DebugTypeMatrix
     ], &[
         (40,0),(1,0),(28,0),(42,0),(31,0),(20,0),(19,0),(36,0),(18,0),(34,0),(0,0),(25,0),
         (27,0),(21,0),(22,0),(38,0),(26,0),(32,0),(33,0),(39,0),(24,0),(30,0),(23,0),(35,0),
@@ -3217,52 +3217,52 @@ pub(crate) static SETS: [(&str, Table); 18] = [
         (4,0),(14,0),(15,0),(17,0),(16,0),(6,0),(7,0),(29,0),
     ])),
     ("NonSemantic.Shader.DebugInfo.", Table::new(&[
-        entry(0, "DebugInfoNone", None, [0, 0, 0, 0]),
-        entry(1, "DebugCompilationUnit", None, [73, 761, 0, 0]),
-        entry(2, "DebugTypeBasic", None, [122, 783, 0, 0]),
-        entry(3, "DebugTypePointer", None, [79, 762, 0, 0]),
-        entry(4, "DebugTypeQualifier", None, [78, 732, 0, 0]),
-        entry(5, "DebugTypeArray", None, [42, 733, 0, 0]),
-        entry(6, "DebugTypeVector", None, [78, 734, 0, 0]),
-        entry(7, "DebugTypedef", None, [114, 735, 0, 0]),
-        entry(8, "DebugTypeFunction", None, [91, 763, 0, 0]),
-        entry(9, "DebugTypeEnum", None, [215, 737, 0, 0]),
-        entry(10, "DebugTypeComposite", None, [216, 764, 0, 0]),
-        entry(11, "DebugTypeMember", None, [217, 772, 0, 0]),
-        entry(12, "DebugTypeInheritance", None, [73, 773, 0, 0]),
-        entry(13, "DebugTypePtrToMember", None, [78, 741, 0, 0]),
-        entry(14, "DebugTypeTemplate", None, [42, 742, 0, 0]),
-        entry(15, "DebugTypeTemplateParameter", None, [114, 743, 0, 0]),
-        entry(16, "DebugTypeTemplateTemplateParameter", None, [135, 744, 0, 0]),
-        entry(17, "DebugTypeTemplateParameterPack", None, [218, 745, 0, 0]),
-        entry(18, "DebugGlobalVariable", None, [219, 746, 0, 0]),
-        entry(19, "DebugFunctionDeclaration", None, [107, 747, 0, 0]),
-        entry(20, "DebugFunction", None, [219, 774, 0, 0]),
-        entry(21, "DebugLexicalBlock", None, [122, 749, 0, 0]),
-        entry(22, "DebugLexicalBlockDiscriminator", None, [79, 765, 0, 0]),
-        entry(23, "DebugScope", None, [194, 751, 0, 0]),
-        entry(24, "DebugNoScope", None, [0, 0, 0, 0]),
-        entry(25, "DebugInlinedAt", None, [220, 752, 0, 0]),
-        entry(26, "DebugLocalVariable", None, [221, 766, 0, 0]),
-        entry(27, "DebugInlinedVariable", None, [78, 754, 0, 0]),
-        entry(28, "DebugDeclare", None, [211, 775, 0, 0]),
-        entry(29, "DebugValue", None, [211, 767, 0, 0]),
-        entry(30, "DebugOperation", None, [42, 757, 0, 0]),
-        entry(31, "DebugExpression", None, [146, 758, 0, 0]),
-        entry(32, "DebugMacroDef", None, [119, 759, 0, 0]),
-        entry(33, "DebugMacroUndef", None, [79, 760, 0, 0]),
-        entry(34, "DebugImportedEntity", None, [112, 768, 0, 0]),
-        entry(35, "DebugSource", None, [194, 769, 0, 0]),
-        entry(101, "DebugFunctionDefinition", None, [78, 776, 0, 0]),
-        entry(102, "DebugSourceContinued", None, [54, 777, 0, 0]),
-        entry(103, "DebugLine", None, [135, 778, 0, 0]),
-        entry(104, "DebugNoLine", None, [0, 0, 0, 0]),
-        entry(105, "DebugBuildIdentifier", None, [78, 779, 0, 0]),
-        entry(106, "DebugStoragePath", None, [54, 780, 0, 0]),
-        entry(107, "DebugEntryPoint", None, [73, 781, 0, 0]),
-        entry(108, "DebugTypeMatrix", None, [79, 782, 0, 0]),
-        entry(109, "DebugTypeVectorIdEXT", None, [78, 784, 0, 0]),
-        entry(110, "DebugTypeCooperativeMatrixKHR", None, [135, 785, 0, 0]),
+        entry(0, (44863, 13), None, [0, 0, 0, 0]), // DebugInfoNone
+        entry(1, (44876, 20), None, [73, 761, 0, 0]), // DebugCompilationUnit
+        entry(2, (44896, 14), None, [122, 783, 0, 0]), // DebugTypeBasic
+        entry(3, (44910, 16), None, [79, 762, 0, 0]), // DebugTypePointer
+        entry(4, (44926, 18), None, [78, 732, 0, 0]), // DebugTypeQualifier
+        entry(5, (44944, 14), None, [42, 733, 0, 0]), // DebugTypeArray
+        entry(6, (44958, 15), None, [78, 734, 0, 0]), // DebugTypeVector
+        entry(7, (44973, 12), None, [114, 735, 0, 0]), // DebugTypedef
+        entry(8, (44985, 17), None, [91, 763, 0, 0]), // DebugTypeFunction
+        entry(9, (45002, 13), None, [215, 737, 0, 0]), // DebugTypeEnum
+        entry(10, (45015, 18), None, [216, 764, 0, 0]), // DebugTypeComposite
+        entry(11, (45033, 15), None, [217, 772, 0, 0]), // DebugTypeMember
+        entry(12, (45048, 20), None, [73, 773, 0, 0]), // DebugTypeInheritance
+        entry(13, (45068, 20), None, [78, 741, 0, 0]), // DebugTypePtrToMember
+        entry(14, (45088, 17), None, [42, 742, 0, 0]), // DebugTypeTemplate
+        entry(15, (45105, 26), None, [114, 743, 0, 0]), // DebugTypeTemplateParameter
+        entry(16, (45131, 34), None, [135, 744, 0, 0]), // DebugTypeTemplateTemplateParameter
+        entry(17, (45165, 30), None, [218, 745, 0, 0]), // DebugTypeTemplateParameterPack
+        entry(18, (45195, 19), None, [219, 746, 0, 0]), // DebugGlobalVariable
+        entry(19, (45214, 24), None, [107, 747, 0, 0]), // DebugFunctionDeclaration
+        entry(20, (45238, 13), None, [219, 774, 0, 0]), // DebugFunction
+        entry(21, (45251, 17), None, [122, 749, 0, 0]), // DebugLexicalBlock
+        entry(22, (45268, 30), None, [79, 765, 0, 0]), // DebugLexicalBlockDiscriminator
+        entry(23, (45298, 10), None, [194, 751, 0, 0]), // DebugScope
+        entry(24, (45308, 12), None, [0, 0, 0, 0]), // DebugNoScope
+        entry(25, (45320, 14), None, [220, 752, 0, 0]), // DebugInlinedAt
+        entry(26, (45334, 18), None, [221, 766, 0, 0]), // DebugLocalVariable
+        entry(27, (45352, 20), None, [78, 754, 0, 0]), // DebugInlinedVariable
+        entry(28, (45372, 12), None, [211, 775, 0, 0]), // DebugDeclare
+        entry(29, (45384, 10), None, [211, 767, 0, 0]), // DebugValue
+        entry(30, (45394, 14), None, [42, 757, 0, 0]), // DebugOperation
+        entry(31, (45408, 15), None, [146, 758, 0, 0]), // DebugExpression
+        entry(32, (45423, 13), None, [119, 759, 0, 0]), // DebugMacroDef
+        entry(33, (45436, 15), None, [79, 760, 0, 0]), // DebugMacroUndef
+        entry(34, (45451, 19), None, [112, 768, 0, 0]), // DebugImportedEntity
+        entry(35, (45470, 11), None, [194, 769, 0, 0]), // DebugSource
+        entry(101, (45481, 23), None, [78, 776, 0, 0]), // DebugFunctionDefinition
+        entry(102, (45504, 20), None, [54, 777, 0, 0]), // DebugSourceContinued
+        entry(103, (45524, 9), None, [135, 778, 0, 0]), // DebugLine
+        entry(104, (45533, 11), None, [0, 0, 0, 0]), // DebugNoLine
+        entry(105, (45544, 20), None, [78, 779, 0, 0]), // DebugBuildIdentifier
+        entry(106, (45564, 16), None, [54, 780, 0, 0]), // DebugStoragePath
+        entry(107, (45580, 15), None, [73, 781, 0, 0]), // DebugEntryPoint
+        entry(108, (45595, 15), None, [79, 782, 0, 0]), // DebugTypeMatrix
+        entry(109, (45610, 20), None, [78, 784, 0, 0]), // DebugTypeVectorIdEXT
+        entry(110, (45630, 29), None, [135, 785, 0, 0]), // DebugTypeCooperativeMatrixKHR
     ], &[
         (40,0),(1,0),(28,0),(42,0),(31,0),(20,0),(19,0),(36,0),(18,0),(34,0),(0,0),(25,0),
         (27,0),(21,0),(22,0),(38,0),(26,0),(32,0),(33,0),(39,0),(24,0),(30,0),(23,0),(35,0),
@@ -3270,65 +3270,65 @@ pub(crate) static SETS: [(&str, Table); 18] = [
         (13,0),(4,0),(14,0),(15,0),(17,0),(16,0),(6,0),(44,0),(7,0),(29,0),
     ])),
     ("NonSemantic.Graph.DebugInfo.", Table::new(&[
-        entry(1, "DebugGraph", None, [78, 786, 0, 0]),
-        entry(2, "DebugOperation", None, [91, 787, 0, 0]),
-        entry(3, "DebugTensor", None, [220, 788, 0, 0]),
+        entry(1, (45659, 10), None, [78, 786, 0, 0]), // DebugGraph
+        entry(2, (45669, 14), None, [91, 787, 0, 0]), // DebugOperation
+        entry(3, (45683, 11), None, [220, 788, 0, 0]), // DebugTensor
     ], &[
         (0,0),(1,0),(2,0),
     ])),
     ("NonSemantic.DebugPrintf", Table::new(&[
-        entry(1, "DebugPrintf", None, [42, 789, 0, 0]),
+        entry(1, (45694, 11), None, [42, 789, 0, 0]), // DebugPrintf
     ], &[
         (0,0),
     ])),
     ("NonSemantic.DebugBreak", Table::new(&[
-        entry(1, "DebugBreak", None, [0, 0, 0, 0]),
+        entry(1, (45705, 10), None, [0, 0, 0, 0]), // DebugBreak
     ], &[
         (0,0),
     ])),
     ("NonSemantic.ClspvReflection.", Table::new(&[
-        entry(1, "Kernel", None, [97, 790, 0, 0]),
-        entry(2, "ArgumentInfo", None, [222, 791, 0, 0]),
-        entry(3, "ArgumentStorageBuffer", None, [122, 792, 0, 0]),
-        entry(4, "ArgumentUniform", None, [122, 792, 0, 0]),
-        entry(5, "ArgumentPodStorageBuffer", None, [117, 793, 0, 0]),
-        entry(6, "ArgumentPodUniform", None, [117, 793, 0, 0]),
-        entry(7, "ArgumentPodPushConstant", None, [122, 794, 0, 0]),
-        entry(8, "ArgumentSampledImage", None, [122, 792, 0, 0]),
-        entry(9, "ArgumentStorageImage", None, [122, 792, 0, 0]),
-        entry(10, "ArgumentSampler", None, [122, 792, 0, 0]),
-        entry(11, "ArgumentWorkgroup", None, [122, 795, 0, 0]),
-        entry(12, "SpecConstantWorkgroupSize", None, [79, 796, 0, 0]),
-        entry(13, "SpecConstantGlobalOffset", None, [79, 796, 0, 0]),
-        entry(14, "SpecConstantWorkDim", None, [54, 797, 0, 0]),
-        entry(15, "PushConstantGlobalOffset", None, [78, 798, 0, 0]),
-        entry(16, "PushConstantEnqueuedLocalSize", None, [78, 798, 0, 0]),
-        entry(17, "PushConstantGlobalSize", None, [78, 798, 0, 0]),
-        entry(18, "PushConstantRegionOffset", None, [78, 798, 0, 0]),
-        entry(19, "PushConstantNumWorkgroups", None, [78, 798, 0, 0]),
-        entry(20, "PushConstantRegionGroupOffset", None, [78, 798, 0, 0]),
-        entry(21, "ConstantDataStorageBuffer", None, [79, 799, 0, 0]),
-        entry(22, "ConstantDataUniform", None, [79, 799, 0, 0]),
-        entry(23, "LiteralSampler", None, [79, 800, 0, 0]),
-        entry(24, "PropertyRequiredWorkgroupSize", None, [73, 801, 0, 0]),
-        entry(25, "SpecConstantSubgroupMaxSize", None, [54, 471, 0, 0]),
-        entry(26, "ArgumentPointerPushConstant", None, [122, 802, 0, 0]),
-        entry(27, "ArgumentPointerUniform", None, [117, 803, 0, 0]),
-        entry(28, "ProgramScopeVariablesStorageBuffer", None, [79, 799, 0, 0]),
-        entry(29, "ProgramScopeVariablePointerRelocation", None, [79, 804, 0, 0]),
-        entry(30, "ImageArgumentInfoChannelOrderPushConstant", None, [73, 805, 0, 0]),
-        entry(31, "ImageArgumentInfoChannelDataTypePushConstant", None, [73, 805, 0, 0]),
-        entry(32, "ImageArgumentInfoChannelOrderUniform", None, [114, 806, 0, 0]),
-        entry(33, "ImageArgumentInfoChannelDataTypeUniform", None, [114, 806, 0, 0]),
-        entry(34, "ArgumentStorageTexelBuffer", None, [122, 792, 0, 0]),
-        entry(35, "ArgumentUniformTexelBuffer", None, [122, 792, 0, 0]),
-        entry(36, "ConstantDataPointerPushConstant", None, [79, 807, 0, 0]),
-        entry(37, "ProgramScopeVariablePointerPushConstant", None, [79, 807, 0, 0]),
-        entry(38, "PrintfInfo", None, [91, 808, 0, 0]),
-        entry(39, "PrintfBufferStorageBuffer", None, [79, 809, 0, 0]),
-        entry(40, "PrintfBufferPointerPushConstant", None, [79, 810, 0, 0]),
-        entry(41, "NormalizedSamplerMaskPushConstant", None, [73, 805, 0, 0]),
-        entry(42, "WorkgroupVariableSize", None, [78, 811, 0, 0]),
+        entry(1, (45715, 6), None, [97, 790, 0, 0]), // Kernel
+        entry(2, (45721, 12), None, [222, 791, 0, 0]), // ArgumentInfo
+        entry(3, (45733, 21), None, [122, 792, 0, 0]), // ArgumentStorageBuffer
+        entry(4, (45754, 15), None, [122, 792, 0, 0]), // ArgumentUniform
+        entry(5, (45769, 24), None, [117, 793, 0, 0]), // ArgumentPodStorageBuffer
+        entry(6, (45793, 18), None, [117, 793, 0, 0]), // ArgumentPodUniform
+        entry(7, (45811, 23), None, [122, 794, 0, 0]), // ArgumentPodPushConstant
+        entry(8, (45834, 20), None, [122, 792, 0, 0]), // ArgumentSampledImage
+        entry(9, (45854, 20), None, [122, 792, 0, 0]), // ArgumentStorageImage
+        entry(10, (45874, 15), None, [122, 792, 0, 0]), // ArgumentSampler
+        entry(11, (45889, 17), None, [122, 795, 0, 0]), // ArgumentWorkgroup
+        entry(12, (45906, 25), None, [79, 796, 0, 0]), // SpecConstantWorkgroupSize
+        entry(13, (45931, 24), None, [79, 796, 0, 0]), // SpecConstantGlobalOffset
+        entry(14, (45955, 19), None, [54, 797, 0, 0]), // SpecConstantWorkDim
+        entry(15, (45974, 24), None, [78, 798, 0, 0]), // PushConstantGlobalOffset
+        entry(16, (45998, 29), None, [78, 798, 0, 0]), // PushConstantEnqueuedLocalSize
+        entry(17, (46027, 22), None, [78, 798, 0, 0]), // PushConstantGlobalSize
+        entry(18, (46049, 24), None, [78, 798, 0, 0]), // PushConstantRegionOffset
+        entry(19, (46073, 25), None, [78, 798, 0, 0]), // PushConstantNumWorkgroups
+        entry(20, (46098, 29), None, [78, 798, 0, 0]), // PushConstantRegionGroupOffset
+        entry(21, (46127, 25), None, [79, 799, 0, 0]), // ConstantDataStorageBuffer
+        entry(22, (46152, 19), None, [79, 799, 0, 0]), // ConstantDataUniform
+        entry(23, (46171, 14), None, [79, 800, 0, 0]), // LiteralSampler
+        entry(24, (46185, 29), None, [73, 801, 0, 0]), // PropertyRequiredWorkgroupSize
+        entry(25, (46214, 27), None, [54, 471, 0, 0]), // SpecConstantSubgroupMaxSize
+        entry(26, (46241, 27), None, [122, 802, 0, 0]), // ArgumentPointerPushConstant
+        entry(27, (46268, 22), None, [117, 803, 0, 0]), // ArgumentPointerUniform
+        entry(28, (46290, 34), None, [79, 799, 0, 0]), // ProgramScopeVariablesStorageBuffer
+        entry(29, (46324, 37), None, [79, 804, 0, 0]), // ProgramScopeVariablePointerRelocation
+        entry(30, (46361, 41), None, [73, 805, 0, 0]), // ImageArgumentInfoChannelOrderPushConstant
+        entry(31, (46402, 44), None, [73, 805, 0, 0]), // ImageArgumentInfoChannelDataTypePushConstant
+        entry(32, (46446, 36), None, [114, 806, 0, 0]), // ImageArgumentInfoChannelOrderUniform
+        entry(33, (46482, 39), None, [114, 806, 0, 0]), // ImageArgumentInfoChannelDataTypeUniform
+        entry(34, (46521, 26), None, [122, 792, 0, 0]), // ArgumentStorageTexelBuffer
+        entry(35, (46547, 26), None, [122, 792, 0, 0]), // ArgumentUniformTexelBuffer
+        entry(36, (46573, 31), None, [79, 807, 0, 0]), // ConstantDataPointerPushConstant
+        entry(37, (46604, 39), None, [79, 807, 0, 0]), // ProgramScopeVariablePointerPushConstant
+        entry(38, (46643, 10), None, [91, 808, 0, 0]), // PrintfInfo
+        entry(39, (46653, 25), None, [79, 809, 0, 0]), // PrintfBufferStorageBuffer
+        entry(40, (46678, 31), None, [79, 810, 0, 0]), // PrintfBufferPointerPushConstant
+        entry(41, (46709, 33), None, [73, 805, 0, 0]), // NormalizedSamplerMaskPushConstant
+        entry(42, (46742, 21), None, [78, 811, 0, 0]), // WorkgroupVariableSize
     ], &[
         (1,0),(6,0),(4,0),(5,0),(25,0),(26,0),(7,0),(9,0),(2,0),(8,0),(33,0),(3,0),
         (34,0),(10,0),(35,0),(20,0),(21,0),(30,0),(32,0),(29,0),(31,0),(0,0),(22,0),(40,0),
@@ -3336,117 +3336,117 @@ pub(crate) static SETS: [(&str, Table); 18] = [
         (17,0),(12,0),(24,0),(13,0),(11,0),(41,0),
     ])),
     ("NonSemantic.VkspReflection.", Table::new(&[
-        entry(1, "Configuration", None, [149, 812, 0, 0]),
-        entry(2, "StartCounter", None, [54, 813, 0, 0]),
-        entry(3, "StopCounter", None, [54, 814, 0, 0]),
-        entry(4, "PushConstants", None, [73, 815, 0, 0]),
-        entry(5, "SpecializationMapEntry", None, [79, 816, 0, 0]),
-        entry(6, "DescriptorSetBuffer", None, [223, 817, 0, 0]),
-        entry(7, "DescriptorSetImage", None, [224, 818, 0, 0]),
-        entry(8, "DescriptorSetSampler", None, [225, 819, 0, 0]),
+        entry(1, (46763, 13), None, [149, 812, 0, 0]), // Configuration
+        entry(2, (46776, 12), None, [54, 813, 0, 0]), // StartCounter
+        entry(3, (46788, 11), None, [54, 814, 0, 0]), // StopCounter
+        entry(4, (46799, 13), None, [73, 815, 0, 0]), // PushConstants
+        entry(5, (46812, 22), None, [79, 816, 0, 0]), // SpecializationMapEntry
+        entry(6, (46834, 19), None, [223, 817, 0, 0]), // DescriptorSetBuffer
+        entry(7, (46853, 18), None, [224, 818, 0, 0]), // DescriptorSetImage
+        entry(8, (46871, 20), None, [225, 819, 0, 0]), // DescriptorSetSampler
     ], &[
         (0,0),(5,0),(6,0),(7,0),(3,0),(4,0),(1,0),(2,0),
     ])),
     ("SPV_AMD_gcn_shader", Table::new(&[
-        entry(1, "CubeFaceIndexAMD", None, [54, 820, 0, 483]),
-        entry(2, "CubeFaceCoordAMD", None, [54, 820, 0, 483]),
-        entry(3, "TimeAMD", None, [0, 0, 0, 483]),
+        entry(1, (46891, 16), None, [54, 820, 0, 483]), // CubeFaceIndexAMD
+        entry(2, (46907, 16), None, [54, 820, 0, 483]), // CubeFaceCoordAMD
+        entry(3, (46923, 7), None, [0, 0, 0, 483]), // TimeAMD
     ], &[
         (1,0),(0,0),(2,0),
     ])),
     ("SPV_AMD_shader_ballot", Table::new(&[
-        entry(1, "SwizzleInvocationsAMD", None, [78, 821, 0, 287]),
-        entry(2, "SwizzleInvocationsMaskedAMD", None, [78, 822, 0, 287]),
-        entry(3, "WriteInvocationAMD", None, [79, 823, 0, 287]),
-        entry(4, "MbcntAMD", None, [54, 824, 0, 287]),
+        entry(1, (46930, 21), None, [78, 821, 0, 287]), // SwizzleInvocationsAMD
+        entry(2, (46951, 27), None, [78, 822, 0, 287]), // SwizzleInvocationsMaskedAMD
+        entry(3, (46978, 18), None, [79, 823, 0, 287]), // WriteInvocationAMD
+        entry(4, (46996, 8), None, [54, 824, 0, 287]), // MbcntAMD
     ], &[
         (3,0),(0,0),(1,0),(2,0),
     ])),
     ("SPV_AMD_shader_explicit_vertex_parameter", Table::new(&[
-        entry(1, "InterpolateAtVertexAMD", None, [78, 825, 0, 484]),
+        entry(1, (47004, 22), None, [78, 825, 0, 484]), // InterpolateAtVertexAMD
     ], &[
         (0,0),
     ])),
     ("SPV_AMD_shader_trinary_minmax", Table::new(&[
-        entry(1, "FMin3AMD", None, [79, 718, 0, 485]),
-        entry(2, "UMin3AMD", None, [79, 718, 0, 485]),
-        entry(3, "SMin3AMD", None, [79, 718, 0, 485]),
-        entry(4, "FMax3AMD", None, [79, 718, 0, 485]),
-        entry(5, "UMax3AMD", None, [79, 718, 0, 485]),
-        entry(6, "SMax3AMD", None, [79, 718, 0, 485]),
-        entry(7, "FMid3AMD", None, [79, 718, 0, 485]),
-        entry(8, "UMid3AMD", None, [79, 718, 0, 485]),
-        entry(9, "SMid3AMD", None, [79, 718, 0, 485]),
+        entry(1, (47026, 8), None, [79, 718, 0, 485]), // FMin3AMD
+        entry(2, (47034, 8), None, [79, 718, 0, 485]), // UMin3AMD
+        entry(3, (47042, 8), None, [79, 718, 0, 485]), // SMin3AMD
+        entry(4, (47050, 8), None, [79, 718, 0, 485]), // FMax3AMD
+        entry(5, (47058, 8), None, [79, 718, 0, 485]), // UMax3AMD
+        entry(6, (47066, 8), None, [79, 718, 0, 485]), // SMax3AMD
+        entry(7, (47074, 8), None, [79, 718, 0, 485]), // FMid3AMD
+        entry(8, (47082, 8), None, [79, 718, 0, 485]), // UMid3AMD
+        entry(9, (47090, 8), None, [79, 718, 0, 485]), // SMid3AMD
     ], &[
         (3,0),(6,0),(0,0),(5,0),(8,0),(2,0),(4,0),(7,0),(1,0),
     ])),
     ("TOSA.001000.1", Table::new(&[
-        entry(0, "ARGMAX", None, [79, 826, 0, 0]),
-        entry(1, "AVG_POOL2D", None, [112, 827, 0, 0]),
-        entry(2, "CONV2D", None, [148, 828, 0, 0]),
-        entry(3, "CONV3D", None, [148, 828, 0, 0]),
-        entry(4, "DEPTHWISE_CONV2D", None, [148, 828, 0, 0]),
-        entry(5, "FFT2D", None, [73, 829, 0, 0]),
-        entry(6, "MATMUL", None, [73, 830, 0, 0]),
-        entry(7, "MAX_POOL2D", None, [135, 831, 0, 0]),
-        entry(8, "RFFT2D", None, [78, 832, 0, 0]),
-        entry(9, "TRANSPOSE_CONV2D", None, [149, 833, 0, 0]),
-        entry(10, "CLAMP", None, [73, 834, 0, 0]),
-        entry(11, "ERF", None, [54, 835, 0, 0]),
-        entry(12, "SIGMOID", None, [54, 835, 0, 0]),
-        entry(13, "TANH", None, [54, 835, 0, 0]),
-        entry(14, "ADD", None, [78, 836, 0, 0]),
-        entry(15, "ARITHMETIC_RIGHT_SHIFT", None, [79, 837, 0, 0]),
-        entry(16, "BITWISE_AND", None, [78, 836, 0, 0]),
-        entry(17, "BITWISE_OR", None, [78, 836, 0, 0]),
-        entry(18, "BITWISE_XOR", None, [78, 836, 0, 0]),
-        entry(19, "INTDIV", None, [78, 836, 0, 0]),
-        entry(20, "LOGICAL_AND", None, [78, 836, 0, 0]),
-        entry(21, "LOGICAL_LEFT_SHIFT", None, [78, 836, 0, 0]),
-        entry(22, "LOGICAL_RIGHT_SHIFT", None, [78, 836, 0, 0]),
-        entry(23, "LOGICAL_OR", None, [78, 836, 0, 0]),
-        entry(24, "LOGICAL_XOR", None, [78, 836, 0, 0]),
-        entry(25, "MAXIMUM", None, [79, 838, 0, 0]),
-        entry(26, "MINIMUM", None, [79, 838, 0, 0]),
-        entry(27, "MUL", None, [79, 839, 0, 0]),
-        entry(28, "POW", None, [78, 836, 0, 0]),
-        entry(29, "SUB", None, [78, 836, 0, 0]),
-        entry(30, "TABLE", None, [78, 840, 0, 0]),
-        entry(31, "ABS", None, [54, 841, 0, 0]),
-        entry(32, "BITWISE_NOT", None, [54, 841, 0, 0]),
-        entry(33, "CEIL", None, [54, 841, 0, 0]),
-        entry(34, "CLZ", None, [54, 841, 0, 0]),
-        entry(35, "COS", None, [54, 841, 0, 0]),
-        entry(36, "EXP", None, [54, 841, 0, 0]),
-        entry(37, "FLOOR", None, [54, 841, 0, 0]),
-        entry(38, "LOG", None, [54, 841, 0, 0]),
-        entry(39, "LOGICAL_NOT", None, [54, 841, 0, 0]),
-        entry(40, "NEGATE", None, [79, 842, 0, 0]),
-        entry(41, "RECIPROCAL", None, [54, 841, 0, 0]),
-        entry(42, "RSQRT", None, [54, 841, 0, 0]),
-        entry(43, "SIN", None, [54, 841, 0, 0]),
-        entry(44, "SELECT", None, [79, 843, 0, 0]),
-        entry(45, "EQUAL", None, [78, 836, 0, 0]),
-        entry(46, "GREATER", None, [78, 836, 0, 0]),
-        entry(47, "GREATER_EQUAL", None, [78, 836, 0, 0]),
-        entry(48, "REDUCE_ALL", None, [78, 844, 0, 0]),
-        entry(49, "REDUCE_ANY", None, [78, 844, 0, 0]),
-        entry(50, "REDUCE_MAX", None, [79, 826, 0, 0]),
-        entry(51, "REDUCE_MIN", None, [79, 826, 0, 0]),
-        entry(52, "REDUCE_PRODUCT", None, [78, 844, 0, 0]),
-        entry(53, "REDUCE_SUM", None, [78, 844, 0, 0]),
-        entry(54, "CONCAT", None, [42, 845, 0, 0]),
-        entry(55, "PAD", None, [79, 846, 0, 0]),
-        entry(56, "RESHAPE", None, [78, 847, 0, 0]),
-        entry(57, "REVERSE", None, [78, 845, 0, 0]),
-        entry(58, "SLICE", None, [79, 848, 0, 0]),
-        entry(59, "TILE", None, [78, 849, 0, 0]),
-        entry(60, "TRANSPOSE", None, [78, 850, 0, 0]),
-        entry(61, "GATHER", None, [78, 851, 0, 0]),
-        entry(62, "SCATTER", None, [79, 852, 0, 0]),
-        entry(63, "RESIZE", None, [135, 853, 0, 0]),
-        entry(64, "CAST", None, [54, 835, 0, 0]),
-        entry(65, "RESCALE", None, [148, 854, 0, 0]),
+        entry(0, (47098, 6), None, [79, 826, 0, 0]), // ARGMAX
+        entry(1, (47104, 10), None, [112, 827, 0, 0]), // AVG_POOL2D
+        entry(2, (47114, 6), None, [148, 828, 0, 0]), // CONV2D
+        entry(3, (47120, 6), None, [148, 828, 0, 0]), // CONV3D
+        entry(4, (47126, 16), None, [148, 828, 0, 0]), // DEPTHWISE_CONV2D
+        entry(5, (47142, 5), None, [73, 829, 0, 0]), // FFT2D
+        entry(6, (47147, 6), None, [73, 830, 0, 0]), // MATMUL
+        entry(7, (47153, 10), None, [135, 831, 0, 0]), // MAX_POOL2D
+        entry(8, (47163, 6), None, [78, 832, 0, 0]), // RFFT2D
+        entry(9, (47169, 16), None, [149, 833, 0, 0]), // TRANSPOSE_CONV2D
+        entry(10, (47185, 5), None, [73, 834, 0, 0]), // CLAMP
+        entry(11, (47190, 3), None, [54, 835, 0, 0]), // ERF
+        entry(12, (47193, 7), None, [54, 835, 0, 0]), // SIGMOID
+        entry(13, (47200, 4), None, [54, 835, 0, 0]), // TANH
+        entry(14, (47204, 3), None, [78, 836, 0, 0]), // ADD
+        entry(15, (47207, 22), None, [79, 837, 0, 0]), // ARITHMETIC_RIGHT_SHIFT
+        entry(16, (47229, 11), None, [78, 836, 0, 0]), // BITWISE_AND
+        entry(17, (47240, 10), None, [78, 836, 0, 0]), // BITWISE_OR
+        entry(18, (47250, 11), None, [78, 836, 0, 0]), // BITWISE_XOR
+        entry(19, (47261, 6), None, [78, 836, 0, 0]), // INTDIV
+        entry(20, (47267, 11), None, [78, 836, 0, 0]), // LOGICAL_AND
+        entry(21, (47278, 18), None, [78, 836, 0, 0]), // LOGICAL_LEFT_SHIFT
+        entry(22, (47296, 19), None, [78, 836, 0, 0]), // LOGICAL_RIGHT_SHIFT
+        entry(23, (47315, 10), None, [78, 836, 0, 0]), // LOGICAL_OR
+        entry(24, (47325, 11), None, [78, 836, 0, 0]), // LOGICAL_XOR
+        entry(25, (47336, 7), None, [79, 838, 0, 0]), // MAXIMUM
+        entry(26, (47343, 7), None, [79, 838, 0, 0]), // MINIMUM
+        entry(27, (47350, 3), None, [79, 839, 0, 0]), // MUL
+        entry(28, (47353, 3), None, [78, 836, 0, 0]), // POW
+        entry(29, (47356, 3), None, [78, 836, 0, 0]), // SUB
+        entry(30, (47359, 5), None, [78, 840, 0, 0]), // TABLE
+        entry(31, (47364, 3), None, [54, 841, 0, 0]), // ABS
+        entry(32, (47367, 11), None, [54, 841, 0, 0]), // BITWISE_NOT
+        entry(33, (47378, 4), None, [54, 841, 0, 0]), // CEIL
+        entry(34, (47382, 3), None, [54, 841, 0, 0]), // CLZ
+        entry(35, (47385, 3), None, [54, 841, 0, 0]), // COS
+        entry(36, (47388, 3), None, [54, 841, 0, 0]), // EXP
+        entry(37, (47391, 5), None, [54, 841, 0, 0]), // FLOOR
+        entry(38, (47396, 3), None, [54, 841, 0, 0]), // LOG
+        entry(39, (47399, 11), None, [54, 841, 0, 0]), // LOGICAL_NOT
+        entry(40, (47410, 6), None, [79, 842, 0, 0]), // NEGATE
+        entry(41, (47416, 10), None, [54, 841, 0, 0]), // RECIPROCAL
+        entry(42, (47426, 5), None, [54, 841, 0, 0]), // RSQRT
+        entry(43, (47431, 3), None, [54, 841, 0, 0]), // SIN
+        entry(44, (47434, 6), None, [79, 843, 0, 0]), // SELECT
+        entry(45, (47440, 5), None, [78, 836, 0, 0]), // EQUAL
+        entry(46, (47445, 7), None, [78, 836, 0, 0]), // GREATER
+        entry(47, (47452, 13), None, [78, 836, 0, 0]), // GREATER_EQUAL
+        entry(48, (47465, 10), None, [78, 844, 0, 0]), // REDUCE_ALL
+        entry(49, (47475, 10), None, [78, 844, 0, 0]), // REDUCE_ANY
+        entry(50, (47485, 10), None, [79, 826, 0, 0]), // REDUCE_MAX
+        entry(51, (47495, 10), None, [79, 826, 0, 0]), // REDUCE_MIN
+        entry(52, (47505, 14), None, [78, 844, 0, 0]), // REDUCE_PRODUCT
+        entry(53, (47519, 10), None, [78, 844, 0, 0]), // REDUCE_SUM
+        entry(54, (47529, 6), None, [42, 845, 0, 0]), // CONCAT
+        entry(55, (47535, 3), None, [79, 846, 0, 0]), // PAD
+        entry(56, (47538, 7), None, [78, 847, 0, 0]), // RESHAPE
+        entry(57, (47545, 7), None, [78, 845, 0, 0]), // REVERSE
+        entry(58, (47552, 5), None, [79, 848, 0, 0]), // SLICE
+        entry(59, (47557, 4), None, [78, 849, 0, 0]), // TILE
+        entry(60, (47561, 9), None, [78, 850, 0, 0]), // TRANSPOSE
+        entry(61, (47570, 6), None, [78, 851, 0, 0]), // GATHER
+        entry(62, (47576, 7), None, [79, 852, 0, 0]), // SCATTER
+        entry(63, (47583, 6), None, [135, 853, 0, 0]), // RESIZE
+        entry(64, (47589, 4), None, [54, 835, 0, 0]), // CAST
+        entry(65, (47593, 7), None, [148, 854, 0, 0]), // RESCALE
     ], &[
         (31,0),(14,0),(0,0),(15,0),(1,0),(16,0),(32,0),(17,0),(18,0),(64,0),(33,0),(10,0),
         (34,0),(54,0),(2,0),(3,0),(35,0),(4,0),(45,0),(11,0),(36,0),(5,0),(37,0),(61,0),
@@ -3456,14 +3456,14 @@ pub(crate) static SETS: [(&str, Table); 18] = [
         (29,0),(30,0),(13,0),(59,0),(60,0),(9,0),
     ])),
     ("Arm.MotionEngine.100", Table::new(&[
-        entry(0, "MIN_SAD", None, [149, 855, 0, 0]),
-        entry(1, "MIN_SAD_COST", None, [149, 855, 0, 0]),
-        entry(2, "RAW_SAD", None, [107, 856, 0, 0]),
+        entry(0, (47600, 7), None, [149, 855, 0, 0]), // MIN_SAD
+        entry(1, (47607, 12), None, [149, 855, 0, 0]), // MIN_SAD_COST
+        entry(2, (47619, 7), None, [107, 856, 0, 0]), // RAW_SAD
     ], &[
         (0,0),(1,0),(2,0),
     ])),
     ("Arm.ExperimentalMLOperations.", Table::new(&[
-        entry(0, "CALL", None, [226, 857, 0, 0]),
+        entry(0, (47626, 4), None, [226, 857, 0, 0]), // CALL
     ], &[
         (0,0),
     ])),
@@ -3670,6 +3670,434 @@ pub(crate) static EXTENSIONS: [&str; 197] = [
     "SPV_SAMSUNG_intrinsic",
     "SPV_VALVE_mixed_float_dot_product",
 ];
+
+pub(crate) static NAMES: &str = "\
+    OpNopOpUndefOpSourceContinuedOpSourceOpSourceExtensionOpNameOpMemberNameOpStringOpLineOpExtensionOpExtInstImport\
+    OpExtInstOpMemoryModelOpEntryPointOpExecutionModeOpCapabilityOpTypeVoidOpTypeBoolOpTypeIntOpTypeFloatOpTypeVecto\
+    rOpTypeMatrixOpTypeImageOpTypeSamplerOpTypeSampledImageOpTypeArrayOpTypeRuntimeArrayOpTypeStructOpTypeOpaqueOpTy\
+    pePointerOpTypeFunctionOpTypeEventOpTypeDeviceEventOpTypeReserveIdOpTypeQueueOpTypePipeOpTypeForwardPointerOpCon\
+    stantTrueOpConstantFalseOpConstantOpConstantCompositeOpConstantSamplerOpConstantNullOpSpecConstantTrueOpSpecCons\
+    tantFalseOpSpecConstantOpSpecConstantCompositeOpSpecConstantOpOpFunctionOpFunctionParameterOpFunctionEndOpFuncti\
+    onCallOpVariableOpImageTexelPointerOpLoadOpStoreOpCopyMemoryOpCopyMemorySizedOpAccessChainOpInBoundsAccessChainO\
+    pPtrAccessChainOpArrayLengthOpGenericPtrMemSemanticsOpInBoundsPtrAccessChainOpDecorateOpMemberDecorateOpDecorati\
+    onGroupOpGroupDecorateOpGroupMemberDecorateOpVectorExtractDynamicOpVectorInsertDynamicOpVectorShuffleOpComposite\
+    ConstructOpCompositeExtractOpCompositeInsertOpCopyObjectOpTransposeOpSampledImageOpImageSampleImplicitLodOpImage\
+    SampleExplicitLodOpImageSampleDrefImplicitLodOpImageSampleDrefExplicitLodOpImageSampleProjImplicitLodOpImageSamp\
+    leProjExplicitLodOpImageSampleProjDrefImplicitLodOpImageSampleProjDrefExplicitLodOpImageFetchOpImageGatherOpImag\
+    eDrefGatherOpImageReadOpImageWriteOpImageOpImageQueryFormatOpImageQueryOrderOpImageQuerySizeLodOpImageQuerySizeO\
+    pImageQueryLodOpImageQueryLevelsOpImageQuerySamplesOpConvertFToUOpConvertFToSOpConvertSToFOpConvertUToFOpUConver\
+    tOpSConvertOpFConvertOpQuantizeToF16OpConvertPtrToUOpSatConvertSToUOpSatConvertUToSOpConvertUToPtrOpPtrCastToGen\
+    ericOpGenericCastToPtrOpGenericCastToPtrExplicitOpBitcastOpSNegateOpFNegateOpIAddOpFAddOpISubOpFSubOpIMulOpFMulO\
+    pUDivOpSDivOpFDivOpUModOpSRemOpSModOpFRemOpFModOpVectorTimesScalarOpMatrixTimesScalarOpVectorTimesMatrixOpMatrix\
+    TimesVectorOpMatrixTimesMatrixOpOuterProductOpDotOpIAddCarryOpISubBorrowOpUMulExtendedOpSMulExtendedOpAnyOpAllOp\
+    IsNanOpIsInfOpIsFiniteOpIsNormalOpSignBitSetOpLessOrGreaterOpOrderedOpUnorderedOpLogicalEqualOpLogicalNotEqualOp\
+    LogicalOrOpLogicalAndOpLogicalNotOpSelectOpIEqualOpINotEqualOpUGreaterThanOpSGreaterThanOpUGreaterThanEqualOpSGr\
+    eaterThanEqualOpULessThanOpSLessThanOpULessThanEqualOpSLessThanEqualOpFOrdEqualOpFUnordEqualOpFOrdNotEqualOpFUno\
+    rdNotEqualOpFOrdLessThanOpFUnordLessThanOpFOrdGreaterThanOpFUnordGreaterThanOpFOrdLessThanEqualOpFUnordLessThanE\
+    qualOpFOrdGreaterThanEqualOpFUnordGreaterThanEqualOpShiftRightLogicalOpShiftRightArithmeticOpShiftLeftLogicalOpB\
+    itwiseOrOpBitwiseXorOpBitwiseAndOpNotOpBitFieldInsertOpBitFieldSExtractOpBitFieldUExtractOpBitReverseOpBitCountO\
+    pDPdxOpDPdyOpFwidthOpDPdxFineOpDPdyFineOpFwidthFineOpDPdxCoarseOpDPdyCoarseOpFwidthCoarseOpEmitVertexOpEndPrimit\
+    iveOpEmitStreamVertexOpEndStreamPrimitiveOpControlBarrierOpMemoryBarrierOpAtomicLoadOpAtomicStoreOpAtomicExchang\
+    eOpAtomicCompareExchangeOpAtomicCompareExchangeWeakOpAtomicIIncrementOpAtomicIDecrementOpAtomicIAddOpAtomicISubO\
+    pAtomicSMinOpAtomicUMinOpAtomicSMaxOpAtomicUMaxOpAtomicAndOpAtomicOrOpAtomicXorOpPhiOpLoopMergeOpSelectionMergeO\
+    pLabelOpBranchOpBranchConditionalOpSwitchOpKillOpReturnOpReturnValueOpUnreachableOpLifetimeStartOpLifetimeStopOp\
+    GroupAsyncCopyOpGroupWaitEventsOpGroupAllOpGroupAnyOpGroupBroadcastOpGroupIAddOpGroupFAddOpGroupFMinOpGroupUMinO\
+    pGroupSMinOpGroupFMaxOpGroupUMaxOpGroupSMaxOpReadPipeOpWritePipeOpReservedReadPipeOpReservedWritePipeOpReserveRe\
+    adPipePacketsOpReserveWritePipePacketsOpCommitReadPipeOpCommitWritePipeOpIsValidReserveIdOpGetNumPipePacketsOpGe\
+    tMaxPipePacketsOpGroupReserveReadPipePacketsOpGroupReserveWritePipePacketsOpGroupCommitReadPipeOpGroupCommitWrit\
+    ePipeOpEnqueueMarkerOpEnqueueKernelOpGetKernelNDrangeSubGroupCountOpGetKernelNDrangeMaxSubGroupSizeOpGetKernelWo\
+    rkGroupSizeOpGetKernelPreferredWorkGroupSizeMultipleOpRetainEventOpReleaseEventOpCreateUserEventOpIsValidEventOp\
+    SetUserEventStatusOpCaptureEventProfilingInfoOpGetDefaultQueueOpBuildNDRangeOpImageSparseSampleImplicitLodOpImag\
+    eSparseSampleExplicitLodOpImageSparseSampleDrefImplicitLodOpImageSparseSampleDrefExplicitLodOpImageSparseSampleP\
+    rojImplicitLodOpImageSparseSampleProjExplicitLodOpImageSparseSampleProjDrefImplicitLodOpImageSparseSampleProjDre\
+    fExplicitLodOpImageSparseFetchOpImageSparseGatherOpImageSparseDrefGatherOpImageSparseTexelsResidentOpNoLineOpAto\
+    micFlagTestAndSetOpAtomicFlagClearOpImageSparseReadOpSizeOfOpTypePipeStorageOpConstantPipeStorageOpCreatePipeFro\
+    mPipeStorageOpGetKernelLocalSizeForSubgroupCountOpGetKernelMaxNumSubgroupsOpTypeNamedBarrierOpNamedBarrierInitia\
+    lizeOpMemoryNamedBarrierOpModuleProcessedOpExecutionModeIdOpDecorateIdOpGroupNonUniformElectOpGroupNonUniformAll\
+    OpGroupNonUniformAnyOpGroupNonUniformAllEqualOpGroupNonUniformBroadcastOpGroupNonUniformBroadcastFirstOpGroupNon\
+    UniformBallotOpGroupNonUniformInverseBallotOpGroupNonUniformBallotBitExtractOpGroupNonUniformBallotBitCountOpGro\
+    upNonUniformBallotFindLSBOpGroupNonUniformBallotFindMSBOpGroupNonUniformShuffleOpGroupNonUniformShuffleXorOpGrou\
+    pNonUniformShuffleUpOpGroupNonUniformShuffleDownOpGroupNonUniformIAddOpGroupNonUniformFAddOpGroupNonUniformIMulO\
+    pGroupNonUniformFMulOpGroupNonUniformSMinOpGroupNonUniformUMinOpGroupNonUniformFMinOpGroupNonUniformSMaxOpGroupN\
+    onUniformUMaxOpGroupNonUniformFMaxOpGroupNonUniformBitwiseAndOpGroupNonUniformBitwiseOrOpGroupNonUniformBitwiseX\
+    orOpGroupNonUniformLogicalAndOpGroupNonUniformLogicalOrOpGroupNonUniformLogicalXorOpGroupNonUniformQuadBroadcast\
+    OpGroupNonUniformQuadSwapOpCopyLogicalOpPtrEqualOpPtrNotEqualOpPtrDiffOpColorAttachmentReadEXTOpDepthAttachmentR\
+    eadEXTOpStencilAttachmentReadEXTOpTypeTensorARMOpTensorReadARMOpTensorWriteARMOpTensorQuerySizeARMOpGraphConstan\
+    tARMOpGraphEntryPointARMOpGraphARMOpGraphInputARMOpGraphSetOutputARMOpGraphEndARMOpTypeGraphARMOpBitcastExtractE\
+    XTOpTerminateInvocationOpTypeUntypedPointerKHROpUntypedVariableKHROpUntypedAccessChainKHROpUntypedInBoundsAccess\
+    ChainKHROpSubgroupBallotKHROpSubgroupFirstInvocationKHROpUntypedPtrAccessChainKHROpUntypedInBoundsPtrAccessChain\
+    KHROpUntypedArrayLengthKHROpUntypedPrefetchKHROpFmaKHROpSubgroupAllKHROpSubgroupAnyKHROpSubgroupAllEqualKHROpGro\
+    upNonUniformRotateKHROpSubgroupReadInvocationKHROpExtInstWithForwardRefsKHROpUntypedGroupAsyncCopyKHROpTraceRayK\
+    HROpExecuteCallableKHROpConvertUToAccelerationStructureKHROpIgnoreIntersectionKHROpTerminateRayKHROpSDotOpUDotOp\
+    SUDotOpSDotAccSatOpUDotAccSatOpSUDotAccSatOpTypeCooperativeMatrixKHROpCooperativeMatrixLoadKHROpCooperativeMatri\
+    xStoreKHROpCooperativeMatrixMulAddKHROpCooperativeMatrixLengthKHROpConstantCompositeReplicateEXTOpSpecConstantCo\
+    mpositeReplicateEXTOpCompositeConstructReplicateEXTOpTypeRayQueryKHROpRayQueryInitializeKHROpRayQueryTerminateKH\
+    ROpRayQueryGenerateIntersectionKHROpRayQueryConfirmIntersectionKHROpRayQueryProceedKHROpRayQueryGetIntersectionT\
+    ypeKHROpImageSampleWeightedQCOMOpImageBoxFilterQCOMOpImageBlockMatchSSDQCOMOpImageBlockMatchSADQCOMOpBitCastArra\
+    yQCOMOpImageBlockMatchWindowSSDQCOMOpImageBlockMatchWindowSADQCOMOpImageBlockMatchGatherSSDQCOMOpImageBlockMatch\
+    GatherSADQCOMOpCompositeConstructCoopMatQCOMOpCompositeExtractCoopMatQCOMOpExtractSubArrayQCOMOpImageGatherQCOMO\
+    pGroupIAddNonUniformAMDOpGroupFAddNonUniformAMDOpGroupFMinNonUniformAMDOpGroupUMinNonUniformAMDOpGroupSMinNonUni\
+    formAMDOpGroupFMaxNonUniformAMDOpGroupUMaxNonUniformAMDOpGroupSMaxNonUniformAMDOpFragmentMaskFetchAMDOpFragmentF\
+    etchAMDOpReadClockKHROpAllocateNodePayloadsAMDXOpEnqueueNodePayloadsAMDXOpTypeNodePayloadArrayAMDXOpFinishWritin\
+    gNodePayloadAMDXOpNodePayloadArrayLengthAMDXOpIsNodePayloadValidAMDXOpConstantStringAMDXOpSpecConstantStringAMDX\
+    OpGroupNonUniformQuadAllKHROpGroupNonUniformQuadAnyKHROpTypeBufferEXTOpBufferPointerEXTOpAbortKHROpUntypedImageT\
+    exelPointerEXTOpMemberDecorateIdEXTOpConstantSizeOfEXTOpConstantDataKHROpSpecConstantDataKHROpPoisonKHROpFreezeK\
+    HROpHitObjectRecordHitMotionNVOpHitObjectRecordHitWithIndexMotionNVOpHitObjectRecordMissMotionNVOpHitObjectGetWo\
+    rldToObjectNVOpHitObjectGetObjectToWorldNVOpHitObjectGetObjectRayDirectionNVOpHitObjectGetObjectRayOriginNVOpHit\
+    ObjectTraceRayMotionNVOpHitObjectGetShaderRecordBufferHandleNVOpHitObjectGetShaderBindingTableRecordIndexNVOpHit\
+    ObjectRecordEmptyNVOpHitObjectTraceRayNVOpHitObjectRecordHitNVOpHitObjectRecordHitWithIndexNVOpHitObjectRecordMi\
+    ssNVOpHitObjectExecuteShaderNVOpHitObjectGetCurrentTimeNVOpHitObjectGetAttributesNVOpHitObjectGetHitKindNVOpHitO\
+    bjectGetPrimitiveIndexNVOpHitObjectGetGeometryIndexNVOpHitObjectGetInstanceIdNVOpHitObjectGetInstanceCustomIndex\
+    NVOpHitObjectGetWorldRayDirectionNVOpHitObjectGetWorldRayOriginNVOpHitObjectGetRayTMaxNVOpHitObjectGetRayTMinNVO\
+    pHitObjectIsEmptyNVOpHitObjectIsHitNVOpHitObjectIsMissNVOpReorderThreadWithHitObjectNVOpReorderThreadWithHintNVO\
+    pTypeHitObjectNVOpImageSampleFootprintNVOpTypeVectorIdEXTOpCooperativeVectorMatrixMulNVOpCooperativeVectorOuterP\
+    roductAccumulateNVOpCooperativeVectorReduceSumAccumulateNVOpCooperativeVectorMatrixMulAddNVOpCooperativeMatrixCo\
+    nvertUseEXTOpEmitMeshTasksEXTOpSetMeshOutputsEXTOpGroupNonUniformPartitionEXTOpWritePackedPrimitiveIndices4x8NVO\
+    pFetchMicroTriangleVertexPositionNVOpFetchMicroTriangleVertexBarycentricNVOpCooperativeVectorLoadNVOpCooperative\
+    VectorStoreNVOpHitObjectRecordFromQueryEXTOpHitObjectRecordMissEXTOpHitObjectRecordMissMotionEXTOpHitObjectGetIn\
+    tersectionTriangleVertexPositionsEXTOpHitObjectGetRayFlagsEXTOpHitObjectSetShaderBindingTableRecordIndexEXTOpHit\
+    ObjectReorderExecuteShaderEXTOpHitObjectTraceReorderExecuteEXTOpHitObjectTraceMotionReorderExecuteEXTOpTypeHitOb\
+    jectEXTOpReorderThreadWithHintEXTOpReorderThreadWithHitObjectEXTOpHitObjectTraceRayEXTOpHitObjectTraceRayMotionE\
+    XTOpHitObjectRecordEmptyEXTOpHitObjectExecuteShaderEXTOpHitObjectGetCurrentTimeEXTOpHitObjectGetAttributesEXTOpH\
+    itObjectGetHitKindEXTOpHitObjectGetPrimitiveIndexEXTOpHitObjectGetGeometryIndexEXTOpHitObjectGetInstanceIdEXTOpH\
+    itObjectGetInstanceCustomIndexEXTOpHitObjectGetObjectRayOriginEXTOpHitObjectGetObjectRayDirectionEXTOpHitObjectG\
+    etWorldRayDirectionEXTOpHitObjectGetWorldRayOriginEXTOpHitObjectGetObjectToWorldEXTOpHitObjectGetWorldToObjectEX\
+    TOpHitObjectGetRayTMaxEXTOpReportIntersectionKHROpIgnoreIntersectionNVOpTerminateRayNVOpTraceNVOpTraceMotionNVOp\
+    TraceRayMotionNVOpRayQueryGetIntersectionTriangleVertexPositionsKHROpTypeAccelerationStructureKHROpExecuteCallab\
+    leNVOpRayQueryGetIntersectionClusterIdNVOpHitObjectGetClusterIdNVOpHitObjectGetRayTMinEXTOpHitObjectGetShaderBin\
+    dingTableRecordIndexEXTOpHitObjectGetShaderRecordBufferHandleEXTOpHitObjectIsEmptyEXTOpHitObjectIsHitEXTOpHitObj\
+    ectIsMissEXTOpTypeCooperativeMatrixNVOpCooperativeMatrixLoadNVOpCooperativeMatrixStoreNVOpCooperativeMatrixMulAd\
+    dNVOpCooperativeMatrixLengthNVOpCooperativeMatrixGetCoordinateEXTOpBeginInvocationInterlockEXTOpEndInvocationInt\
+    erlockEXTOpCooperativeMatrixReduceEXTOpCooperativeMatrixLoadTensorNVOpCooperativeMatrixStoreTensorNVOpCooperativ\
+    eMatrixPerElementOpEXTOpTypeTensorLayoutNVOpTypeTensorViewNVOpCreateTensorLayoutNVOpTensorLayoutSetDimensionNVOp\
+    TensorLayoutSetStrideNVOpTensorLayoutSliceNVOpTensorLayoutSetClampValueNVOpCreateTensorViewNVOpTensorViewSetDime\
+    nsionNVOpTensorViewSetStrideNVOpDemoteToHelperInvocationOpIsHelperInvocationEXTOpTensorViewSetClipNVOpTensorLayo\
+    utSetBlockSizeNVOpCooperativeMatrixTransposeNVOpConvertUToImageNVOpConvertUToSamplerNVOpConvertImageToUNVOpConve\
+    rtSamplerToUNVOpConvertUToSampledImageNVOpConvertSampledImageToUNVOpSamplerImageAddressingModeNVOpRawAccessChain\
+    NVOpRayQueryGetIntersectionSpherePositionNVOpRayQueryGetIntersectionSphereRadiusNVOpRayQueryGetIntersectionLSSPo\
+    sitionsNVOpRayQueryGetIntersectionLSSRadiiNVOpRayQueryGetIntersectionLSSHitValueNVOpHitObjectGetSpherePositionNV\
+    OpHitObjectGetSphereRadiusNVOpHitObjectGetLSSPositionsNVOpHitObjectGetLSSRadiiNVOpHitObjectIsSphereHitNVOpHitObj\
+    ectIsLSSHitNVOpRayQueryIsSphereHitNVOpRayQueryIsLSSHitNVOpSubgroupShuffleINTELOpSubgroupShuffleDownINTELOpSubgro\
+    upShuffleUpINTELOpSubgroupShuffleXorINTELOpSubgroupBlockReadINTELOpSubgroupBlockWriteINTELOpSubgroupImageBlockRe\
+    adINTELOpSubgroupImageBlockWriteINTELOpSubgroupImageMediaBlockReadINTELOpSubgroupImageMediaBlockWriteINTELOpUCou\
+    ntLeadingZerosINTELOpUCountTrailingZerosINTELOpAbsISubINTELOpAbsUSubINTELOpIAddSatINTELOpUAddSatINTELOpIAverageI\
+    NTELOpUAverageINTELOpIAverageRoundedINTELOpUAverageRoundedINTELOpISubSatINTELOpUSubSatINTELOpIMul32x16INTELOpUMu\
+    l32x16INTELOpConstantFunctionPointerINTELOpFunctionPointerCallINTELOpAsmTargetINTELOpAsmINTELOpAsmCallINTELOpAto\
+    micFMinEXTOpAtomicFMaxEXTOpAssumeTrueKHROpExpectKHROpDecorateStringOpMemberDecorateStringOpVmeImageINTELOpTypeVm\
+    eImageINTELOpTypeAvcImePayloadINTELOpTypeAvcRefPayloadINTELOpTypeAvcSicPayloadINTELOpTypeAvcMcePayloadINTELOpTyp\
+    eAvcMceResultINTELOpTypeAvcImeResultINTELOpTypeAvcImeResultSingleReferenceStreamoutINTELOpTypeAvcImeResultDualRe\
+    ferenceStreamoutINTELOpTypeAvcImeSingleReferenceStreaminINTELOpTypeAvcImeDualReferenceStreaminINTELOpTypeAvcRefR\
+    esultINTELOpTypeAvcSicResultINTELOpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTELOpSubgroupAvcMceSe\
+    tInterBaseMultiReferencePenaltyINTELOpSubgroupAvcMceGetDefaultInterShapePenaltyINTELOpSubgroupAvcMceSetInterShap\
+    ePenaltyINTELOpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTELOpSubgroupAvcMceSetInterDirectionPenaltyINTELOp\
+    SubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTELOpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTELOpSub\
+    groupAvcMceGetDefaultHighPenaltyCostTableINTELOpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTELOpSubgroupAvc\
+    MceGetDefaultLowPenaltyCostTableINTELOpSubgroupAvcMceSetMotionVectorCostFunctionINTELOpSubgroupAvcMceGetDefaultI\
+    ntraLumaModePenaltyINTELOpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTELOpSubgroupAvcMceGetDefaultIntraChrom\
+    aModeBasePenaltyINTELOpSubgroupAvcMceSetAcOnlyHaarINTELOpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTELOpSu\
+    bgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTELOpSubgroupAvcMceSetDualReferenceInterlacedFieldPolarit\
+    iesINTELOpSubgroupAvcMceConvertToImePayloadINTELOpSubgroupAvcMceConvertToImeResultINTELOpSubgroupAvcMceConvertTo\
+    RefPayloadINTELOpSubgroupAvcMceConvertToRefResultINTELOpSubgroupAvcMceConvertToSicPayloadINTELOpSubgroupAvcMceCo\
+    nvertToSicResultINTELOpSubgroupAvcMceGetMotionVectorsINTELOpSubgroupAvcMceGetInterDistortionsINTELOpSubgroupAvcM\
+    ceGetBestInterDistortionsINTELOpSubgroupAvcMceGetInterMajorShapeINTELOpSubgroupAvcMceGetInterMinorShapeINTELOpSu\
+    bgroupAvcMceGetInterDirectionsINTELOpSubgroupAvcMceGetInterMotionVectorCountINTELOpSubgroupAvcMceGetInterReferen\
+    ceIdsINTELOpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTELOpSubgroupAvcImeInitializeINTELOpSubgro\
+    upAvcImeSetSingleReferenceINTELOpSubgroupAvcImeSetDualReferenceINTELOpSubgroupAvcImeRefWindowSizeINTELOpSubgroup\
+    AvcImeAdjustRefOffsetINTELOpSubgroupAvcImeConvertToMcePayloadINTELOpSubgroupAvcImeSetMaxMotionVectorCountINTELOp\
+    SubgroupAvcImeSetUnidirectionalMixDisableINTELOpSubgroupAvcImeSetEarlySearchTerminationThresholdINTELOpSubgroupA\
+    vcImeSetWeightedSadINTELOpSubgroupAvcImeEvaluateWithSingleReferenceINTELOpSubgroupAvcImeEvaluateWithDualReferenc\
+    eINTELOpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTELOpSubgroupAvcImeEvaluateWithDualReferenceStreaminI\
+    NTELOpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTELOpSubgroupAvcImeEvaluateWithDualReferenceStreamoutI\
+    NTELOpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTELOpSubgroupAvcImeEvaluateWithDualReferenceStreamin\
+    outINTELOpSubgroupAvcImeConvertToMceResultINTELOpSubgroupAvcImeGetSingleReferenceStreaminINTELOpSubgroupAvcImeGe\
+    tDualReferenceStreaminINTELOpSubgroupAvcImeStripSingleReferenceStreamoutINTELOpSubgroupAvcImeStripDualReferenceS\
+    treamoutINTELOpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTELOpSubgroupAvcImeGetStreamout\
+    SingleReferenceMajorShapeDistortionsINTELOpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTELO\
+    pSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTELOpSubgroupAvcImeGetStreamoutDualReferenceMaj\
+    orShapeDistortionsINTELOpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTELOpSubgroupAvcImeGetBo\
+    rderReachedINTELOpSubgroupAvcImeGetTruncatedSearchIndicationINTELOpSubgroupAvcImeGetUnidirectionalEarlySearchTer\
+    minationINTELOpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTELOpSubgroupAvcImeGetWeightingPatternMinim\
+    umDistortionINTELOpSubgroupAvcFmeInitializeINTELOpSubgroupAvcBmeInitializeINTELOpSubgroupAvcRefConvertToMcePaylo\
+    adINTELOpSubgroupAvcRefSetBidirectionalMixDisableINTELOpSubgroupAvcRefSetBilinearFilterEnableINTELOpSubgroupAvcR\
+    efEvaluateWithSingleReferenceINTELOpSubgroupAvcRefEvaluateWithDualReferenceINTELOpSubgroupAvcRefEvaluateWithMult\
+    iReferenceINTELOpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTELOpSubgroupAvcRefConvertToMceResultINTELO\
+    pSubgroupAvcSicInitializeINTELOpSubgroupAvcSicConfigureSkcINTELOpSubgroupAvcSicConfigureIpeLumaINTELOpSubgroupAv\
+    cSicConfigureIpeLumaChromaINTELOpSubgroupAvcSicGetMotionVectorMaskINTELOpSubgroupAvcSicConvertToMcePayloadINTELO\
+    pSubgroupAvcSicSetIntraLumaShapePenaltyINTELOpSubgroupAvcSicSetIntraLumaModeCostFunctionINTELOpSubgroupAvcSicSet\
+    IntraChromaModeCostFunctionINTELOpSubgroupAvcSicSetBilinearFilterEnableINTELOpSubgroupAvcSicSetSkcForwardTransfo\
+    rmEnableINTELOpSubgroupAvcSicSetBlockBasedRawSkipSadINTELOpSubgroupAvcSicEvaluateIpeINTELOpSubgroupAvcSicEvaluat\
+    eWithSingleReferenceINTELOpSubgroupAvcSicEvaluateWithDualReferenceINTELOpSubgroupAvcSicEvaluateWithMultiReferenc\
+    eINTELOpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTELOpSubgroupAvcSicConvertToMceResultINTELOpSubgroup\
+    AvcSicGetIpeLumaShapeINTELOpSubgroupAvcSicGetBestIpeLumaDistortionINTELOpSubgroupAvcSicGetBestIpeChromaDistortio\
+    nINTELOpSubgroupAvcSicGetPackedIpeLumaModesINTELOpSubgroupAvcSicGetIpeChromaModeINTELOpSubgroupAvcSicGetPackedSk\
+    cLumaCountThresholdINTELOpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTELOpSubgroupAvcSicGetInterRawSadsINTELOpV\
+    ariableLengthArrayINTELOpSaveMemoryINTELOpRestoreMemoryINTELOpArbitraryFloatSinCosPiALTERAOpArbitraryFloatCastAL\
+    TERAOpArbitraryFloatCastFromIntALTERAOpArbitraryFloatCastToIntALTERAOpArbitraryFloatAddALTERAOpArbitraryFloatSub\
+    ALTERAOpArbitraryFloatMulALTERAOpArbitraryFloatDivALTERAOpArbitraryFloatGTALTERAOpArbitraryFloatGEALTERAOpArbitr\
+    aryFloatLTALTERAOpArbitraryFloatLEALTERAOpArbitraryFloatEQALTERAOpArbitraryFloatRecipALTERAOpArbitraryFloatRSqrt\
+    ALTERAOpArbitraryFloatCbrtALTERAOpArbitraryFloatHypotALTERAOpArbitraryFloatSqrtALTERAOpArbitraryFloatLogINTELOpA\
+    rbitraryFloatLog2INTELOpArbitraryFloatLog10INTELOpArbitraryFloatLog1pINTELOpArbitraryFloatExpINTELOpArbitraryFlo\
+    atExp2INTELOpArbitraryFloatExp10INTELOpArbitraryFloatExpm1INTELOpArbitraryFloatSinINTELOpArbitraryFloatCosINTELO\
+    pArbitraryFloatSinCosINTELOpArbitraryFloatSinPiINTELOpArbitraryFloatCosPiINTELOpArbitraryFloatASinINTELOpArbitra\
+    ryFloatASinPiINTELOpArbitraryFloatACosINTELOpArbitraryFloatACosPiINTELOpArbitraryFloatATanINTELOpArbitraryFloatA\
+    TanPiINTELOpArbitraryFloatATan2INTELOpArbitraryFloatPowINTELOpArbitraryFloatPowRINTELOpArbitraryFloatPowNINTELOp\
+    LoopControlINTELOpAliasDomainDeclINTELOpAliasScopeDeclINTELOpAliasScopeListDeclINTELOpFixedSqrtALTERAOpFixedReci\
+    pALTERAOpFixedRsqrtALTERAOpFixedSinALTERAOpFixedCosALTERAOpFixedSinCosALTERAOpFixedSinPiALTERAOpFixedCosPiALTERA\
+    OpFixedSinCosPiALTERAOpFixedLogALTERAOpFixedExpALTERAOpPtrCastToCrossWorkgroupALTERAOpCrossWorkgroupCastToPtrALT\
+    ERAOpReadPipeBlockingALTERAOpWritePipeBlockingALTERAOpFPGARegALTERAOpRayQueryGetRayTMinKHROpRayQueryGetRayFlagsK\
+    HROpRayQueryGetIntersectionTKHROpRayQueryGetIntersectionInstanceCustomIndexKHROpRayQueryGetIntersectionInstanceI\
+    dKHROpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHROpRayQueryGetIntersectionGeometryIndexKHRO\
+    pRayQueryGetIntersectionPrimitiveIndexKHROpRayQueryGetIntersectionBarycentricsKHROpRayQueryGetIntersectionFrontF\
+    aceKHROpRayQueryGetIntersectionCandidateAABBOpaqueKHROpRayQueryGetIntersectionObjectRayDirectionKHROpRayQueryGet\
+    IntersectionObjectRayOriginKHROpRayQueryGetWorldRayDirectionKHROpRayQueryGetWorldRayOriginKHROpRayQueryGetInters\
+    ectionObjectToWorldKHROpRayQueryGetIntersectionWorldToObjectKHROpAtomicFAddEXTOpTypeBufferSurfaceINTELOpTypeStru\
+    ctContinuedINTELOpConstantCompositeContinuedINTELOpSpecConstantCompositeContinuedINTELOpCompositeConstructContin\
+    uedINTELOpConvertFToBF16INTELOpConvertBF16ToFINTELOpControlBarrierArriveEXTOpControlBarrierWaitEXTOpArithmeticFe\
+    nceEXTOpTaskSequenceCreateALTERAOpTaskSequenceAsyncALTERAOpTaskSequenceGetALTERAOpTaskSequenceReleaseALTERAOpTyp\
+    eTaskSequenceALTERAOpSubgroupBlockPrefetchINTELOpSubgroup2DBlockLoadINTELOpSubgroup2DBlockLoadTransformINTELOpSu\
+    bgroup2DBlockLoadTransposeINTELOpSubgroup2DBlockPrefetchINTELOpSubgroup2DBlockStoreINTELOpSubgroupMatrixMultiply\
+    AccumulateINTELOpBitwiseFunctionINTELOpUntypedVariableLengthArrayINTELOpConditionalExtensionINTELOpConditionalEn\
+    tryPointINTELOpConditionalCapabilityINTELOpSpecConstantTargetINTELOpSpecConstantArchitectureINTELOpSpecConstantC\
+    apabilitiesINTELOpConditionalCopyObjectINTELOpPredicatedLoadINTELOpPredicatedStoreINTELOpGroupIMulKHROpGroupFMul\
+    KHROpGroupBitwiseAndKHROpGroupBitwiseOrKHROpGroupBitwiseXorKHROpGroupLogicalAndKHROpGroupLogicalOrKHROpGroupLogi\
+    calXorKHROpRoundFToTF32INTELOpMaskedGatherINTELOpMaskedScatterINTELOpConvertHandleToImageINTELOpConvertHandleToS\
+    amplerINTELOpConvertHandleToSampledImageINTELOpFDot2MixAcc32VALVEOpFDot2MixAcc16VALVEOpFDot4MixAcc32VALVENoneBia\
+    sLodGradConstOffsetOffsetConstOffsetsSampleMinLodMakeTexelAvailableMakeTexelVisibleNonPrivateTexelVolatileTexelS\
+    ignExtendZeroExtendNontemporalOffsetsNoneNotNaNNotInfNSZAllowRecipFastAllowContractAllowReassocAllowTransformNon\
+    eFlattenDontFlattenNoneUnrollDontUnrollDependencyInfiniteDependencyLengthMinIterationsMaxIterationsIterationMult\
+    iplePeelCountPartialCountInitiationIntervalALTERAMaxConcurrencyALTERADependencyArrayALTERAPipelineEnableALTERALo\
+    opCoalesceALTERAMaxInterleavingALTERASpeculatedIterationsALTERANoFusionALTERALoopCountALTERAMaxReinvocationDelay\
+    ALTERAMultipleWaitQueuesQCOMNoneInlineDontInlinePureConstOptNoneEXTRelaxedAcquireReleaseAcquireReleaseSequential\
+    lyConsistentUniformMemorySubgroupMemoryWorkgroupMemoryCrossWorkgroupMemoryAtomicCounterMemoryImageMemoryOutputMe\
+    moryMakeAvailableMakeVisibleVolatileNoneVolatileAlignedNontemporalMakePointerAvailableMakePointerVisibleNonPriva\
+    tePointerAliasScopeINTELMaskNoAliasINTELMaskNoneCmdExecTimeNoneKHROpaqueKHRNoOpaqueKHRTerminateOnFirstHitKHRSkip\
+    ClosestHitShaderKHRCullBackFacingTrianglesKHRCullFrontFacingTrianglesKHRCullOpaqueKHRCullNoOpaqueKHRSkipTriangle\
+    sKHRSkipAABBsKHRForceOpacityMicromap2StateKHRVertical2PixelsVertical4PixelsHorizontal2PixelsHorizontal4PixelsNon\
+    eRobustnessPerComponentNVRobustnessPerElementNVUnknownESSLGLSLOpenCL_COpenCL_CPPHLSLCPP_for_OpenCLSYCLHERO_CNZSL\
+    WGSLSlangZigRustPredApilaJaiVertexTessellationControlTessellationEvaluationGeometryFragmentGLComputeKernelTaskNV\
+    MeshNVRayGenerationKHRIntersectionKHRAnyHitKHRClosestHitKHRMissKHRCallableKHRTaskEXTMeshEXTLogicalPhysical32Phys\
+    ical64PhysicalStorageBuffer64SimpleGLSL450OpenCLVulkanInvocationsSpacingEqualSpacingFractionalEvenSpacingFractio\
+    nalOddVertexOrderCwVertexOrderCcwPixelCenterIntegerOriginUpperLeftOriginLowerLeftEarlyFragmentTestsPointModeXfbD\
+    epthReplacingDepthGreaterDepthLessDepthUnchangedLocalSizeLocalSizeHintInputPointsInputLinesInputLinesAdjacencyTr\
+    ianglesInputTrianglesAdjacencyQuadsIsolinesOutputVerticesOutputPointsOutputLineStripOutputTriangleStripVecTypeHi\
+    ntContractionOffInitializerFinalizerSubgroupSizeSubgroupsPerWorkgroupSubgroupsPerWorkgroupIdLocalSizeIdLocalSize\
+    HintIdNonCoherentColorAttachmentReadEXTNonCoherentDepthAttachmentReadEXTNonCoherentStencilAttachmentReadEXTSubgr\
+    oupUniformControlFlowKHRPostDepthCoverageDenormPreserveDenormFlushToZeroSignedZeroInfNanPreserveRoundingModeRTER\
+    oundingModeRTZNonCoherentTileAttachmentReadQCOMTileShadingRateQCOMEarlyAndLateFragmentTestsAMDStencilRefReplacin\
+    gEXTCoalescingAMDXIsApiEntryAMDXMaxNodeRecursionAMDXStaticNumWorkgroupsAMDXShaderIndexAMDXMaxNumWorkgroupsAMDXSt\
+    encilRefUnchangedFrontAMDStencilRefGreaterFrontAMDStencilRefLessFrontAMDStencilRefUnchangedBackAMDStencilRefGrea\
+    terBackAMDStencilRefLessBackAMDQuadDerivativesKHRRequireFullQuadsKHRSharesInputWithAMDXArithmeticPoisonKHROutput\
+    LinesEXTOutputPrimitivesEXTDerivativeGroupQuadsKHRDerivativeGroupLinearKHROutputTrianglesEXTPixelInterlockOrdere\
+    dEXTPixelInterlockUnorderedEXTSampleInterlockOrderedEXTSampleInterlockUnorderedEXTShadingRateInterlockOrderedEXT\
+    ShadingRateInterlockUnorderedEXTShader64BitIndexingEXTSharedLocalMemorySizeINTELRoundingModeRTPINTELRoundingMode\
+    RTNINTELFloatingPointModeALTINTELFloatingPointModeIEEEINTELMaxWorkgroupSizeINTELMaxWorkDimINTELNoGlobalOffsetINT\
+    ELNumSIMDWorkitemsINTELSchedulerTargetFmaxMhzINTELMaximallyReconvergesKHRFPFastMathDefaultOpacityMicromapIdKHRSt\
+    reamingInterfaceINTELRegisterMapInterfaceINTELNamedBarrierCountINTELMaximumRegistersINTELMaximumRegistersIdINTEL\
+    NamedMaximumRegistersINTELUniformConstantInputUniformOutputWorkgroupCrossWorkgroupPrivateFunctionGenericPushCons\
+    tantAtomicCounterImageStorageBufferTileImageEXTTileAttachmentQCOMNodePayloadAMDXCallableDataKHRIncomingCallableD\
+    ataKHRRayPayloadKHRHitAttributeKHRIncomingRayPayloadKHRShaderRecordBufferKHRPhysicalStorageBufferHitObjectAttrib\
+    uteNVTaskPayloadWorkgroupEXTHitObjectAttributeEXTCodeSectionINTELDeviceOnlyALTERAHostOnlyALTERA1D2D3DCubeRectBuf\
+    ferSubpassDataTileImageDataEXTNoneClampToEdgeClampRepeatRepeatMirroredNearestLinearUnknownRgba32fRgba16fR32fRgba\
+    8Rgba8SnormRg32fRg16fR11fG11fB10fR16fRgba16Rgb10A2Rg16Rg8R16R8Rgba16SnormRg16SnormRg8SnormR16SnormR8SnormRgba32i\
+    Rgba16iRgba8iR32iRg32iRg16iRg8iR16iR8iRgba32uiRgba16uiRgba8uiR32uiRgb10a2uiRg32uiRg16uiRg8uiR16uiR8uiR64uiR64iRA\
+    RGRARGBRGBABGRAARGBIntensityLuminanceRxRGxRGBxDepthDepthStencilsRGBsRGBxsRGBAsBGRAABGRSnormInt8SnormInt16UnormIn\
+    t8UnormInt16UnormShort565UnormShort555UnormInt101010SignedInt8SignedInt16SignedInt32UnsignedInt8UnsignedInt16Uns\
+    ignedInt32HalfFloatFloatUnormInt24UnormInt101010_2UnormInt10X6EXTUnsignedIntRaw10EXTUnsignedIntRaw12EXTUnormInt2\
+    _101010EXTUnsignedInt10X6EXTUnsignedInt12X4EXTUnsignedInt14X2EXTUnormInt12X4EXTUnormInt14X2EXTRTERTZRTPRTNPreser\
+    veFlushToZeroTRNTRN_ZERORNDRND_ZERORND_INFRND_MIN_INFRND_CONVRND_CONV_ODDIEEEALTWRAPSATSAT_ZEROSAT_SYMExportImpo\
+    rtLinkOnceODRWeakAMDReadOnlyWriteOnlyReadWriteNoneINTELReadINTELWriteINTELReadWriteINTELZextSextByValSretNoAlias\
+    NoCaptureNoWriteNoReadWriteRuntimeAlignedALTERARelaxedPrecisionSpecIdBlockBufferBlockRowMajorColMajorArrayStride\
+    MatrixStrideGLSLSharedGLSLPackedCPackedBuiltInNoPerspectiveFlatPatchCentroidSampleInvariantRestrictAliasedVolati\
+    leConstantCoherentNonWritableNonReadableUniformUniformIdSaturatedConversionStreamLocationComponentIndexBindingDe\
+    scriptorSetOffsetXfbBufferXfbStrideFuncParamAttrFPRoundingModeFPFastMathModeLinkageAttributesNoContractionInputA\
+    ttachmentIndexAlignmentMaxByteOffsetAlignmentIdMaxByteOffsetIdSaturatedToLargestFloat8NormalConversionEXTNoSigne\
+    dWrapNoUnsignedWrapWeightTextureQCOMBlockMatchTextureQCOMBlockMatchSamplerQCOMExplicitInterpAMDNodeSharesPayload\
+    LimitsWithAMDXNodeMaxPayloadsAMDXTrackFinishWritingAMDXPayloadNodeNameAMDXPayloadNodeBaseIndexAMDXPayloadNodeSpa\
+    rseArrayAMDXPayloadNodeArraySizeAMDXPayloadDispatchIndirectAMDXArrayStrideIdEXTOffsetIdEXTUTFEncodedKHROverrideC\
+    overageNVPassthroughNVViewportRelativeNVSecondaryViewportRelativeNVPerPrimitiveEXTPerViewNVPerTaskNVPerVertexKHR\
+    NonUniformRestrictPointerAliasedPointerMemberOffsetNVHitObjectShaderRecordBufferNVHitObjectShaderRecordBufferEXT\
+    BankNVBindlessSamplerNVBindlessImageNVBoundSamplerNVBoundImageNVCooperativeMatrixTransposeEXTSIMTCallINTELRefere\
+    ncedIndirectlyINTELClobberINTELSideEffectsINTELVectorComputeVariableINTELFuncParamIOKindINTELVectorComputeFuncti\
+    onINTELStackCallINTELGlobalVariableOffsetINTELCounterBufferUserSemanticUserTypeGOOGLEFunctionRoundingModeINTELFu\
+    nctionDenormModeINTELRegisterALTERAMemoryALTERANumbanksALTERABankwidthALTERAMaxPrivateCopiesALTERASinglepumpALTE\
+    RADoublepumpALTERAMaxReplicatesALTERASimpleDualPortALTERAMergeALTERABankBitsALTERAForcePow2DepthALTERAStridesize\
+    ALTERAWordsizeALTERATrueDualPortALTERABurstCoalesceALTERACacheSizeALTERADontStaticallyCoalesceALTERAPrefetchALTE\
+    RAStallEnableALTERAFuseLoopsInFunctionALTERAMathOpDSPModeALTERAAliasScopeINTELNoAliasINTELInitiationIntervalALTE\
+    RAMaxConcurrencyALTERAPipelineEnableALTERABufferLocationALTERAIOPipeStorageALTERAFunctionFloatingPointModeINTELS\
+    ingleElementVectorINTELVectorComputeCallableFunctionINTELMediaBlockIOINTELStallFreeALTERAFPMaxErrorDecorationINT\
+    ELLatencyControlLabelALTERALatencyControlConstraintALTERAConduitKernelArgumentALTERARegisterMapKernelArgumentALT\
+    ERAMMHostInterfaceAddressWidthALTERAMMHostInterfaceDataWidthALTERAMMHostInterfaceLatencyALTERAMMHostInterfaceRea\
+    dWriteModeALTERAMMHostInterfaceMaxBurstALTERAMMHostInterfaceWaitRequestALTERAStableKernelArgumentALTERAHostAcces\
+    sINTELInitModeALTERAImplementInRegisterMapALTERAConditionalINTELCacheControlLoadINTELCacheControlStoreINTELIntri\
+    nsicSAMSUNGPositionPointSizeClipDistanceCullDistanceVertexIdInstanceIdPrimitiveIdInvocationIdLayerViewportIndexT\
+    essLevelOuterTessLevelInnerTessCoordPatchVerticesFragCoordPointCoordFrontFacingSampleIdSamplePositionSampleMaskF\
+    ragDepthHelperInvocationNumWorkgroupsWorkgroupSizeWorkgroupIdLocalInvocationIdGlobalInvocationIdLocalInvocationI\
+    ndexWorkDimGlobalSizeEnqueuedWorkgroupSizeGlobalOffsetGlobalLinearIdSubgroupSizeSubgroupMaxSizeNumSubgroupsNumEn\
+    queuedSubgroupsSubgroupIdSubgroupLocalInvocationIdVertexIndexInstanceIndexCoreIDARMCoreCountARMCoreMaxIDARMWarpI\
+    DARMWarpMaxIDARMSubgroupEqMaskSubgroupGeMaskSubgroupGtMaskSubgroupLeMaskSubgroupLtMaskBaseVertexBaseInstanceDraw\
+    IndexPrimitiveShadingRateKHRDeviceIndexViewIndexShadingRateKHRTileOffsetQCOMTileDimensionQCOMTileApronSizeQCOMBa\
+    ryCoordNoPerspAMDBaryCoordNoPerspCentroidAMDBaryCoordNoPerspSampleAMDBaryCoordSmoothAMDBaryCoordSmoothCentroidAM\
+    DBaryCoordSmoothSampleAMDBaryCoordPullModelAMDFragStencilRefEXTRemainingRecursionLevelsAMDXShaderIndexAMDXSample\
+    rHeapEXTResourceHeapEXTViewportMaskNVSecondaryPositionNVSecondaryViewportMaskNVPositionPerViewNVViewportMaskPerV\
+    iewNVFullyCoveredEXTTaskCountNVPrimitiveCountNVPrimitiveIndicesNVClipDistancePerViewNVCullDistancePerViewNVLayer\
+    PerViewNVMeshViewCountNVMeshViewIndicesNVBaryCoordKHRBaryCoordNoPerspKHRFragSizeEXTFragInvocationCountEXTPrimiti\
+    vePointIndicesEXTPrimitiveLineIndicesEXTPrimitiveTriangleIndicesEXTCullPrimitiveEXTLaunchIdKHRLaunchSizeKHRWorld\
+    RayOriginKHRWorldRayDirectionKHRObjectRayOriginKHRObjectRayDirectionKHRRayTminKHRRayTmaxKHRInstanceCustomIndexKH\
+    RObjectToWorldKHRWorldToObjectKHRHitTNVHitKindKHRCurrentRayTimeNVHitTriangleVertexPositionsKHRHitMicroTriangleVe\
+    rtexPositionsNVHitMicroTriangleVertexBarycentricsNVIncomingRayFlagsKHRRayGeometryIndexKHRHitIsSphereNVHitIsLSSNV\
+    HitSpherePositionNVWarpsPerSMNVSMCountNVWarpIDNVSMIDNVHitLSSPositionsNVHitKindFrontFacingMicroTriangleNVHitKindB\
+    ackFacingMicroTriangleNVHitSphereRadiusNVHitLSSRadiiNVClusterIDNVCullMaskKHRCrossDeviceDeviceWorkgroupSubgroupIn\
+    vocationQueueFamilyShaderCallKHRReduceInclusiveScanExclusiveScanClusteredReducePartitionedReduceEXTPartitionedIn\
+    clusiveScanEXTPartitionedExclusiveScanEXTNoWaitWaitKernelWaitWorkGroupMatrixShaderGeometryTessellationAddressesL\
+    inkageKernelVector16Float16BufferFloat16Float64Int64Int64AtomicsImageBasicImageReadWriteImageMipmapPipesGroupsDe\
+    viceEnqueueLiteralSamplerAtomicStorageInt16TessellationPointSizeGeometryPointSizeImageGatherExtendedStorageImage\
+    MultisampleUniformBufferArrayDynamicIndexingSampledImageArrayDynamicIndexingStorageBufferArrayDynamicIndexingSto\
+    rageImageArrayDynamicIndexingClipDistanceCullDistanceImageCubeArraySampleRateShadingImageRectSampledRectGenericP\
+    ointerInt8InputAttachmentSparseResidencyMinLodSampled1DImage1DSampledCubeArraySampledBufferImageBufferImageMSArr\
+    ayStorageImageExtendedFormatsImageQueryDerivativeControlInterpolationFunctionTransformFeedbackGeometryStreamsSto\
+    rageImageReadWithoutFormatStorageImageWriteWithoutFormatMultiViewportSubgroupDispatchNamedBarrierPipeStorageGrou\
+    pNonUniformGroupNonUniformVoteGroupNonUniformArithmeticGroupNonUniformBallotGroupNonUniformShuffleGroupNonUnifor\
+    mShuffleRelativeGroupNonUniformClusteredGroupNonUniformQuadShaderLayerShaderViewportIndexUniformDecorationCoreBu\
+    iltinsARMTileImageColorReadAccessEXTTileImageDepthReadAccessEXTTileImageStencilReadAccessEXTTensorsARMStorageTen\
+    sorArrayDynamicIndexingARMStorageTensorArrayNonUniformIndexingARMGraphARMCooperativeMatrixLayoutsARMFloat8EXTFlo\
+    at8CooperativeMatrixEXTFloat6EXTFloat4EXTFloat8UnsignedE8M0EXTMXInt8EXTBitcastExtractEXTFragmentShadingRateKHRSu\
+    bgroupBallotKHRDrawParametersWorkgroupMemoryExplicitLayoutKHRWorkgroupMemoryExplicitLayout8BitAccessKHRWorkgroup\
+    MemoryExplicitLayout16BitAccessKHRSubgroupVoteKHRStorageBuffer16BitAccessUniformAndStorageBuffer16BitAccessStora\
+    gePushConstant16StorageInputOutput16DeviceGroupMultiViewVariablePointersStorageBufferVariablePointersAtomicStora\
+    geOpsSampleMaskPostDepthCoverageStorageBuffer8BitAccessUniformAndStorageBuffer8BitAccessStoragePushConstant8Deno\
+    rmPreserveDenormFlushToZeroSignedZeroInfNanPreserveRoundingModeRTERoundingModeRTZRayQueryProvisionalKHRRayQueryK\
+    HRUntypedPointersKHRRayTraversalPrimitiveCullingKHRRayTracingKHRTextureSampleWeightedQCOMTextureBoxFilterQCOMTex\
+    tureBlockMatchQCOMTileShadingQCOMCooperativeMatrixConversionQCOMTextureBlockMatch2QCOMMultipleWaitQueuesQCOMImag\
+    eGatherLinearQCOMImageGatherExtendedModesQCOMFloat16ImageAMDImageGatherBiasLodAMDFragmentMaskAMDStencilExportEXT\
+    ImageReadWriteLodAMDInt64ImageEXTShaderClockKHRShaderEnqueueAMDXQuadControlKHRInt4TypeINTELInt4CooperativeMatrix\
+    INTELBFloat16TypeKHRBFloat16DotProductKHRBFloat16CooperativeMatrixKHRAbortKHRDescriptorHeapEXTConstantDataKHRPoi\
+    sonFreezeKHRWeakLinkageAMDSampleMaskOverrideCoverageNVGeometryShaderPassthroughNVShaderViewportIndexLayerEXTShad\
+    erViewportMaskNVShaderStereoViewNVPerViewAttributesNVFragmentFullyCoveredEXTMeshShadingNVImageFootprintNVMeshSha\
+    dingEXTFragmentBarycentricKHRComputeDerivativeGroupQuadsKHRFragmentDensityEXTGroupNonUniformPartitionedEXTShader\
+    NonUniformRuntimeDescriptorArrayInputAttachmentArrayDynamicIndexingUniformTexelBufferArrayDynamicIndexingStorage\
+    TexelBufferArrayDynamicIndexingUniformBufferArrayNonUniformIndexingSampledImageArrayNonUniformIndexingStorageBuf\
+    ferArrayNonUniformIndexingStorageImageArrayNonUniformIndexingInputAttachmentArrayNonUniformIndexingUniformTexelB\
+    ufferArrayNonUniformIndexingStorageTexelBufferArrayNonUniformIndexingRayTracingPositionFetchKHRRayTracingNVRayTr\
+    acingMotionBlurNVVulkanMemoryModelVulkanMemoryModelDeviceScopePhysicalStorageBufferAddressesComputeDerivativeGro\
+    upLinearKHRRayTracingProvisionalKHRCooperativeMatrixNVFragmentShaderSampleInterlockEXTFragmentShaderShadingRateI\
+    nterlockEXTShaderSMBuiltinsNVFragmentShaderPixelInterlockEXTDemoteToHelperInvocationDisplacementMicromapNVRayTra\
+    cingOpacityMicromapKHRShaderInvocationReorderNVShaderInvocationReorderEXTBindlessTextureNVRayQueryPositionFetchK\
+    HRCooperativeVectorNVAtomicFloat16VectorNVRayTracingDisplacementMicromapNVRawAccessChainsNVRayTracingSpheresGeom\
+    etryNVRayTracingLinearSweptSpheresGeometryNVPushConstantBanksNVLongVectorEXTShader64BitIndexingEXTCooperativeMat\
+    rixConversionsEXTCooperativeMatrixReductionsEXTCooperativeMatrixConversionsNVCooperativeMatrixPerElementOperatio\
+    nsEXTCooperativeMatrixTensorAddressingNVCooperativeMatrixBlockLoadsNVCooperativeVectorTrainingNVRayTracingCluste\
+    rAccelerationStructureNVCooperativeMatrixGetCoordinateEXTTensorAddressingNVCooperativeMatrixDecodeVectorNVSubgro\
+    upShuffleINTELSubgroupBufferBlockIOINTELSubgroupImageBlockIOINTELSubgroupImageMediaBlockIOINTELRoundToInfinityIN\
+    TELFloatingPointModeINTELIntegerFunctions2INTELFunctionPointersINTELIndirectReferencesINTELAsmINTELAtomicFloat32\
+    MinMaxEXTAtomicFloat64MinMaxEXTAtomicFloat16MinMaxEXTVectorComputeINTELVectorAnyINTELExpectAssumeKHRSubgroupAvcM\
+    otionEstimationINTELSubgroupAvcMotionEstimationIntraINTELSubgroupAvcMotionEstimationChromaINTELVariableLengthArr\
+    ayINTELFunctionFloatControlINTELFPGAMemoryAttributesALTERAFPFastMathModeINTELArbitraryPrecisionIntegersALTERAArb\
+    itraryPrecisionFloatingPointALTERAUnstructuredLoopControlsINTELFPGALoopControlsALTERAKernelAttributesINTELFPGAKe\
+    rnelAttributesINTELFPGAMemoryAccessesALTERAFPGAClusterAttributesALTERALoopFuseALTERAFPGADSPControlALTERAMemoryAc\
+    cessAliasingINTELFPGAInvocationPipeliningAttributesALTERAFPGABufferLocationALTERAArbitraryPrecisionFixedPointALT\
+    ERAUSMStorageClassesALTERARuntimeAlignedAttributeALTERAIOPipesALTERABlockingPipesALTERAFPGARegALTERADotProductIn\
+    putAllDotProductInput4x8BitDotProductInput4x8BitPackedDotProductRayCullMaskKHRCooperativeMatrixKHRReplicatedComp\
+    ositesEXTBitInstructionsGroupNonUniformRotateKHRFloatControls2FMAKHRRayTracingOpacityMicromapExecutionModeKHRAto\
+    micFloat32AddEXTAtomicFloat64AddEXTLongCompositesINTELOptNoneEXTAtomicFloat16AddEXTDebugInfoModuleINTELBFloat16C\
+    onversionINTELSplitBarrierEXTArithmeticFenceEXTFPGAClusterAttributesV2ALTERAFPGAKernelAttributesv2INTELTaskSeque\
+    nceALTERAFPMaxErrorINTELFPGALatencyControlALTERAFPGAArgumentInterfacesALTERAGlobalVariableHostAccessINTELGlobalV\
+    ariableFPGADecorationsALTERASubgroupBufferPrefetchINTELSubgroup2DBlockIOINTELSubgroup2DBlockTransformINTELSubgro\
+    up2DBlockTransposeINTELSubgroupMatrixMultiplyAccumulateINTELTernaryBitwiseFunctionINTELUntypedVariableLengthArra\
+    yINTELSpecConditionalINTELFunctionVariantsINTELPredicatedIOINTELRoundedDivideSqrtINTELGroupUniformArithmeticKHRT\
+    ensorFloat32RoundingINTELMaskedGatherScatterINTELCacheControlsINTELRegisterLimitsINTELBindlessImagesINTELDotProd\
+    uctFloat16AccFloat32VALVEDotProductFloat16AccFloat16VALVEDotProductBFloat16AccVALVEDotProductFloat8AccFloat32VAL\
+    VEIntrinsicSAMSUNGRayQueryCandidateIntersectionKHRRayQueryCommittedIntersectionKHRRayQueryCommittedIntersectionN\
+    oneKHRRayQueryCommittedIntersectionTriangleKHRRayQueryCommittedIntersectionGeneratedKHRRayQueryCandidateIntersec\
+    tionTriangleKHRRayQueryCandidateIntersectionAABBKHRPackedVectorFormat4x8BitNoneKHRMatrixASignedComponentsKHRMatr\
+    ixBSignedComponentsKHRMatrixCSignedComponentsKHRMatrixResultSignedComponentsKHRSaturatingAccumulationKHRRowMajor\
+    KHRColumnMajorKHRRowBlockedInterleavedARMColumnBlockedInterleavedARMMatrixAKHRMatrixBKHRMatrixAccumulatorKHRRowC\
+    olumn2x2UndefinedConstantClampToEdgeRepeatRepeatMirroredNoneTensorViewDecodeFuncDecodeVectorFuncInitOnDeviceRepr\
+    ogramALTERAInitOnDeviceResetALTERAUncachedINTELCachedINTELStreamingINTELInvalidateAfterReadINTELConstCachedINTEL\
+    UncachedINTELWriteThroughINTELWriteBackINTELStreamingINTELAutoINTELNoneMatrixASignedComponentsINTELMatrixBSigned\
+    ComponentsINTELMatrixCBFloat16INTELMatrixResultBFloat16INTELMatrixAPackedInt8INTELMatrixBPackedInt8INTELMatrixAP\
+    ackedInt4INTELMatrixBPackedInt4INTELMatrixATF32INTELMatrixBTF32INTELMatrixAPackedFloat16INTELMatrixBPackedFloat1\
+    6INTELMatrixAPackedBFloat16INTELMatrixBPackedBFloat16INTELBFloat16KHRFloat8E4M3EXTFloat8E5M2EXTFloat6E2M3EXTFloa\
+    t6E3M2EXTFloat4E2M1EXTFloat8UnsignedE8M0EXTMXInt8EXTRowMajorNVColumnMajorNVInferencingOptimalNVTrainingOptimalNV\
+    Float16NVFloat32NVFloat64NVSignedInt8NVSignedInt16NVSignedInt32NVSignedInt64NVUnsignedInt8NVUnsignedInt16NVUnsig\
+    nedInt32NVUnsignedInt64NVSignedInt8PackedNVUnsignedInt8PackedNVFloatE4M3NVFloatE5M2NVGather4x1QCOMGatherDQCOMGat\
+    herH2QCOMGatherV2QCOMNoneARMNontemporalARMOutOfBoundsValueARMMakeElementAvailableARMMakeElementVisibleARMNonPriv\
+    ateElementARMNoneFlagIsProtectedFlagIsPrivateFlagIsPublicFlagIsLocalFlagIsDefinitionFlagFwdDeclFlagArtificialFla\
+    gExplicitFlagPrototypedFlagObjectPointerFlagStaticMemberFlagIndirectVariableFlagLValueReferenceFlagRValueReferen\
+    ceFlagIsOptimizedUnspecifiedAddressBooleanFloatSignedSignedCharUnsignedUnsignedCharClassStructureUnionConstTypeV\
+    olatileTypeRestrictTypeDerefPlusMinusPlusUconstBitPieceSwapXderefStackValueConstuNoneFlagIsProtectedFlagIsPrivat\
+    eFlagIsPublicFlagIsLocalFlagIsDefinitionFlagFwdDeclFlagArtificialFlagExplicitFlagPrototypedFlagObjectPointerFlag\
+    StaticMemberFlagIndirectVariableFlagLValueReferenceFlagRValueReferenceFlagIsOptimizedFlagIsEnumClassFlagTypePass\
+    ByValueFlagTypePassByReferenceUnspecifiedAddressBooleanFloatSignedSignedCharUnsignedUnsignedCharClassStructureUn\
+    ionConstTypeVolatileTypeRestrictTypeAtomicTypeDerefPlusMinusPlusUconstBitPieceSwapXderefStackValueConstuFragment\
+    ImportedModuleImportedDeclarationNoneFlagIsProtectedFlagIsPrivateFlagIsPublicFlagIsLocalFlagIsDefinitionFlagFwdD\
+    eclFlagArtificialFlagExplicitFlagPrototypedFlagObjectPointerFlagStaticMemberFlagIndirectVariableFlagLValueRefere\
+    nceFlagRValueReferenceFlagIsOptimizedFlagIsEnumClassFlagTypePassByValueFlagTypePassByReferenceFlagUnknownPhysica\
+    lLayoutIdentifierPossibleDuplicatesUnspecifiedAddressBooleanFloatSignedSignedCharUnsignedUnsignedCharClassStruct\
+    ureUnionConstTypeVolatileTypeRestrictTypeAtomicTypeDerefPlusMinusPlusUconstBitPieceSwapXderefStackValueConstuFra\
+    gmentImportedModuleImportedDeclarationNoneFlagIsProtectedFlagIsPrivateFlagIsPublicFlagIsLocalFlagIsDefinitionFla\
+    gFwdDeclFlagArtificialFlagExplicitFlagPrototypedFlagObjectPointerFlagStaticMemberFlagIndirectVariableFlagLValueR\
+    eferenceFlagRValueReferenceFlagIsOptimizedFlagIsEnumClassFlagTypePassByValueFlagTypePassByReferenceFlagUnknownPh\
+    ysicalLayoutIdentifierPossibleDuplicatesUnspecifiedAddressBooleanFloatSignedSignedCharUnsignedUnsignedCharClassS\
+    tructureUnionConstTypeVolatileTypeRestrictTypeAtomicTypeDerefPlusMinusPlusUconstBitPieceSwapXderefStackValueCons\
+    tuFragmentImportedModuleImportedDeclarationNoneMayUsePrintfRoundRoundEvenTruncFAbsSAbsFSignSSignFloorCeilFractRa\
+    diansDegreesSinCosTanAsinAcosAtanSinhCoshTanhAsinhAcoshAtanhAtan2PowExpLogExp2Log2SqrtInverseSqrtDeterminantMatr\
+    ixInverseModfModfStructFMinUMinSMinFMaxUMaxSMaxFClampUClampSClampFMixIMixStepSmoothStepFmaFrexpFrexpStructLdexpP\
+    ackSnorm4x8PackUnorm4x8PackSnorm2x16PackUnorm2x16PackHalf2x16PackDouble2x32UnpackSnorm2x16UnpackUnorm2x16UnpackH\
+    alf2x16UnpackSnorm4x8UnpackUnorm4x8UnpackDouble2x32LengthDistanceCrossNormalizeFaceForwardReflectRefractFindILsb\
+    FindSMsbFindUMsbInterpolateAtCentroidInterpolateAtSampleInterpolateAtOffsetNMinNMaxNClampacosacoshacospiasinasin\
+    hasinpiatanatan2atanhatanpiatan2picbrtceilcopysigncoscoshcospierfcerfexpexp2exp10expm1fabsfdimfloorfmafmaxfminfm\
+    odfractfrexphypotilogbldexplgammalgamma_rloglog2log10log1plogbmadmaxmagminmagmodfnannextafterpowpownpowrremainde\
+    rremquorintrootnroundrsqrtsinsincossinhsinpisqrttantanhtanpitgammatrunchalf_coshalf_dividehalf_exphalf_exp2half_\
+    exp10half_loghalf_log2half_log10half_powrhalf_reciphalf_rsqrthalf_sinhalf_sqrthalf_tannative_cosnative_dividenat\
+    ive_expnative_exp2native_exp10native_lognative_log2native_log10native_powrnative_recipnative_rsqrtnative_sinnati\
+    ve_sqrtnative_tanfclampdegreesfmax_commonfmin_commonmixradiansstepsmoothstepsigncrossdistancelengthnormalizefast\
+    _distancefast_lengthfast_normalizes_abss_abs_diffs_add_satu_add_sats_haddu_hadds_rhaddu_rhadds_clampu_clampclzct\
+    zs_mad_hiu_mad_sats_mad_sats_maxu_maxs_minu_mins_mul_hirotates_sub_satu_sub_satu_upsamples_upsamplepopcounts_mad\
+    24u_mad24s_mul24u_mul24vloadnvstorenvload_halfvload_halfnvstore_halfvstore_half_rvstore_halfnvstore_halfn_rvload\
+    a_halfnvstorea_halfnvstorea_halfn_rshuffleshuffle2printfprefetchbitselectselectu_absu_abs_diffu_mul_hiu_mad_hiDe\
+    bugInfoNoneDebugCompilationUnitDebugTypeBasicDebugTypePointerDebugTypeQualifierDebugTypeArrayDebugTypeVectorDebu\
+    gTypedefDebugTypeFunctionDebugTypeEnumDebugTypeCompositeDebugTypeMemberDebugTypeInheritanceDebugTypePtrToMemberD\
+    ebugTypeTemplateDebugTypeTemplateParameterDebugTypeTemplateTemplateParameterDebugTypeTemplateParameterPackDebugG\
+    lobalVariableDebugFunctionDeclarationDebugFunctionDebugLexicalBlockDebugLexicalBlockDiscriminatorDebugScopeDebug\
+    NoScopeDebugInlinedAtDebugLocalVariableDebugInlinedVariableDebugDeclareDebugValueDebugOperationDebugExpressionDe\
+    bugMacroDefDebugMacroUndefDebugInfoNoneDebugCompilationUnitDebugTypeBasicDebugTypePointerDebugTypeQualifierDebug\
+    TypeArrayDebugTypeVectorDebugTypedefDebugTypeFunctionDebugTypeEnumDebugTypeCompositeDebugTypeMemberDebugTypeInhe\
+    ritanceDebugTypePtrToMemberDebugTypeTemplateDebugTypeTemplateParameterDebugTypeTemplateTemplateParameterDebugTyp\
+    eTemplateParameterPackDebugGlobalVariableDebugFunctionDeclarationDebugFunctionDebugLexicalBlockDebugLexicalBlock\
+    DiscriminatorDebugScopeDebugNoScopeDebugInlinedAtDebugLocalVariableDebugInlinedVariableDebugDeclareDebugValueDeb\
+    ugOperationDebugExpressionDebugMacroDefDebugMacroUndefDebugImportedEntityDebugSourceDebugModuleINTELDebugInfoNon\
+    eDebugCompilationUnitDebugTypeBasicDebugTypePointerDebugTypeQualifierDebugTypeArrayDebugTypeVectorDebugTypedefDe\
+    bugTypeFunctionDebugTypeEnumDebugTypeCompositeDebugTypeMemberDebugTypeInheritanceDebugTypePtrToMemberDebugTypeTe\
+    mplateDebugTypeTemplateParameterDebugTypeTemplateTemplateParameterDebugTypeTemplateParameterPackDebugGlobalVaria\
+    bleDebugFunctionDeclarationDebugFunctionDebugLexicalBlockDebugLexicalBlockDiscriminatorDebugScopeDebugNoScopeDeb\
+    ugInlinedAtDebugLocalVariableDebugInlinedVariableDebugDeclareDebugValueDebugOperationDebugExpressionDebugMacroDe\
+    fDebugMacroUndefDebugImportedEntityDebugSourceDebugFunctionDefinitionDebugSourceContinuedDebugLineDebugNoLineDeb\
+    ugBuildIdentifierDebugStoragePathDebugEntryPointDebugTypeMatrixDebugInfoNoneDebugCompilationUnitDebugTypeBasicDe\
+    bugTypePointerDebugTypeQualifierDebugTypeArrayDebugTypeVectorDebugTypedefDebugTypeFunctionDebugTypeEnumDebugType\
+    CompositeDebugTypeMemberDebugTypeInheritanceDebugTypePtrToMemberDebugTypeTemplateDebugTypeTemplateParameterDebug\
+    TypeTemplateTemplateParameterDebugTypeTemplateParameterPackDebugGlobalVariableDebugFunctionDeclarationDebugFunct\
+    ionDebugLexicalBlockDebugLexicalBlockDiscriminatorDebugScopeDebugNoScopeDebugInlinedAtDebugLocalVariableDebugInl\
+    inedVariableDebugDeclareDebugValueDebugOperationDebugExpressionDebugMacroDefDebugMacroUndefDebugImportedEntityDe\
+    bugSourceDebugFunctionDefinitionDebugSourceContinuedDebugLineDebugNoLineDebugBuildIdentifierDebugStoragePathDebu\
+    gEntryPointDebugTypeMatrixDebugTypeVectorIdEXTDebugTypeCooperativeMatrixKHRDebugGraphDebugOperationDebugTensorDe\
+    bugPrintfDebugBreakKernelArgumentInfoArgumentStorageBufferArgumentUniformArgumentPodStorageBufferArgumentPodUnif\
+    ormArgumentPodPushConstantArgumentSampledImageArgumentStorageImageArgumentSamplerArgumentWorkgroupSpecConstantWo\
+    rkgroupSizeSpecConstantGlobalOffsetSpecConstantWorkDimPushConstantGlobalOffsetPushConstantEnqueuedLocalSizePushC\
+    onstantGlobalSizePushConstantRegionOffsetPushConstantNumWorkgroupsPushConstantRegionGroupOffsetConstantDataStora\
+    geBufferConstantDataUniformLiteralSamplerPropertyRequiredWorkgroupSizeSpecConstantSubgroupMaxSizeArgumentPointer\
+    PushConstantArgumentPointerUniformProgramScopeVariablesStorageBufferProgramScopeVariablePointerRelocationImageAr\
+    gumentInfoChannelOrderPushConstantImageArgumentInfoChannelDataTypePushConstantImageArgumentInfoChannelOrderUnifo\
+    rmImageArgumentInfoChannelDataTypeUniformArgumentStorageTexelBufferArgumentUniformTexelBufferConstantDataPointer\
+    PushConstantProgramScopeVariablePointerPushConstantPrintfInfoPrintfBufferStorageBufferPrintfBufferPointerPushCon\
+    stantNormalizedSamplerMaskPushConstantWorkgroupVariableSizeConfigurationStartCounterStopCounterPushConstantsSpec\
+    ializationMapEntryDescriptorSetBufferDescriptorSetImageDescriptorSetSamplerCubeFaceIndexAMDCubeFaceCoordAMDTimeA\
+    MDSwizzleInvocationsAMDSwizzleInvocationsMaskedAMDWriteInvocationAMDMbcntAMDInterpolateAtVertexAMDFMin3AMDUMin3A\
+    MDSMin3AMDFMax3AMDUMax3AMDSMax3AMDFMid3AMDUMid3AMDSMid3AMDARGMAXAVG_POOL2DCONV2DCONV3DDEPTHWISE_CONV2DFFT2DMATMU\
+    LMAX_POOL2DRFFT2DTRANSPOSE_CONV2DCLAMPERFSIGMOIDTANHADDARITHMETIC_RIGHT_SHIFTBITWISE_ANDBITWISE_ORBITWISE_XORINT\
+    DIVLOGICAL_ANDLOGICAL_LEFT_SHIFTLOGICAL_RIGHT_SHIFTLOGICAL_ORLOGICAL_XORMAXIMUMMINIMUMMULPOWSUBTABLEABSBITWISE_N\
+    OTCEILCLZCOSEXPFLOORLOGLOGICAL_NOTNEGATERECIPROCALRSQRTSINSELECTEQUALGREATERGREATER_EQUALREDUCE_ALLREDUCE_ANYRED\
+    UCE_MAXREDUCE_MINREDUCE_PRODUCTREDUCE_SUMCONCATPADRESHAPEREVERSESLICETILETRANSPOSEGATHERSCATTERRESIZECASTRESCALE\
+    MIN_SADMIN_SAD_COSTRAW_SADCALL";
 
 pub(crate) static SIGNATURES: [&[OperandSpec]; 227] = [
     &[],

@@ -1,10 +1,11 @@
 //! `spirula convert`. The flags that `spirula.toml` has too are in the library, as [`Flags`].
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use spirula::cli::flags::Flags;
-use spirula::{Plain, Target};
+use spirula::{Options, Plain, Target, validate};
 
 use crate::batch::{self, Batch};
 use crate::failure::{Failure, say};
@@ -13,6 +14,16 @@ use crate::result;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
+    #[command(flatten)]
+    files: Files,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+// What goes where. A doc comment would become the help of the command.
+#[derive(clap::Args)]
+#[group(skip)]
+pub(crate) struct Files {
     /// A SPIR-V binary, assembly or IR text, `-` for standard input, or a folder
     #[arg(value_name = "IN")]
     input: PathBuf,
@@ -28,18 +39,32 @@ pub(crate) struct Arguments {
     map: Option<PathBuf>,
     #[command(flatten)]
     batch: Batch,
-    #[command(flatten)]
-    flags: Flags,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
+    run_with(&arguments.files, &|target| arguments.flags.options(target))
+}
+
+/// Whether a line surely has none of the [`Flags`].
+pub(crate) fn is_plain(line: &[OsString]) -> bool {
+    line.iter().all(|word| word == "-o" || word == "--to" || !word.as_encoded_bytes().starts_with(b"-"))
+}
+
+pub(crate) fn run_plain(files: &Files) -> Result<(), Failure> {
+    run_with(files, &|target| (Options::new(target), None))
+}
+
+fn run_with(
+    arguments: &Files,
+    options: &dyn Fn(Target) -> (Options, Option<validate::Options>),
+) -> Result<(), Failure> {
     let target = arguments.to.map_or_else(|| target_of(arguments.output.as_deref()), Ok)?;
     let output = arguments.output.as_deref();
     if arguments.batch.out_dir.is_none() && arguments.map.as_deref().is_some_and(|map| is_same_place(map, output)) {
         return Err(Failure::usage("the binding map and the output would go to the same place")
             .with_help("give --map a file of its own"));
     }
-    let (options, rules) = arguments.flags.options(target);
+    let (options, rules) = options(target);
     let convert = |input: &Input| {
         let assembled = rules.as_ref().map(|rules| input.assembled(rules.target_env)).transpose()?;
         let input = assembled.as_deref().unwrap_or(input);

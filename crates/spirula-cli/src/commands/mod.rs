@@ -25,6 +25,8 @@ use crate::failure::Failure;
 pub(crate) enum Command {
     /// Translate a module, or a folder of them
     Convert(Box<convert::Arguments>),
+    #[command(skip)]
+    PlainConvert(convert::Files),
     /// Build a folder of shaders for several targets, as spirula.toml describes
     #[command(long_about = build::ABOUT)]
     Build(build::Arguments),
@@ -54,13 +56,14 @@ pub(crate) enum Command {
 
 impl Command {
     /// The command that a well-formed line asks for, if it is one that builds run once for each shader. Setting up the
-    /// parser for all the commands would take longer than their work.
+    /// parser for all the commands would take longer than their work, as would that for all the flags of `convert`.
     pub(crate) fn parse_alone(line: &[OsString]) -> Option<Self> {
         fn parse<A: clap::Args>(line: &[OsString]) -> Option<A> {
             let mut matches = A::augment_args(clap::Command::new("")).try_get_matches_from(line).ok()?;
             A::from_arg_matches_mut(&mut matches).ok()
         }
         match line.first()?.to_str()? {
+            "convert" if convert::is_plain(line) => parse(line).map(Self::PlainConvert),
             "convert" => parse(line).map(Self::Convert),
             "reflect" => parse(line).map(Self::Reflect),
             "val" => parse(line).map(Self::Val),
@@ -74,6 +77,7 @@ impl Command {
     pub(crate) fn run(self) -> Result<ExitCode, Failure> {
         match self {
             Self::Convert(arguments) => convert::run(&arguments),
+            Self::PlainConvert(files) => convert::run_plain(&files),
             Self::Build(arguments) => build::run(&arguments),
             Self::Reflect(arguments) => reflect::run(&arguments),
             Self::Val(arguments) => validate::run(&arguments),

@@ -48,6 +48,16 @@ fn the_example_reads_as_its_source_does() {
 }
 
 #[test]
+fn a_plain_line_has_the_defaults_of_all_flags() {
+    let sandbox = sandbox();
+    for target in ["spv", "ir", "glsl", "glsl450", "hlsl", "msl", "wgsl", "dxil"] {
+        // Only the first is parsed without the flags.
+        let [plain, full] = [" ", "="].map(|it| sandbox.run(&format!("convert blur.spv --to{it}{target}")).bytes());
+        assert_eq!(plain, full, "{target}");
+    }
+}
+
+#[test]
 fn the_format_is_told_by_content_in_a_file_or_on_standard_input() {
     let big_endian: Vec<_> = words_of(BLUR).iter().flat_map(|word| word.to_be_bytes()).collect();
     for contents in [binary_of(BLUR), big_endian, BLUR.into()] {

@@ -1,6 +1,5 @@
 //! `--out-dir`: the same job on every module below a folder, on all cores.
 
-use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::thread::available_parallelism;
@@ -62,13 +61,15 @@ impl Batch {
         places: &[(&Path, &str)],
         job: impl Fn(&Input) -> Result<Vec<Vec<u8>>, Failure> + Sync,
     ) -> Result<(), Failure> {
-        let root = if input.is_dir() { input } else { input.parent().unwrap_or(input) };
-        let mut tasks = plan(root, input, places)?;
-        refuse_collisions(&mut tasks, root, places);
-        places.iter().try_for_each(|place| create_folder(place.0))?;
-
-        let count = tasks.len();
-        let results = self.cores.map(tasks, |task| task.and_then(|task| task.run(&job)))?;
+        let is_folder = input.is_dir();
+        let root = if is_folder { input } else { input.parent().unwrap_or(input) };
+        let results = self.cores.share(if is_folder { usize::MAX } else { 1 }, || -> Result<_, Failure> {
+            let mut tasks = plan(root, input, places)?;
+            refuse_collisions(&mut tasks, root, places);
+            places.iter().try_for_each(|place| create_folder(place.0))?;
+            Ok(with_progress(tasks, |task| task.and_then(|task| task.run(&job))))
+        })??;
+        let count = results.len();
         let failures: Vec<_> = results.into_iter().filter_map(Result::err).collect();
         match failures.iter().map(Failure::report).min() {
             Some(status) => Err(Failure::new(status, format_args!("{} of {count} inputs failed", failures.len()))),
@@ -83,15 +84,26 @@ impl Cores {
         if tasks.len() <= 1 {
             return Ok(tasks.into_iter().map(job).collect());
         }
-        let threads = self.jobs.map_or_else(|| available_parallelism().map_or(1, usize::from), usize::from);
-        #[cfg(unix)]
-        crate::interrupt::prepare_for_threads();
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(tasks.len())).build();
-        let pool = pool.map_err(|error| Failure::usage(error).with_help("ask for fewer threads with -j"))?;
-        let progress = ProgressBar::new(tasks.len() as u64).with_finish(ProgressFinish::AndClear);
-        // Modules differ a thousandfold in size, so each is handed out on its own.
-        Ok(pool.install(|| tasks.into_par_iter().with_max_len(1).map(&job).inspect(|_| progress.inc(1)).collect()))
+        self.share(tasks.len(), || with_progress(tasks, &job))
     }
+
+    /// Runs `work` in a pool of at most `most` threads. This thread is one of them for good, so it can do that only once.
+    fn share<R: Send>(&self, most: usize, work: impl FnOnce() -> R + Send) -> Result<R, Failure> {
+        let threads = self.jobs.map_or_else(|| available_parallelism().map_or(1, usize::from), usize::from).min(most);
+        #[cfg(unix)]
+        if threads > 1 {
+            crate::interrupt::prepare_for_threads();
+        }
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build();
+        Ok(pool.map_err(|error| Failure::usage(error).with_help("ask for fewer threads with -j"))?.install(work))
+    }
+}
+
+fn with_progress<T: Send, R: Send>(tasks: Vec<T>, job: impl Fn(T) -> R + Sync) -> Vec<R> {
+    let progress = if tasks.len() > 1 { ProgressBar::new(tasks.len() as u64) } else { ProgressBar::hidden() };
+    let progress = progress.with_finish(ProgressFinish::AndClear);
+    // Modules differ a thousandfold in size, so each is handed out on its own.
+    tasks.into_par_iter().with_max_len(1).map(&job).inspect(|_| progress.inc(1)).collect()
 }
 
 impl Task {
@@ -129,34 +141,32 @@ fn plan(root: &Path, input: &Path, places: &[(&Path, &str)]) -> Result<Vec<Resul
         };
         Task { outputs: places.iter().map(output).collect(), input }
     };
-    Ok(modules.into_iter().map(|module| module.map(task)).collect())
+    Ok(modules.into_par_iter().map(|module| module.map(task)).collect())
 }
 
 /// Fails each task whose output is also another task's output or input, by any name.
 fn refuse_collisions(tasks: &mut [Result<Task, Failure>], root: &Path, places: &[(&Path, &str)]) {
-    let mut identities = Identities::below(places.iter().map(|place| place.0).chain([root]));
-    let (mut users, mut clashes) = (HashMap::with_capacity(2 * tasks.len()), Vec::new());
+    let identities = Identities::below(places.iter().map(|place| place.0).chain([root]));
     // No input lies in a folder that has yet to be made.
     let may_meet_inputs = places.iter().any(|place| result::identity(place.0).exists());
-    for (index, task) in tasks.iter().enumerate() {
-        let Ok(task) = task else { continue };
-        for output in may_meet_inputs.then_some(None).into_iter().chain(task.outputs.iter().map(Some)) {
-            let user = (index, &task.input, output);
-            let all: &mut Vec<_> =
-                users.entry(identities.of(output.unwrap_or(&task.input)).into_os_string()).or_default();
-            all.push(user);
-        }
-    }
-    for all in users.values().filter(|all| all.len() > 1) {
-        for &(index, input, output) in all {
-            if let Some((output, other)) = output.zip(all.iter().find(|other| other.0 != index)) {
+    let planned = tasks.par_iter().enumerate().filter_map(|(index, task)| Some((index, task.as_ref().ok()?)));
+    let files = planned.flat_map_iter(|(index, task)| {
+        let outputs = may_meet_inputs.then_some(None).into_iter().chain(task.outputs.iter().map(Some));
+        outputs.map(move |output| (index, &task.input, output))
+    });
+    let mut users: Vec<_> = files
+        .map_with(identities, |identities, user| (identities.of(user.2.unwrap_or(user.1)).into_os_string(), user))
+        .collect();
+    users.par_sort_by(|a, b| a.0.cmp(&b.0));
+    let mut clashes = Vec::new();
+    for all in users.chunk_by(|a, b| a.0 == b.0) {
+        for &(_, (index, input, output)) in all {
+            if let Some((output, (_, other))) = output.zip(all.iter().find(|other| other.1.0 != index)) {
                 let message = format!("its output, {}, is also needed for {}", output.display(), other.1.display());
                 clashes.push((index, message, input.clone()));
             }
         }
     }
-    // The table's order is random, and a task can have two outputs that clash.
-    clashes.sort();
     for (index, message, input) in clashes {
         tasks[index] = Err(Failure::usage(message).in_file(input.display()).with_help("rename one of the two"));
     }

@@ -1,6 +1,7 @@
 //! Writing a command's result so that nothing is lost.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -33,15 +34,16 @@ pub(crate) fn write<'a>(
 }
 
 /// Gives one name for all the paths that lead to a file, which need not exist yet.
+#[derive(Clone)]
 pub(crate) struct Identities {
     /// Each folder's own, and whether it exists. It follows from that of the folder above, which spares system calls.
-    folders: HashMap<PathBuf, (PathBuf, bool)>,
+    folders: HashMap<OsString, (PathBuf, bool)>,
 }
 
 impl Identities {
     /// For paths below these folders.
     pub(crate) fn below<'a>(roots: impl IntoIterator<Item = &'a Path>) -> Self {
-        Self { folders: roots.into_iter().map(|root| (root.to_owned(), with_existence(identity(root)))).collect() }
+        Self { folders: roots.into_iter().map(|root| (root.into(), with_existence(identity(root)))).collect() }
     }
 
     pub(crate) fn of(&mut self, path: &Path) -> PathBuf {
@@ -49,11 +51,11 @@ impl Identities {
         let join = |(real, exists): &(PathBuf, bool)| {
             if *exists && path.is_symlink() { identity(path) } else { real.join(name) }
         };
-        if let Some(known) = self.folders.get(folder) {
+        if let Some(known) = self.folders.get(folder.as_os_str()) {
             return join(known);
         }
         let found = with_existence(self.of(folder));
-        join(self.folders.entry(folder.to_owned()).or_insert(found))
+        join(self.folders.entry(folder.into()).or_insert(found))
     }
 }
 

@@ -72,6 +72,19 @@ fn the_output_folder_is_not_searched() {
 }
 
 #[test]
+fn folders_are_searched_in_order_at_any_depth() {
+    let sandbox = Sandbox::new();
+    let names = ["a/b/c/d/e/f/g.spv", "a/b/c/d/e/g.spv", "a/c.spv", "a.spv", "b/a.spv"];
+    names.iter().for_each(|name| _ = sandbox.write(format!("in/{name}"), ""));
+    for out in ["a/b/c/d/e/out", "a/out"] {
+        sandbox.write(format!("in/{out}/old.spv"), "");
+        let message = sandbox.run(&format!("convert in/ --to glsl -j3 --out-dir ./in/{out}")).fails(1, &["5 of 5"]);
+        assert!(names.map(|name| message.find(&format!("in/{name}")).unwrap()).is_sorted(), "{message}");
+        fs::remove_dir_all(sandbox.path("in").join(out)).unwrap();
+    }
+}
+
+#[test]
 fn each_module_can_have_its_binding_map() {
     let sandbox = Sandbox::new();
     sandbox.write("in/a.spvasm", BLUR).write("in/deep/b.spvasm", BLUR);

@@ -56,8 +56,7 @@ impl<'a> RawInstruction<'a> {
     /// The id that it defines.
     #[inline]
     pub fn result_id(self) -> Option<u32> {
-        let code = self.code();
-        if code.has_result() { self.words.get(1 + usize::from(code.has_result_type())).copied() } else { None }
+        self.words.get(self.code().result_word()?).copied()
     }
 }
 

@@ -34,11 +34,11 @@ pub struct Binary<'a> {
 impl<'a> Binary<'a> {
     /// Reads bytes in either byte order and at any alignment.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
-        check_start(bytes)?;
-        match bytemuck::try_cast_slice(bytes) {
-            Ok(words) => Self::new(Cow::Borrowed(words)),
-            Err(_) => Self::new(bytes.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)).collect()),
-        }
+        let binary = Self::unwalked(bytes)?;
+        let mut instructions = binary.instructions();
+        instructions.by_ref().for_each(drop);
+        binary.check_end(&instructions)?;
+        Ok(binary)
     }
 
     /// Reads words in either byte order.
@@ -46,19 +46,29 @@ impl<'a> Binary<'a> {
         Self::from_bytes(bytemuck::cast_slice(words))
     }
 
-    fn new(mut words: Cow<'a, [u32]>) -> Result<Self, Error> {
+    /// For a caller that walks the instructions first of all, and then calls [`check_end`](Self::check_end).
+    #[doc(hidden)]
+    pub fn unwalked(bytes: &'a [u8]) -> Result<Self, Error> {
+        check_start(bytes)?;
+        let mut words = match bytemuck::try_cast_slice(bytes) {
+            Ok(words) => Cow::Borrowed(words),
+            Err(_) => bytes.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)).collect(),
+        };
         if words[0] != MAGIC {
             words.to_mut().iter_mut().for_each(|word| *word = word.swap_bytes());
         }
         // Each step of the walk waits for the one before it. Reading ahead lets the misses of the cache overlap.
         core::hint::black_box(words.as_chunks::<16>().0.iter().take(256).fold(0, |all, line| all | line[0]));
-        let mut instructions = Instructions::new(&words[HEADER_WORDS..], HEADER_WORDS);
-        instructions.by_ref().for_each(drop);
-        let end = instructions.offset();
-        if end < words.len() {
-            RawInstruction::parse(&words[end..], end)?;
-        }
         Ok(Self { words })
+    }
+
+    /// Fails if a walk has stopped before the module's end.
+    #[doc(hidden)]
+    pub fn check_end(&self, walk: &Instructions<'_>) -> Result<(), Error> {
+        match self.words.get(walk.offset()..) {
+            None | Some([]) => Ok(()),
+            Some(rest) => RawInstruction::parse(rest, walk.offset()).map(drop),
+        }
     }
 
     /// The same module, holding its own words.

@@ -52,6 +52,14 @@ impl Code {
         self.slot() & HAS_RESULT_TYPE != 0
     }
 
+    /// Which word of its instructions is the result, if it is known to have one.
+    #[doc(hidden)]
+    #[inline]
+    pub fn result_word(self) -> Option<usize> {
+        let slot = self.slot();
+        (slot & HAS_RESULT != 0).then_some(1 + usize::from(slot & HAS_RESULT_TYPE != 0))
+    }
+
     /// Whether it declares a type.
     pub fn is_type(self) -> bool {
         self.has_result() && self.name().is_some_and(|name| name.starts_with("OpType"))

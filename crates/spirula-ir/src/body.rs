@@ -79,11 +79,12 @@ impl Notes {
 pub struct Body {
     /// The function's parameters, then its outermost region.
     pub order: Vec<Local>,
-    insts: Vec<Inst>,
-    notes: Vec<Notes>,
+    insts: Vec<(Inst, Notes)>,
     operands: Vec<Operand>,
     /// Holds the operation of every instruction, whatever is done to it.
     ops: OpSet,
+    /// Whether any instruction may have flags.
+    has_flags: bool,
 }
 
 impl Body {
@@ -98,9 +99,9 @@ impl Body {
     pub(crate) fn renew(&mut self, capacity: usize) {
         renew(&mut self.order, capacity);
         renew(&mut self.insts, capacity);
-        renew(&mut self.notes, capacity);
+
         renew(&mut self.operands, 2 * capacity);
-        self.ops = OpSet::default();
+        (self.ops, self.has_flags) = (OpSet::default(), false);
     }
 
     /// The size of the arena. Every local's index is below this.
@@ -138,8 +139,7 @@ impl Body {
     pub(crate) fn create_staged(&mut self, op: Op, ty: Type, count: usize, notes: Notes) -> Local {
         let (local, (start, length)) = (Local(self.insts.len() as u32), self.staged(count));
         self.ops.insert(op);
-        self.insts.push(Inst { op, ty, start, length, flags: Flags::empty() });
-        self.notes.push(notes);
+        self.insts.push((Inst { op, ty, start, length, flags: Flags::empty() }, notes));
         local
     }
 
@@ -157,8 +157,7 @@ impl Body {
         let range = copy.range();
         copy.start = self.operands.len() as u32;
         self.operands.extend_from_within(range);
-        self.insts.push(copy);
-        self.notes.push(*self.notes(local));
+        self.insts.push((copy, *self.notes(local)));
         Local(self.insts.len() as u32 - 1)
     }
 
@@ -179,7 +178,7 @@ impl Body {
     pub fn set_operands(&mut self, local: Local, operands: &[Operand]) {
         self.stage_all(operands);
         let (start, length) = self.staged(operands.len());
-        let inst = &mut self.insts[local.index()];
+        let inst = &mut self.insts[local.index()].0;
         (inst.start, inst.length) = (start, length);
     }
 
@@ -187,25 +186,29 @@ impl Body {
     pub fn replace(&mut self, local: Local, op: impl Into<Op>, operands: &[Operand]) {
         let op = op.into();
         self.ops.insert(op);
-        self.insts[local.index()].op = op;
+        self.insts[local.index()].0.op = op;
         self.set_operands(local, operands);
     }
 
     /// Every instruction, placed or not, by its local.
     #[inline]
-    pub fn instructions(&self) -> &[Inst] {
-        &self.insts
+    pub fn instructions(&self) -> impl Iterator<Item = &Inst> {
+        self.insts.iter().map(|it| &it.0)
     }
 
     /// The type of every instruction, placed or not.
     #[inline]
     pub fn types(&self) -> impl Iterator<Item = Type> {
-        self.insts.iter().map(|inst| inst.ty)
+        self.instructions().map(|inst| inst.ty)
     }
 
     /// The flags that any instruction has, placed or not.
     pub fn all_flags(&self) -> Flags {
-        self.insts.iter().fold(Flags::empty(), |all, inst| all | inst.flags)
+        if self.has_flags {
+            self.instructions().fold(Flags::empty(), |all, inst| all | inst.flags)
+        } else {
+            Flags::empty()
+        }
     }
 
     /// The operations that it may hold.
@@ -217,19 +220,20 @@ impl Body {
     /// An instruction's flags, to change. Unlike indexing, this keeps what is known of the [operations](Self::ops).
     #[inline]
     pub fn flags_mut(&mut self, local: Local) -> &mut Flags {
-        &mut self.insts[local.index()].flags
+        self.has_flags = true;
+        &mut self.insts[local.index()].0.flags
     }
 
     /// An instruction's name, place and decorations.
     #[inline]
     pub fn notes(&self, local: Local) -> &Notes {
-        &self.notes[local.index()]
+        &self.insts[local.index()].1
     }
 
     /// An instruction's name, place and decorations, to change.
     #[inline]
     pub fn notes_mut(&mut self, local: Local) -> &mut Notes {
-        &mut self.notes[local.index()]
+        &mut self.insts[local.index()].1
     }
 
     #[inline(always)]
@@ -257,15 +261,15 @@ impl Index<Local> for Body {
 
     #[inline(always)]
     fn index(&self, local: Local) -> &Inst {
-        &self.insts[local.index()]
+        &self.insts[local.index()].0
     }
 }
 
 impl IndexMut<Local> for Body {
     #[inline]
     fn index_mut(&mut self, local: Local) -> &mut Inst {
-        self.ops = OpSet::ALL;
-        &mut self.insts[local.index()]
+        (self.ops, self.has_flags) = (OpSet::ALL, true);
+        &mut self.insts[local.index()].0
     }
 }
 

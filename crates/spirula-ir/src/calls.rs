@@ -13,6 +13,11 @@ impl Module {
             Running,
             Done,
         }
+        if let [only] = self.functions.values().as_slice()
+            && !only.body.ops().may_meet(&crate::typing::NAME_FUNCTIONS)
+        {
+            return Ok(roots.into_iter().take(1).collect());
+        }
         let mut states: SmallVec<[_; 16]> = smallvec![State::New; self.functions.len()];
         let (mut order, mut stack) = (Vec::new(), SmallVec::<[_; 4]>::new());
         for root in roots {

@@ -101,7 +101,7 @@ impl Function {
     pub fn new(name: Symbol, parameters: &[Type], result: Type) -> Self {
         Self {
             name,
-            parameters: parameters.into(),
+            parameters: SmallVec::from_slice(parameters),
             result,
             control: FunctionControl::None,
             decorations: Decorations::NONE,

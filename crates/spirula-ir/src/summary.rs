@@ -30,24 +30,34 @@ pub struct Summary {
     pub bits: u8,
     /// One for a scalar, the count for a vector of up to four, and otherwise zero.
     pub lanes: u8,
+    /// Whether it is an integer or an IEEE 754 float of at least 8 bits, or up to four of one.
+    pub is_plain: bool,
 }
 
 impl Summary {
     /// Of a new type, whose parts the module has.
     #[inline(always)]
     pub(crate) fn new(module: &Module, ty: Type, kind: TypeKind) -> Self {
-        let own = |kind, bits| Self { component: ty, kind, bits, lanes: u8::from(kind != ScalarKind::Other) };
+        let own = |kind, bits| Self {
+            component: ty,
+            kind,
+            bits,
+            lanes: u8::from(kind != ScalarKind::Other),
+            is_plain: bits >= 8 && kind != ScalarKind::Encoded,
+        };
         match kind {
             TypeKind::Bool => own(ScalarKind::Bool, 0),
             TypeKind::Int { bits, signed } => own(if signed { ScalarKind::Signed } else { ScalarKind::Unsigned }, bits),
             TypeKind::Float { bits, encoding: None } => own(ScalarKind::Float, bits),
             TypeKind::Float { bits, .. } => own(ScalarKind::Encoded, bits),
-            TypeKind::Vector { component, count: count @ ..=4 } if module.is_scalar(component) => {
+            TypeKind::Vector { component, count: count @ 1..=4 } if module.is_scalar(component) => {
                 Self { lanes: count as u8, ..module.summary(component) }
             }
             TypeKind::Vector { component: part, .. }
             | TypeKind::Matrix { column: part, .. }
-            | TypeKind::CooperativeMatrix { component: part, .. } => Self { lanes: 0, ..module.summary(part) },
+            | TypeKind::CooperativeMatrix { component: part, .. } => {
+                Self { lanes: 0, is_plain: false, ..module.summary(part) }
+            }
             _ => own(ScalarKind::Other, 0),
         }
     }

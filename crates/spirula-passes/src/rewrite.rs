@@ -74,7 +74,7 @@ fn rewrite_picked(
     let view = View { module, body: &module.functions[function].body };
     let Some(first) = view.body.order.iter().position(|&local| wanted(view, local)) else { return Ok(()) };
     let mut body = std::mem::take(&mut module.functions[function].body);
-    let rest: SmallVec<[Local; 256]> = body.order[first..].into();
+    let rest = SmallVec::<[Local; 256]>::from_slice(&body.order[first..]);
     body.order.truncate(first);
     let mut rewriter = Rewriter { module, body, inherited: (Notes::NONE, Flags::empty()) };
     let mut aliases: Vec<Option<Operand>> = Vec::new();
@@ -147,7 +147,7 @@ impl Rewriter<'_> {
 
     /// A copy of an instruction's operands, which stays valid while emitting.
     pub(crate) fn operands(&self, local: Local) -> Operands {
-        self.body.operands(local).into()
+        Operands::from_slice(self.body.operands(local))
     }
 
     /// Places an instruction before the one being visited, with its place and flags.

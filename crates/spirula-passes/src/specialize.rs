@@ -92,7 +92,7 @@ pub(crate) fn fix_ids(module: &mut Module, mut ids: Vec<u32>) -> Vec<u32> {
             module.constants[constant].decorations = without(module, decorations, &[Decoration::SpecId]);
         }
     }
-    crate::optimize::constants::run(module);
+    crate::optimize::constants::run_on_all(module);
     ids
 }
 

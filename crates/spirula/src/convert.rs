@@ -1,6 +1,8 @@
 use spirula_ir::{LiftOptions, Module};
 use spirula_source::{GlslOptions, Profile, Translation};
 
+use crate::Format;
+use crate::binary::Binary;
 use crate::bindings::BindingMap;
 use crate::error::public_error;
 use crate::target::Family;
@@ -14,15 +16,20 @@ use crate::{Error, Options};
 ///
 /// The error's [`kind`](Error::kind) tells whether the input, the options or the target is at fault.
 pub fn convert(input: &[u8], options: &Options) -> Result<Output, Error> {
+    let format = Format::detect(input);
     #[cfg(feature = "ir")]
-    if crate::Format::detect(input) == crate::Format::Ir {
+    if format == Format::Ir {
         return crate::ir_text::with_module(input, |module| translate_ir(module, options));
     }
-    let binary = crate::read(input)?;
+    // The lift starts with a walk of its own.
+    let binary = if format == Format::Binary { Binary::unwalked(input)? } else { crate::read(input)? };
     let mut lift_options = LiftOptions::default();
     lift_options.debug_info = options.target.is_whole_module();
     let output = spirula_ir::lift(&binary, &lift_options).and_then(|module| translate_ir(module, options));
-    output.map_err(|error| public_error(&error).locate(&binary))
+    output.map_err(|error| match Binary::from_words(binary.words()) {
+        Ok(whole) => public_error(&error).locate(&whole),
+        Err(fault) => fault.into(),
+    })
 }
 
 pub(crate) fn translate_ir(mut module: Module, options: &Options) -> Result<Output, spirula_ir::Error> {

@@ -111,6 +111,7 @@ impl Index {
                 instructions = self.function(instruction.offset() as u32, instructions, bound)?;
             }
         }
+        binary.check_end(&instructions)?;
         if self.has_groups {
             self.annotations = groups::expand(binary, &self.annotations, budget)?;
         }
@@ -123,8 +124,8 @@ impl Index {
 
     #[inline(always)]
     fn define(&mut self, instruction: RawInstruction<'_>, bound: u32) -> Result<(), Error> {
-        if instruction.code().has_result() {
-            let id = instruction.result_id().unwrap_or(0);
+        if let Some(word) = instruction.code().result_word() {
+            let id = instruction.words().get(word).copied().unwrap_or(0);
             let earlier = &mut self.slots.get_mut(id).offset;
             if *earlier != 0 || id == 0 || id >= bound {
                 let error = ill_defined(instruction.code(), instruction.result_id(), *earlier, bound);

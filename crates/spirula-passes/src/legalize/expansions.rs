@@ -25,7 +25,7 @@ pub fn expand_operations(module: &mut Module) -> Result<(), Error> {
     const GEOMETRIC: OpSet = OpSet::of(&[]).with_std(&[G::Normalize, G::Reflect, G::Refract, G::FaceForward]);
     // Many a shader has these, but hardly one has them on scalars.
     let is_on_scalars = |it: &Inst| matches!(it.op, Op::Std(_)) && GEOMETRIC.may_hold(it.op) && module.is_scalar(it.ty);
-    let has_any = |body: &Body| body.ops().may_meet(&GEOMETRIC) && body.instructions().iter().any(is_on_scalars);
+    let has_any = |body: &Body| body.ops().may_meet(&GEOMETRIC) && body.instructions().any(is_on_scalars);
     let ops =
         if module.functions.values().any(|it| has_any(&it.body)) { ON_ANY_TYPE.with(&GEOMETRIC) } else { ON_ANY_TYPE };
     rewrite_among(

@@ -43,7 +43,10 @@ impl Printer<'_> {
     #[inline]
     fn short_place(&mut self, pointer: Operand) -> bool {
         let Some(local) = pointer.local() else {
-            self.follow(pointer, &[], false);
+            match pointer {
+                Operand::Global(global) if self.state.needs.is_bare[global.index()] => self.global_name(global),
+                _ => self.follow(pointer, &[], false),
+            }
             return true;
         };
         let is_variable = |it: Operand| it.local().is_none_or(|it| self.body[it].op.code() == Code::Variable);
@@ -146,6 +149,7 @@ impl Printer<'_> {
             self.require(model, call);
             return self.put(call);
         }
+        self.state.needs.is_bare[global.index()] = !self.module.is_aggregate(ty) && self.extra_dimensions(global) == 0;
         if self.module.is_aggregate(ty) {
             let mut indices = indices.iter();
             while let TypeKind::Array { element, .. } = self.module.kind(ty) {

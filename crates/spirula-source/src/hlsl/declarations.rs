@@ -43,6 +43,7 @@ impl Printer<'_> {
             .into_iter()
             .for_each(|range| self.state.out.bytes.extend_from_slice(&pieces[range]));
         self.is_too_long();
+        all.recycle();
     }
 
     fn open_struct(&mut self, name: &str) {
@@ -130,11 +131,11 @@ impl Printer<'_> {
         let name = self.spelled(|this| this.aggregate_name(ty));
         if self.state.needs.constructed.contains(&ty) {
             let count = self.module.part_count(ty).unwrap_or(0) as usize;
-            self.put(&format!("{name} spirula_make_{name}("));
+            self.put_all([&name, " spirula_make_", &name, "("]);
             self.commas(0..count, |this, index| {
                 this.variable(this.module.part_type(ty, Some(index as u32)).unwrap_or(Type::VOID), made(b'p', index))
             });
-            self.put(&format!(") {{\n    {name} spirula_whole = "));
+            self.put_all([") {\n    ", &name, " spirula_whole = "]);
             self.initializer(ty, count, |this, index| this.name(made(b'p', index)));
             self.put(";\n    return spirula_whole;\n}\n\n");
         }

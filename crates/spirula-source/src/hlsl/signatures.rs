@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use spirula_directx::shader::signature::{self, Divider, Interpolation, MAX_ROWS, Place, Row};
 pub(super) use spirula_directx::shader::signature::{Group, Part, Rank};
 use spirula_grammar::ExecutionModel as Stage;
+use spirula_ir::spare::{self, Spare, renew};
 use spirula_ir::{Global, Operand, TypeKind};
 
 use super::Printer;
@@ -65,6 +66,7 @@ enum Source {
     Row { name: &'static str, swizzle: &'static str, vertex: Option<u32> },
 }
 
+#[derive(Default)]
 pub(super) struct Signatures {
     /// In order. Rows and system values are few.
     elements: Vec<((Group, Rank), Element)>,
@@ -73,7 +75,23 @@ pub(super) struct Signatures {
     pub(super) indices: Option<Global>,
 }
 
+thread_local!(static SPARE: Spare<Signatures> = const { Spare::new(None) });
+
 impl Signatures {
+    fn new() -> Self {
+        let Self { mut elements, mut links, .. } = spare::take(&SPARE);
+        renew(&mut elements, 8);
+        renew(&mut links, 8);
+        Self { elements, links, indices: None }
+    }
+
+    /// Leaves its memory for the next translation on this thread.
+    pub(super) fn recycle(self) {
+        // A link takes as much memory as some 32 words of a module.
+        let size = 32 * self.links.len();
+        spare::leave(&SPARE, self, size);
+    }
+
     pub(super) fn group(&self, group: Group) -> impl Iterator<Item = &Element> {
         self.elements.iter().filter(move |it| it.0.0 == group).map(|it| &it.1)
     }
@@ -121,8 +139,7 @@ pub(super) fn qualifiers(interpolation: Interpolation) -> &'static str {
 impl Printer<'_> {
     pub(super) fn signatures(&mut self) -> Signatures {
         let (module, stage) = (self.module, self.entry.stage);
-        let room = self.entry.interface.len().min(MAX_ROWS as usize) + 2;
-        let mut all = Signatures { elements: Vec::with_capacity(room), links: Vec::with_capacity(room), indices: None };
+        let mut all = Signatures::new();
         let mut divider = Divider::new(module, stage);
         for &global in &self.entry.interface {
             let is_used = self.state.symbols.globals[global.index()].is_mentioned;

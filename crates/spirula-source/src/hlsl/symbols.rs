@@ -27,6 +27,8 @@ pub(super) struct Needs {
     pub(super) has_layout: FxHashMap<Type, bool>,
     /// For each input and output block, the [`member_bit`] of each member that has been mentioned.
     pub(super) used_members: SmallVec<[u64; 16]>,
+    /// For each global, whether it has turned out to need nothing but its name.
+    pub(super) is_bare: SmallVec<[bool; 32]>,
     /// The globals that are parameters of `main`, which every function is passed.
     pub(super) passed: Vec<Global>,
 }
@@ -39,7 +41,8 @@ pub(super) fn member_bit(member: u32) -> u64 {
 impl Needs {
     pub(super) fn new(module: &Module) -> Self {
         let entry = &module.entry_points[0];
-        let needs = Self { used_members: smallvec![0; module.globals.len()], ..Self::default() };
+        let count = module.globals.len();
+        let needs = Self { used_members: smallvec![0; count], is_bare: smallvec![false; count], ..Self::default() };
         if entry.stage <= Stage::GLCompute {
             return needs;
         }

@@ -160,15 +160,16 @@ impl Names {
 
     #[inline]
     pub(crate) fn write(&self, name: Name, out: &mut Text) {
-        match name {
-            Name::Given(entry)
-                if let entry = &self.tables.entries[entry as usize]
-                    && usize::from(entry.length) <= HEAD =>
-            {
-                out.put_start(&entry.head, entry.length.into());
-            }
-            _ => self.write_other(name, out),
+        match self.short_entry(name) {
+            Some(entry) => out.put_start(&entry.head, entry.length.into()),
+            None => self.write_other(name, out),
         }
+    }
+
+    #[inline]
+    fn short_entry(&self, name: Name) -> Option<&Entry> {
+        let Name::Given(entry) = name else { return None };
+        Some(&self.tables.entries[entry as usize]).filter(|it| usize::from(it.length) <= HEAD)
     }
 
     #[inline(never)]
@@ -188,6 +189,12 @@ impl Names {
     }
 
     pub(crate) fn spelling(&self, name: Name) -> String {
+        if let Some(entry) = self.short_entry(name) {
+            // The whole head is quicker to copy and to check than a part of it.
+            let mut text = Text { bytes: entry.head.to_vec(), depth: 0 }.into_string();
+            text.truncate(entry.length.into());
+            return text;
+        }
         let mut text = Text { bytes: Vec::with_capacity(HEAD), depth: 0 };
         self.write(name, &mut text);
         text.into_string()

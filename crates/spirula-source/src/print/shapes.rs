@@ -60,22 +60,16 @@ impl Shape {
     /// Of a boolean, an integer, an IEEE 754 float, or up to four of one.
     #[inline(always)]
     pub(crate) fn of(module: &Module, ty: Type) -> Self {
-        let Summary { kind, bits, lanes, .. } = module.summary(ty);
+        let Summary { kind, bits, lanes, is_plain, .. } = module.summary(ty);
+        if !is_plain {
+            return if kind == ScalarKind::Bool && lanes > 0 { BOOL.times(lanes.into()) } else { OTHER };
+        }
         let base = match kind {
-            ScalarKind::Bool => Base::Bool,
             ScalarKind::Signed => Base::Int,
             ScalarKind::Unsigned => Base::Uint,
-            ScalarKind::Float => Base::Float,
-            ScalarKind::Encoded | ScalarKind::Other => return OTHER,
+            _ => Base::Float,
         };
-        match (lanes, bits) {
-            (0, _) => OTHER,
-            (_, 8..) => Self { base, bits, lanes: lanes.into() },
-            _ => {
-                std::hint::cold_path();
-                if base == Base::Bool { BOOL.times(lanes.into()) } else { OTHER }
-            }
-        }
+        Self { base, bits, lanes: lanes.into() }
     }
 
     /// Of any other float, or up to four of one.

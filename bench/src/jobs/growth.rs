@@ -1,5 +1,6 @@
 //! What ten times the size costs each job, on modules that are large in one way.
 
+use std::fs;
 use std::hint::black_box;
 use std::path::Path;
 use std::process::Command;
@@ -14,6 +15,7 @@ use spirula::{Options, Target, link, opt, reflect, validate};
 
 use crate::measure::Bench;
 use crate::memory;
+use crate::program::{self, Times};
 
 /// The shapes of `grow.py`, each with the smaller of its two sizes.
 const SHAPES: [(&str, u32); 12] = [
@@ -33,6 +35,9 @@ const SHAPES: [(&str, u32); 12] = [
 
 const TARGETS: [&str; 9] = ["spv", "ir", "glsl", "glsl450", "essl100", "hlsl", "msl", "wgsl", "dxil"];
 
+/// How many runs of each size make one sample. A short sample would more often fall into a quiet moment of the machine.
+const RUNS: [u32; 2] = [10, 1];
+
 struct Input {
     assembly: String,
     bytes: Vec<u8>,
@@ -51,16 +56,67 @@ pub fn run(bench: &Bench) -> anyhow::Result<()> {
         for (_, job) in &jobs {
             let mut times = [Duration::MAX; 2];
             for _ in 0..bench.rounds.get() {
-                for (least, input) in times.iter_mut().zip(&inputs) {
-                    memory::give_back();
-                    let start = ThreadTime::now();
-                    black_box(job(input));
-                    *least = start.elapsed().min(*least);
+                for ((least, input), runs) in times.iter_mut().zip(&inputs).zip(RUNS) {
+                    let time = |_| {
+                        memory::give_back();
+                        let start = ThreadTime::now();
+                        black_box(job(input));
+                        start.elapsed()
+                    };
+                    *least = ((0..runs).map(time).sum::<Duration>() / runs).min(*least);
                 }
             }
             let [small, large] = inputs.each_ref().map(|input| memory::peak(|| job(input)) as f64);
             let star = if job(&inputs[1]) { "" } else { "*" };
             print!("{:>11}", format!("{star}{:.1}/{:.1}", times[1].div_duration_f64(times[0]), large / small));
+        }
+        println!();
+    }
+    commands(bench)
+}
+
+/// The commands that the library lacks, as whole processes.
+fn commands(bench: &Bench) -> anyhow::Result<()> {
+    const COMMANDS: [(&str, &str); 4] = [
+        ("diff", "diff in/a.spv longer.spv"),
+        ("graph", "graph in/a.spv --format svg"),
+        ("--calls", "graph in/a.spv --format svg --calls"),
+        ("build", "build -j1"),
+    ];
+    const PROJECT: &str = "version = 1\nin-dir = 'in'\nout-dir = 'out'\ntargets = ['spv', 'glsl']";
+    let spirula = program::spirula(bench)?;
+    println!("\nThe same for whole processes, by CPU time and pages touched. A star marks a status other than 0.");
+    println!("{:<12}{}", "shape", COMMANDS.map(|it| format!("{:>11}", it.0)).concat());
+    for (shape, size) in SHAPES {
+        let folders = [tempfile::tempdir()?, tempfile::tempdir()?];
+        for (folder, scale) in folders.iter().map(|it| it.path()).zip([1, 10]) {
+            fs::create_dir(folder.join("in"))?;
+            fs::write(folder.join("in/a.spv"), grow(shape, scale * size)?.bytes)?;
+            fs::write(folder.join("longer.spv"), grow(shape, scale * size + 1)?.bytes)?;
+            fs::write(folder.join("spirula.toml"), PROJECT)?;
+        }
+        print!("{shape:<12}");
+        for (_, arguments) in COMMANDS {
+            let (mut times, mut star) = ([Times::NONE; 2], "");
+            for _ in 0..bench.rounds.get() {
+                for ((least, folder), runs) in times.iter_mut().zip(&folders).zip(RUNS) {
+                    let mut cpu = 0.0;
+                    for _ in 0..runs {
+                        let mut one = Times::NONE;
+                        let status = one.run(Command::new(&spirula).current_dir(folder).args(arguments.split(' ')))?;
+                        ensure!(
+                            matches!(status.code(), Some(0 | 1 | 3)),
+                            "`{arguments}` ends with {status} on {shape}"
+                        );
+                        (cpu, least.pages, star) = (cpu + one.cpu, one.pages, if status.success() { "" } else { "*" });
+                        // Only `build` makes it.
+                        _ = fs::remove_dir_all(folder.path().join("out"));
+                    }
+                    least.cpu = least.cpu.min(cpu / f64::from(runs));
+                }
+            }
+            let [small, large] = times;
+            print!("{:>11}", format!("{star}{:.1}/{:.1}", large.cpu / small.cpu, large.pages / small.pages));
         }
         println!();
     }

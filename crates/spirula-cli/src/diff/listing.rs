@@ -1,8 +1,8 @@
 //! A module as lines of assembly, with the ids taken out of the text.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
+use spirula::binary::IdMap;
 use spirula::cli::failure::Failure;
 use spirula::grammar::limits::cli::MAX_LINES;
 use spirula::text::{Describer, DisassembleOptions, disassemble};
@@ -42,15 +42,15 @@ impl Listing {
         }
         let mut listing = Self { text: String::new(), ids: Vec::new(), spans: Vec::new(), names: Vec::new() };
         let (version, mut is_in_string) = (format!("; Version: {}", binary.header().version), false);
-        let (describer, mut indices) = (Describer::new(&binary), HashMap::new());
+        let (describer, mut indices) = (Describer::new(&binary), IdMap::<Option<u32>>::new(&binary));
         for line in [&*version].into_iter().chain(assembly.split_terminator('\n')) {
             let start = (listing.text.len(), listing.ids.len());
             split(line, &mut is_in_string, &mut listing.text, |id| {
-                listing.ids.push(*indices.entry(id).or_insert_with(|| {
+                listing.ids.push(*indices.get_mut(id).get_or_insert_with(|| {
                     let name = describer.id(id);
                     listing.names.push(if name.len() > LONGEST_NAME { format!("%{id}") } else { name });
-                    listing.names.len() - 1
-                }));
+                    listing.names.len() as u32 - 1
+                }) as usize);
             });
             listing.spans.push((start.0..listing.text.len(), start.1..listing.ids.len()));
         }

@@ -3,7 +3,6 @@
 //! Myers' algorithm finds the fewest, but on lists that have little in common it takes far longer than that. So long
 //! lists are cut at runs that each has just once, and what is still long goes through a window.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::ops::Range;
 
@@ -38,14 +37,18 @@ pub(super) fn changes<T: Eq + Hash + Default>(
 
 /// Where each list has a run that neither has twice: as many as come in the same order in both.
 fn anchors(old: &[Token], new: &[Token]) -> Vec<(usize, usize)> {
-    // How often each list has the run, and where the new one does.
-    let mut runs: HashMap<&[Token], (usize, usize, usize)> = HashMap::new();
-    old.windows(RUN).for_each(|run| runs.entry(run).or_default().0 += 1);
-    for (place, run) in new.windows(RUN).enumerate() {
-        runs.entry(run).and_modify(|seen| *seen = (seen.0, seen.1 + 1, place));
+    // Sorting reads memory in order, where a table as long as the lists would miss the cache at each step.
+    let mut runs: Vec<_> = runs_of(old, false).chain(runs_of(new, true)).collect();
+    runs.sort_unstable();
+    let mut partners = vec![None; old.len()];
+    for alike in runs.chunk_by(|one, other| one.0 == other.0) {
+        if let &[(_, false, place), (_, true, other)] = alike {
+            partners[place as usize] = Some(other);
+        }
     }
-    let pair = |(place, run)| if let (1, 1, other) = runs[run] { Some((place, other)) } else { None };
-    let pairs: Vec<_> = old.windows(RUN).enumerate().filter_map(pair).collect();
+    // Runs may share a hash, and a cut takes only the first item for granted.
+    let pairs = partners.into_iter().enumerate().filter_map(|(place, other)| Some((place, other? as usize)));
+    let pairs: Vec<_> = pairs.filter(|&(place, other)| old[place] == new[other]).collect();
 
     // For each length, the pair that ends such a chain the earliest. Each pair knows the one before it.
     let (mut ends, mut before) = (Vec::<usize>::new(), Vec::new());
@@ -60,6 +63,13 @@ fn anchors(old: &[Token], new: &[Token]) -> Vec<(usize, usize)> {
     let mut chain: Vec<_> = std::iter::successors(ends.pop(), |&index| before[index]).map(|it| pairs[it]).collect();
     chain.reverse();
     chain
+}
+
+/// A hash of each run, with which list has it and where.
+fn runs_of(list: &[Token], is_new: bool) -> impl Iterator<Item = (u64, bool, u32)> {
+    let mix =
+        |hash: u64, token: &Token| (hash.rotate_left(29) ^ u64::from(token.0)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    list.windows(RUN).zip(0..).map(move |(run, place)| (run.iter().fold(1, mix), is_new, place))
 }
 
 /// Adds the changes from `at` to the ends of the lists.

@@ -5,7 +5,7 @@
 //! numbering have the same keys, and so match in full. A poor match makes the differences longer, but hides none.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::Range;
 
@@ -22,12 +22,14 @@ const KEYS: [fn(&Side<'_>, Line<'_>) -> u64; 4] = [
 
 /// For each id of the new module, its partner in the old one. No two have the same.
 pub(super) fn partners(old: &Listing, new: &Listing) -> Vec<Option<usize>> {
-    let mut election = Election { old: Side::new(old), new: Side::new(new), votes: HashMap::new() };
+    let mut election = Election { old: Side::new(old), new: Side::new(new), votes: Vec::new() };
     election.line_up(0, 0..old.len(), 0..new.len());
-    let mut votes: Vec<_> = election.votes.into_iter().collect();
-    votes.sort_unstable_by_key(|&(pair, count)| (Reverse(count), pair));
+    election.votes.sort_unstable();
+    let total = |votes: &[(_, u8)]| (votes[0].0, votes.iter().map(|it| u64::from(it.1)).sum::<u64>());
+    let mut votes: Vec<_> = election.votes.chunk_by(|one, other| one.0 == other.0).map(total).collect();
+    votes.sort_by_key(|&(_, count)| Reverse(count));
     let (mut partners, mut is_taken) = (vec![None; new.names.len()], vec![false; old.names.len()]);
-    for ((old, new), _) in votes {
+    for (old, new) in votes.into_iter().map(|((old, new), _)| (old as usize, new as usize)) {
         if partners[new].is_none() && !is_taken[old] {
             (partners[new], is_taken[old]) = (Some(old), true);
         }
@@ -105,7 +107,8 @@ impl<'a> Side<'a> {
 struct Election<'a> {
     old: Side<'a>,
     new: Side<'a>,
-    votes: HashMap<(usize, usize), u64>,
+    /// For an old id and a new one.
+    votes: Vec<((u32, u32), u8)>,
 }
 
 impl Election<'_> {
@@ -138,7 +141,7 @@ impl Election<'_> {
                 _ if one.shape == other.shape => 1,
                 _ => continue,
             };
-            *self.votes.entry((first, second)).or_default() += count;
+            self.votes.push(((first as u32, second as u32), count));
         }
     }
 }

@@ -8,6 +8,7 @@ use std::collections::HashSet;
 use std::fmt::{self, Display};
 use std::ops::Range;
 
+use smallvec::SmallVec;
 use spirula::Plain;
 
 use listing::HOLE;
@@ -16,6 +17,8 @@ use lists::{Change, changes};
 
 const OLD: usize = 0;
 const NEW: usize = 1;
+
+type Ids = SmallVec<[usize; 4]>;
 
 pub(crate) struct Comparison {
     listings: [Listing; 2],
@@ -29,7 +32,7 @@ impl Comparison {
         let partners = matching::partners(&old, &new);
         let shared = |id: usize| partners[id].unwrap_or(old.names.len() + id);
         let changes = changes(
-            old.lines().map(|line| (line.text, line.ids.to_vec())),
+            old.lines().map(|line| (line.text, Ids::from_slice(line.ids))),
             new.lines().map(|line| (line.text, line.ids.iter().map(|&id| shared(id)).collect())),
         );
         let mut taken = HashSet::new();

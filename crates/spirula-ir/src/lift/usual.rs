@@ -9,7 +9,7 @@ use spirula_grammar::{Code, Dim, ExtSet, GlslStd450, OperandKind, StorageClass};
 use super::function::FunctionLifter;
 use super::index::{Entity, Slot};
 use crate::typing::alike;
-use crate::{Op, Operand, ScalarKind, Type, TypeKind};
+use crate::{Module, Op, Operand, ScalarKind, Type, TypeKind};
 
 /// An instruction whose operands the body has been given.
 pub(super) struct Staged {
@@ -65,12 +65,13 @@ impl FunctionLifter<'_, '_> {
         self.lifter.regions.is_open(region).then_some((operand, ty))
     }
 
-    /// The memory that a pointer to a `value` leads to, if that is surely of a known size.
+    /// The memory that a pointer to a `value` leads to, if that is of a known size.
     #[inline(always)]
     fn class_of(&self, pointer: Type, value: Type) -> Option<StorageClass> {
         let module = &self.lifter.module;
         let TypeKind::Pointer { class, pointee: Some(pointee), .. } = module.kind(pointer) else { return None };
-        (pointee == value && value != Type::VOID && !module.is_aggregate(value)).then_some(class)
+        (pointee == value && value != Type::VOID && !(module.is_aggregate(value) && is_open(module, value)))
+            .then_some(class)
     }
 
     #[inline(always)]
@@ -104,6 +105,7 @@ impl FunctionLifter<'_, '_> {
                 TypeKind::Vector { component: part, count } | TypeKind::Matrix { column: part, count } => {
                     (index < count).then_some(part)
                 }
+                TypeKind::Array { element, .. } => (index < self.lifter.module.part_count(whole)?).then_some(element),
                 _ => self.lifter.module.members(whole).get(index as usize).map(|member| member.ty),
             }?;
         }
@@ -138,6 +140,10 @@ impl FunctionLifter<'_, '_> {
     #[inline(always)]
     fn construct(&mut self, ty: Type, parts: &[u32]) -> Option<()> {
         let (summary, mut given) = (self.lifter.module.summary(ty), 0);
+        if let TypeKind::Matrix { column, count } = self.lifter.module.kind(ty) {
+            holds(parts.len() == count as usize)?;
+            return parts.iter().try_for_each(|&part| holds(self.stage(part)?.1 == column));
+        }
         holds(summary.lanes > 1)?;
         for &part in parts {
             given += self.stage_lanes(part, summary.component)?;
@@ -221,6 +227,11 @@ impl FunctionLifter<'_, '_> {
         }
         Some(())
     }
+}
+
+#[inline(never)]
+fn is_open(module: &Module, aggregate: Type) -> bool {
+    module.is_runtime_sized(aggregate)
 }
 
 #[inline(always)]

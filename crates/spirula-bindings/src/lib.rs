@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod json;
+pub mod lazy;
 mod make;
 mod module;
 

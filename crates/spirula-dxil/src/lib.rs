@@ -89,21 +89,20 @@ const SHARED_BYTES: u64 = 32 << 10;
 /// # Errors
 ///
 /// What DXIL or the chosen shader model lacks is refused by name.
-pub fn dxil(mut module: Module, options: &HlslOptions, clip_space: ClipSpace) -> Result<Shader, Error> {
+pub fn dxil(module: &mut Module, options: &HlslOptions, clip_space: ClipSpace) -> Result<Shader, Error> {
     options.check()?;
     if let Some(model) = options.shader_model.filter(|it| it.0 < 60) {
         return Err(Error::usage(format!("DXIL starts with shader model 6.0, so it has no {model}")));
     }
     module.entry_points.iter().try_for_each(|entry| Stage::of(entry).map(drop))?;
     let (size, mut packer) = (module.size(), Packer::default());
-    let (functions, uses) = directx::legalize_resources(&mut module, clip_space, &mut packer)?;
+    let (functions, uses) = directx::legalize_resources(module, clip_space, &mut packer)?;
     let (stage, offset) = (Stage::of(&module.entry_points[0])?, module.entry_points[0].offset);
-    let assignment = directx::assign(&module, &uses, &mut packer, options)?;
-    let modes = Modes::of(&module, stage).map_err(|error| error.at(offset))?;
-    let mut interface = Interface::new(&module, &functions, &uses, stage, options)?;
-    let mut warnings = legalize::operations(&mut module, &functions)?;
-    let task =
-        Task { module: &module, options, stage, modes: &modes, assignment: &assignment, interface: &interface, size };
+    let assignment = directx::assign(module, &uses, &mut packer, options)?;
+    let modes = Modes::of(module, stage).map_err(|error| error.at(offset))?;
+    let mut interface = Interface::new(module, &functions, &uses, stage, options)?;
+    let mut warnings = legalize::operations(module, &functions)?;
+    let task = Task { module, options, stage, modes: &modes, assignment: &assignment, interface: &interface, size };
     let Lowered { mut code, resources, noted, mut model, supplied, warnings: more } = lower::lower(&task)?;
     let is_live = code.sweep();
     check_shared_memory(&code, &is_live).map_err(|error| error.at(offset))?;
@@ -125,7 +124,7 @@ pub fn dxil(mut module: Module, options: &HlslOptions, clip_space: ClipSpace) ->
     let mut bindings = interface.bindings;
     for (index, (global, _)) in assignment.declarations.iter().enumerate() {
         let name = module.string(module.globals[*global].name).to_owned();
-        bindings.resources.extend(assignment.listed(&module, index, name));
+        bindings.resources.extend(assignment.listed(module, index, name));
     }
     (bindings.built_ins, bindings.profile) = (supplied, Some(format!("{}_6_{}", stage.prefix(), model % 10)));
     bindings.sort();

@@ -43,7 +43,7 @@ pub struct Translation {
     /// The source text.
     pub text: String,
     /// What the application has to bind, and where.
-    pub bindings: bindings::BindingMap,
+    pub bindings: bindings::lazy::LazyMap,
     /// What the text alone does not get right.
     pub warnings: Vec<String>,
 }

@@ -5,7 +5,8 @@ use spirula_ir::ErrorKind;
 
 fn translate(stage: &str, declarations: &str, body: &str) -> Result<String, spirula_ir::Error> {
     let text = format!("spir 1\nentry {stage} \"main\" = @main\n{declarations}\nfn @main() {{\n{body}\nReturn\n}}");
-    spirula_source::glsl(spirula_ir::parse(&text).unwrap(), &Default::default()).map(|translation| translation.text)
+    spirula_source::glsl(&mut spirula_ir::parse(&text).unwrap(), &Default::default())
+        .map(|translation| translation.text)
 }
 
 fn check(stage: &str, declarations: &str, body: &str, expected: &Expect) {

@@ -7,7 +7,7 @@ const PRELUDE: &str = "spir 1\nentry Vertex \"main\" = @main\nvar @x: ptr<Privat
 fn translate(text: String) -> String {
     let thread = std::thread::Builder::new().stack_size(2 << 20);
     thread
-        .spawn(move || spirula_source::glsl(spirula_ir::parse(&text).unwrap(), &Default::default()).unwrap().text)
+        .spawn(move || spirula_source::glsl(&mut spirula_ir::parse(&text).unwrap(), &Default::default()).unwrap().text)
         .unwrap()
         .join()
         .unwrap()
@@ -60,5 +60,8 @@ fn a_long_string_that_is_used_often_is_refused_at_the_limit() {
     let string = format!("string @s = \"{}\"\n", "x".repeat(60_000));
     let uses = "ExtInst \"NonSemantic.DebugPrintf\", DebugPrintf(@s)\n".repeat(2_000);
     let module = spirula_ir::parse(&format!("{PRELUDE}{string}fn @main() {{\n{uses}Return\n}}")).unwrap();
-    assert_eq!(spirula_source::glsl(module, &Default::default()).unwrap_err().kind(), spirula_ir::ErrorKind::Limit);
+    assert_eq!(
+        spirula_source::glsl(&mut module, &Default::default()).unwrap_err().kind(),
+        spirula_ir::ErrorKind::Limit
+    );
 }

@@ -15,7 +15,7 @@ fn module(stage: &str, declarations: &str, body: &str) -> Module {
 fn translate(module: &Module, choose: impl FnOnce(&mut HlslOptions)) -> Result<Translation, Error> {
     let mut options = HlslOptions::default();
     choose(&mut options);
-    spirula_source::hlsl(module.clone(), &options, Default::default())
+    spirula_source::hlsl(&mut module.clone(), &options, Default::default())
 }
 
 #[track_caller]

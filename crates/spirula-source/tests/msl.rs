@@ -20,7 +20,7 @@ fn translate(
     );
     let mut options = MslOptions::default();
     choose(&mut options);
-    spirula_source::msl(spirula_ir::parse(&text).unwrap(), &options, Default::default())
+    spirula_source::msl(&mut spirula_ir::parse(&text).unwrap(), &options, Default::default())
 }
 
 fn kernel(declarations: &str, body: &str) -> Translation {

@@ -21,7 +21,7 @@ fn @bump() -> i32 {
 fn check(body: &str, expected: &Expect) {
     let module =
         spirula_ir::parse(&format!("{PRELUDE}fn @main() {{\nmode OriginUpperLeft\n{body}\nReturn\n}}")).unwrap();
-    let glsl = spirula_source::glsl(module, &Default::default()).unwrap().text;
+    let glsl = spirula_source::glsl(&mut module, &Default::default()).unwrap().text;
     let statements = glsl.split_once("void main() {\n").unwrap().1.lines().filter_map(|line| line.strip_prefix("    "));
     expected.assert_eq(&statements.flat_map(|line| [line, "\n"]).collect::<String>());
 }

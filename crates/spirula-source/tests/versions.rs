@@ -16,7 +16,7 @@ fn translate(options: &GlslOptions, stage: &str, declarations: &str, body: &str)
     let uses = if uses.is_empty() { String::new() } else { format!(" uses {}", uses.join(", ")) };
     let text =
         format!("spir 1\nentry {stage} \"main\" = @main{uses}\n{declarations}\nfn @main() {{\n{body}\nReturn\n}}");
-    spirula_source::glsl(spirula_ir::parse(&text).unwrap(), options)
+    spirula_source::glsl(&mut spirula_ir::parse(&text).unwrap(), options)
 }
 
 const SCENE: &str = "struct $Scene [Block] { scale: f32 [Offset(8)] }

@@ -21,7 +21,7 @@ fn translate_with(
     );
     let mut options = WgslOptions::default();
     choose(&mut options);
-    spirula_source::wgsl(spirula_ir::parse(&text).unwrap(), &options, Default::default())
+    spirula_source::wgsl(&mut spirula_ir::parse(&text).unwrap(), &options, Default::default())
 }
 
 fn translate(stage: &str, declarations: &str, body: &str) -> Result<Translation, Error> {

@@ -7,6 +7,7 @@ use crate::bindings::BindingMap;
 use crate::error::public_error;
 use crate::target::Family;
 use crate::{Error, Options};
+use spirula_source::bindings::lazy::LazyMap;
 
 /// Converts a module, in any [`Format`](crate::Format), to the target that `options` names.
 ///
@@ -19,43 +20,46 @@ pub fn convert(input: &[u8], options: &Options) -> Result<Output, Error> {
     let format = Format::detect(input);
     #[cfg(feature = "ir")]
     if format == Format::Ir {
-        return crate::ir_text::with_module(input, |module| translate_ir(module, options));
+        return crate::ir_text::with_module(input, |mut module| translate_ir(&mut module, options));
     }
     // The lift starts with a walk of its own.
     let binary = if format == Format::Binary { Binary::unwalked(input)? } else { crate::read(input)? };
     let mut lift_options = LiftOptions::default();
     lift_options.debug_info = options.target.is_whole_module();
-    let output = spirula_ir::lift(&binary, &lift_options).and_then(|module| translate_ir(module, options));
-    output.map_err(|error| match Binary::from_words(binary.words()) {
+    let blame = |error| match Binary::from_words(binary.words()) {
         Ok(whole) => public_error(&error).locate(&whole),
         Err(fault) => fault.into(),
-    })
+    };
+    let mut module = spirula_ir::lift(&binary, &lift_options).map_err(blame)?;
+    let output = translate_ir(&mut module, options).map_err(blame);
+    module.recycle();
+    output
 }
 
-pub(crate) fn translate_ir(mut module: Module, options: &Options) -> Result<Output, spirula_ir::Error> {
+pub(crate) fn translate_ir(module: &mut Module, options: &Options) -> Result<Output, spirula_ir::Error> {
     let is_spirv = options.target.family() == Family::Spirv;
     check_target_options(options)?;
     match options.entry_point.as_deref() {
         None if options.target.is_whole_module() => {}
         // Exports and debug information may still need the functions of the others.
-        name if is_spirv => module.entry_points = vec![spirula_passes::find_entry_point(&module, name)?.clone()],
-        name => spirula_passes::select_entry_point(&mut module, name)?,
+        name if is_spirv => module.entry_points = vec![spirula_passes::find_entry_point(module, name)?.clone()],
+        name => spirula_passes::select_entry_point(module, name)?,
     }
     for (constant, value) in &options.specializations {
-        spirula_passes::specialize(&mut module, constant, value)?;
+        spirula_passes::specialize(module, constant, value)?;
     }
     #[cfg(feature = "opt")]
     if let Some(goal) = options.goal {
         use spirula_passes::optimize::{Settings, optimize};
         // A translation fits the pipeline that its original fits.
         let settings = Settings { goal, keep_interface: true, keep_bindings: true, ..Settings::default() };
-        optimize(&mut module, &settings, &mut |_| {})?;
+        optimize(module, &settings, &mut |_| {})?;
     }
     write(module, options)
 }
 
 #[allow(unused_variables, reason = "a build may have only targets that take no clip space")]
-fn write(module: Module, options: &Options) -> Result<Output, spirula_ir::Error> {
+fn write(module: &mut Module, options: &Options) -> Result<Output, spirula_ir::Error> {
     let clip_space = options.glsl.clip_space;
     let text = |Translation { text, bindings, warnings }| Output { content: Content::Text(text), bindings, warnings };
     match options.target.family() {
@@ -71,12 +75,12 @@ fn write(module: Module, options: &Options) -> Result<Output, spirula_ir::Error>
         Family::Dxil => {
             let spirula_dxil::Shader { container, bindings, warnings } =
                 spirula_dxil::dxil(module, &options.hlsl, clip_space)?;
-            Ok(Output { content: Content::Binary(container), bindings, warnings })
+            Ok(Output { content: Content::Binary(container), bindings: LazyMap::new(bindings, Vec::new()), warnings })
         }
         #[cfg(feature = "ir")]
-        Family::Ir => Ok(Output::unmoved(Content::Text(spirula_ir::print(&module)), &module)),
+        Family::Ir => Ok(Output::unmoved(Content::Text(spirula_ir::print(module)), module)),
         #[cfg(feature = "ir")]
-        Family::Spirv => Ok(Output::unmoved(Content::Binary(spirv(&module, options)?), &module)),
+        Family::Spirv => Ok(Output::unmoved(Content::Binary(spirv(module, options)?), module)),
         #[allow(unreachable_patterns, reason = "a full build has every family")]
         _ => unreachable!("a target exists only where its back end is built"),
     }
@@ -126,7 +130,7 @@ fn spirv(module: &Module, options: &Options) -> Result<Vec<u8>, spirula_ir::Erro
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Output {
     content: Content,
-    bindings: BindingMap,
+    bindings: LazyMap,
     warnings: Vec<String>,
 }
 
@@ -141,7 +145,11 @@ impl Output {
     /// For a target that keeps the module's bindings and names.
     #[cfg(feature = "ir")]
     fn unmoved(content: Content, module: &Module) -> Self {
-        Self { content, bindings: spirula_source::bindings::of_module(module), warnings: Vec::new() }
+        Self {
+            content,
+            bindings: LazyMap::new(spirula_source::bindings::of_module(module), Vec::new()),
+            warnings: Vec::new(),
+        }
     }
 
     /// Every name and slot by which the application reaches the shader.

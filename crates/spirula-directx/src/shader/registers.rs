@@ -156,13 +156,16 @@ fn candidates(module: &Module, uses: &Uses, options: &HlslOptions) -> SmallVec<[
         kept.resize(module.globals.len(), false);
         module.entry_points.iter().flat_map(|it| &it.interface).for_each(|it| kept[it.index()] = true);
     }
+    // Its image and its sampler stand for it.
+    let is_combined =
+        |it| matches!(module.kind(module.innermost_element(module.contents(it))), TypeKind::SampledImage(_));
     let mut found = SmallVec::new();
     for global in module.globals.keys().filter(|&it| uses.mentions(it) || kept.get(it.index()) == Some(&true)) {
         use StorageClass as S;
         if matches!(
             module.global_class(global),
             S::Uniform | S::StorageBuffer | S::PushConstant | S::ShaderRecordBufferKHR
-        ) || module.is_handle(module.contents(global))
+        ) || module.is_handle(module.contents(global)) && !is_combined(global)
         {
             found.push((global, Descriptor::of(module, global)));
         }

@@ -291,10 +291,10 @@ pub fn linked_groups(stage: Stage) -> &'static [Group] {
     }
 }
 
-/// The locations that such a group declares, used or not.
-pub fn linked_locations(group: Group, options: &HlslOptions, is_used: impl Fn(&u32) -> bool) -> Range<u32> {
+/// The locations that such a group declares, given a bit for each that it uses.
+pub fn linked_locations(group: Group, options: &HlslOptions, used: u32) -> Range<u32> {
     let least = if group == Group::Patch { 0 } else { options.varyings.min(MAX_ROWS) };
-    0..(0..MAX_ROWS).rfind(is_used).map_or(0, |last| last + 1).max(least)
+    0..(u32::BITS - used.leading_zeros()).max(least)
 }
 
 /// The warning for an input that follows the last location, if the stages may disagree on where that is.

@@ -277,7 +277,8 @@ impl Collector<'_> {
 
     fn fill_gaps(&mut self, group: Group) {
         let is_used = |&location: &u32| self.elements.contains_key(&(group, Rank::Location(location)));
-        for location in signature::linked_locations(group, self.options, is_used) {
+        let used = (0..MAX_ROWS).filter(is_used).fold(0, |used, it| used | 1 << it);
+        for location in signature::linked_locations(group, self.options, used) {
             self.elements.entry((group, Rank::Location(location))).or_insert_with(|| varying(location));
         }
         self.elements.entry((group, Rank::Leading(0))).or_insert_with(position);

@@ -25,7 +25,7 @@ fn module(stage: &str, declarations: &str, body: &str) -> Module {
 fn translate(module: &Module, choose: impl FnOnce(&mut HlslOptions)) -> Result<Shader, Error> {
     let mut options = HlslOptions::default();
     choose(&mut options);
-    spirula_dxil::dxil(module.clone(), &options, Default::default())
+    spirula_dxil::dxil(&mut module.clone(), &options, Default::default())
 }
 
 fn compute(declarations: &str, body: &str) -> Module {

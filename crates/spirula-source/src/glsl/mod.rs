@@ -54,18 +54,18 @@ use extensions::Extensions;
 use symbols::Symbols;
 
 /// Translates a module that has one entry point.
-pub fn glsl(mut module: Module, options: &GlslOptions) -> Result<Translation, Error> {
+pub fn glsl(module: &mut Module, options: &GlslOptions) -> Result<Translation, Error> {
     let [entry] = &module.entry_points[..] else { return Err(Error::usage("GLSL holds exactly one entry point")) };
     let (profile, mut extensions) = (options.profile, Extensions::default());
     let mut fitter = if profile.is_open_gl() { Fitter::following_specialization() } else { Fitter::default() };
-    extensions.require(profile, modes::stage_feature(&module, entry)?).map_err(|error| error.at(entry.offset))?;
-    let samplers = legalize::legalize(&mut module, options, &mut fitter)?;
+    extensions.require(profile, modes::stage_feature(module, entry)?).map_err(|error| error.at(entry.offset))?;
+    let samplers = legalize::legalize(module, options, &mut fitter)?;
     let entry = module.entry_points[0].clone();
     let functions = module.call_order([entry.function])?;
 
     let mut state = State {
-        out: Page::new(&module, Vec::new()),
-        symbols: Symbols::new(&module, &entry, &functions, options),
+        out: Page::new(module, Vec::new()),
+        symbols: Symbols::new(module, &entry, &functions, options),
         extensions,
         options: options.clone(),
         samplers,
@@ -79,14 +79,12 @@ pub fn glsl(mut module: Module, options: &GlslOptions) -> Result<Translation, Er
     let mut plan = Plan::new();
 
     for function in functions {
-        plan.take::<Glsl>(&mut module, function, &mut state.symbols.names)?;
-        state.symbols.cover(&module);
-        Printer { module: &module, entry: &entry, profile, body: &plan.body, plan: &plan, state: &mut state }
-            .function(function);
+        plan.take::<Glsl>(module, function, &mut state.symbols.names)?;
+        state.symbols.cover(module);
+        Printer { module, entry: &entry, profile, body: &plan.body, plan: &plan, state: &mut state }.function(function);
         state.out.check()?;
     }
-    Printer { module: &module, entry: &entry, profile, body: &Body::default(), plan: &plan, state: &mut state }
-        .assemble();
+    Printer { module, entry: &entry, profile, body: &Body::default(), plan: &plan, state: &mut state }.assemble();
     plan.recycle(module);
     state.out.finish(state.bindings)
 }

@@ -7,6 +7,7 @@ use spirula_ir::{Global, Operand, Type, TypeKind};
 
 use super::signatures::{Group, Signatures};
 use super::{Printer, rays};
+use crate::bindings::lazy::{Entry, ShortText};
 use crate::print::made;
 use crate::print::prelude::*;
 
@@ -208,12 +209,16 @@ impl Printer<'_> {
         } else {
             self.put(&binding.resource.hlsl(""));
         }
-        let name = self.state.symbols.global_name(global);
-        self.put_all([" ", &name]);
+        self.put(" ");
+        self.name(self.state.symbols.globals[global.index()].name);
         self.dimensions(contents, true);
         self.register(class.letter(), binding.register, binding.space);
         self.put(";\n");
-        self.state.bindings.resources.extend(self.resources.listed(self.module, index, name));
+        if let Some(resource) = self.resources.listed(self.module, index, String::new()) {
+            let entry = Entry::Resource(self.state.bindings.resources.len() as u32);
+            self.state.out.list(entry, self.state.symbols.listed_name(global), ShortText::new());
+            self.state.bindings.resources.push(resource);
+        }
     }
 
     pub(super) fn register(&mut self, letter: char, register: u32, space: u32) {

@@ -40,19 +40,19 @@ use crate::print::{self, Page, Print, Symbols};
 use symbols::Needs;
 
 /// Translates a module that has one entry point. Specialization constants are fixed at their values.
-pub fn hlsl(mut module: Module, options: &HlslOptions, clip_space: ClipSpace) -> Result<Translation, Error> {
+pub fn hlsl(module: &mut Module, options: &HlslOptions, clip_space: ClipSpace) -> Result<Translation, Error> {
     options.check()?;
     let mut packer = Packer::default();
-    let (functions, uses) = directx::legalize_resources(&mut module, clip_space, &mut packer)?;
-    tessellation::check_phases(&module, &functions)?;
+    let (functions, uses) = directx::legalize_resources(module, clip_space, &mut packer)?;
+    tessellation::check_phases(module, &functions)?;
     let main = module.entry_points[0].function;
-    let resources = &directx::assign(&module, &uses, &mut packer, options)?;
-    let warnings = legalize::operations(&mut module)?;
+    let resources = &directx::assign(module, &uses, &mut packer, options)?;
+    let warnings = legalize::operations(module)?;
     let functions = if functions.len() == module.functions.len() { functions } else { module.call_order([main])? };
     let mut state = State {
-        out: Page::new(&module, warnings),
-        symbols: symbols::claim(&module, &functions, resources),
-        needs: Needs::new(&module),
+        out: Page::new(module, warnings),
+        symbols: symbols::claim(module, &functions, resources),
+        needs: Needs::new(module),
         packer,
         helpers: helpers::Helpers::default(),
         bindings: BindingMap::default(),
@@ -66,15 +66,15 @@ pub fn hlsl(mut module: Module, options: &HlslOptions, clip_space: ClipSpace) ->
     };
     let mut plan = Plan::new();
     for function in functions {
-        plan.take::<Hlsl>(&mut module, function, &mut state.symbols.names)?;
-        state.symbols.cover(&module);
-        let (module, entry) = (&module, &module.entry_points[0]);
+        plan.take::<Hlsl>(module, function, &mut state.symbols.names)?;
+        state.symbols.cover(module);
+        let (module, entry) = (&*module, &module.entry_points[0]);
         Printer { module, entry, options, resources, body: &plan.body, plan: &plan, state: &mut state }
             .function(function);
         state.out.check()?;
     }
     let (entry, body) = (&module.entry_points[0], &Body::default());
-    Printer { module: &module, entry, options, resources, body, plan: &plan, state: &mut state }.assemble();
+    Printer { module, entry, options, resources, body, plan: &plan, state: &mut state }.assemble();
     plan.recycle(module);
     state.out.finish(state.bindings)
 }

@@ -11,7 +11,7 @@ use spirula_ir::{Global, Operand, TypeKind};
 
 use super::Printer;
 use super::symbols::member_bit;
-use crate::bindings::{self, Variable};
+use crate::bindings::{self, lazy::Entry, lazy::ShortText};
 use crate::print::prelude::*;
 use crate::print::{FLOAT, Precedence, Shape};
 
@@ -169,10 +169,9 @@ impl Printer<'_> {
     fn list_variable(&mut self, all: &Signatures, global: Global, group: Group) {
         let Some(location) = bindings::location(self.module, global) else { return };
         let element = [group, Group::Patch, Group::Primitive].into_iter().find_map(|it| all.at(it, location));
-        let mut variable = Variable::new(self.state.symbols.global_name(global), location);
-        variable.semantic = element.map(|it| String::from(&*it.semantic));
-        if group == Group::Input { &mut self.state.bindings.inputs } else { &mut self.state.bindings.outputs }
-            .push(variable);
+        let semantic = ShortText::from_slice(element.map_or(&[], |it| it.semantic.as_bytes()));
+        let entry = if group == Group::Input { Entry::Input(location) } else { Entry::Output(location) };
+        self.state.out.list(entry, self.state.symbols.listed_name(global), semantic);
     }
 
     fn located(&mut self, all: &mut Signatures, part: Part, Row { location, component, vertex }: Row) {
@@ -205,12 +204,11 @@ impl Printer<'_> {
 
     fn fill_gaps(&mut self, all: &mut Signatures) {
         for &group in signature::linked_groups(self.entry.stage) {
-            let used = all.elements.iter().fold(0u64, |used, it| match it.0 {
+            let used = all.elements.iter().fold(0, |used, it| match it.0 {
                 (own, Rank::Location(location @ ..MAX_ROWS)) if own == group => used | 1 << location,
                 _ => used,
             });
-            let is_used = |&location: &u32| used >> location & 1 != 0;
-            for location in signature::linked_locations(group, self.options, is_used).filter(|it| !is_used(it)) {
+            for location in signature::linked_locations(group, self.options, used).filter(|it| used >> it & 1 == 0) {
                 if all.at(Group::Primitive, location).is_none() {
                     all.declare(group, Rank::Location(location), || row(location, group));
                 }

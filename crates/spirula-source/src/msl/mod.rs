@@ -45,12 +45,12 @@ use legalize::Survey;
 use needs::Needs;
 
 /// Translates a module that has one entry point.
-pub fn msl(mut module: Module, options: &MslOptions, clip_space: ClipSpace) -> Result<Translation, Error> {
-    let legalize::Legal { functions, survey, layouts, warnings } = legalize::run(&mut module, options)?;
-    let mut symbols = Symbols::new(&module, &functions, [reserved::is_reserved, reserved::is_keyword], |it| it);
+pub fn msl(module: &mut Module, options: &MslOptions, clip_space: ClipSpace) -> Result<Translation, Error> {
+    let legalize::Legal { functions, survey, layouts, warnings } = legalize::run(module, options)?;
+    let mut symbols = Symbols::new(module, &functions, [reserved::is_reserved, reserved::is_keyword], |it| it);
     let mut state = State {
-        out: Page::new(&module, warnings),
-        needs: Needs::new(&module, &mut symbols),
+        out: Page::new(module, warnings),
+        needs: Needs::new(module, &mut symbols),
         symbols,
         survey,
         layouts,
@@ -78,14 +78,14 @@ pub fn msl(mut module: Module, options: &MslOptions, clip_space: ClipSpace) -> R
     };
     let mut plan = Plan::new();
     for function in functions {
-        plan.take::<Msl>(&mut module, function, &mut state.symbols.names)?;
-        state.symbols.cover(&module);
-        let (module, entry) = (&module, &module.entry_points[0]);
+        plan.take::<Msl>(module, function, &mut state.symbols.names)?;
+        state.symbols.cover(module);
+        let (module, entry) = (&*module, &module.entry_points[0]);
         Printer { module, entry, options, body: &plan.body, plan: &plan, state: &mut state }.function(function);
         state.out.check()?;
     }
     let (entry, body) = (&module.entry_points[0], &Body::default());
-    Printer { module: &module, entry, options, body, plan: &plan, state: &mut state }.assemble();
+    Printer { module, entry, options, body, plan: &plan, state: &mut state }.assemble();
     plan.recycle(module);
     state.out.finish(state.bindings)
 }

@@ -9,6 +9,7 @@ use hashbrown::HashTable;
 use spirula_ir::spare::{self, Spare, renew};
 use spirula_ir::{Module, Symbol, widen_hash};
 
+use crate::bindings::lazy::ShortText;
 use crate::text::Text;
 #[cfg(test)]
 pub(crate) use reserved::reserves;
@@ -188,13 +189,15 @@ impl Names {
         }
     }
 
-    pub(crate) fn spelling(&self, name: Name) -> String {
-        if let Some(entry) = self.short_entry(name) {
-            // The whole head is quicker to copy and to check than a part of it.
-            let mut text = Text { bytes: entry.head.to_vec(), depth: 0 }.into_string();
-            text.truncate(entry.length.into());
-            return text;
+    #[inline]
+    pub(crate) fn short_text(&self, name: Name) -> ShortText {
+        match self.short_entry(name) {
+            Some(entry) => ShortText::from_buf_and_len(entry.head, entry.length.into()),
+            None => self.spelling(name).into_bytes().into(),
         }
+    }
+
+    pub(crate) fn spelling(&self, name: Name) -> String {
         let mut text = Text { bytes: Vec::with_capacity(HEAD), depth: 0 };
         self.write(name, &mut text);
         text.into_string()

@@ -188,13 +188,12 @@ impl Plan {
         plan
     }
 
-    /// Leaves its memory and that of its module for the next translation on this thread.
-    pub(crate) fn recycle(mut self: Box<Self>, mut module: Module) {
+    /// Leaves its memory for the next translation on this thread, and gives the module that of a body.
+    pub(crate) fn recycle(mut self: Box<Self>, module: &mut Module) {
         let size = self.infos.capacity() + module.declarations().len() + module.functions.len();
         if let Some(first) = module.functions.values_mut().next() {
-            first.body = std::mem::take(&mut self.body);
+            std::mem::swap(&mut first.body, &mut self.body);
         }
-        module.recycle();
         spare::leave(&SPARE, self, size);
     }
 

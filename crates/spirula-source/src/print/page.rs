@@ -8,6 +8,7 @@ use spirula_ir::{Error, Module};
 
 use crate::Translation;
 use crate::bindings::BindingMap;
+use crate::bindings::lazy::{Entry, LazyMap, Pending, ShortText};
 use crate::text::Text;
 
 /// Further ones are dropped.
@@ -21,6 +22,7 @@ pub(crate) struct Page {
     longest: usize,
     refusal: Option<Error>,
     warnings: Vec<String>,
+    pending: Vec<Pending>,
 }
 
 thread_local!(static SPARE: Spare<Vec<u8>> = const { Spare::new(None) });
@@ -56,6 +58,7 @@ impl Page {
             longest: BASE_TEXT.saturating_add(size.saturating_mul(TEXT_PER_INSTRUCTION)),
             refusal: None,
             warnings,
+            pending: Vec::new(),
         }
     }
 
@@ -92,6 +95,14 @@ impl Page {
         }
     }
 
+    /// Leaves an entry's strings for the map to take when it is read.
+    pub(crate) fn list(&mut self, entry: Entry, name: ShortText, detail: ShortText) {
+        if self.pending.is_empty() {
+            self.pending = Vec::with_capacity(11);
+        }
+        self.pending.push(Pending { entry, name, detail });
+    }
+
     /// The first refusal so far.
     pub(crate) fn check(&mut self) -> Result<(), Error> {
         self.refusal.take().map_or(Ok(()), Err)
@@ -104,9 +115,9 @@ impl Page {
     }
 
     /// The result, once the page holds the whole text in order.
-    pub(crate) fn finish(mut self, mut bindings: BindingMap) -> Result<Translation, Error> {
+    pub(crate) fn finish(mut self, bindings: BindingMap) -> Result<Translation, Error> {
         self.check()?;
-        bindings.sort();
+        let bindings = LazyMap::new(bindings, self.pending);
         Ok(Translation { text: self.text.into_string(), bindings, warnings: self.warnings })
     }
 }

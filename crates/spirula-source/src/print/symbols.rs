@@ -7,6 +7,7 @@ use spirula_ir::spare::{self, Spare, renew};
 use spirula_ir::{Constant, Func, Global, Local, Module, Operand, StructId, Symbol, Type, TypeKind};
 
 use super::{Expressions, Page, Precedence};
+use crate::bindings::lazy::ShortText;
 use crate::names::{IsReserved, Name, Names, Space};
 
 #[derive(Clone, Copy, Default)]
@@ -151,6 +152,10 @@ impl Symbols {
         self.members.release(0);
         self.first_members.resize(module.structs.len(), None);
         *self.first_members[id.index()].insert(first)
+    }
+
+    pub(crate) fn listed_name(&self, global: Global) -> ShortText {
+        self.names.short_text(self.globals[global.index()].name)
     }
 
     pub(crate) fn global_name(&self, global: Global) -> String {

@@ -9,7 +9,7 @@ use spirula_ir::{Decorations, Global, Operand, Type, TypeKind};
 
 use super::Printer;
 use super::statements::MAX_PARAMETERS;
-use crate::bindings::{self, Variable};
+use crate::bindings::{self, lazy::Entry, lazy::ShortText};
 use crate::print::prelude::*;
 use crate::print::{Base, OTHER};
 
@@ -80,9 +80,8 @@ impl Printer<'_> {
             let mut leaf = Leaf { global, path, ty, location: 0, qualifiers };
             self.take_apart(&mut leaf, data.decorations, if is_output { outputs } else { inputs });
             if let Some(location) = bindings::location(module, global) {
-                let variable = Variable::new(self.state.symbols.global_name(global), location);
-                let map = &mut self.state.bindings;
-                if is_output { &mut map.outputs } else { &mut map.inputs }.push(variable);
+                let entry = if is_output { Entry::Output(location) } else { Entry::Input(location) };
+                self.state.out.list(entry, self.state.symbols.listed_name(global), ShortText::new());
             }
         }
         for leaves in [inputs, outputs] {

@@ -40,20 +40,20 @@ use legalize::Legalized;
 use uniformity::Uniformity;
 
 /// Translates a module that has one entry point.
-pub fn wgsl(mut module: Module, options: &WgslOptions, clip_space: ClipSpace) -> Result<Translation, Error> {
+pub fn wgsl(module: &mut Module, options: &WgslOptions, clip_space: ClipSpace) -> Result<Translation, Error> {
     let [entry] = &module.entry_points[..] else { return Err(Error::usage("WGSL holds exactly one entry point")) };
     let (stage, main) = (entry.stage, entry.function);
     if !matches!(stage, Stage::Vertex | Stage::Fragment | Stage::GLCompute) {
         return Err(refusal(format_args!("the stage {stage}")).at(entry.offset));
     }
     let mut warnings = Vec::new();
-    let facts = legalize::run(&mut module, options, clip_space, &mut warnings)?;
+    let facts = legalize::run(module, options, clip_space, &mut warnings)?;
     let functions = if module.functions.len() == 1 { vec![main] } else { module.call_order([main])? };
     let mut uniformity = facts.usage.may_have_barriers().then(Uniformity::default);
     let mut state = State {
-        out: Page::new(&module, warnings),
-        symbols: declarations::claim_names(&module, &functions),
-        passed: built_ins::Passed::new(&module, &functions, &facts.usage),
+        out: Page::new(module, warnings),
+        symbols: declarations::claim_names(module, &functions),
+        passed: built_ins::Passed::new(module, &functions, &facts.usage),
         facts,
         directives: Directives::empty(),
         bindings: BindingMap::default(),
@@ -63,10 +63,9 @@ pub fn wgsl(mut module: Module, options: &WgslOptions, clip_space: ClipSpace) ->
     };
     let mut plan = Plan::new();
     for function in functions {
-        plan.take::<Wgsl>(&mut module, function, &mut state.symbols.names)?;
-        state.symbols.cover(&module);
-        let mut printer =
-            Printer { module: &module, stage, main, options, body: &plan.body, plan: &plan, state: &mut state };
+        plan.take::<Wgsl>(module, function, &mut state.symbols.names)?;
+        state.symbols.cover(module);
+        let mut printer = Printer { module, stage, main, options, body: &plan.body, plan: &plan, state: &mut state };
         printer.function(function);
         printer.page().check()?;
         if let Some(uniformity) = &mut uniformity {
@@ -74,7 +73,7 @@ pub fn wgsl(mut module: Module, options: &WgslOptions, clip_space: ClipSpace) ->
         }
     }
     let body = &Body::default();
-    Printer { module: &module, stage, main, options, body, plan: &plan, state: &mut state }.assemble();
+    Printer { module, stage, main, options, body, plan: &plan, state: &mut state }.assemble();
     plan.recycle(module);
     state.out.finish(state.bindings)
 }

@@ -6,6 +6,7 @@ use spirula_passes::legalize::is_storage_buffer;
 
 use super::Printer;
 use super::slots::MAX_ELEMENTS;
+use crate::bindings::lazy::{Entry, ShortText};
 use crate::bindings::{Descriptor, Resource, ResourceKind, Slot};
 use crate::print::prelude::*;
 
@@ -69,11 +70,13 @@ impl Printer<'_> {
             self.refuse("a vertex shader that writes to a buffer or an image");
         }
         let spelled = if is_buffer { space.as_bytes() } else { &self.state.out.bytes[start..] };
-        let declared_as = String::from_utf8(spelled.to_vec()).ok();
+        let (declared_as, entry) =
+            (ShortText::from_slice(spelled), Entry::Resource(self.state.bindings.resources.len() as u32));
+        self.state.out.list(entry, self.state.symbols.listed_name(global), declared_as);
         self.put(";\n");
-        let name = self.state.symbols.global_name(global);
-        let mut resource = Resource::of(self.module, global, kind.unwrap_or(ResourceKind::UniformBuffer), name);
-        (resource.declared_as, resource.element) = (declared_as, self.state.facts.element(global));
+        let mut resource =
+            Resource::of(self.module, global, kind.unwrap_or(ResourceKind::UniformBuffer), String::new());
+        resource.element = self.state.facts.element(global);
         resource
     }
 

@@ -90,7 +90,7 @@ impl Module {
 
     /// Translates the module as [`convert`](crate::convert) does.
     pub fn translate(&self, options: &Options) -> Result<Output, Error> {
-        translate_ir(self.module.clone(), options).map_err(|error| self.locate(&error))
+        translate_ir(&mut self.module.clone(), options).map_err(|error| self.locate(&error))
     }
 
     /// The name and stage of each entry point.

@@ -28,28 +28,44 @@ pub(super) use instruction_rules;
 
 const ENTRIES: &[spirula_grammar::Entry] = Code::table().entries();
 
-/// For each opcode, its row in `RULES`. Row 0 has no rules.
-static ROWS: [u16; ENTRIES[ENTRIES.len() - 1].value() as usize + 1] = {
-    let mut rows = [0; _];
-    let mut index = 0;
+const fn rules_at(index: usize) -> Rules {
+    gather(Code(ENTRIES[index].value() as u16))
+}
+
+/// For each opcode, where its rules start in `RULES`; and how long that is.
+const LAYOUT: ([u16; ENTRIES[ENTRIES.len() - 1].value() as usize + 1], usize) = {
+    let (mut starts, mut length, mut index) = ([0; _], 1, 0);
     while index < ENTRIES.len() {
-        rows[ENTRIES[index].value() as usize] = index as u16 + 1;
+        let (rules, mut count) = (rules_at(index), 0);
+        while count < rules.len() && rules[count].is_some() {
+            count += 1;
+        }
+        if count > 0 {
+            starts[ENTRIES[index].value() as usize] = length as u16;
+            length += count + 1;
+        }
         index += 1;
     }
-    rows
+    (starts, length)
 };
 
-static RULES: [Rules; ENTRIES.len() + 1] = {
-    let mut rules: [Rules; _] = [[None; _]; _];
-    let mut index = 0;
+static STARTS: [u16; LAYOUT.0.len()] = LAYOUT.0;
+
+/// Lists that each end in `None`, the first of them empty. They are packed since each page has to be relocated.
+static RULES: [Option<InstRule>; LAYOUT.1] = {
+    let (mut all, mut index): ([Option<InstRule>; _], _) = ([None; _], 0);
     while index < ENTRIES.len() {
-        rules[index + 1] = gather(Code(ENTRIES[index].value() as u16));
+        let (rules, start, mut count) = (rules_at(index), STARTS[ENTRIES[index].value() as usize] as usize, 0);
+        while count < rules.len() && rules[count].is_some() {
+            all[start + count] = rules[count];
+            count += 1;
+        }
         index += 1;
     }
-    rules
+    all
 };
 
 #[inline]
 pub(super) fn rules_of(code: Code) -> impl Iterator<Item = InstRule> {
-    RULES[ROWS.get(usize::from(code.0)).map_or(0, |&row| row.into())].iter().map_while(|&rule| rule)
+    RULES[STARTS.get(usize::from(code.0)).map_or(0, |&start| start.into())..].iter().map_while(|&rule| rule)
 }

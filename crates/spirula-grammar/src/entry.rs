@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::generated::tables::{AVAILABILITIES, NAME_LISTS, NAMES, SIGNATURES};
+use crate::generated::tables::{ALIASES, AVAILABILITIES, NAMES, OPERAND_NAMES, SIGNATURES};
 use crate::{Capability, Class, OperandKind, Version};
 
 /// What the grammar says of one instruction, extended instruction or enumerant.
@@ -34,7 +34,7 @@ impl Entry {
 
     /// Other names of the same value.
     pub fn aliases(&self) -> &'static [&'static str] {
-        NAME_LISTS[usize::from(self.aliases)]
+        ALIASES[usize::from(self.aliases)]
     }
 
     /// An instruction's operands, result type and result included, or an enumerant's parameters.
@@ -44,8 +44,8 @@ impl Entry {
     }
 
     /// One name for each of [`operands`](Self::operands); empty where the grammar gives none.
-    pub fn operand_names(&self) -> &'static [&'static str] {
-        NAME_LISTS[usize::from(self.operand_names)]
+    pub fn operand_names(&self) -> impl Iterator<Item = &'static str> + use<> {
+        OPERAND_NAMES[usize::from(self.operand_names)..].split('|').take(self.operands().len())
     }
 
     /// The versions, capabilities and extensions that allow it.

@@ -8,7 +8,7 @@
 //!
 //! let load = Code::from_name("OpLoad").and_then(Code::entry).unwrap();
 //! assert_eq!(load.operands()[2].kind, OperandKind::IdRef);
-//! assert_eq!(load.operand_names()[2], "Pointer");
+//! assert_eq!(load.operand_names().nth(2), Some("Pointer"));
 //! assert_eq!(StorageClass(12).to_string(), "StorageBuffer");
 //! ```
 

@@ -15,7 +15,7 @@ fn every_entry_is_found_by_value_name_and_alias() {
             for name in entry.aliases().iter().chain([&entry.name()]) {
                 assert_eq!(table.by_name(name), Some(entry), "{name}");
             }
-            assert_eq!(entry.operands().len(), entry.operand_names().len());
+            assert_eq!(entry.operands().len(), entry.operand_names().count());
         }
     }
 }

@@ -30,10 +30,12 @@ impl Pool {
 #[derive(Default)]
 struct Pools {
     signatures: Pool,
-    names: Pool,
+    aliases: Pool,
     availabilities: Pool,
     /// The names of all entries, end to end.
     text: String,
+    /// The names of operands, with a bar after each.
+    labels: String,
 }
 
 pub(super) fn generate(grammar: &Grammar) -> Result<String> {
@@ -65,10 +67,10 @@ pub(super) fn generate(grammar: &Grammar) -> Result<String> {
     let extensions: BTreeSet<_> = grammar.entries().flat_map(|entry| &entry.extensions).collect();
     rows(&mut out, "EXTENSIONS", "&str", extensions.iter().map(|name| format!("{name:?}")))?;
 
-    let lines: Vec<_> = pools.text.as_bytes().chunks(112).map(str::from_utf8).collect::<Result<_, _>>()?;
-    writeln!(out, "pub(crate) static NAMES: &str = \"\\\n    {}\";\n", lines.join("\\\n    "))?;
+    text(&mut out, "NAMES", &pools.text)?;
+    text(&mut out, "OPERAND_NAMES", &pools.labels)?;
     pools.signatures.write(&mut out, "SIGNATURES", "&[OperandSpec]")?;
-    pools.names.write(&mut out, "NAME_LISTS", "&[&str]")?;
+    pools.aliases.write(&mut out, "ALIASES", "&[&str]")?;
     pools.availabilities.write(&mut out, "AVAILABILITIES", "Availability")?;
     let generators = grammar.generators.iter().map(|it| format!("({}, {:?}, {:?})", it.id, it.vendor, it.tool));
     rows(&mut out, "GENERATORS", "(u16, &str, &str)", generators)?;
@@ -81,6 +83,14 @@ fn rows(out: &mut String, name: &str, ty: &str, rows: impl ExactSizeIterator<Ite
         writeln!(out, "    {row},")?;
     }
     Ok(writeln!(out, "];\n")?)
+}
+
+fn text(out: &mut String, name: &str, text: &str) -> Result<()> {
+    writeln!(out, "pub(crate) static {name}: &str = concat!(")?;
+    for line in text.chars().collect::<Vec<_>>().chunks(112) {
+        writeln!(out, "    {:?},", String::from_iter(line))?;
+    }
+    Ok(writeln!(out, ");\n")?)
 }
 
 /// One `u16` per opcode, as `Code` decodes it: the row plus one, bit 14 for a result type, bit 15 for a result.
@@ -129,9 +139,18 @@ impl Pools {
             format!("{quantifier}(K::{})", operand.kind)
         });
         let signature = self.signatures.index(format!("&[{}]", operands.collect::<Vec<_>>().join(", ")));
-        let labels: Vec<_> = entry.operands.iter().map(|operand| label(operand.name.as_deref())).collect();
-        let labels = self.names.index(format!("&{labels:?}"));
-        let aliases = self.names.index(format!("&{:?}", entry.aliases));
+        let labels: String =
+            entry.operands.iter().map(|operand| format!("{}|", label(operand.name.as_deref()))).collect();
+        ensure!(
+            labels.matches('|').count() == entry.operands.len(),
+            "an operand of {} has a bar in its name",
+            entry.name
+        );
+        let labels = u16::try_from(self.labels.find(&labels).unwrap_or_else(|| {
+            self.labels.push_str(&labels);
+            self.labels.len() - labels.len()
+        }))?;
+        let aliases = self.aliases.index(format!("&{:?}", entry.aliases));
         let capabilities: Vec<_> = entry.capabilities.iter().map(|name| format!("Capability::{name}")).collect();
         let availability = self.availabilities.index(format!(
             "available({}, {}, &[{}], &{:?}, {})",

@@ -9,881 +9,881 @@ pub(crate) const REVISION: u32 = 7;
 
 pub(crate) static INSTRUCTIONS: Table = Table::new(&[
         entry(0, (0, 5), Some(Class::Miscellaneous), [0, 0, 0, 0]), // OpNop
-        entry(1, (5, 7), Some(Class::Miscellaneous), [1, 1, 0, 0]), // OpUndef
+        entry(1, (5, 7), Some(Class::Miscellaneous), [1, 0, 0, 0]), // OpUndef
         entry(2, (12, 17), Some(Class::Debug), [2, 2, 0, 0]), // OpSourceContinued
-        entry(3, (29, 8), Some(Class::Debug), [3, 3, 0, 0]), // OpSource
-        entry(4, (37, 17), Some(Class::Debug), [2, 4, 0, 0]), // OpSourceExtension
-        entry(5, (54, 6), Some(Class::Debug), [4, 5, 0, 0]), // OpName
-        entry(6, (60, 12), Some(Class::Debug), [5, 6, 0, 0]), // OpMemberName
-        entry(7, (72, 8), Some(Class::Debug), [6, 7, 0, 0]), // OpString
-        entry(8, (80, 6), Some(Class::Debug), [7, 8, 0, 0]), // OpLine
-        entry(10, (86, 11), Some(Class::Extension), [2, 9, 0, 0]), // OpExtension
-        entry(11, (97, 15), Some(Class::Extension), [6, 10, 0, 0]), // OpExtInstImport
-        entry(12, (112, 9), Some(Class::Extension), [8, 11, 0, 0]), // OpExtInst
-        entry(14, (121, 13), Some(Class::ModeSetting), [9, 1, 0, 0]), // OpMemoryModel
-        entry(15, (134, 12), Some(Class::ModeSetting), [10, 12, 0, 0]), // OpEntryPoint
-        entry(16, (146, 15), Some(Class::ModeSetting), [11, 13, 0, 0]), // OpExecutionMode
-        entry(17, (161, 12), Some(Class::ModeSetting), [12, 14, 0, 0]), // OpCapability
-        entry(19, (173, 10), Some(Class::TypeDeclaration), [13, 15, 0, 0]), // OpTypeVoid
-        entry(20, (183, 10), Some(Class::TypeDeclaration), [13, 15, 0, 0]), // OpTypeBool
-        entry(21, (193, 9), Some(Class::TypeDeclaration), [14, 16, 0, 0]), // OpTypeInt
-        entry(22, (202, 11), Some(Class::TypeDeclaration), [15, 17, 0, 0]), // OpTypeFloat
-        entry(23, (213, 12), Some(Class::TypeDeclaration), [16, 18, 0, 0]), // OpTypeVector
-        entry(24, (225, 12), Some(Class::TypeDeclaration), [16, 19, 0, 1]), // OpTypeMatrix
-        entry(25, (237, 11), Some(Class::TypeDeclaration), [17, 20, 0, 0]), // OpTypeImage
-        entry(26, (248, 13), Some(Class::TypeDeclaration), [13, 15, 0, 0]), // OpTypeSampler
-        entry(27, (261, 18), Some(Class::TypeDeclaration), [18, 21, 0, 0]), // OpTypeSampledImage
-        entry(28, (279, 11), Some(Class::TypeDeclaration), [19, 22, 0, 0]), // OpTypeArray
-        entry(29, (290, 18), Some(Class::TypeDeclaration), [18, 23, 0, 2]), // OpTypeRuntimeArray
-        entry(30, (308, 12), Some(Class::TypeDeclaration), [20, 24, 0, 0]), // OpTypeStruct
-        entry(31, (320, 12), Some(Class::TypeDeclaration), [6, 25, 0, 3]), // OpTypeOpaque
-        entry(32, (332, 13), Some(Class::TypeDeclaration), [21, 26, 0, 0]), // OpTypePointer
-        entry(33, (345, 14), Some(Class::TypeDeclaration), [22, 27, 0, 0]), // OpTypeFunction
-        entry(34, (359, 11), Some(Class::TypeDeclaration), [13, 15, 0, 3]), // OpTypeEvent
-        entry(35, (370, 17), Some(Class::TypeDeclaration), [13, 15, 0, 4]), // OpTypeDeviceEvent
-        entry(36, (387, 15), Some(Class::TypeDeclaration), [13, 15, 0, 5]), // OpTypeReserveId
-        entry(37, (402, 11), Some(Class::TypeDeclaration), [13, 15, 0, 4]), // OpTypeQueue
-        entry(38, (413, 10), Some(Class::TypeDeclaration), [23, 28, 0, 5]), // OpTypePipe
-        entry(39, (423, 20), Some(Class::TypeDeclaration), [24, 29, 0, 6]), // OpTypeForwardPointer
-        entry(41, (443, 14), Some(Class::ConstantCreation), [1, 1, 0, 0]), // OpConstantTrue
-        entry(42, (457, 15), Some(Class::ConstantCreation), [1, 1, 0, 0]), // OpConstantFalse
-        entry(43, (472, 10), Some(Class::ConstantCreation), [25, 30, 0, 0]), // OpConstant
-        entry(44, (482, 19), Some(Class::ConstantCreation), [26, 31, 0, 0]), // OpConstantComposite
-        entry(45, (501, 17), Some(Class::ConstantCreation), [27, 32, 0, 7]), // OpConstantSampler
-        entry(46, (518, 14), Some(Class::ConstantCreation), [1, 1, 0, 0]), // OpConstantNull
-        entry(48, (532, 18), Some(Class::ConstantCreation), [1, 1, 0, 0]), // OpSpecConstantTrue
-        entry(49, (550, 19), Some(Class::ConstantCreation), [1, 1, 0, 0]), // OpSpecConstantFalse
-        entry(50, (569, 14), Some(Class::ConstantCreation), [25, 30, 0, 0]), // OpSpecConstant
-        entry(51, (583, 23), Some(Class::ConstantCreation), [26, 31, 0, 0]), // OpSpecConstantComposite
-        entry(52, (606, 16), Some(Class::ConstantCreation), [28, 33, 0, 0]), // OpSpecConstantOp
-        entry(54, (622, 10), Some(Class::Function), [29, 34, 0, 0]), // OpFunction
-        entry(55, (632, 19), Some(Class::Function), [1, 1, 0, 0]), // OpFunctionParameter
+        entry(3, (29, 8), Some(Class::Debug), [3, 19, 0, 0]), // OpSource
+        entry(4, (37, 17), Some(Class::Debug), [2, 40, 0, 0]), // OpSourceExtension
+        entry(5, (54, 6), Some(Class::Debug), [4, 50, 0, 0]), // OpName
+        entry(6, (60, 12), Some(Class::Debug), [5, 62, 0, 0]), // OpMemberName
+        entry(7, (72, 8), Some(Class::Debug), [6, 79, 0, 0]), // OpString
+        entry(8, (80, 6), Some(Class::Debug), [7, 87, 0, 0]), // OpLine
+        entry(10, (86, 11), Some(Class::Extension), [2, 57, 0, 0]), // OpExtension
+        entry(11, (97, 15), Some(Class::Extension), [6, 56, 0, 0]), // OpExtInstImport
+        entry(12, (112, 9), Some(Class::Extension), [8, 104, 0, 0]), // OpExtInst
+        entry(14, (121, 13), Some(Class::ModeSetting), [9, 0, 0, 0]), // OpMemoryModel
+        entry(15, (134, 12), Some(Class::ModeSetting), [10, 132, 0, 0]), // OpEntryPoint
+        entry(16, (146, 15), Some(Class::ModeSetting), [11, 160, 0, 0]), // OpExecutionMode
+        entry(17, (161, 12), Some(Class::ModeSetting), [12, 177, 0, 0]), // OpCapability
+        entry(19, (173, 10), Some(Class::TypeDeclaration), [13, 0, 0, 0]), // OpTypeVoid
+        entry(20, (183, 10), Some(Class::TypeDeclaration), [13, 0, 0, 0]), // OpTypeBool
+        entry(21, (193, 9), Some(Class::TypeDeclaration), [14, 188, 0, 0]), // OpTypeInt
+        entry(22, (202, 11), Some(Class::TypeDeclaration), [15, 206, 0, 0]), // OpTypeFloat
+        entry(23, (213, 12), Some(Class::TypeDeclaration), [16, 237, 0, 0]), // OpTypeVector
+        entry(24, (225, 12), Some(Class::TypeDeclaration), [16, 269, 0, 1]), // OpTypeMatrix
+        entry(25, (237, 11), Some(Class::TypeDeclaration), [17, 295, 0, 0]), // OpTypeImage
+        entry(26, (248, 13), Some(Class::TypeDeclaration), [13, 0, 0, 0]), // OpTypeSampler
+        entry(27, (261, 18), Some(Class::TypeDeclaration), [18, 337, 0, 0]), // OpTypeSampledImage
+        entry(28, (279, 11), Some(Class::TypeDeclaration), [19, 349, 0, 0]), // OpTypeArray
+        entry(29, (290, 18), Some(Class::TypeDeclaration), [18, 349, 0, 2]), // OpTypeRuntimeArray
+        entry(30, (308, 12), Some(Class::TypeDeclaration), [20, 370, 0, 0]), // OpTypeStruct
+        entry(31, (320, 12), Some(Class::TypeDeclaration), [6, 385, 0, 3]), // OpTypeOpaque
+        entry(32, (332, 13), Some(Class::TypeDeclaration), [21, 415, 0, 0]), // OpTypePointer
+        entry(33, (345, 14), Some(Class::TypeDeclaration), [22, 422, 0, 0]), // OpTypeFunction
+        entry(34, (359, 11), Some(Class::TypeDeclaration), [13, 0, 0, 3]), // OpTypeEvent
+        entry(35, (370, 17), Some(Class::TypeDeclaration), [13, 0, 0, 4]), // OpTypeDeviceEvent
+        entry(36, (387, 15), Some(Class::TypeDeclaration), [13, 0, 0, 5]), // OpTypeReserveId
+        entry(37, (402, 11), Some(Class::TypeDeclaration), [13, 0, 0, 4]), // OpTypeQueue
+        entry(38, (413, 10), Some(Class::TypeDeclaration), [23, 452, 0, 5]), // OpTypePipe
+        entry(39, (423, 20), Some(Class::TypeDeclaration), [24, 463, 0, 6]), // OpTypeForwardPointer
+        entry(41, (443, 14), Some(Class::ConstantCreation), [1, 0, 0, 0]), // OpConstantTrue
+        entry(42, (457, 15), Some(Class::ConstantCreation), [1, 0, 0, 0]), // OpConstantFalse
+        entry(43, (472, 10), Some(Class::ConstantCreation), [25, 477, 0, 0]), // OpConstant
+        entry(44, (482, 19), Some(Class::ConstantCreation), [26, 485, 0, 0]), // OpConstantComposite
+        entry(45, (501, 17), Some(Class::ConstantCreation), [27, 500, 0, 7]), // OpConstantSampler
+        entry(46, (518, 14), Some(Class::ConstantCreation), [1, 0, 0, 0]), // OpConstantNull
+        entry(48, (532, 18), Some(Class::ConstantCreation), [1, 0, 0, 0]), // OpSpecConstantTrue
+        entry(49, (550, 19), Some(Class::ConstantCreation), [1, 0, 0, 0]), // OpSpecConstantFalse
+        entry(50, (569, 14), Some(Class::ConstantCreation), [25, 477, 0, 0]), // OpSpecConstant
+        entry(51, (583, 23), Some(Class::ConstantCreation), [26, 485, 0, 0]), // OpSpecConstantComposite
+        entry(52, (606, 16), Some(Class::ConstantCreation), [28, 510, 0, 0]), // OpSpecConstantOp
+        entry(54, (622, 10), Some(Class::Function), [29, 519, 0, 0]), // OpFunction
+        entry(55, (632, 19), Some(Class::Function), [1, 0, 0, 0]), // OpFunctionParameter
         entry(56, (651, 13), Some(Class::Function), [0, 0, 0, 0]), // OpFunctionEnd
-        entry(57, (664, 14), Some(Class::Function), [30, 35, 0, 0]), // OpFunctionCall
-        entry(59, (678, 10), Some(Class::Memory), [31, 36, 0, 0]), // OpVariable
-        entry(60, (688, 19), Some(Class::Memory), [32, 37, 0, 0]), // OpImageTexelPointer
-        entry(61, (707, 6), Some(Class::Memory), [33, 38, 0, 0]), // OpLoad
-        entry(62, (713, 7), Some(Class::Memory), [34, 39, 0, 0]), // OpStore
-        entry(63, (720, 12), Some(Class::Memory), [35, 40, 0, 0]), // OpCopyMemory
-        entry(64, (732, 17), Some(Class::Memory), [36, 41, 0, 8]), // OpCopyMemorySized
-        entry(65, (749, 13), Some(Class::Memory), [30, 42, 0, 0]), // OpAccessChain
-        entry(66, (762, 21), Some(Class::Memory), [30, 42, 0, 0]), // OpInBoundsAccessChain
-        entry(67, (783, 16), Some(Class::Memory), [37, 43, 0, 9]), // OpPtrAccessChain
-        entry(68, (799, 13), Some(Class::Memory), [38, 44, 0, 2]), // OpArrayLength
-        entry(69, (812, 24), Some(Class::Memory), [39, 45, 0, 3]), // OpGenericPtrMemSemantics
-        entry(70, (836, 24), Some(Class::Memory), [37, 43, 0, 10]), // OpInBoundsPtrAccessChain
-        entry(71, (860, 10), Some(Class::Annotation), [40, 46, 0, 0]), // OpDecorate
-        entry(72, (870, 16), Some(Class::Annotation), [41, 47, 0, 0]), // OpMemberDecorate
-        entry(73, (886, 17), Some(Class::Annotation), [13, 15, 0, 0]), // OpDecorationGroup
-        entry(74, (903, 15), Some(Class::Annotation), [42, 48, 0, 0]), // OpGroupDecorate
-        entry(75, (918, 21), Some(Class::Annotation), [43, 48, 0, 0]), // OpGroupMemberDecorate
-        entry(77, (939, 22), Some(Class::Composite), [44, 49, 0, 0]), // OpVectorExtractDynamic
-        entry(78, (961, 21), Some(Class::Composite), [32, 50, 0, 0]), // OpVectorInsertDynamic
-        entry(79, (982, 15), Some(Class::Composite), [45, 51, 0, 0]), // OpVectorShuffle
-        entry(80, (997, 20), Some(Class::Composite), [26, 31, 0, 0]), // OpCompositeConstruct
-        entry(81, (1017, 18), Some(Class::Composite), [46, 52, 0, 0]), // OpCompositeExtract
-        entry(82, (1035, 17), Some(Class::Composite), [45, 53, 0, 0]), // OpCompositeInsert
-        entry(83, (1052, 12), Some(Class::Composite), [39, 54, 0, 0]), // OpCopyObject
-        entry(84, (1064, 11), Some(Class::Composite), [39, 55, 0, 1]), // OpTranspose
-        entry(86, (1075, 14), Some(Class::Image), [44, 56, 0, 0]), // OpSampledImage
-        entry(87, (1089, 24), Some(Class::Image), [47, 57, 0, 2]), // OpImageSampleImplicitLod
-        entry(88, (1113, 24), Some(Class::Image), [48, 57, 0, 0]), // OpImageSampleExplicitLod
-        entry(89, (1137, 28), Some(Class::Image), [49, 58, 0, 2]), // OpImageSampleDrefImplicitLod
-        entry(90, (1165, 28), Some(Class::Image), [50, 58, 0, 2]), // OpImageSampleDrefExplicitLod
-        entry(91, (1193, 28), Some(Class::Image), [47, 57, 0, 2]), // OpImageSampleProjImplicitLod
-        entry(92, (1221, 28), Some(Class::Image), [48, 57, 0, 2]), // OpImageSampleProjExplicitLod
-        entry(93, (1249, 32), Some(Class::Image), [49, 58, 0, 2]), // OpImageSampleProjDrefImplicitLod
-        entry(94, (1281, 32), Some(Class::Image), [50, 58, 0, 2]), // OpImageSampleProjDrefExplicitLod
-        entry(95, (1313, 12), Some(Class::Image), [47, 59, 0, 0]), // OpImageFetch
-        entry(96, (1325, 13), Some(Class::Image), [49, 60, 0, 2]), // OpImageGather
-        entry(97, (1338, 17), Some(Class::Image), [49, 58, 0, 2]), // OpImageDrefGather
-        entry(98, (1355, 11), Some(Class::Image), [47, 59, 0, 0]), // OpImageRead
-        entry(99, (1366, 12), Some(Class::Image), [51, 61, 0, 0]), // OpImageWrite
-        entry(100, (1378, 7), Some(Class::Image), [39, 62, 0, 0]), // OpImage
-        entry(101, (1385, 18), Some(Class::Image), [39, 63, 0, 3]), // OpImageQueryFormat
-        entry(102, (1403, 17), Some(Class::Image), [39, 63, 0, 3]), // OpImageQueryOrder
-        entry(103, (1420, 19), Some(Class::Image), [44, 64, 0, 11]), // OpImageQuerySizeLod
-        entry(104, (1439, 16), Some(Class::Image), [39, 63, 0, 11]), // OpImageQuerySize
-        entry(105, (1455, 15), Some(Class::Image), [44, 65, 0, 12]), // OpImageQueryLod
-        entry(106, (1470, 18), Some(Class::Image), [39, 63, 0, 11]), // OpImageQueryLevels
-        entry(107, (1488, 19), Some(Class::Image), [39, 63, 0, 11]), // OpImageQuerySamples
-        entry(109, (1507, 13), Some(Class::Conversion), [39, 66, 0, 0]), // OpConvertFToU
-        entry(110, (1520, 13), Some(Class::Conversion), [39, 66, 0, 0]), // OpConvertFToS
-        entry(111, (1533, 13), Some(Class::Conversion), [39, 67, 0, 0]), // OpConvertSToF
-        entry(112, (1546, 13), Some(Class::Conversion), [39, 68, 0, 0]), // OpConvertUToF
-        entry(113, (1559, 10), Some(Class::Conversion), [39, 68, 0, 0]), // OpUConvert
-        entry(114, (1569, 10), Some(Class::Conversion), [39, 67, 0, 0]), // OpSConvert
-        entry(115, (1579, 10), Some(Class::Conversion), [39, 66, 0, 0]), // OpFConvert
-        entry(116, (1589, 15), Some(Class::Conversion), [39, 30, 0, 2]), // OpQuantizeToF16
-        entry(117, (1604, 15), Some(Class::Conversion), [39, 45, 0, 6]), // OpConvertPtrToU
-        entry(118, (1619, 16), Some(Class::Conversion), [39, 67, 0, 3]), // OpSatConvertSToU
-        entry(119, (1635, 16), Some(Class::Conversion), [39, 68, 0, 3]), // OpSatConvertUToS
-        entry(120, (1651, 15), Some(Class::Conversion), [39, 69, 0, 6]), // OpConvertUToPtr
-        entry(121, (1666, 18), Some(Class::Conversion), [39, 45, 0, 3]), // OpPtrCastToGeneric
-        entry(122, (1684, 18), Some(Class::Conversion), [39, 45, 0, 3]), // OpGenericCastToPtr
-        entry(123, (1702, 26), Some(Class::Conversion), [52, 70, 0, 3]), // OpGenericCastToPtrExplicit
-        entry(124, (1728, 9), Some(Class::Conversion), [39, 54, 0, 0]), // OpBitcast
-        entry(126, (1737, 9), Some(Class::Arithmetic), [39, 54, 0, 0]), // OpSNegate
-        entry(127, (1746, 9), Some(Class::Arithmetic), [39, 54, 0, 0]), // OpFNegate
-        entry(128, (1755, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpIAdd
-        entry(129, (1761, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpFAdd
-        entry(130, (1767, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpISub
-        entry(131, (1773, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpFSub
-        entry(132, (1779, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpIMul
-        entry(133, (1785, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpFMul
-        entry(134, (1791, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpUDiv
-        entry(135, (1797, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpSDiv
-        entry(136, (1803, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpFDiv
-        entry(137, (1809, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpUMod
-        entry(138, (1815, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpSRem
-        entry(139, (1821, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpSMod
-        entry(140, (1827, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpFRem
-        entry(141, (1833, 6), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpFMod
-        entry(142, (1839, 19), Some(Class::Arithmetic), [44, 72, 0, 0]), // OpVectorTimesScalar
-        entry(143, (1858, 19), Some(Class::Arithmetic), [44, 73, 0, 1]), // OpMatrixTimesScalar
-        entry(144, (1877, 19), Some(Class::Arithmetic), [44, 74, 0, 1]), // OpVectorTimesMatrix
-        entry(145, (1896, 19), Some(Class::Arithmetic), [44, 75, 0, 1]), // OpMatrixTimesVector
-        entry(146, (1915, 19), Some(Class::Arithmetic), [44, 76, 0, 1]), // OpMatrixTimesMatrix
-        entry(147, (1934, 14), Some(Class::Arithmetic), [44, 77, 0, 1]), // OpOuterProduct
-        entry(148, (1948, 5), Some(Class::Arithmetic), [44, 77, 0, 0]), // OpDot
-        entry(149, (1953, 11), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpIAddCarry
-        entry(150, (1964, 12), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpISubBorrow
-        entry(151, (1976, 14), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpUMulExtended
-        entry(152, (1990, 14), Some(Class::Arithmetic), [44, 71, 0, 0]), // OpSMulExtended
-        entry(154, (2004, 5), Some(Class::RelationalAndLogical), [39, 78, 0, 0]), // OpAny
-        entry(155, (2009, 5), Some(Class::RelationalAndLogical), [39, 78, 0, 0]), // OpAll
-        entry(156, (2014, 7), Some(Class::RelationalAndLogical), [39, 79, 0, 0]), // OpIsNan
-        entry(157, (2021, 7), Some(Class::RelationalAndLogical), [39, 79, 0, 0]), // OpIsInf
-        entry(158, (2028, 10), Some(Class::RelationalAndLogical), [39, 79, 0, 3]), // OpIsFinite
-        entry(159, (2038, 10), Some(Class::RelationalAndLogical), [39, 79, 0, 3]), // OpIsNormal
-        entry(160, (2048, 12), Some(Class::RelationalAndLogical), [39, 79, 0, 3]), // OpSignBitSet
-        entry(161, (2060, 15), Some(Class::RelationalAndLogical), [44, 80, 0, 13]), // OpLessOrGreater
-        entry(162, (2075, 9), Some(Class::RelationalAndLogical), [44, 80, 0, 3]), // OpOrdered
-        entry(163, (2084, 11), Some(Class::RelationalAndLogical), [44, 80, 0, 3]), // OpUnordered
-        entry(164, (2095, 14), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpLogicalEqual
-        entry(165, (2109, 17), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpLogicalNotEqual
-        entry(166, (2126, 11), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpLogicalOr
-        entry(167, (2137, 12), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpLogicalAnd
-        entry(168, (2149, 12), Some(Class::RelationalAndLogical), [39, 54, 0, 0]), // OpLogicalNot
-        entry(169, (2161, 8), Some(Class::RelationalAndLogical), [32, 81, 0, 0]), // OpSelect
-        entry(170, (2169, 8), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpIEqual
-        entry(171, (2177, 11), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpINotEqual
-        entry(172, (2188, 14), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpUGreaterThan
-        entry(173, (2202, 14), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpSGreaterThan
-        entry(174, (2216, 19), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpUGreaterThanEqual
-        entry(175, (2235, 19), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpSGreaterThanEqual
-        entry(176, (2254, 11), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpULessThan
-        entry(177, (2265, 11), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpSLessThan
-        entry(178, (2276, 16), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpULessThanEqual
-        entry(179, (2292, 16), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpSLessThanEqual
-        entry(180, (2308, 11), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFOrdEqual
-        entry(181, (2319, 13), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFUnordEqual
-        entry(182, (2332, 14), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFOrdNotEqual
-        entry(183, (2346, 16), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFUnordNotEqual
-        entry(184, (2362, 14), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFOrdLessThan
-        entry(185, (2376, 16), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFUnordLessThan
-        entry(186, (2392, 17), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFOrdGreaterThan
-        entry(187, (2409, 19), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFUnordGreaterThan
-        entry(188, (2428, 19), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFOrdLessThanEqual
-        entry(189, (2447, 21), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFUnordLessThanEqual
-        entry(190, (2468, 22), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFOrdGreaterThanEqual
-        entry(191, (2490, 24), Some(Class::RelationalAndLogical), [44, 71, 0, 0]), // OpFUnordGreaterThanEqual
-        entry(194, (2514, 19), Some(Class::Bit), [44, 82, 0, 0]), // OpShiftRightLogical
-        entry(195, (2533, 22), Some(Class::Bit), [44, 82, 0, 0]), // OpShiftRightArithmetic
-        entry(196, (2555, 18), Some(Class::Bit), [44, 82, 0, 0]), // OpShiftLeftLogical
-        entry(197, (2573, 11), Some(Class::Bit), [44, 71, 0, 0]), // OpBitwiseOr
-        entry(198, (2584, 12), Some(Class::Bit), [44, 71, 0, 0]), // OpBitwiseXor
-        entry(199, (2596, 12), Some(Class::Bit), [44, 71, 0, 0]), // OpBitwiseAnd
-        entry(200, (2608, 5), Some(Class::Bit), [39, 54, 0, 0]), // OpNot
-        entry(201, (2613, 16), Some(Class::Bit), [53, 83, 0, 14]), // OpBitFieldInsert
-        entry(202, (2629, 18), Some(Class::Bit), [32, 84, 0, 14]), // OpBitFieldSExtract
-        entry(203, (2647, 18), Some(Class::Bit), [32, 84, 0, 14]), // OpBitFieldUExtract
-        entry(204, (2665, 12), Some(Class::Bit), [39, 85, 0, 14]), // OpBitReverse
-        entry(205, (2677, 10), Some(Class::Bit), [39, 85, 0, 0]), // OpBitCount
-        entry(207, (2687, 6), Some(Class::Derivative), [39, 86, 0, 2]), // OpDPdx
-        entry(208, (2693, 6), Some(Class::Derivative), [39, 86, 0, 2]), // OpDPdy
-        entry(209, (2699, 8), Some(Class::Derivative), [39, 86, 0, 2]), // OpFwidth
-        entry(210, (2707, 10), Some(Class::Derivative), [39, 86, 0, 15]), // OpDPdxFine
-        entry(211, (2717, 10), Some(Class::Derivative), [39, 86, 0, 15]), // OpDPdyFine
-        entry(212, (2727, 12), Some(Class::Derivative), [39, 86, 0, 15]), // OpFwidthFine
-        entry(213, (2739, 12), Some(Class::Derivative), [39, 86, 0, 15]), // OpDPdxCoarse
-        entry(214, (2751, 12), Some(Class::Derivative), [39, 86, 0, 15]), // OpDPdyCoarse
-        entry(215, (2763, 14), Some(Class::Derivative), [39, 86, 0, 15]), // OpFwidthCoarse
+        entry(57, (664, 14), Some(Class::Function), [30, 536, 0, 0]), // OpFunctionCall
+        entry(59, (678, 10), Some(Class::Memory), [31, 558, 0, 0]), // OpVariable
+        entry(60, (688, 19), Some(Class::Memory), [32, 573, 0, 0]), // OpImageTexelPointer
+        entry(61, (707, 6), Some(Class::Memory), [33, 599, 0, 0]), // OpLoad
+        entry(62, (713, 7), Some(Class::Memory), [34, 610, 0, 0]), // OpStore
+        entry(63, (720, 12), Some(Class::Memory), [35, 626, 0, 0]), // OpCopyMemory
+        entry(64, (732, 17), Some(Class::Memory), [36, 642, 0, 8]), // OpCopyMemorySized
+        entry(65, (749, 13), Some(Class::Memory), [30, 663, 0, 0]), // OpAccessChain
+        entry(66, (762, 21), Some(Class::Memory), [30, 663, 0, 0]), // OpInBoundsAccessChain
+        entry(67, (783, 16), Some(Class::Memory), [37, 678, 0, 9]), // OpPtrAccessChain
+        entry(68, (799, 13), Some(Class::Memory), [38, 701, 0, 2]), // OpArrayLength
+        entry(69, (812, 24), Some(Class::Memory), [39, 599, 0, 3]), // OpGenericPtrMemSemantics
+        entry(70, (836, 24), Some(Class::Memory), [37, 678, 0, 10]), // OpInBoundsPtrAccessChain
+        entry(71, (860, 10), Some(Class::Annotation), [40, 726, 0, 0]), // OpDecorate
+        entry(72, (870, 16), Some(Class::Annotation), [41, 734, 0, 0]), // OpMemberDecorate
+        entry(73, (886, 17), Some(Class::Annotation), [13, 0, 0, 0]), // OpDecorationGroup
+        entry(74, (903, 15), Some(Class::Annotation), [42, 757, 0, 0]), // OpGroupDecorate
+        entry(75, (918, 21), Some(Class::Annotation), [43, 757, 0, 0]), // OpGroupMemberDecorate
+        entry(77, (939, 22), Some(Class::Composite), [44, 782, 0, 0]), // OpVectorExtractDynamic
+        entry(78, (961, 21), Some(Class::Composite), [32, 797, 0, 0]), // OpVectorInsertDynamic
+        entry(79, (982, 15), Some(Class::Composite), [45, 822, 0, 0]), // OpVectorShuffle
+        entry(80, (997, 20), Some(Class::Composite), [26, 485, 0, 0]), // OpCompositeConstruct
+        entry(81, (1017, 18), Some(Class::Composite), [46, 853, 0, 0]), // OpCompositeExtract
+        entry(82, (1035, 17), Some(Class::Composite), [45, 873, 0, 0]), // OpCompositeInsert
+        entry(83, (1052, 12), Some(Class::Composite), [39, 900, 0, 0]), // OpCopyObject
+        entry(84, (1064, 11), Some(Class::Composite), [39, 910, 0, 1]), // OpTranspose
+        entry(86, (1075, 14), Some(Class::Image), [44, 919, 0, 0]), // OpSampledImage
+        entry(87, (1089, 24), Some(Class::Image), [47, 935, 0, 2]), // OpImageSampleImplicitLod
+        entry(88, (1113, 24), Some(Class::Image), [48, 935, 0, 0]), // OpImageSampleExplicitLod
+        entry(89, (1137, 28), Some(Class::Image), [49, 963, 0, 2]), // OpImageSampleDrefImplicitLod
+        entry(90, (1165, 28), Some(Class::Image), [50, 963, 0, 2]), // OpImageSampleDrefExplicitLod
+        entry(91, (1193, 28), Some(Class::Image), [47, 935, 0, 2]), // OpImageSampleProjImplicitLod
+        entry(92, (1221, 28), Some(Class::Image), [48, 935, 0, 2]), // OpImageSampleProjExplicitLod
+        entry(93, (1249, 32), Some(Class::Image), [49, 963, 0, 2]), // OpImageSampleProjDrefImplicitLod
+        entry(94, (1281, 32), Some(Class::Image), [50, 963, 0, 2]), // OpImageSampleProjDrefExplicitLod
+        entry(95, (1313, 12), Some(Class::Image), [47, 996, 0, 0]), // OpImageFetch
+        entry(96, (1325, 13), Some(Class::Image), [49, 1016, 0, 2]), // OpImageGather
+        entry(97, (1338, 17), Some(Class::Image), [49, 963, 0, 2]), // OpImageDrefGather
+        entry(98, (1355, 11), Some(Class::Image), [47, 996, 0, 0]), // OpImageRead
+        entry(99, (1366, 12), Some(Class::Image), [51, 1054, 0, 0]), // OpImageWrite
+        entry(100, (1378, 7), Some(Class::Image), [39, 935, 0, 0]), // OpImage
+        entry(101, (1385, 18), Some(Class::Image), [39, 573, 0, 3]), // OpImageQueryFormat
+        entry(102, (1403, 17), Some(Class::Image), [39, 573, 0, 3]), // OpImageQueryOrder
+        entry(103, (1420, 19), Some(Class::Image), [44, 1078, 0, 11]), // OpImageQuerySizeLod
+        entry(104, (1439, 16), Some(Class::Image), [39, 573, 0, 11]), // OpImageQuerySize
+        entry(105, (1455, 15), Some(Class::Image), [44, 935, 0, 12]), // OpImageQueryLod
+        entry(106, (1470, 18), Some(Class::Image), [39, 573, 0, 11]), // OpImageQueryLevels
+        entry(107, (1488, 19), Some(Class::Image), [39, 573, 0, 11]), // OpImageQuerySamples
+        entry(109, (1507, 13), Some(Class::Conversion), [39, 1102, 0, 0]), // OpConvertFToU
+        entry(110, (1520, 13), Some(Class::Conversion), [39, 1102, 0, 0]), // OpConvertFToS
+        entry(111, (1533, 13), Some(Class::Conversion), [39, 1116, 0, 0]), // OpConvertSToF
+        entry(112, (1546, 13), Some(Class::Conversion), [39, 1131, 0, 0]), // OpConvertUToF
+        entry(113, (1559, 10), Some(Class::Conversion), [39, 1131, 0, 0]), // OpUConvert
+        entry(114, (1569, 10), Some(Class::Conversion), [39, 1116, 0, 0]), // OpSConvert
+        entry(115, (1579, 10), Some(Class::Conversion), [39, 1102, 0, 0]), // OpFConvert
+        entry(116, (1589, 15), Some(Class::Conversion), [39, 477, 0, 2]), // OpQuantizeToF16
+        entry(117, (1604, 15), Some(Class::Conversion), [39, 599, 0, 6]), // OpConvertPtrToU
+        entry(118, (1619, 16), Some(Class::Conversion), [39, 1116, 0, 3]), // OpSatConvertSToU
+        entry(119, (1635, 16), Some(Class::Conversion), [39, 1131, 0, 3]), // OpSatConvertUToS
+        entry(120, (1651, 15), Some(Class::Conversion), [39, 1148, 0, 6]), // OpConvertUToPtr
+        entry(121, (1666, 18), Some(Class::Conversion), [39, 599, 0, 3]), // OpPtrCastToGeneric
+        entry(122, (1684, 18), Some(Class::Conversion), [39, 599, 0, 3]), // OpGenericCastToPtr
+        entry(123, (1702, 26), Some(Class::Conversion), [52, 1164, 0, 3]), // OpGenericCastToPtrExplicit
+        entry(124, (1728, 9), Some(Class::Conversion), [39, 900, 0, 0]), // OpBitcast
+        entry(126, (1737, 9), Some(Class::Arithmetic), [39, 900, 0, 0]), // OpSNegate
+        entry(127, (1746, 9), Some(Class::Arithmetic), [39, 900, 0, 0]), // OpFNegate
+        entry(128, (1755, 6), Some(Class::Arithmetic), [44, 1182, 0, 0]), // OpIAdd
+        entry(129, (1761, 6), Some(Class::Arithmetic), [44, 1182, 0, 0]), // OpFAdd
+        entry(130, (1767, 6), Some(Class::Arithmetic), [44, 1182, 0, 0]), // OpISub
+        entry(131, (1773, 6), Some(Class::Arithmetic), [44, 1182, 0, 0]), // OpFSub
+        entry(132, (1779, 6), Some(Class::Arithmetic), [44, 1182, 0, 0]), // OpIMul
+        entry(133, (1785, 6), Some(Class::Arithmetic), [44, 1182, 0, 0]), // OpFMul
+        entry(134, (1791, 6), Some(Class::Arithmetic), [44, 1182, 0, 0]), // OpUDiv
+        entry(135, (1797, 6), Some(Class::Arithmetic), [44, 1182, 0, 0]), // OpSDiv
+        entry(136, (1803, 6), Some(Class::Arithmetic), [44, 1182, 0, 0]), // OpFDiv
+        entry(137, (1809, 6), Some(Class::Arithmetic), [44, 1182, 0, 0]), // OpUMod
+        entry(138, (1815, 6), Some(Class::Arithmetic), [44, 1182, 0, 0]), // OpSRem
+        entry(139, (1821, 6), Some(Class::Arithmetic), [44, 1182, 0, 0]), // OpSMod
+        entry(140, (1827, 6), Some(Class::Arithmetic), [44, 1182, 0, 0]), // OpFRem
+        entry(141, (1833, 6), Some(Class::Arithmetic), [44, 1182, 0, 0]), // OpFMod
+        entry(142, (1839, 19), Some(Class::Arithmetic), [44, 1204, 0, 0]), // OpVectorTimesScalar
+        entry(143, (1858, 19), Some(Class::Arithmetic), [44, 1220, 0, 1]), // OpMatrixTimesScalar
+        entry(144, (1877, 19), Some(Class::Arithmetic), [44, 1236, 0, 1]), // OpVectorTimesMatrix
+        entry(145, (1896, 19), Some(Class::Arithmetic), [44, 1252, 0, 1]), // OpMatrixTimesVector
+        entry(146, (1915, 19), Some(Class::Arithmetic), [44, 1268, 0, 1]), // OpMatrixTimesMatrix
+        entry(147, (1934, 14), Some(Class::Arithmetic), [44, 822, 0, 1]), // OpOuterProduct
+        entry(148, (1948, 5), Some(Class::Arithmetic), [44, 822, 0, 0]), // OpDot
+        entry(149, (1953, 11), Some(Class::Arithmetic), [44, 1182, 0, 0]), // OpIAddCarry
+        entry(150, (1964, 12), Some(Class::Arithmetic), [44, 1182, 0, 0]), // OpISubBorrow
+        entry(151, (1976, 14), Some(Class::Arithmetic), [44, 1182, 0, 0]), // OpUMulExtended
+        entry(152, (1990, 14), Some(Class::Arithmetic), [44, 1182, 0, 0]), // OpSMulExtended
+        entry(154, (2004, 5), Some(Class::RelationalAndLogical), [39, 782, 0, 0]), // OpAny
+        entry(155, (2009, 5), Some(Class::RelationalAndLogical), [39, 782, 0, 0]), // OpAll
+        entry(156, (2014, 7), Some(Class::RelationalAndLogical), [39, 1293, 0, 0]), // OpIsNan
+        entry(157, (2021, 7), Some(Class::RelationalAndLogical), [39, 1293, 0, 0]), // OpIsInf
+        entry(158, (2028, 10), Some(Class::RelationalAndLogical), [39, 1293, 0, 3]), // OpIsFinite
+        entry(159, (2038, 10), Some(Class::RelationalAndLogical), [39, 1293, 0, 3]), // OpIsNormal
+        entry(160, (2048, 12), Some(Class::RelationalAndLogical), [39, 1293, 0, 3]), // OpSignBitSet
+        entry(161, (2060, 15), Some(Class::RelationalAndLogical), [44, 1297, 0, 13]), // OpLessOrGreater
+        entry(162, (2075, 9), Some(Class::RelationalAndLogical), [44, 1297, 0, 3]), // OpOrdered
+        entry(163, (2084, 11), Some(Class::RelationalAndLogical), [44, 1297, 0, 3]), // OpUnordered
+        entry(164, (2095, 14), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpLogicalEqual
+        entry(165, (2109, 17), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpLogicalNotEqual
+        entry(166, (2126, 11), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpLogicalOr
+        entry(167, (2137, 12), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpLogicalAnd
+        entry(168, (2149, 12), Some(Class::RelationalAndLogical), [39, 900, 0, 0]), // OpLogicalNot
+        entry(169, (2161, 8), Some(Class::RelationalAndLogical), [32, 1303, 0, 0]), // OpSelect
+        entry(170, (2169, 8), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpIEqual
+        entry(171, (2177, 11), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpINotEqual
+        entry(172, (2188, 14), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpUGreaterThan
+        entry(173, (2202, 14), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpSGreaterThan
+        entry(174, (2216, 19), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpUGreaterThanEqual
+        entry(175, (2235, 19), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpSGreaterThanEqual
+        entry(176, (2254, 11), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpULessThan
+        entry(177, (2265, 11), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpSLessThan
+        entry(178, (2276, 16), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpULessThanEqual
+        entry(179, (2292, 16), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpSLessThanEqual
+        entry(180, (2308, 11), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpFOrdEqual
+        entry(181, (2319, 13), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpFUnordEqual
+        entry(182, (2332, 14), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpFOrdNotEqual
+        entry(183, (2346, 16), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpFUnordNotEqual
+        entry(184, (2362, 14), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpFOrdLessThan
+        entry(185, (2376, 16), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpFUnordLessThan
+        entry(186, (2392, 17), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpFOrdGreaterThan
+        entry(187, (2409, 19), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpFUnordGreaterThan
+        entry(188, (2428, 19), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpFOrdLessThanEqual
+        entry(189, (2447, 21), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpFUnordLessThanEqual
+        entry(190, (2468, 22), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpFOrdGreaterThanEqual
+        entry(191, (2490, 24), Some(Class::RelationalAndLogical), [44, 1182, 0, 0]), // OpFUnordGreaterThanEqual
+        entry(194, (2514, 19), Some(Class::Bit), [44, 1333, 0, 0]), // OpShiftRightLogical
+        entry(195, (2533, 22), Some(Class::Bit), [44, 1333, 0, 0]), // OpShiftRightArithmetic
+        entry(196, (2555, 18), Some(Class::Bit), [44, 1333, 0, 0]), // OpShiftLeftLogical
+        entry(197, (2573, 11), Some(Class::Bit), [44, 1182, 0, 0]), // OpBitwiseOr
+        entry(198, (2584, 12), Some(Class::Bit), [44, 1182, 0, 0]), // OpBitwiseXor
+        entry(199, (2596, 12), Some(Class::Bit), [44, 1182, 0, 0]), // OpBitwiseAnd
+        entry(200, (2608, 5), Some(Class::Bit), [39, 900, 0, 0]), // OpNot
+        entry(201, (2613, 16), Some(Class::Bit), [53, 1346, 0, 14]), // OpBitFieldInsert
+        entry(202, (2629, 18), Some(Class::Bit), [32, 1373, 0, 14]), // OpBitFieldSExtract
+        entry(203, (2647, 18), Some(Class::Bit), [32, 1373, 0, 14]), // OpBitFieldUExtract
+        entry(204, (2665, 12), Some(Class::Bit), [39, 663, 0, 14]), // OpBitReverse
+        entry(205, (2677, 10), Some(Class::Bit), [39, 663, 0, 0]), // OpBitCount
+        entry(207, (2687, 6), Some(Class::Derivative), [39, 1393, 0, 2]), // OpDPdx
+        entry(208, (2693, 6), Some(Class::Derivative), [39, 1393, 0, 2]), // OpDPdy
+        entry(209, (2699, 8), Some(Class::Derivative), [39, 1393, 0, 2]), // OpFwidth
+        entry(210, (2707, 10), Some(Class::Derivative), [39, 1393, 0, 15]), // OpDPdxFine
+        entry(211, (2717, 10), Some(Class::Derivative), [39, 1393, 0, 15]), // OpDPdyFine
+        entry(212, (2727, 12), Some(Class::Derivative), [39, 1393, 0, 15]), // OpFwidthFine
+        entry(213, (2739, 12), Some(Class::Derivative), [39, 1393, 0, 15]), // OpDPdxCoarse
+        entry(214, (2751, 12), Some(Class::Derivative), [39, 1393, 0, 15]), // OpDPdyCoarse
+        entry(215, (2763, 14), Some(Class::Derivative), [39, 1393, 0, 15]), // OpFwidthCoarse
         entry(218, (2777, 12), Some(Class::Primitive), [0, 0, 0, 16]), // OpEmitVertex
         entry(219, (2789, 14), Some(Class::Primitive), [0, 0, 0, 16]), // OpEndPrimitive
-        entry(220, (2803, 18), Some(Class::Primitive), [54, 87, 0, 17]), // OpEmitStreamVertex
-        entry(221, (2821, 20), Some(Class::Primitive), [54, 87, 0, 17]), // OpEndStreamPrimitive
-        entry(224, (2841, 16), Some(Class::Barrier), [55, 88, 0, 0]), // OpControlBarrier
-        entry(225, (2857, 15), Some(Class::Barrier), [56, 89, 0, 0]), // OpMemoryBarrier
-        entry(227, (2872, 12), Some(Class::Atomic), [57, 90, 0, 0]), // OpAtomicLoad
-        entry(228, (2884, 13), Some(Class::Atomic), [58, 91, 0, 0]), // OpAtomicStore
-        entry(229, (2897, 16), Some(Class::Atomic), [59, 92, 0, 0]), // OpAtomicExchange
-        entry(230, (2913, 23), Some(Class::Atomic), [60, 93, 0, 0]), // OpAtomicCompareExchange
-        entry(231, (2936, 27), Some(Class::Atomic), [60, 93, 0, 18]), // OpAtomicCompareExchangeWeak
-        entry(232, (2963, 18), Some(Class::Atomic), [57, 90, 0, 0]), // OpAtomicIIncrement
-        entry(233, (2981, 18), Some(Class::Atomic), [57, 90, 0, 0]), // OpAtomicIDecrement
-        entry(234, (2999, 12), Some(Class::Atomic), [59, 92, 0, 0]), // OpAtomicIAdd
-        entry(235, (3011, 12), Some(Class::Atomic), [59, 92, 0, 0]), // OpAtomicISub
-        entry(236, (3023, 12), Some(Class::Atomic), [59, 92, 0, 0]), // OpAtomicSMin
-        entry(237, (3035, 12), Some(Class::Atomic), [59, 92, 0, 0]), // OpAtomicUMin
-        entry(238, (3047, 12), Some(Class::Atomic), [59, 92, 0, 0]), // OpAtomicSMax
-        entry(239, (3059, 12), Some(Class::Atomic), [59, 92, 0, 0]), // OpAtomicUMax
-        entry(240, (3071, 11), Some(Class::Atomic), [59, 92, 0, 0]), // OpAtomicAnd
-        entry(241, (3082, 10), Some(Class::Atomic), [59, 92, 0, 0]), // OpAtomicOr
-        entry(242, (3092, 11), Some(Class::Atomic), [59, 92, 0, 0]), // OpAtomicXor
-        entry(245, (3103, 5), Some(Class::ControlFlow), [61, 94, 0, 0]), // OpPhi
-        entry(246, (3108, 11), Some(Class::ControlFlow), [62, 95, 0, 0]), // OpLoopMerge
-        entry(247, (3119, 16), Some(Class::ControlFlow), [63, 96, 0, 0]), // OpSelectionMerge
-        entry(248, (3135, 7), Some(Class::ControlFlow), [13, 15, 0, 0]), // OpLabel
-        entry(249, (3142, 8), Some(Class::ControlFlow), [54, 97, 0, 0]), // OpBranch
-        entry(250, (3150, 19), Some(Class::ControlFlow), [64, 98, 0, 0]), // OpBranchConditional
-        entry(251, (3169, 8), Some(Class::ControlFlow), [65, 99, 0, 0]), // OpSwitch
+        entry(220, (2803, 18), Some(Class::Primitive), [54, 1397, 0, 17]), // OpEmitStreamVertex
+        entry(221, (2821, 20), Some(Class::Primitive), [54, 1397, 0, 17]), // OpEndStreamPrimitive
+        entry(224, (2841, 16), Some(Class::Barrier), [55, 1404, 0, 0]), // OpControlBarrier
+        entry(225, (2857, 15), Some(Class::Barrier), [56, 1414, 0, 0]), // OpMemoryBarrier
+        entry(227, (2872, 12), Some(Class::Atomic), [57, 1431, 0, 0]), // OpAtomicLoad
+        entry(228, (2884, 13), Some(Class::Atomic), [58, 1458, 0, 0]), // OpAtomicStore
+        entry(229, (2897, 16), Some(Class::Atomic), [59, 1489, 0, 0]), // OpAtomicExchange
+        entry(230, (2913, 23), Some(Class::Atomic), [60, 1522, 0, 0]), // OpAtomicCompareExchange
+        entry(231, (2936, 27), Some(Class::Atomic), [60, 1522, 0, 18]), // OpAtomicCompareExchangeWeak
+        entry(232, (2963, 18), Some(Class::Atomic), [57, 1431, 0, 0]), // OpAtomicIIncrement
+        entry(233, (2981, 18), Some(Class::Atomic), [57, 1431, 0, 0]), // OpAtomicIDecrement
+        entry(234, (2999, 12), Some(Class::Atomic), [59, 1489, 0, 0]), // OpAtomicIAdd
+        entry(235, (3011, 12), Some(Class::Atomic), [59, 1489, 0, 0]), // OpAtomicISub
+        entry(236, (3023, 12), Some(Class::Atomic), [59, 1489, 0, 0]), // OpAtomicSMin
+        entry(237, (3035, 12), Some(Class::Atomic), [59, 1489, 0, 0]), // OpAtomicUMin
+        entry(238, (3047, 12), Some(Class::Atomic), [59, 1489, 0, 0]), // OpAtomicSMax
+        entry(239, (3059, 12), Some(Class::Atomic), [59, 1489, 0, 0]), // OpAtomicUMax
+        entry(240, (3071, 11), Some(Class::Atomic), [59, 1489, 0, 0]), // OpAtomicAnd
+        entry(241, (3082, 10), Some(Class::Atomic), [59, 1489, 0, 0]), // OpAtomicOr
+        entry(242, (3092, 11), Some(Class::Atomic), [59, 1489, 0, 0]), // OpAtomicXor
+        entry(245, (3103, 5), Some(Class::ControlFlow), [61, 1570, 0, 0]), // OpPhi
+        entry(246, (3108, 11), Some(Class::ControlFlow), [62, 1581, 0, 0]), // OpLoopMerge
+        entry(247, (3119, 16), Some(Class::ControlFlow), [63, 1610, 0, 0]), // OpSelectionMerge
+        entry(248, (3135, 7), Some(Class::ControlFlow), [13, 0, 0, 0]), // OpLabel
+        entry(249, (3142, 8), Some(Class::ControlFlow), [54, 1623, 0, 0]), // OpBranch
+        entry(250, (3150, 19), Some(Class::ControlFlow), [64, 1636, 0, 0]), // OpBranchConditional
+        entry(251, (3169, 8), Some(Class::ControlFlow), [65, 1684, 0, 0]), // OpSwitch
         entry(252, (3177, 6), Some(Class::ControlFlow), [0, 0, 0, 2]), // OpKill
         entry(253, (3183, 8), Some(Class::ControlFlow), [0, 0, 0, 0]), // OpReturn
-        entry(254, (3191, 13), Some(Class::ControlFlow), [54, 100, 0, 0]), // OpReturnValue
+        entry(254, (3191, 13), Some(Class::ControlFlow), [54, 479, 0, 0]), // OpReturnValue
         entry(255, (3204, 13), Some(Class::ControlFlow), [0, 0, 0, 0]), // OpUnreachable
-        entry(256, (3217, 15), Some(Class::ControlFlow), [66, 101, 0, 3]), // OpLifetimeStart
-        entry(257, (3232, 14), Some(Class::ControlFlow), [66, 101, 0, 3]), // OpLifetimeStop
-        entry(259, (3246, 16), Some(Class::Group), [67, 102, 0, 3]), // OpGroupAsyncCopy
-        entry(260, (3262, 17), Some(Class::Group), [68, 103, 0, 3]), // OpGroupWaitEvents
-        entry(261, (3279, 10), Some(Class::Group), [69, 104, 0, 19]), // OpGroupAll
-        entry(262, (3289, 10), Some(Class::Group), [69, 104, 0, 19]), // OpGroupAny
-        entry(263, (3299, 16), Some(Class::Group), [70, 105, 0, 19]), // OpGroupBroadcast
-        entry(264, (3315, 11), Some(Class::Group), [71, 106, 0, 19]), // OpGroupIAdd
-        entry(265, (3326, 11), Some(Class::Group), [71, 106, 0, 19]), // OpGroupFAdd
-        entry(266, (3337, 11), Some(Class::Group), [71, 106, 0, 19]), // OpGroupFMin
-        entry(267, (3348, 11), Some(Class::Group), [71, 106, 0, 19]), // OpGroupUMin
-        entry(268, (3359, 11), Some(Class::Group), [71, 106, 0, 19]), // OpGroupSMin
-        entry(269, (3370, 11), Some(Class::Group), [71, 106, 0, 19]), // OpGroupFMax
-        entry(270, (3381, 11), Some(Class::Group), [71, 106, 0, 19]), // OpGroupUMax
-        entry(271, (3392, 11), Some(Class::Group), [71, 106, 0, 19]), // OpGroupSMax
-        entry(274, (3403, 10), Some(Class::Pipe), [53, 107, 0, 5]), // OpReadPipe
-        entry(275, (3413, 11), Some(Class::Pipe), [53, 107, 0, 5]), // OpWritePipe
-        entry(276, (3424, 18), Some(Class::Pipe), [72, 108, 0, 5]), // OpReservedReadPipe
-        entry(277, (3442, 19), Some(Class::Pipe), [72, 108, 0, 5]), // OpReservedWritePipe
-        entry(278, (3461, 24), Some(Class::Pipe), [53, 109, 0, 5]), // OpReserveReadPipePackets
-        entry(279, (3485, 25), Some(Class::Pipe), [53, 109, 0, 5]), // OpReserveWritePipePackets
-        entry(280, (3510, 16), Some(Class::Pipe), [73, 110, 0, 5]), // OpCommitReadPipe
-        entry(281, (3526, 17), Some(Class::Pipe), [73, 110, 0, 5]), // OpCommitWritePipe
-        entry(282, (3543, 18), Some(Class::Pipe), [39, 111, 0, 5]), // OpIsValidReserveId
-        entry(283, (3561, 19), Some(Class::Pipe), [32, 112, 0, 5]), // OpGetNumPipePackets
-        entry(284, (3580, 19), Some(Class::Pipe), [32, 112, 0, 5]), // OpGetMaxPipePackets
-        entry(285, (3599, 29), Some(Class::Pipe), [74, 113, 0, 5]), // OpGroupReserveReadPipePackets
-        entry(286, (3628, 30), Some(Class::Pipe), [74, 113, 0, 5]), // OpGroupReserveWritePipePackets
-        entry(287, (3658, 21), Some(Class::Pipe), [75, 114, 0, 5]), // OpGroupCommitReadPipe
-        entry(288, (3679, 22), Some(Class::Pipe), [75, 114, 0, 5]), // OpGroupCommitWritePipe
-        entry(291, (3701, 15), Some(Class::DeviceSideEnqueue), [53, 115, 0, 4]), // OpEnqueueMarker
-        entry(292, (3716, 15), Some(Class::DeviceSideEnqueue), [76, 116, 0, 4]), // OpEnqueueKernel
-        entry(293, (3731, 31), Some(Class::DeviceSideEnqueue), [77, 117, 0, 4]), // OpGetKernelNDrangeSubGroupCount
-        entry(294, (3762, 33), Some(Class::DeviceSideEnqueue), [77, 117, 0, 4]), // OpGetKernelNDrangeMaxSubGroupSize
-        entry(295, (3795, 24), Some(Class::DeviceSideEnqueue), [53, 118, 0, 4]), // OpGetKernelWorkGroupSize
-        entry(296, (3819, 41), Some(Class::DeviceSideEnqueue), [53, 118, 0, 4]), // OpGetKernelPreferredWorkGroupSizeMultiple
-        entry(297, (3860, 13), Some(Class::DeviceSideEnqueue), [54, 119, 0, 4]), // OpRetainEvent
-        entry(298, (3873, 14), Some(Class::DeviceSideEnqueue), [54, 119, 0, 4]), // OpReleaseEvent
-        entry(299, (3887, 17), Some(Class::DeviceSideEnqueue), [1, 1, 0, 4]), // OpCreateUserEvent
-        entry(300, (3904, 14), Some(Class::DeviceSideEnqueue), [39, 120, 0, 4]), // OpIsValidEvent
-        entry(301, (3918, 20), Some(Class::DeviceSideEnqueue), [78, 121, 0, 4]), // OpSetUserEventStatus
-        entry(302, (3938, 27), Some(Class::DeviceSideEnqueue), [79, 122, 0, 4]), // OpCaptureEventProfilingInfo
-        entry(303, (3965, 17), Some(Class::DeviceSideEnqueue), [1, 1, 0, 4]), // OpGetDefaultQueue
-        entry(304, (3982, 14), Some(Class::DeviceSideEnqueue), [32, 123, 0, 4]), // OpBuildNDRange
-        entry(305, (3996, 30), Some(Class::Image), [47, 57, 0, 20]), // OpImageSparseSampleImplicitLod
-        entry(306, (4026, 30), Some(Class::Image), [48, 57, 0, 20]), // OpImageSparseSampleExplicitLod
-        entry(307, (4056, 34), Some(Class::Image), [49, 58, 0, 20]), // OpImageSparseSampleDrefImplicitLod
-        entry(308, (4090, 34), Some(Class::Image), [50, 58, 0, 20]), // OpImageSparseSampleDrefExplicitLod
-        entry(309, (4124, 34), Some(Class::Image), [47, 57, 0, 21]), // OpImageSparseSampleProjImplicitLod
-        entry(310, (4158, 34), Some(Class::Image), [48, 57, 0, 21]), // OpImageSparseSampleProjExplicitLod
-        entry(311, (4192, 38), Some(Class::Image), [49, 58, 0, 21]), // OpImageSparseSampleProjDrefImplicitLod
-        entry(312, (4230, 38), Some(Class::Image), [50, 58, 0, 21]), // OpImageSparseSampleProjDrefExplicitLod
-        entry(313, (4268, 18), Some(Class::Image), [47, 59, 0, 20]), // OpImageSparseFetch
-        entry(314, (4286, 19), Some(Class::Image), [49, 60, 0, 20]), // OpImageSparseGather
-        entry(315, (4305, 23), Some(Class::Image), [49, 58, 0, 20]), // OpImageSparseDrefGather
-        entry(316, (4328, 27), Some(Class::Image), [39, 124, 0, 20]), // OpImageSparseTexelsResident
+        entry(256, (3217, 15), Some(Class::ControlFlow), [66, 1708, 0, 3]), // OpLifetimeStart
+        entry(257, (3232, 14), Some(Class::ControlFlow), [66, 1708, 0, 3]), // OpLifetimeStop
+        entry(259, (3246, 16), Some(Class::Group), [67, 1721, 0, 3]), // OpGroupAsyncCopy
+        entry(260, (3262, 17), Some(Class::Group), [68, 1778, 0, 3]), // OpGroupWaitEvents
+        entry(261, (3279, 10), Some(Class::Group), [69, 1811, 0, 19]), // OpGroupAll
+        entry(262, (3289, 10), Some(Class::Group), [69, 1811, 0, 19]), // OpGroupAny
+        entry(263, (3299, 16), Some(Class::Group), [70, 1833, 0, 19]), // OpGroupBroadcast
+        entry(264, (3315, 11), Some(Class::Group), [71, 1859, 0, 19]), // OpGroupIAdd
+        entry(265, (3326, 11), Some(Class::Group), [71, 1859, 0, 19]), // OpGroupFAdd
+        entry(266, (3337, 11), Some(Class::Group), [71, 1859, 0, 19]), // OpGroupFMin
+        entry(267, (3348, 11), Some(Class::Group), [71, 1859, 0, 19]), // OpGroupUMin
+        entry(268, (3359, 11), Some(Class::Group), [71, 1859, 0, 19]), // OpGroupSMin
+        entry(269, (3370, 11), Some(Class::Group), [71, 1859, 0, 19]), // OpGroupFMax
+        entry(270, (3381, 11), Some(Class::Group), [71, 1859, 0, 19]), // OpGroupUMax
+        entry(271, (3392, 11), Some(Class::Group), [71, 1859, 0, 19]), // OpGroupSMax
+        entry(274, (3403, 10), Some(Class::Pipe), [53, 1883, 0, 5]), // OpReadPipe
+        entry(275, (3413, 11), Some(Class::Pipe), [53, 1883, 0, 5]), // OpWritePipe
+        entry(276, (3424, 18), Some(Class::Pipe), [72, 1927, 0, 5]), // OpReservedReadPipe
+        entry(277, (3442, 19), Some(Class::Pipe), [72, 1927, 0, 5]), // OpReservedWritePipe
+        entry(278, (3461, 24), Some(Class::Pipe), [53, 1988, 0, 5]), // OpReserveReadPipePackets
+        entry(279, (3485, 25), Some(Class::Pipe), [53, 1988, 0, 5]), // OpReserveWritePipePackets
+        entry(280, (3510, 16), Some(Class::Pipe), [73, 2036, 0, 5]), // OpCommitReadPipe
+        entry(281, (3526, 17), Some(Class::Pipe), [73, 2036, 0, 5]), // OpCommitWritePipe
+        entry(282, (3543, 18), Some(Class::Pipe), [39, 2081, 0, 5]), // OpIsValidReserveId
+        entry(283, (3561, 19), Some(Class::Pipe), [32, 2094, 0, 5]), // OpGetNumPipePackets
+        entry(284, (3580, 19), Some(Class::Pipe), [32, 2094, 0, 5]), // OpGetMaxPipePackets
+        entry(285, (3599, 29), Some(Class::Pipe), [74, 2130, 0, 5]), // OpGroupReserveReadPipePackets
+        entry(286, (3628, 30), Some(Class::Pipe), [74, 2130, 0, 5]), // OpGroupReserveWritePipePackets
+        entry(287, (3658, 21), Some(Class::Pipe), [75, 2188, 0, 5]), // OpGroupCommitReadPipe
+        entry(288, (3679, 22), Some(Class::Pipe), [75, 2188, 0, 5]), // OpGroupCommitWritePipe
+        entry(291, (3701, 15), Some(Class::DeviceSideEnqueue), [53, 2243, 0, 4]), // OpEnqueueMarker
+        entry(292, (3716, 15), Some(Class::DeviceSideEnqueue), [76, 2284, 0, 4]), // OpEnqueueKernel
+        entry(293, (3731, 31), Some(Class::DeviceSideEnqueue), [77, 2387, 0, 4]), // OpGetKernelNDrangeSubGroupCount
+        entry(294, (3762, 33), Some(Class::DeviceSideEnqueue), [77, 2387, 0, 4]), // OpGetKernelNDrangeMaxSubGroupSize
+        entry(295, (3795, 24), Some(Class::DeviceSideEnqueue), [53, 2434, 0, 4]), // OpGetKernelWorkGroupSize
+        entry(296, (3819, 41), Some(Class::DeviceSideEnqueue), [53, 2434, 0, 4]), // OpGetKernelPreferredWorkGroupSizeMultiple
+        entry(297, (3860, 13), Some(Class::DeviceSideEnqueue), [54, 1772, 0, 4]), // OpRetainEvent
+        entry(298, (3873, 14), Some(Class::DeviceSideEnqueue), [54, 1772, 0, 4]), // OpReleaseEvent
+        entry(299, (3887, 17), Some(Class::DeviceSideEnqueue), [1, 0, 0, 4]), // OpCreateUserEvent
+        entry(300, (3904, 14), Some(Class::DeviceSideEnqueue), [39, 2472, 0, 4]), // OpIsValidEvent
+        entry(301, (3918, 20), Some(Class::DeviceSideEnqueue), [78, 2480, 0, 4]), // OpSetUserEventStatus
+        entry(302, (3938, 27), Some(Class::DeviceSideEnqueue), [79, 2493, 0, 4]), // OpCaptureEventProfilingInfo
+        entry(303, (3965, 17), Some(Class::DeviceSideEnqueue), [1, 0, 0, 4]), // OpGetDefaultQueue
+        entry(304, (3982, 14), Some(Class::DeviceSideEnqueue), [32, 2520, 0, 4]), // OpBuildNDRange
+        entry(305, (3996, 30), Some(Class::Image), [47, 935, 0, 20]), // OpImageSparseSampleImplicitLod
+        entry(306, (4026, 30), Some(Class::Image), [48, 935, 0, 20]), // OpImageSparseSampleExplicitLod
+        entry(307, (4056, 34), Some(Class::Image), [49, 963, 0, 20]), // OpImageSparseSampleDrefImplicitLod
+        entry(308, (4090, 34), Some(Class::Image), [50, 963, 0, 20]), // OpImageSparseSampleDrefExplicitLod
+        entry(309, (4124, 34), Some(Class::Image), [47, 935, 0, 21]), // OpImageSparseSampleProjImplicitLod
+        entry(310, (4158, 34), Some(Class::Image), [48, 935, 0, 21]), // OpImageSparseSampleProjExplicitLod
+        entry(311, (4192, 38), Some(Class::Image), [49, 963, 0, 21]), // OpImageSparseSampleProjDrefImplicitLod
+        entry(312, (4230, 38), Some(Class::Image), [50, 963, 0, 21]), // OpImageSparseSampleProjDrefExplicitLod
+        entry(313, (4268, 18), Some(Class::Image), [47, 996, 0, 20]), // OpImageSparseFetch
+        entry(314, (4286, 19), Some(Class::Image), [49, 1016, 0, 20]), // OpImageSparseGather
+        entry(315, (4305, 23), Some(Class::Image), [49, 963, 0, 20]), // OpImageSparseDrefGather
+        entry(316, (4328, 27), Some(Class::Image), [39, 2568, 0, 20]), // OpImageSparseTexelsResident
         entry(317, (4355, 8), Some(Class::Debug), [0, 0, 0, 0]), // OpNoLine
-        entry(318, (4363, 22), Some(Class::Atomic), [57, 90, 0, 3]), // OpAtomicFlagTestAndSet
-        entry(319, (4385, 17), Some(Class::Atomic), [80, 125, 0, 3]), // OpAtomicFlagClear
-        entry(320, (4402, 17), Some(Class::Image), [47, 59, 0, 20]), // OpImageSparseRead
-        entry(321, (4419, 8), Some(Class::Miscellaneous), [39, 45, 0, 22]), // OpSizeOf
-        entry(322, (4427, 17), Some(Class::TypeDeclaration), [13, 15, 0, 23]), // OpTypePipeStorage
-        entry(323, (4444, 21), Some(Class::Pipe), [81, 126, 0, 23]), // OpConstantPipeStorage
-        entry(324, (4465, 27), Some(Class::Pipe), [39, 127, 0, 23]), // OpCreatePipeFromPipeStorage
-        entry(325, (4492, 36), Some(Class::DeviceSideEnqueue), [77, 128, 0, 24]), // OpGetKernelLocalSizeForSubgroupCount
-        entry(326, (4528, 26), Some(Class::DeviceSideEnqueue), [53, 118, 0, 24]), // OpGetKernelMaxNumSubgroups
-        entry(327, (4554, 18), Some(Class::TypeDeclaration), [13, 15, 0, 25]), // OpTypeNamedBarrier
-        entry(328, (4572, 24), Some(Class::Barrier), [39, 129, 0, 25]), // OpNamedBarrierInitialize
-        entry(329, (4596, 20), Some(Class::Barrier), [80, 130, 0, 25]), // OpMemoryNamedBarrier
-        entry(330, (4616, 17), Some(Class::Debug), [2, 131, 0, 26]), // OpModuleProcessed
-        entry(331, (4633, 17), Some(Class::ModeSetting), [11, 13, 0, 27]), // OpExecutionModeId
-        entry(332, (4650, 12), Some(Class::Annotation), [40, 46, 0, 28]), // OpDecorateId
-        entry(333, (4662, 22), Some(Class::NonUniform), [82, 132, 0, 29]), // OpGroupNonUniformElect
-        entry(334, (4684, 20), Some(Class::NonUniform), [69, 104, 0, 30]), // OpGroupNonUniformAll
-        entry(335, (4704, 20), Some(Class::NonUniform), [69, 104, 0, 30]), // OpGroupNonUniformAny
-        entry(336, (4724, 25), Some(Class::NonUniform), [69, 133, 0, 30]), // OpGroupNonUniformAllEqual
-        entry(337, (4749, 26), Some(Class::NonUniform), [70, 134, 0, 31]), // OpGroupNonUniformBroadcast
-        entry(338, (4775, 31), Some(Class::NonUniform), [69, 133, 0, 31]), // OpGroupNonUniformBroadcastFirst
-        entry(339, (4806, 23), Some(Class::NonUniform), [69, 104, 0, 31]), // OpGroupNonUniformBallot
-        entry(340, (4829, 30), Some(Class::NonUniform), [69, 133, 0, 31]), // OpGroupNonUniformInverseBallot
-        entry(341, (4859, 33), Some(Class::NonUniform), [70, 135, 0, 31]), // OpGroupNonUniformBallotBitExtract
-        entry(342, (4892, 31), Some(Class::NonUniform), [71, 136, 0, 31]), // OpGroupNonUniformBallotBitCount
-        entry(343, (4923, 30), Some(Class::NonUniform), [69, 133, 0, 31]), // OpGroupNonUniformBallotFindLSB
-        entry(344, (4953, 30), Some(Class::NonUniform), [69, 133, 0, 31]), // OpGroupNonUniformBallotFindMSB
-        entry(345, (4983, 24), Some(Class::NonUniform), [70, 134, 0, 32]), // OpGroupNonUniformShuffle
-        entry(346, (5007, 27), Some(Class::NonUniform), [70, 137, 0, 32]), // OpGroupNonUniformShuffleXor
-        entry(347, (5034, 26), Some(Class::NonUniform), [70, 138, 0, 33]), // OpGroupNonUniformShuffleUp
-        entry(348, (5060, 28), Some(Class::NonUniform), [70, 138, 0, 33]), // OpGroupNonUniformShuffleDown
-        entry(349, (5088, 21), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformIAdd
-        entry(350, (5109, 21), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformFAdd
-        entry(351, (5130, 21), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformIMul
-        entry(352, (5151, 21), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformFMul
-        entry(353, (5172, 21), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformSMin
-        entry(354, (5193, 21), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformUMin
-        entry(355, (5214, 21), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformFMin
-        entry(356, (5235, 21), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformSMax
-        entry(357, (5256, 21), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformUMax
-        entry(358, (5277, 21), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformFMax
-        entry(359, (5298, 27), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformBitwiseAnd
-        entry(360, (5325, 26), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformBitwiseOr
-        entry(361, (5351, 27), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformBitwiseXor
-        entry(362, (5378, 27), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformLogicalAnd
-        entry(363, (5405, 26), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformLogicalOr
-        entry(364, (5431, 27), Some(Class::NonUniform), [83, 139, 0, 34]), // OpGroupNonUniformLogicalXor
-        entry(365, (5458, 30), Some(Class::NonUniform), [70, 135, 0, 35]), // OpGroupNonUniformQuadBroadcast
-        entry(366, (5488, 25), Some(Class::NonUniform), [70, 140, 0, 35]), // OpGroupNonUniformQuadSwap
-        entry(400, (5513, 13), Some(Class::Composite), [39, 54, 0, 36]), // OpCopyLogical
-        entry(401, (5526, 10), Some(Class::Memory), [44, 71, 0, 36]), // OpPtrEqual
-        entry(402, (5536, 13), Some(Class::Memory), [44, 71, 0, 36]), // OpPtrNotEqual
-        entry(403, (5549, 9), Some(Class::Memory), [44, 71, 0, 37]), // OpPtrDiff
-        entry(4160, (5558, 24), Some(Class::Image), [84, 141, 0, 38]), // OpColorAttachmentReadEXT
-        entry(4161, (5582, 24), Some(Class::Image), [85, 142, 0, 39]), // OpDepthAttachmentReadEXT
-        entry(4162, (5606, 26), Some(Class::Image), [85, 142, 0, 40]), // OpStencilAttachmentReadEXT
-        entry(4163, (5632, 15), Some(Class::TypeDeclaration), [86, 143, 0, 41]), // OpTypeTensorARM
-        entry(4164, (5647, 15), Some(Class::Tensor), [87, 144, 0, 41]), // OpTensorReadARM
-        entry(4165, (5662, 16), Some(Class::Tensor), [88, 145, 0, 41]), // OpTensorWriteARM
-        entry(4166, (5678, 20), Some(Class::Tensor), [44, 146, 0, 41]), // OpTensorQuerySizeARM
-        entry(4181, (5698, 18), Some(Class::Graph), [89, 147, 0, 42]), // OpGraphConstantARM
-        entry(4182, (5716, 20), Some(Class::Graph), [90, 148, 0, 42]), // OpGraphEntryPointARM
-        entry(4183, (5736, 10), Some(Class::Graph), [1, 1, 0, 42]), // OpGraphARM
-        entry(4184, (5746, 15), Some(Class::Graph), [30, 149, 0, 42]), // OpGraphInputARM
-        entry(4185, (5761, 19), Some(Class::Graph), [91, 150, 0, 42]), // OpGraphSetOutputARM
+        entry(318, (4363, 22), Some(Class::Atomic), [57, 1431, 0, 3]), // OpAtomicFlagTestAndSet
+        entry(319, (4385, 17), Some(Class::Atomic), [80, 1433, 0, 3]), // OpAtomicFlagClear
+        entry(320, (4402, 17), Some(Class::Image), [47, 996, 0, 20]), // OpImageSparseRead
+        entry(321, (4419, 8), Some(Class::Miscellaneous), [39, 599, 0, 22]), // OpSizeOf
+        entry(322, (4427, 17), Some(Class::TypeDeclaration), [13, 0, 0, 23]), // OpTypePipeStorage
+        entry(323, (4444, 21), Some(Class::Pipe), [81, 2584, 0, 23]), // OpConstantPipeStorage
+        entry(324, (4465, 27), Some(Class::Pipe), [39, 2624, 0, 23]), // OpCreatePipeFromPipeStorage
+        entry(325, (4492, 36), Some(Class::DeviceSideEnqueue), [77, 2639, 0, 24]), // OpGetKernelLocalSizeForSubgroupCount
+        entry(326, (4528, 26), Some(Class::DeviceSideEnqueue), [53, 2434, 0, 24]), // OpGetKernelMaxNumSubgroups
+        entry(327, (4554, 18), Some(Class::TypeDeclaration), [13, 0, 0, 25]), // OpTypeNamedBarrier
+        entry(328, (4572, 24), Some(Class::Barrier), [39, 2639, 0, 25]), // OpNamedBarrierInitialize
+        entry(329, (4596, 20), Some(Class::Barrier), [80, 2692, 0, 25]), // OpMemoryNamedBarrier
+        entry(330, (4616, 17), Some(Class::Debug), [2, 2723, 0, 26]), // OpModuleProcessed
+        entry(331, (4633, 17), Some(Class::ModeSetting), [11, 160, 0, 27]), // OpExecutionModeId
+        entry(332, (4650, 12), Some(Class::Annotation), [40, 726, 0, 28]), // OpDecorateId
+        entry(333, (4662, 22), Some(Class::NonUniform), [82, 1721, 0, 29]), // OpGroupNonUniformElect
+        entry(334, (4684, 20), Some(Class::NonUniform), [69, 1811, 0, 30]), // OpGroupNonUniformAll
+        entry(335, (4704, 20), Some(Class::NonUniform), [69, 1811, 0, 30]), // OpGroupNonUniformAny
+        entry(336, (4724, 25), Some(Class::NonUniform), [69, 1833, 0, 30]), // OpGroupNonUniformAllEqual
+        entry(337, (4749, 26), Some(Class::NonUniform), [70, 2731, 0, 31]), // OpGroupNonUniformBroadcast
+        entry(338, (4775, 31), Some(Class::NonUniform), [69, 1833, 0, 31]), // OpGroupNonUniformBroadcastFirst
+        entry(339, (4806, 23), Some(Class::NonUniform), [69, 1811, 0, 31]), // OpGroupNonUniformBallot
+        entry(340, (4829, 30), Some(Class::NonUniform), [69, 1833, 0, 31]), // OpGroupNonUniformInverseBallot
+        entry(341, (4859, 33), Some(Class::NonUniform), [70, 2763, 0, 31]), // OpGroupNonUniformBallotBitExtract
+        entry(342, (4892, 31), Some(Class::NonUniform), [71, 2787, 0, 31]), // OpGroupNonUniformBallotBitCount
+        entry(343, (4923, 30), Some(Class::NonUniform), [69, 1833, 0, 31]), // OpGroupNonUniformBallotFindLSB
+        entry(344, (4953, 30), Some(Class::NonUniform), [69, 1833, 0, 31]), // OpGroupNonUniformBallotFindMSB
+        entry(345, (4983, 24), Some(Class::NonUniform), [70, 2731, 0, 32]), // OpGroupNonUniformShuffle
+        entry(346, (5007, 27), Some(Class::NonUniform), [70, 2815, 0, 32]), // OpGroupNonUniformShuffleXor
+        entry(347, (5034, 26), Some(Class::NonUniform), [70, 2838, 0, 33]), // OpGroupNonUniformShuffleUp
+        entry(348, (5060, 28), Some(Class::NonUniform), [70, 2838, 0, 33]), // OpGroupNonUniformShuffleDown
+        entry(349, (5088, 21), Some(Class::NonUniform), [83, 2862, 0, 34]), // OpGroupNonUniformIAdd
+        entry(350, (5109, 21), Some(Class::NonUniform), [83, 2862, 0, 34]), // OpGroupNonUniformFAdd
+        entry(351, (5130, 21), Some(Class::NonUniform), [83, 2862, 0, 34]), // OpGroupNonUniformIMul
+        entry(352, (5151, 21), Some(Class::NonUniform), [83, 2862, 0, 34]), // OpGroupNonUniformFMul
+        entry(353, (5172, 21), Some(Class::NonUniform), [83, 2862, 0, 34]), // OpGroupNonUniformSMin
+        entry(354, (5193, 21), Some(Class::NonUniform), [83, 2862, 0, 34]), // OpGroupNonUniformUMin
+        entry(355, (5214, 21), Some(Class::NonUniform), [83, 2862, 0, 34]), // OpGroupNonUniformFMin
+        entry(356, (5235, 21), Some(Class::NonUniform), [83, 2862, 0, 34]), // OpGroupNonUniformSMax
+        entry(357, (5256, 21), Some(Class::NonUniform), [83, 2862, 0, 34]), // OpGroupNonUniformUMax
+        entry(358, (5277, 21), Some(Class::NonUniform), [83, 2862, 0, 34]), // OpGroupNonUniformFMax
+        entry(359, (5298, 27), Some(Class::NonUniform), [83, 2862, 0, 34]), // OpGroupNonUniformBitwiseAnd
+        entry(360, (5325, 26), Some(Class::NonUniform), [83, 2862, 0, 34]), // OpGroupNonUniformBitwiseOr
+        entry(361, (5351, 27), Some(Class::NonUniform), [83, 2862, 0, 34]), // OpGroupNonUniformBitwiseXor
+        entry(362, (5378, 27), Some(Class::NonUniform), [83, 2862, 0, 34]), // OpGroupNonUniformLogicalAnd
+        entry(363, (5405, 26), Some(Class::NonUniform), [83, 2862, 0, 34]), // OpGroupNonUniformLogicalOr
+        entry(364, (5431, 27), Some(Class::NonUniform), [83, 2862, 0, 34]), // OpGroupNonUniformLogicalXor
+        entry(365, (5458, 30), Some(Class::NonUniform), [70, 2763, 0, 35]), // OpGroupNonUniformQuadBroadcast
+        entry(366, (5488, 25), Some(Class::NonUniform), [70, 2902, 0, 35]), // OpGroupNonUniformQuadSwap
+        entry(400, (5513, 13), Some(Class::Composite), [39, 900, 0, 36]), // OpCopyLogical
+        entry(401, (5526, 10), Some(Class::Memory), [44, 1182, 0, 36]), // OpPtrEqual
+        entry(402, (5536, 13), Some(Class::Memory), [44, 1182, 0, 36]), // OpPtrNotEqual
+        entry(403, (5549, 9), Some(Class::Memory), [44, 1182, 0, 37]), // OpPtrDiff
+        entry(4160, (5558, 24), Some(Class::Image), [84, 2930, 0, 38]), // OpColorAttachmentReadEXT
+        entry(4161, (5582, 24), Some(Class::Image), [85, 2950, 0, 39]), // OpDepthAttachmentReadEXT
+        entry(4162, (5606, 26), Some(Class::Image), [85, 2950, 0, 40]), // OpStencilAttachmentReadEXT
+        entry(4163, (5632, 15), Some(Class::TypeDeclaration), [86, 2959, 0, 41]), // OpTypeTensorARM
+        entry(4164, (5647, 15), Some(Class::Tensor), [87, 2984, 0, 41]), // OpTensorReadARM
+        entry(4165, (5662, 16), Some(Class::Tensor), [88, 3006, 0, 41]), // OpTensorWriteARM
+        entry(4166, (5678, 20), Some(Class::Tensor), [44, 3033, 0, 41]), // OpTensorQuerySizeARM
+        entry(4181, (5698, 18), Some(Class::Graph), [89, 3052, 0, 42]), // OpGraphConstantARM
+        entry(4182, (5716, 20), Some(Class::Graph), [90, 3070, 0, 42]), // OpGraphEntryPointARM
+        entry(4183, (5736, 10), Some(Class::Graph), [1, 0, 0, 42]), // OpGraphARM
+        entry(4184, (5746, 15), Some(Class::Graph), [30, 3091, 0, 42]), // OpGraphInputARM
+        entry(4185, (5761, 19), Some(Class::Graph), [91, 3117, 0, 42]), // OpGraphSetOutputARM
         entry(4186, (5780, 13), Some(Class::Graph), [0, 0, 0, 42]), // OpGraphEndARM
-        entry(4190, (5793, 14), Some(Class::TypeDeclaration), [92, 151, 0, 42]), // OpTypeGraphARM
-        entry(4195, (5807, 19), Some(Class::Conversion), [44, 152, 0, 43]), // OpBitcastExtractEXT
+        entry(4190, (5793, 14), Some(Class::TypeDeclaration), [92, 3148, 0, 42]), // OpTypeGraphARM
+        entry(4195, (5807, 19), Some(Class::Conversion), [44, 1373, 0, 43]), // OpBitcastExtractEXT
         entry(4416, (5826, 21), Some(Class::ControlFlow), [0, 0, 0, 44]), // OpTerminateInvocation
-        entry(4417, (5847, 23), Some(Class::TypeDeclaration), [93, 1, 0, 45]), // OpTypeUntypedPointerKHR
-        entry(4418, (5870, 20), Some(Class::Memory), [94, 153, 0, 45]), // OpUntypedVariableKHR
-        entry(4419, (5890, 23), Some(Class::Memory), [37, 154, 0, 45]), // OpUntypedAccessChainKHR
-        entry(4420, (5913, 31), Some(Class::Memory), [37, 154, 0, 45]), // OpUntypedInBoundsAccessChainKHR
-        entry(4421, (5944, 19), Some(Class::Group), [39, 155, 0, 46]), // OpSubgroupBallotKHR
-        entry(4422, (5963, 28), Some(Class::Group), [39, 30, 0, 46]), // OpSubgroupFirstInvocationKHR
-        entry(4423, (5991, 26), Some(Class::Memory), [95, 156, 0, 45]), // OpUntypedPtrAccessChainKHR
-        entry(4424, (6017, 34), Some(Class::Memory), [95, 156, 0, 45]), // OpUntypedInBoundsPtrAccessChainKHR
-        entry(4425, (6051, 23), Some(Class::Memory), [96, 157, 0, 45]), // OpUntypedArrayLengthKHR
-        entry(4426, (6074, 20), Some(Class::Memory), [97, 158, 0, 45]), // OpUntypedPrefetchKHR
-        entry(4427, (6094, 8), Some(Class::Arithmetic), [32, 159, 0, 47]), // OpFmaKHR
-        entry(4428, (6102, 16), Some(Class::Group), [39, 155, 0, 48]), // OpSubgroupAllKHR
-        entry(4429, (6118, 16), Some(Class::Group), [39, 155, 0, 48]), // OpSubgroupAnyKHR
-        entry(4430, (6134, 21), Some(Class::Group), [39, 155, 0, 48]), // OpSubgroupAllEqualKHR
-        entry(4431, (6155, 26), Some(Class::Group), [98, 160, 0, 49]), // OpGroupNonUniformRotateKHR
-        entry(4432, (6181, 27), Some(Class::Group), [44, 161, 0, 46]), // OpSubgroupReadInvocationKHR
-        entry(4433, (6208, 27), Some(Class::Extension), [8, 11, 0, 50]), // OpExtInstWithForwardRefsKHR
-        entry(4434, (6235, 26), Some(Class::Group), [99, 162, 0, 45]), // OpUntypedGroupAsyncCopyKHR
-        entry(4445, (6261, 13), Some(Class::Reserved), [100, 163, 0, 51]), // OpTraceRayKHR
-        entry(4446, (6274, 20), Some(Class::Reserved), [78, 164, 0, 51]), // OpExecuteCallableKHR
-        entry(4447, (6294, 36), Some(Class::Reserved), [39, 165, 0, 52]), // OpConvertUToAccelerationStructureKHR
+        entry(4417, (5847, 23), Some(Class::TypeDeclaration), [93, 0, 0, 45]), // OpTypeUntypedPointerKHR
+        entry(4418, (5870, 20), Some(Class::Memory), [94, 3170, 0, 45]), // OpUntypedVariableKHR
+        entry(4419, (5890, 23), Some(Class::Memory), [37, 3195, 0, 45]), // OpUntypedAccessChainKHR
+        entry(4420, (5913, 31), Some(Class::Memory), [37, 3195, 0, 45]), // OpUntypedInBoundsAccessChainKHR
+        entry(4421, (5944, 19), Some(Class::Group), [39, 3220, 0, 46]), // OpSubgroupBallotKHR
+        entry(4422, (5963, 28), Some(Class::Group), [39, 477, 0, 46]), // OpSubgroupFirstInvocationKHR
+        entry(4423, (5991, 26), Some(Class::Memory), [95, 3232, 0, 45]), // OpUntypedPtrAccessChainKHR
+        entry(4424, (6017, 34), Some(Class::Memory), [95, 3232, 0, 45]), // OpUntypedInBoundsPtrAccessChainKHR
+        entry(4425, (6051, 23), Some(Class::Memory), [96, 3265, 0, 45]), // OpUntypedArrayLengthKHR
+        entry(4426, (6074, 20), Some(Class::Memory), [97, 3298, 0, 45]), // OpUntypedPrefetchKHR
+        entry(4427, (6094, 8), Some(Class::Arithmetic), [32, 3344, 0, 47]), // OpFmaKHR
+        entry(4428, (6102, 16), Some(Class::Group), [39, 3220, 0, 48]), // OpSubgroupAllKHR
+        entry(4429, (6118, 16), Some(Class::Group), [39, 3220, 0, 48]), // OpSubgroupAnyKHR
+        entry(4430, (6134, 21), Some(Class::Group), [39, 3220, 0, 48]), // OpSubgroupAllEqualKHR
+        entry(4431, (6155, 26), Some(Class::Group), [98, 3376, 0, 49]), // OpGroupNonUniformRotateKHR
+        entry(4432, (6181, 27), Some(Class::Group), [44, 3412, 0, 46]), // OpSubgroupReadInvocationKHR
+        entry(4433, (6208, 27), Some(Class::Extension), [8, 104, 0, 50]), // OpExtInstWithForwardRefsKHR
+        entry(4434, (6235, 26), Some(Class::Group), [99, 3426, 0, 45]), // OpUntypedGroupAsyncCopyKHR
+        entry(4445, (6261, 13), Some(Class::Reserved), [100, 3552, 0, 51]), // OpTraceRayKHR
+        entry(4446, (6274, 20), Some(Class::Reserved), [78, 3662, 0, 51]), // OpExecuteCallableKHR
+        entry(4447, (6294, 36), Some(Class::Reserved), [39, 3686, 0, 52]), // OpConvertUToAccelerationStructureKHR
         entry(4448, (6330, 23), Some(Class::Reserved), [0, 0, 0, 51]), // OpIgnoreIntersectionKHR
         entry(4449, (6353, 17), Some(Class::Reserved), [0, 0, 0, 51]), // OpTerminateRayKHR
-        entry(4450, (6370, 6), Some(Class::Arithmetic), [101, 166, 167, 53]), // OpSDot
-        entry(4451, (6376, 6), Some(Class::Arithmetic), [101, 166, 168, 53]), // OpUDot
-        entry(4452, (6382, 7), Some(Class::Arithmetic), [101, 166, 169, 53]), // OpSUDot
-        entry(4453, (6389, 12), Some(Class::Arithmetic), [102, 170, 171, 53]), // OpSDotAccSat
-        entry(4454, (6401, 12), Some(Class::Arithmetic), [102, 170, 172, 53]), // OpUDotAccSat
-        entry(4455, (6413, 13), Some(Class::Arithmetic), [102, 170, 173, 53]), // OpSUDotAccSat
-        entry(4456, (6426, 26), Some(Class::TypeDeclaration), [103, 174, 0, 54]), // OpTypeCooperativeMatrixKHR
-        entry(4457, (6452, 26), Some(Class::Memory), [104, 175, 0, 54]), // OpCooperativeMatrixLoadKHR
-        entry(4458, (6478, 27), Some(Class::Memory), [105, 176, 0, 54]), // OpCooperativeMatrixStoreKHR
-        entry(4459, (6505, 28), Some(Class::Arithmetic), [106, 177, 0, 54]), // OpCooperativeMatrixMulAddKHR
-        entry(4460, (6533, 28), Some(Class::Miscellaneous), [39, 26, 0, 54]), // OpCooperativeMatrixLengthKHR
-        entry(4461, (6561, 31), Some(Class::ConstantCreation), [39, 30, 0, 55]), // OpConstantCompositeReplicateEXT
-        entry(4462, (6592, 35), Some(Class::ConstantCreation), [39, 30, 0, 55]), // OpSpecConstantCompositeReplicateEXT
-        entry(4463, (6627, 32), Some(Class::Composite), [39, 30, 0, 55]), // OpCompositeConstructReplicateEXT
-        entry(4472, (6659, 17), Some(Class::TypeDeclaration), [13, 15, 0, 56]), // OpTypeRayQueryKHR
-        entry(4473, (6676, 23), Some(Class::Reserved), [107, 178, 0, 56]), // OpRayQueryInitializeKHR
-        entry(4474, (6699, 22), Some(Class::Reserved), [54, 179, 0, 56]), // OpRayQueryTerminateKHR
-        entry(4475, (6721, 33), Some(Class::Reserved), [78, 180, 0, 56]), // OpRayQueryGenerateIntersectionKHR
-        entry(4476, (6754, 32), Some(Class::Reserved), [54, 179, 0, 56]), // OpRayQueryConfirmIntersectionKHR
-        entry(4477, (6786, 20), Some(Class::Reserved), [39, 181, 0, 56]), // OpRayQueryProceedKHR
-        entry(4479, (6806, 32), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionTypeKHR
-        entry(4480, (6838, 25), Some(Class::Image), [32, 183, 0, 57]), // OpImageSampleWeightedQCOM
-        entry(4481, (6863, 20), Some(Class::Image), [32, 184, 0, 58]), // OpImageBoxFilterQCOM
-        entry(4482, (6883, 24), Some(Class::Image), [77, 185, 0, 59]), // OpImageBlockMatchSSDQCOM
-        entry(4483, (6907, 24), Some(Class::Image), [77, 185, 0, 59]), // OpImageBlockMatchSADQCOM
-        entry(4497, (6931, 18), Some(Class::Conversion), [39, 186, 0, 60]), // OpBitCastArrayQCOM
-        entry(4500, (6949, 30), Some(Class::Image), [77, 187, 0, 61]), // OpImageBlockMatchWindowSSDQCOM
-        entry(4501, (6979, 30), Some(Class::Image), [77, 187, 0, 61]), // OpImageBlockMatchWindowSADQCOM
-        entry(4502, (7009, 30), Some(Class::Image), [77, 187, 0, 61]), // OpImageBlockMatchGatherSSDQCOM
-        entry(4503, (7039, 30), Some(Class::Image), [77, 187, 0, 61]), // OpImageBlockMatchGatherSADQCOM
-        entry(4540, (7069, 31), Some(Class::Composite), [39, 186, 0, 60]), // OpCompositeConstructCoopMatQCOM
-        entry(4541, (7100, 29), Some(Class::Composite), [39, 188, 0, 60]), // OpCompositeExtractCoopMatQCOM
-        entry(4542, (7129, 21), Some(Class::Composite), [44, 189, 0, 60]), // OpExtractSubArrayQCOM
-        entry(4545, (7150, 17), Some(Class::Image), [108, 190, 0, 62]), // OpImageGatherQCOM
-        entry(5000, (7167, 24), Some(Class::Group), [71, 106, 0, 63]), // OpGroupIAddNonUniformAMD
-        entry(5001, (7191, 24), Some(Class::Group), [71, 106, 0, 63]), // OpGroupFAddNonUniformAMD
-        entry(5002, (7215, 24), Some(Class::Group), [71, 106, 0, 63]), // OpGroupFMinNonUniformAMD
-        entry(5003, (7239, 24), Some(Class::Group), [71, 106, 0, 63]), // OpGroupUMinNonUniformAMD
-        entry(5004, (7263, 24), Some(Class::Group), [71, 106, 0, 63]), // OpGroupSMinNonUniformAMD
-        entry(5005, (7287, 24), Some(Class::Group), [71, 106, 0, 63]), // OpGroupFMaxNonUniformAMD
-        entry(5006, (7311, 24), Some(Class::Group), [71, 106, 0, 63]), // OpGroupUMaxNonUniformAMD
-        entry(5007, (7335, 24), Some(Class::Group), [71, 106, 0, 63]), // OpGroupSMaxNonUniformAMD
-        entry(5011, (7359, 22), Some(Class::Reserved), [44, 191, 0, 64]), // OpFragmentMaskFetchAMD
-        entry(5012, (7381, 18), Some(Class::Reserved), [32, 192, 0, 64]), // OpFragmentFetchAMD
-        entry(5056, (7399, 14), Some(Class::Reserved), [82, 193, 0, 65]), // OpReadClockKHR
-        entry(5074, (7413, 26), Some(Class::Reserved), [70, 194, 0, 66]), // OpAllocateNodePayloadsAMDX
-        entry(5075, (7439, 25), Some(Class::Reserved), [54, 195, 0, 66]), // OpEnqueueNodePayloadsAMDX
-        entry(5076, (7464, 26), Some(Class::Reserved), [18, 196, 0, 66]), // OpTypeNodePayloadArrayAMDX
-        entry(5078, (7490, 30), Some(Class::Reserved), [39, 197, 0, 66]), // OpFinishWritingNodePayloadAMDX
-        entry(5090, (7520, 28), Some(Class::Reserved), [39, 198, 0, 66]), // OpNodePayloadArrayLengthAMDX
-        entry(5101, (7548, 24), Some(Class::Reserved), [44, 199, 0, 66]), // OpIsNodePayloadValidAMDX
-        entry(5103, (7572, 20), Some(Class::Reserved), [6, 200, 0, 66]), // OpConstantStringAMDX
-        entry(5104, (7592, 24), Some(Class::Reserved), [6, 200, 0, 66]), // OpSpecConstantStringAMDX
-        entry(5110, (7616, 27), Some(Class::NonUniform), [39, 155, 0, 67]), // OpGroupNonUniformQuadAllKHR
-        entry(5111, (7643, 27), Some(Class::NonUniform), [39, 155, 0, 67]), // OpGroupNonUniformQuadAnyKHR
-        entry(5115, (7670, 15), Some(Class::TypeDeclaration), [93, 1, 0, 68]), // OpTypeBufferEXT
-        entry(5119, (7685, 18), Some(Class::Memory), [39, 201, 0, 68]), // OpBufferPointerEXT
-        entry(5121, (7703, 10), Some(Class::ControlFlow), [78, 202, 0, 69]), // OpAbortKHR
-        entry(5126, (7713, 29), Some(Class::Memory), [53, 203, 0, 68]), // OpUntypedImageTexelPointerEXT
-        entry(5127, (7742, 21), Some(Class::Annotation), [41, 47, 0, 68]), // OpMemberDecorateIdEXT
-        entry(5129, (7763, 19), Some(Class::ConstantCreation), [39, 26, 0, 68]), // OpConstantSizeOfEXT
-        entry(5147, (7782, 17), Some(Class::ConstantCreation), [109, 204, 0, 70]), // OpConstantDataKHR
-        entry(5148, (7799, 21), Some(Class::ConstantCreation), [109, 204, 0, 70]), // OpSpecConstantDataKHR
-        entry(5158, (7820, 11), Some(Class::Miscellaneous), [1, 1, 0, 71]), // OpPoisonKHR
-        entry(5159, (7831, 11), Some(Class::Miscellaneous), [39, 30, 0, 71]), // OpFreezeKHR
-        entry(5249, (7842, 28), Some(Class::Reserved), [110, 205, 0, 72]), // OpHitObjectRecordHitMotionNV
-        entry(5250, (7870, 37), Some(Class::Reserved), [111, 206, 0, 72]), // OpHitObjectRecordHitWithIndexMotionNV
-        entry(5251, (7907, 29), Some(Class::Reserved), [112, 207, 0, 72]), // OpHitObjectRecordMissMotionNV
-        entry(5252, (7936, 29), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetWorldToObjectNV
-        entry(5253, (7965, 29), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetObjectToWorldNV
-        entry(5254, (7994, 34), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetObjectRayDirectionNV
-        entry(5255, (8028, 31), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetObjectRayOriginNV
-        entry(5256, (8059, 27), Some(Class::Reserved), [111, 209, 0, 72]), // OpHitObjectTraceRayMotionNV
-        entry(5257, (8086, 40), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetShaderRecordBufferHandleNV
-        entry(5258, (8126, 45), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetShaderBindingTableRecordIndexNV
-        entry(5259, (8171, 24), Some(Class::Reserved), [54, 210, 0, 73]), // OpHitObjectRecordEmptyNV
-        entry(5260, (8195, 21), Some(Class::Reserved), [113, 211, 0, 73]), // OpHitObjectTraceRayNV
-        entry(5261, (8216, 22), Some(Class::Reserved), [111, 212, 0, 73]), // OpHitObjectRecordHitNV
-        entry(5262, (8238, 31), Some(Class::Reserved), [113, 213, 0, 73]), // OpHitObjectRecordHitWithIndexNV
-        entry(5263, (8269, 23), Some(Class::Reserved), [114, 214, 0, 73]), // OpHitObjectRecordMissNV
-        entry(5264, (8292, 26), Some(Class::Reserved), [78, 215, 0, 73]), // OpHitObjectExecuteShaderNV
-        entry(5265, (8318, 27), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetCurrentTimeNV
-        entry(5266, (8345, 26), Some(Class::Reserved), [78, 216, 0, 73]), // OpHitObjectGetAttributesNV
-        entry(5267, (8371, 23), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetHitKindNV
-        entry(5268, (8394, 30), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetPrimitiveIndexNV
-        entry(5269, (8424, 29), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetGeometryIndexNV
-        entry(5270, (8453, 26), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetInstanceIdNV
-        entry(5271, (8479, 35), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetInstanceCustomIndexNV
-        entry(5272, (8514, 33), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetWorldRayDirectionNV
-        entry(5273, (8547, 30), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetWorldRayOriginNV
-        entry(5274, (8577, 23), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetRayTMaxNV
-        entry(5275, (8600, 23), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectGetRayTMinNV
-        entry(5276, (8623, 20), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectIsEmptyNV
-        entry(5277, (8643, 18), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectIsHitNV
-        entry(5278, (8661, 19), Some(Class::Reserved), [39, 208, 0, 73]), // OpHitObjectIsMissNV
-        entry(5279, (8680, 30), Some(Class::Reserved), [115, 217, 0, 73]), // OpReorderThreadWithHitObjectNV
-        entry(5280, (8710, 25), Some(Class::Reserved), [78, 218, 0, 73]), // OpReorderThreadWithHintNV
-        entry(5281, (8735, 17), Some(Class::TypeDeclaration), [13, 15, 0, 73]), // OpTypeHitObjectNV
-        entry(5283, (8752, 24), Some(Class::Image), [108, 219, 0, 74]), // OpImageSampleFootprintNV
-        entry(5288, (8776, 17), Some(Class::TypeDeclaration), [19, 18, 220, 75]), // OpTypeVectorIdEXT
-        entry(5289, (8793, 30), Some(Class::Reserved), [116, 221, 0, 76]), // OpCooperativeVectorMatrixMulNV
-        entry(5290, (8823, 43), Some(Class::Reserved), [117, 222, 0, 77]), // OpCooperativeVectorOuterProductAccumulateNV
-        entry(5291, (8866, 40), Some(Class::Reserved), [79, 223, 0, 77]), // OpCooperativeVectorReduceSumAccumulateNV
-        entry(5292, (8906, 33), Some(Class::Reserved), [118, 224, 0, 76]), // OpCooperativeVectorMatrixMulAddNV
-        entry(5293, (8939, 32), Some(Class::Conversion), [39, 55, 225, 78]), // OpCooperativeMatrixConvertUseEXT
-        entry(5294, (8971, 18), Some(Class::Reserved), [119, 226, 0, 79]), // OpEmitMeshTasksEXT
-        entry(5295, (8989, 19), Some(Class::Reserved), [78, 227, 0, 79]), // OpSetMeshOutputsEXT
-        entry(5296, (9008, 29), Some(Class::NonUniform), [39, 30, 228, 80]), // OpGroupNonUniformPartitionEXT
-        entry(5299, (9037, 34), Some(Class::Reserved), [78, 229, 0, 81]), // OpWritePackedPrimitiveIndices4x8NV
-        entry(5300, (9071, 36), Some(Class::Reserved), [77, 230, 0, 82]), // OpFetchMicroTriangleVertexPositionNV
-        entry(5301, (9107, 39), Some(Class::Reserved), [77, 230, 0, 82]), // OpFetchMicroTriangleVertexBarycentricNV
-        entry(5302, (9146, 25), Some(Class::Memory), [120, 231, 0, 76]), // OpCooperativeVectorLoadNV
-        entry(5303, (9171, 26), Some(Class::Memory), [121, 232, 0, 76]), // OpCooperativeVectorStoreNV
-        entry(5304, (9197, 29), Some(Class::Reserved), [122, 233, 0, 83]), // OpHitObjectRecordFromQueryEXT
-        entry(5305, (9226, 24), Some(Class::Reserved), [112, 234, 0, 83]), // OpHitObjectRecordMissEXT
-        entry(5306, (9250, 30), Some(Class::Reserved), [107, 235, 0, 84]), // OpHitObjectRecordMissMotionEXT
-        entry(5307, (9280, 52), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetIntersectionTriangleVertexPositionsEXT
-        entry(5308, (9332, 25), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetRayFlagsEXT
-        entry(5309, (9357, 46), Some(Class::Reserved), [78, 236, 0, 83]), // OpHitObjectSetShaderBindingTableRecordIndexEXT
-        entry(5310, (9403, 34), Some(Class::Reserved), [123, 237, 0, 83]), // OpHitObjectReorderExecuteShaderEXT
-        entry(5311, (9437, 33), Some(Class::Reserved), [124, 238, 0, 83]), // OpHitObjectTraceReorderExecuteEXT
-        entry(5312, (9470, 39), Some(Class::Reserved), [125, 239, 0, 84]), // OpHitObjectTraceMotionReorderExecuteEXT
-        entry(5313, (9509, 18), Some(Class::TypeDeclaration), [13, 15, 0, 83]), // OpTypeHitObjectEXT
-        entry(5314, (9527, 26), Some(Class::Reserved), [78, 218, 0, 83]), // OpReorderThreadWithHintEXT
-        entry(5315, (9553, 31), Some(Class::Reserved), [115, 217, 0, 83]), // OpReorderThreadWithHitObjectEXT
-        entry(5316, (9584, 22), Some(Class::Reserved), [113, 240, 0, 83]), // OpHitObjectTraceRayEXT
-        entry(5317, (9606, 28), Some(Class::Reserved), [111, 241, 0, 84]), // OpHitObjectTraceRayMotionEXT
-        entry(5318, (9634, 25), Some(Class::Reserved), [54, 210, 0, 83]), // OpHitObjectRecordEmptyEXT
-        entry(5319, (9659, 27), Some(Class::Reserved), [78, 215, 0, 83]), // OpHitObjectExecuteShaderEXT
-        entry(5320, (9686, 28), Some(Class::Reserved), [39, 208, 0, 84]), // OpHitObjectGetCurrentTimeEXT
-        entry(5321, (9714, 27), Some(Class::Reserved), [78, 216, 0, 83]), // OpHitObjectGetAttributesEXT
-        entry(5322, (9741, 24), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetHitKindEXT
-        entry(5323, (9765, 31), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetPrimitiveIndexEXT
-        entry(5324, (9796, 30), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetGeometryIndexEXT
-        entry(5325, (9826, 27), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetInstanceIdEXT
-        entry(5326, (9853, 36), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetInstanceCustomIndexEXT
-        entry(5327, (9889, 32), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetObjectRayOriginEXT
-        entry(5328, (9921, 35), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetObjectRayDirectionEXT
-        entry(5329, (9956, 34), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetWorldRayDirectionEXT
-        entry(5330, (9990, 31), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetWorldRayOriginEXT
-        entry(5331, (10021, 30), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetObjectToWorldEXT
-        entry(5332, (10051, 30), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetWorldToObjectEXT
-        entry(5333, (10081, 24), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetRayTMaxEXT
-        entry(5334, (10105, 23), Some(Class::Reserved), [44, 242, 243, 85]), // OpReportIntersectionKHR
+        entry(4450, (6370, 6), Some(Class::Arithmetic), [101, 3694, 1, 53]), // OpSDot
+        entry(4451, (6376, 6), Some(Class::Arithmetic), [101, 3694, 2, 53]), // OpUDot
+        entry(4452, (6382, 7), Some(Class::Arithmetic), [101, 3694, 3, 53]), // OpSUDot
+        entry(4453, (6389, 12), Some(Class::Arithmetic), [102, 3735, 4, 53]), // OpSDotAccSat
+        entry(4454, (6401, 12), Some(Class::Arithmetic), [102, 3735, 5, 53]), // OpUDotAccSat
+        entry(4455, (6413, 13), Some(Class::Arithmetic), [102, 3735, 6, 53]), // OpSUDotAccSat
+        entry(4456, (6426, 26), Some(Class::TypeDeclaration), [103, 3788, 0, 54]), // OpTypeCooperativeMatrixKHR
+        entry(4457, (6452, 26), Some(Class::Memory), [104, 3827, 0, 54]), // OpCooperativeMatrixLoadKHR
+        entry(4458, (6478, 27), Some(Class::Memory), [105, 3872, 0, 54]), // OpCooperativeMatrixStoreKHR
+        entry(4459, (6505, 28), Some(Class::Arithmetic), [106, 3922, 0, 54]), // OpCooperativeMatrixMulAddKHR
+        entry(4460, (6533, 28), Some(Class::Miscellaneous), [39, 415, 0, 54]), // OpCooperativeMatrixLengthKHR
+        entry(4461, (6561, 31), Some(Class::ConstantCreation), [39, 477, 0, 55]), // OpConstantCompositeReplicateEXT
+        entry(4462, (6592, 35), Some(Class::ConstantCreation), [39, 477, 0, 55]), // OpSpecConstantCompositeReplicateEXT
+        entry(4463, (6627, 32), Some(Class::Composite), [39, 477, 0, 55]), // OpCompositeConstructReplicateEXT
+        entry(4472, (6659, 17), Some(Class::TypeDeclaration), [13, 0, 0, 56]), // OpTypeRayQueryKHR
+        entry(4473, (6676, 23), Some(Class::Reserved), [107, 3958, 0, 56]), // OpRayQueryInitializeKHR
+        entry(4474, (6699, 22), Some(Class::Reserved), [54, 3958, 0, 56]), // OpRayQueryTerminateKHR
+        entry(4475, (6721, 33), Some(Class::Reserved), [78, 4030, 0, 56]), // OpRayQueryGenerateIntersectionKHR
+        entry(4476, (6754, 32), Some(Class::Reserved), [54, 3958, 0, 56]), // OpRayQueryConfirmIntersectionKHR
+        entry(4477, (6786, 20), Some(Class::Reserved), [39, 4044, 0, 56]), // OpRayQueryProceedKHR
+        entry(4479, (6806, 32), Some(Class::Reserved), [44, 4055, 0, 56]), // OpRayQueryGetIntersectionTypeKHR
+        entry(4480, (6838, 25), Some(Class::Image), [32, 4079, 0, 57]), // OpImageSampleWeightedQCOM
+        entry(4481, (6863, 20), Some(Class::Image), [32, 4109, 0, 58]), // OpImageBoxFilterQCOM
+        entry(4482, (6883, 24), Some(Class::Image), [77, 4140, 0, 59]), // OpImageBlockMatchSSDQCOM
+        entry(4483, (6907, 24), Some(Class::Image), [77, 4140, 0, 59]), // OpImageBlockMatchSADQCOM
+        entry(4497, (6931, 18), Some(Class::Conversion), [39, 4211, 0, 60]), // OpBitCastArrayQCOM
+        entry(4500, (6949, 30), Some(Class::Image), [77, 4226, 0, 61]), // OpImageBlockMatchWindowSSDQCOM
+        entry(4501, (6979, 30), Some(Class::Image), [77, 4226, 0, 61]), // OpImageBlockMatchWindowSADQCOM
+        entry(4502, (7009, 30), Some(Class::Image), [77, 4226, 0, 61]), // OpImageBlockMatchGatherSSDQCOM
+        entry(4503, (7039, 30), Some(Class::Image), [77, 4226, 0, 61]), // OpImageBlockMatchGatherSADQCOM
+        entry(4540, (7069, 31), Some(Class::Composite), [39, 4211, 0, 60]), // OpCompositeConstructCoopMatQCOM
+        entry(4541, (7100, 29), Some(Class::Composite), [39, 4325, 0, 60]), // OpCompositeExtractCoopMatQCOM
+        entry(4542, (7129, 21), Some(Class::Composite), [44, 4353, 0, 60]), // OpExtractSubArrayQCOM
+        entry(4545, (7150, 17), Some(Class::Image), [108, 4374, 0, 62]), // OpImageGatherQCOM
+        entry(5000, (7167, 24), Some(Class::Group), [71, 1859, 0, 63]), // OpGroupIAddNonUniformAMD
+        entry(5001, (7191, 24), Some(Class::Group), [71, 1859, 0, 63]), // OpGroupFAddNonUniformAMD
+        entry(5002, (7215, 24), Some(Class::Group), [71, 1859, 0, 63]), // OpGroupFMinNonUniformAMD
+        entry(5003, (7239, 24), Some(Class::Group), [71, 1859, 0, 63]), // OpGroupUMinNonUniformAMD
+        entry(5004, (7263, 24), Some(Class::Group), [71, 1859, 0, 63]), // OpGroupSMinNonUniformAMD
+        entry(5005, (7287, 24), Some(Class::Group), [71, 1859, 0, 63]), // OpGroupFMaxNonUniformAMD
+        entry(5006, (7311, 24), Some(Class::Group), [71, 1859, 0, 63]), // OpGroupUMaxNonUniformAMD
+        entry(5007, (7335, 24), Some(Class::Group), [71, 1859, 0, 63]), // OpGroupSMaxNonUniformAMD
+        entry(5011, (7359, 22), Some(Class::Reserved), [44, 573, 0, 64]), // OpFragmentMaskFetchAMD
+        entry(5012, (7381, 18), Some(Class::Reserved), [32, 4417, 0, 64]), // OpFragmentFetchAMD
+        entry(5056, (7399, 14), Some(Class::Reserved), [82, 4451, 0, 65]), // OpReadClockKHR
+        entry(5074, (7413, 26), Some(Class::Reserved), [70, 4459, 0, 66]), // OpAllocateNodePayloadsAMDX
+        entry(5075, (7439, 25), Some(Class::Reserved), [54, 4497, 0, 66]), // OpEnqueueNodePayloadsAMDX
+        entry(5076, (7464, 26), Some(Class::Reserved), [18, 4511, 0, 66]), // OpTypeNodePayloadArrayAMDX
+        entry(5078, (7490, 30), Some(Class::Reserved), [39, 4525, 0, 66]), // OpFinishWritingNodePayloadAMDX
+        entry(5090, (7520, 28), Some(Class::Reserved), [39, 4535, 0, 66]), // OpNodePayloadArrayLengthAMDX
+        entry(5101, (7548, 24), Some(Class::Reserved), [44, 4551, 0, 66]), // OpIsNodePayloadValidAMDX
+        entry(5103, (7572, 20), Some(Class::Reserved), [6, 4577, 0, 66]), // OpConstantStringAMDX
+        entry(5104, (7592, 24), Some(Class::Reserved), [6, 4577, 0, 66]), // OpSpecConstantStringAMDX
+        entry(5110, (7616, 27), Some(Class::NonUniform), [39, 3220, 0, 67]), // OpGroupNonUniformQuadAllKHR
+        entry(5111, (7643, 27), Some(Class::NonUniform), [39, 3220, 0, 67]), // OpGroupNonUniformQuadAnyKHR
+        entry(5115, (7670, 15), Some(Class::TypeDeclaration), [93, 0, 0, 68]), // OpTypeBufferEXT
+        entry(5119, (7685, 18), Some(Class::Memory), [39, 4593, 0, 68]), // OpBufferPointerEXT
+        entry(5121, (7703, 10), Some(Class::ControlFlow), [78, 4602, 0, 69]), // OpAbortKHR
+        entry(5126, (7713, 29), Some(Class::Memory), [53, 4623, 0, 68]), // OpUntypedImageTexelPointerEXT
+        entry(5127, (7742, 21), Some(Class::Annotation), [41, 734, 0, 68]), // OpMemberDecorateIdEXT
+        entry(5129, (7763, 19), Some(Class::ConstantCreation), [39, 415, 0, 68]), // OpConstantSizeOfEXT
+        entry(5147, (7782, 17), Some(Class::ConstantCreation), [109, 4659, 0, 70]), // OpConstantDataKHR
+        entry(5148, (7799, 21), Some(Class::ConstantCreation), [109, 4659, 0, 70]), // OpSpecConstantDataKHR
+        entry(5158, (7820, 11), Some(Class::Miscellaneous), [1, 0, 0, 71]), // OpPoisonKHR
+        entry(5159, (7831, 11), Some(Class::Miscellaneous), [39, 477, 0, 71]), // OpFreezeKHR
+        entry(5249, (7842, 28), Some(Class::Reserved), [110, 4666, 0, 72]), // OpHitObjectRecordHitMotionNV
+        entry(5250, (7870, 37), Some(Class::Reserved), [111, 4843, 0, 72]), // OpHitObjectRecordHitWithIndexMotionNV
+        entry(5251, (7907, 29), Some(Class::Reserved), [112, 5001, 0, 72]), // OpHitObjectRecordMissMotionNV
+        entry(5252, (7936, 29), Some(Class::Reserved), [39, 5062, 0, 73]), // OpHitObjectGetWorldToObjectNV
+        entry(5253, (7965, 29), Some(Class::Reserved), [39, 5062, 0, 73]), // OpHitObjectGetObjectToWorldNV
+        entry(5254, (7994, 34), Some(Class::Reserved), [39, 5062, 0, 73]), // OpHitObjectGetObjectRayDirectionNV
+        entry(5255, (8028, 31), Some(Class::Reserved), [39, 5062, 0, 73]), // OpHitObjectGetObjectRayOriginNV
+        entry(5256, (8059, 27), Some(Class::Reserved), [111, 5075, 0, 72]), // OpHitObjectTraceRayMotionNV
+        entry(5257, (8086, 40), Some(Class::Reserved), [39, 5062, 0, 73]), // OpHitObjectGetShaderRecordBufferHandleNV
+        entry(5258, (8126, 45), Some(Class::Reserved), [39, 5062, 0, 73]), // OpHitObjectGetShaderBindingTableRecordIndexNV
+        entry(5259, (8171, 24), Some(Class::Reserved), [54, 4666, 0, 73]), // OpHitObjectRecordEmptyNV
+        entry(5260, (8195, 21), Some(Class::Reserved), [113, 5214, 0, 73]), // OpHitObjectTraceRayNV
+        entry(5261, (8216, 22), Some(Class::Reserved), [111, 5348, 0, 73]), // OpHitObjectRecordHitNV
+        entry(5262, (8238, 31), Some(Class::Reserved), [113, 5512, 0, 73]), // OpHitObjectRecordHitWithIndexNV
+        entry(5263, (8269, 23), Some(Class::Reserved), [114, 5001, 0, 73]), // OpHitObjectRecordMissNV
+        entry(5264, (8292, 26), Some(Class::Reserved), [78, 5657, 0, 73]), // OpHitObjectExecuteShaderNV
+        entry(5265, (8318, 27), Some(Class::Reserved), [39, 5062, 0, 73]), // OpHitObjectGetCurrentTimeNV
+        entry(5266, (8345, 26), Some(Class::Reserved), [78, 5676, 0, 73]), // OpHitObjectGetAttributesNV
+        entry(5267, (8371, 23), Some(Class::Reserved), [39, 5062, 0, 73]), // OpHitObjectGetHitKindNV
+        entry(5268, (8394, 30), Some(Class::Reserved), [39, 5062, 0, 73]), // OpHitObjectGetPrimitiveIndexNV
+        entry(5269, (8424, 29), Some(Class::Reserved), [39, 5062, 0, 73]), // OpHitObjectGetGeometryIndexNV
+        entry(5270, (8453, 26), Some(Class::Reserved), [39, 5062, 0, 73]), // OpHitObjectGetInstanceIdNV
+        entry(5271, (8479, 35), Some(Class::Reserved), [39, 5062, 0, 73]), // OpHitObjectGetInstanceCustomIndexNV
+        entry(5272, (8514, 33), Some(Class::Reserved), [39, 5062, 0, 73]), // OpHitObjectGetWorldRayDirectionNV
+        entry(5273, (8547, 30), Some(Class::Reserved), [39, 5062, 0, 73]), // OpHitObjectGetWorldRayOriginNV
+        entry(5274, (8577, 23), Some(Class::Reserved), [39, 5062, 0, 73]), // OpHitObjectGetRayTMaxNV
+        entry(5275, (8600, 23), Some(Class::Reserved), [39, 5062, 0, 73]), // OpHitObjectGetRayTMinNV
+        entry(5276, (8623, 20), Some(Class::Reserved), [39, 5062, 0, 73]), // OpHitObjectIsEmptyNV
+        entry(5277, (8643, 18), Some(Class::Reserved), [39, 5062, 0, 73]), // OpHitObjectIsHitNV
+        entry(5278, (8661, 19), Some(Class::Reserved), [39, 5062, 0, 73]), // OpHitObjectIsMissNV
+        entry(5279, (8680, 30), Some(Class::Reserved), [115, 5708, 0, 73]), // OpReorderThreadWithHitObjectNV
+        entry(5280, (8710, 25), Some(Class::Reserved), [78, 5719, 0, 73]), // OpReorderThreadWithHintNV
+        entry(5281, (8735, 17), Some(Class::TypeDeclaration), [13, 0, 0, 73]), // OpTypeHitObjectNV
+        entry(5283, (8752, 24), Some(Class::Image), [108, 5729, 0, 74]), // OpImageSampleFootprintNV
+        entry(5288, (8776, 17), Some(Class::TypeDeclaration), [19, 237, 7, 75]), // OpTypeVectorIdEXT
+        entry(5289, (8793, 30), Some(Class::Reserved), [116, 5776, 0, 76]), // OpCooperativeVectorMatrixMulNV
+        entry(5290, (8823, 43), Some(Class::Reserved), [117, 5886, 0, 77]), // OpCooperativeVectorOuterProductAccumulateNV
+        entry(5291, (8866, 40), Some(Class::Reserved), [79, 5952, 0, 77]), // OpCooperativeVectorReduceSumAccumulateNV
+        entry(5292, (8906, 33), Some(Class::Reserved), [118, 5969, 0, 76]), // OpCooperativeVectorMatrixMulAddNV
+        entry(5293, (8939, 32), Some(Class::Conversion), [39, 910, 8, 78]), // OpCooperativeMatrixConvertUseEXT
+        entry(5294, (8971, 18), Some(Class::Reserved), [119, 6114, 0, 79]), // OpEmitMeshTasksEXT
+        entry(5295, (8989, 19), Some(Class::Reserved), [78, 6164, 0, 79]), // OpSetMeshOutputsEXT
+        entry(5296, (9008, 29), Some(Class::NonUniform), [39, 477, 9, 80]), // OpGroupNonUniformPartitionEXT
+        entry(5299, (9037, 34), Some(Class::Reserved), [78, 6193, 0, 81]), // OpWritePackedPrimitiveIndices4x8NV
+        entry(5300, (9071, 36), Some(Class::Reserved), [77, 6221, 0, 82]), // OpFetchMicroTriangleVertexPositionNV
+        entry(5301, (9107, 39), Some(Class::Reserved), [77, 6221, 0, 82]), // OpFetchMicroTriangleVertexBarycentricNV
+        entry(5302, (9146, 25), Some(Class::Memory), [120, 6284, 0, 76]), // OpCooperativeVectorLoadNV
+        entry(5303, (9171, 26), Some(Class::Memory), [121, 6302, 0, 76]), // OpCooperativeVectorStoreNV
+        entry(5304, (9197, 29), Some(Class::Reserved), [122, 6325, 0, 83]), // OpHitObjectRecordFromQueryEXT
+        entry(5305, (9226, 24), Some(Class::Reserved), [112, 6394, 0, 83]), // OpHitObjectRecordMissEXT
+        entry(5306, (9250, 30), Some(Class::Reserved), [107, 6469, 0, 84]), // OpHitObjectRecordMissMotionEXT
+        entry(5307, (9280, 52), Some(Class::Reserved), [39, 5062, 0, 83]), // OpHitObjectGetIntersectionTriangleVertexPositionsEXT
+        entry(5308, (9332, 25), Some(Class::Reserved), [39, 5062, 0, 83]), // OpHitObjectGetRayFlagsEXT
+        entry(5309, (9357, 46), Some(Class::Reserved), [78, 6557, 0, 83]), // OpHitObjectSetShaderBindingTableRecordIndexEXT
+        entry(5310, (9403, 34), Some(Class::Reserved), [123, 6585, 0, 83]), // OpHitObjectReorderExecuteShaderEXT
+        entry(5311, (9437, 33), Some(Class::Reserved), [124, 6614, 0, 83]), // OpHitObjectTraceReorderExecuteEXT
+        entry(5312, (9470, 39), Some(Class::Reserved), [125, 6762, 0, 84]), // OpHitObjectTraceMotionReorderExecuteEXT
+        entry(5313, (9509, 18), Some(Class::TypeDeclaration), [13, 0, 0, 83]), // OpTypeHitObjectEXT
+        entry(5314, (9527, 26), Some(Class::Reserved), [78, 5719, 0, 83]), // OpReorderThreadWithHintEXT
+        entry(5315, (9553, 31), Some(Class::Reserved), [115, 5708, 0, 83]), // OpReorderThreadWithHitObjectEXT
+        entry(5316, (9584, 22), Some(Class::Reserved), [113, 6614, 0, 83]), // OpHitObjectTraceRayEXT
+        entry(5317, (9606, 28), Some(Class::Reserved), [111, 6762, 0, 84]), // OpHitObjectTraceRayMotionEXT
+        entry(5318, (9634, 25), Some(Class::Reserved), [54, 4666, 0, 83]), // OpHitObjectRecordEmptyEXT
+        entry(5319, (9659, 27), Some(Class::Reserved), [78, 5657, 0, 83]), // OpHitObjectExecuteShaderEXT
+        entry(5320, (9686, 28), Some(Class::Reserved), [39, 5062, 0, 84]), // OpHitObjectGetCurrentTimeEXT
+        entry(5321, (9714, 27), Some(Class::Reserved), [78, 5676, 0, 83]), // OpHitObjectGetAttributesEXT
+        entry(5322, (9741, 24), Some(Class::Reserved), [39, 5062, 0, 83]), // OpHitObjectGetHitKindEXT
+        entry(5323, (9765, 31), Some(Class::Reserved), [39, 5062, 0, 83]), // OpHitObjectGetPrimitiveIndexEXT
+        entry(5324, (9796, 30), Some(Class::Reserved), [39, 5062, 0, 83]), // OpHitObjectGetGeometryIndexEXT
+        entry(5325, (9826, 27), Some(Class::Reserved), [39, 5062, 0, 83]), // OpHitObjectGetInstanceIdEXT
+        entry(5326, (9853, 36), Some(Class::Reserved), [39, 5062, 0, 83]), // OpHitObjectGetInstanceCustomIndexEXT
+        entry(5327, (9889, 32), Some(Class::Reserved), [39, 5062, 0, 83]), // OpHitObjectGetObjectRayOriginEXT
+        entry(5328, (9921, 35), Some(Class::Reserved), [39, 5062, 0, 83]), // OpHitObjectGetObjectRayDirectionEXT
+        entry(5329, (9956, 34), Some(Class::Reserved), [39, 5062, 0, 83]), // OpHitObjectGetWorldRayDirectionEXT
+        entry(5330, (9990, 31), Some(Class::Reserved), [39, 5062, 0, 83]), // OpHitObjectGetWorldRayOriginEXT
+        entry(5331, (10021, 30), Some(Class::Reserved), [39, 5062, 0, 83]), // OpHitObjectGetObjectToWorldEXT
+        entry(5332, (10051, 30), Some(Class::Reserved), [39, 5062, 0, 83]), // OpHitObjectGetWorldToObjectEXT
+        entry(5333, (10081, 24), Some(Class::Reserved), [39, 5062, 0, 83]), // OpHitObjectGetRayTMaxEXT
+        entry(5334, (10105, 23), Some(Class::Reserved), [44, 6923, 10, 85]), // OpReportIntersectionKHR
         entry(5335, (10128, 22), Some(Class::Reserved), [0, 0, 0, 86]), // OpIgnoreIntersectionNV
         entry(5336, (10150, 16), Some(Class::Reserved), [0, 0, 0, 86]), // OpTerminateRayNV
-        entry(5337, (10166, 9), Some(Class::Reserved), [100, 244, 0, 86]), // OpTraceNV
-        entry(5338, (10175, 15), Some(Class::Reserved), [113, 245, 0, 87]), // OpTraceMotionNV
-        entry(5339, (10190, 18), Some(Class::Reserved), [113, 246, 0, 87]), // OpTraceRayMotionNV
-        entry(5340, (10208, 51), Some(Class::Reserved), [44, 182, 0, 88]), // OpRayQueryGetIntersectionTriangleVertexPositionsKHR
-        entry(5341, (10259, 30), Some(Class::TypeDeclaration), [13, 15, 247, 89]), // OpTypeAccelerationStructureKHR
-        entry(5344, (10289, 19), Some(Class::Reserved), [78, 248, 0, 86]), // OpExecuteCallableNV
-        entry(5345, (10308, 36), Some(Class::Reserved), [44, 182, 249, 90]), // OpRayQueryGetIntersectionClusterIdNV
-        entry(5346, (10344, 25), Some(Class::Reserved), [39, 208, 0, 90]), // OpHitObjectGetClusterIdNV
-        entry(5347, (10369, 24), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetRayTMinEXT
-        entry(5348, (10393, 46), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetShaderBindingTableRecordIndexEXT
-        entry(5349, (10439, 41), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectGetShaderRecordBufferHandleEXT
-        entry(5350, (10480, 21), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectIsEmptyEXT
-        entry(5351, (10501, 19), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectIsHitEXT
-        entry(5352, (10520, 20), Some(Class::Reserved), [39, 208, 0, 83]), // OpHitObjectIsMissEXT
-        entry(5358, (10540, 25), Some(Class::TypeDeclaration), [126, 250, 0, 91]), // OpTypeCooperativeMatrixNV
-        entry(5359, (10565, 25), Some(Class::Reserved), [127, 251, 0, 91]), // OpCooperativeMatrixLoadNV
-        entry(5360, (10590, 26), Some(Class::Reserved), [128, 252, 0, 91]), // OpCooperativeMatrixStoreNV
-        entry(5361, (10616, 27), Some(Class::Reserved), [32, 253, 0, 91]), // OpCooperativeMatrixMulAddNV
-        entry(5362, (10643, 27), Some(Class::Reserved), [39, 26, 0, 91]), // OpCooperativeMatrixLengthNV
-        entry(5363, (10670, 35), Some(Class::Miscellaneous), [44, 254, 0, 92]), // OpCooperativeMatrixGetCoordinateEXT
+        entry(5337, (10166, 9), Some(Class::Reserved), [100, 6937, 0, 86]), // OpTraceNV
+        entry(5338, (10175, 15), Some(Class::Reserved), [113, 7049, 0, 87]), // OpTraceMotionNV
+        entry(5339, (10190, 18), Some(Class::Reserved), [113, 7166, 0, 87]), // OpTraceRayMotionNV
+        entry(5340, (10208, 51), Some(Class::Reserved), [44, 4055, 0, 88]), // OpRayQueryGetIntersectionTriangleVertexPositionsKHR
+        entry(5341, (10259, 30), Some(Class::TypeDeclaration), [13, 0, 11, 89]), // OpTypeAccelerationStructureKHR
+        entry(5344, (10289, 19), Some(Class::Reserved), [78, 7281, 0, 86]), // OpExecuteCallableNV
+        entry(5345, (10308, 36), Some(Class::Reserved), [44, 4055, 12, 90]), // OpRayQueryGetIntersectionClusterIdNV
+        entry(5346, (10344, 25), Some(Class::Reserved), [39, 5062, 0, 90]), // OpHitObjectGetClusterIdNV
+        entry(5347, (10369, 24), Some(Class::Reserved), [39, 5062, 0, 83]), // OpHitObjectGetRayTMinEXT
+        entry(5348, (10393, 46), Some(Class::Reserved), [39, 5062, 0, 83]), // OpHitObjectGetShaderBindingTableRecordIndexEXT
+        entry(5349, (10439, 41), Some(Class::Reserved), [39, 5062, 0, 83]), // OpHitObjectGetShaderRecordBufferHandleEXT
+        entry(5350, (10480, 21), Some(Class::Reserved), [39, 5062, 0, 83]), // OpHitObjectIsEmptyEXT
+        entry(5351, (10501, 19), Some(Class::Reserved), [39, 5062, 0, 83]), // OpHitObjectIsHitEXT
+        entry(5352, (10520, 20), Some(Class::Reserved), [39, 5062, 0, 83]), // OpHitObjectIsMissEXT
+        entry(5358, (10540, 25), Some(Class::TypeDeclaration), [126, 7307, 0, 91]), // OpTypeCooperativeMatrixNV
+        entry(5359, (10565, 25), Some(Class::Reserved), [127, 7346, 0, 91]), // OpCooperativeMatrixLoadNV
+        entry(5360, (10590, 26), Some(Class::Reserved), [128, 7377, 0, 91]), // OpCooperativeMatrixStoreNV
+        entry(5361, (10616, 27), Some(Class::Reserved), [32, 3922, 0, 91]), // OpCooperativeMatrixMulAddNV
+        entry(5362, (10643, 27), Some(Class::Reserved), [39, 415, 0, 91]), // OpCooperativeMatrixLengthNV
+        entry(5363, (10670, 35), Some(Class::Miscellaneous), [44, 7413, 0, 92]), // OpCooperativeMatrixGetCoordinateEXT
         entry(5364, (10705, 29), Some(Class::Reserved), [0, 0, 0, 93]), // OpBeginInvocationInterlockEXT
         entry(5365, (10734, 27), Some(Class::Reserved), [0, 0, 0, 93]), // OpEndInvocationInterlockEXT
-        entry(5366, (10761, 28), Some(Class::Function), [129, 255, 256, 94]), // OpCooperativeMatrixReduceEXT
-        entry(5367, (10789, 31), Some(Class::Memory), [130, 257, 0, 95]), // OpCooperativeMatrixLoadTensorNV
-        entry(5368, (10820, 32), Some(Class::Memory), [131, 258, 0, 95]), // OpCooperativeMatrixStoreTensorNV
-        entry(5369, (10852, 34), Some(Class::Function), [37, 259, 260, 96]), // OpCooperativeMatrixPerElementOpEXT
-        entry(5370, (10886, 20), Some(Class::TypeDeclaration), [19, 261, 0, 97]), // OpTypeTensorLayoutNV
-        entry(5371, (10906, 18), Some(Class::TypeDeclaration), [132, 262, 0, 97]), // OpTypeTensorViewNV
-        entry(5372, (10924, 22), Some(Class::Reserved), [1, 1, 0, 97]), // OpCreateTensorLayoutNV
-        entry(5373, (10946, 28), Some(Class::Reserved), [30, 263, 0, 97]), // OpTensorLayoutSetDimensionNV
-        entry(5374, (10974, 25), Some(Class::Reserved), [30, 264, 0, 97]), // OpTensorLayoutSetStrideNV
-        entry(5375, (10999, 21), Some(Class::Reserved), [30, 265, 0, 97]), // OpTensorLayoutSliceNV
-        entry(5376, (11020, 29), Some(Class::Reserved), [44, 266, 0, 97]), // OpTensorLayoutSetClampValueNV
-        entry(5377, (11049, 20), Some(Class::Reserved), [1, 1, 0, 97]), // OpCreateTensorViewNV
-        entry(5378, (11069, 26), Some(Class::Reserved), [30, 267, 0, 97]), // OpTensorViewSetDimensionNV
-        entry(5379, (11095, 23), Some(Class::Reserved), [30, 268, 0, 97]), // OpTensorViewSetStrideNV
-        entry(5380, (11118, 26), Some(Class::ControlFlow), [0, 0, 269, 98]), // OpDemoteToHelperInvocation
-        entry(5381, (11144, 23), Some(Class::Reserved), [1, 1, 0, 99]), // OpIsHelperInvocationEXT
-        entry(5382, (11167, 21), Some(Class::Reserved), [77, 270, 0, 97]), // OpTensorViewSetClipNV
-        entry(5384, (11188, 28), Some(Class::Reserved), [30, 271, 0, 97]), // OpTensorLayoutSetBlockSizeNV
-        entry(5390, (11216, 30), Some(Class::Conversion), [39, 55, 0, 100]), // OpCooperativeMatrixTransposeNV
-        entry(5391, (11246, 19), Some(Class::Reserved), [39, 54, 0, 101]), // OpConvertUToImageNV
-        entry(5392, (11265, 21), Some(Class::Reserved), [39, 54, 0, 101]), // OpConvertUToSamplerNV
-        entry(5393, (11286, 19), Some(Class::Reserved), [39, 54, 0, 101]), // OpConvertImageToUNV
-        entry(5394, (11305, 21), Some(Class::Reserved), [39, 54, 0, 101]), // OpConvertSamplerToUNV
-        entry(5395, (11326, 26), Some(Class::Reserved), [39, 54, 0, 101]), // OpConvertUToSampledImageNV
-        entry(5396, (11352, 26), Some(Class::Reserved), [39, 54, 0, 101]), // OpConvertSampledImageToUNV
-        entry(5397, (11378, 30), Some(Class::Reserved), [133, 272, 0, 101]), // OpSamplerImageAddressingModeNV
-        entry(5398, (11408, 18), Some(Class::Memory), [134, 273, 0, 102]), // OpRawAccessChainNV
-        entry(5427, (11426, 41), Some(Class::Reserved), [44, 182, 0, 103]), // OpRayQueryGetIntersectionSpherePositionNV
-        entry(5428, (11467, 39), Some(Class::Reserved), [44, 182, 0, 103]), // OpRayQueryGetIntersectionSphereRadiusNV
-        entry(5429, (11506, 39), Some(Class::Reserved), [44, 182, 0, 104]), // OpRayQueryGetIntersectionLSSPositionsNV
-        entry(5430, (11545, 35), Some(Class::Reserved), [44, 182, 0, 104]), // OpRayQueryGetIntersectionLSSRadiiNV
-        entry(5431, (11580, 38), Some(Class::Reserved), [44, 182, 0, 104]), // OpRayQueryGetIntersectionLSSHitValueNV
-        entry(5432, (11618, 30), Some(Class::Reserved), [39, 208, 0, 103]), // OpHitObjectGetSpherePositionNV
-        entry(5433, (11648, 28), Some(Class::Reserved), [39, 208, 0, 103]), // OpHitObjectGetSphereRadiusNV
-        entry(5434, (11676, 28), Some(Class::Reserved), [39, 208, 0, 104]), // OpHitObjectGetLSSPositionsNV
-        entry(5435, (11704, 24), Some(Class::Reserved), [39, 208, 0, 104]), // OpHitObjectGetLSSRadiiNV
-        entry(5436, (11728, 24), Some(Class::Reserved), [39, 208, 0, 103]), // OpHitObjectIsSphereHitNV
-        entry(5437, (11752, 21), Some(Class::Reserved), [39, 208, 0, 104]), // OpHitObjectIsLSSHitNV
-        entry(5438, (11773, 23), Some(Class::Reserved), [44, 182, 0, 103]), // OpRayQueryIsSphereHitNV
-        entry(5439, (11796, 20), Some(Class::Reserved), [44, 182, 0, 104]), // OpRayQueryIsLSSHitNV
-        entry(5571, (11816, 22), Some(Class::Group), [44, 274, 0, 105]), // OpSubgroupShuffleINTEL
-        entry(5572, (11838, 26), Some(Class::Group), [32, 275, 0, 105]), // OpSubgroupShuffleDownINTEL
-        entry(5573, (11864, 24), Some(Class::Group), [32, 276, 0, 105]), // OpSubgroupShuffleUpINTEL
-        entry(5574, (11888, 25), Some(Class::Group), [44, 277, 0, 105]), // OpSubgroupShuffleXorINTEL
-        entry(5575, (11913, 24), Some(Class::Group), [39, 278, 0, 106]), // OpSubgroupBlockReadINTEL
-        entry(5576, (11937, 25), Some(Class::Group), [78, 279, 0, 106]), // OpSubgroupBlockWriteINTEL
-        entry(5577, (11962, 29), Some(Class::Group), [44, 191, 0, 107]), // OpSubgroupImageBlockReadINTEL
-        entry(5578, (11991, 30), Some(Class::Group), [79, 280, 0, 107]), // OpSubgroupImageBlockWriteINTEL
-        entry(5580, (12021, 34), Some(Class::Group), [53, 281, 0, 108]), // OpSubgroupImageMediaBlockReadINTEL
-        entry(5581, (12055, 35), Some(Class::Group), [135, 282, 0, 108]), // OpSubgroupImageMediaBlockWriteINTEL
-        entry(5585, (12090, 25), Some(Class::Reserved), [39, 54, 0, 109]), // OpUCountLeadingZerosINTEL
-        entry(5586, (12115, 26), Some(Class::Reserved), [39, 54, 0, 109]), // OpUCountTrailingZerosINTEL
-        entry(5587, (12141, 14), Some(Class::Reserved), [44, 71, 0, 109]), // OpAbsISubINTEL
-        entry(5588, (12155, 14), Some(Class::Reserved), [44, 71, 0, 109]), // OpAbsUSubINTEL
-        entry(5589, (12169, 14), Some(Class::Reserved), [44, 71, 0, 109]), // OpIAddSatINTEL
-        entry(5590, (12183, 14), Some(Class::Reserved), [44, 71, 0, 109]), // OpUAddSatINTEL
-        entry(5591, (12197, 15), Some(Class::Reserved), [44, 71, 0, 109]), // OpIAverageINTEL
-        entry(5592, (12212, 15), Some(Class::Reserved), [44, 71, 0, 109]), // OpUAverageINTEL
-        entry(5593, (12227, 22), Some(Class::Reserved), [44, 71, 0, 109]), // OpIAverageRoundedINTEL
-        entry(5594, (12249, 22), Some(Class::Reserved), [44, 71, 0, 109]), // OpUAverageRoundedINTEL
-        entry(5595, (12271, 14), Some(Class::Reserved), [44, 71, 0, 109]), // OpISubSatINTEL
-        entry(5596, (12285, 14), Some(Class::Reserved), [44, 71, 0, 109]), // OpUSubSatINTEL
-        entry(5597, (12299, 16), Some(Class::Reserved), [44, 71, 0, 109]), // OpIMul32x16INTEL
-        entry(5598, (12315, 16), Some(Class::Reserved), [44, 71, 0, 109]), // OpUMul32x16INTEL
-        entry(5600, (12331, 30), Some(Class::Exclude), [39, 283, 0, 110]), // OpConstantFunctionPointerINTEL
-        entry(5601, (12361, 26), Some(Class::Exclude), [26, 284, 0, 110]), // OpFunctionPointerCallINTEL
-        entry(5609, (12387, 16), Some(Class::Exclude), [6, 285, 0, 111]), // OpAsmTargetINTEL
-        entry(5610, (12403, 10), Some(Class::Exclude), [136, 286, 0, 111]), // OpAsmINTEL
-        entry(5611, (12413, 14), Some(Class::Exclude), [30, 287, 0, 111]), // OpAsmCallINTEL
-        entry(5614, (12427, 15), Some(Class::Atomic), [59, 92, 0, 112]), // OpAtomicFMinEXT
-        entry(5615, (12442, 15), Some(Class::Atomic), [59, 92, 0, 112]), // OpAtomicFMaxEXT
-        entry(5630, (12457, 15), Some(Class::Miscellaneous), [54, 288, 0, 113]), // OpAssumeTrueKHR
-        entry(5631, (12472, 11), Some(Class::Miscellaneous), [44, 289, 0, 113]), // OpExpectKHR
-        entry(5632, (12483, 16), Some(Class::Annotation), [40, 46, 290, 114]), // OpDecorateString
-        entry(5633, (12499, 22), Some(Class::Annotation), [41, 291, 292, 114]), // OpMemberDecorateString
-        entry(5699, (12521, 15), Some(Class::Exclude), [44, 293, 0, 115]), // OpVmeImageINTEL
-        entry(5700, (12536, 19), Some(Class::Exclude), [18, 21, 0, 115]), // OpTypeVmeImageINTEL
-        entry(5701, (12555, 24), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcImePayloadINTEL
-        entry(5702, (12579, 24), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcRefPayloadINTEL
-        entry(5703, (12603, 24), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcSicPayloadINTEL
-        entry(5704, (12627, 24), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcMcePayloadINTEL
-        entry(5705, (12651, 23), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcMceResultINTEL
-        entry(5706, (12674, 23), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcImeResultINTEL
-        entry(5707, (12697, 47), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcImeResultSingleReferenceStreamoutINTEL
-        entry(5708, (12744, 45), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcImeResultDualReferenceStreamoutINTEL
-        entry(5709, (12789, 40), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcImeSingleReferenceStreaminINTEL
-        entry(5710, (12829, 38), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcImeDualReferenceStreaminINTEL
-        entry(5711, (12867, 23), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcRefResultINTEL
-        entry(5712, (12890, 23), Some(Class::Exclude), [13, 15, 0, 115]), // OpTypeAvcSicResultINTEL
-        entry(5713, (12913, 61), Some(Class::Exclude), [44, 294, 0, 115]), // OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL
-        entry(5714, (12974, 54), Some(Class::Exclude), [44, 295, 0, 115]), // OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL
-        entry(5715, (13028, 48), Some(Class::Exclude), [44, 294, 0, 115]), // OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL
-        entry(5716, (13076, 41), Some(Class::Exclude), [44, 296, 0, 115]), // OpSubgroupAvcMceSetInterShapePenaltyINTEL
-        entry(5717, (13117, 52), Some(Class::Exclude), [44, 294, 0, 115]), // OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL
-        entry(5718, (13169, 45), Some(Class::Exclude), [44, 297, 0, 115]), // OpSubgroupAvcMceSetInterDirectionPenaltyINTEL
-        entry(5719, (13214, 52), Some(Class::Exclude), [44, 294, 0, 116]), // OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL
-        entry(5720, (13266, 57), Some(Class::Exclude), [44, 294, 0, 115]), // OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL
-        entry(5721, (13323, 51), Some(Class::Exclude), [1, 1, 0, 115]), // OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL
-        entry(5722, (13374, 53), Some(Class::Exclude), [1, 1, 0, 115]), // OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL
-        entry(5723, (13427, 50), Some(Class::Exclude), [1, 1, 0, 115]), // OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL
-        entry(5724, (13477, 48), Some(Class::Exclude), [53, 298, 0, 115]), // OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL
-        entry(5725, (13525, 51), Some(Class::Exclude), [44, 294, 0, 116]), // OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL
-        entry(5726, (13576, 52), Some(Class::Exclude), [1, 1, 0, 116]), // OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL
-        entry(5727, (13628, 57), Some(Class::Exclude), [1, 1, 0, 117]), // OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL
-        entry(5728, (13685, 34), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceSetAcOnlyHaarINTEL
-        entry(5729, (13719, 53), Some(Class::Exclude), [44, 299, 0, 115]), // OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL
-        entry(5730, (13772, 62), Some(Class::Exclude), [44, 300, 0, 115]), // OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL
-        entry(5731, (13834, 62), Some(Class::Exclude), [32, 301, 0, 115]), // OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL
-        entry(5732, (13896, 40), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceConvertToImePayloadINTEL
-        entry(5733, (13936, 39), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceConvertToImeResultINTEL
-        entry(5734, (13975, 40), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceConvertToRefPayloadINTEL
-        entry(5735, (14015, 39), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceConvertToRefResultINTEL
-        entry(5736, (14054, 40), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceConvertToSicPayloadINTEL
-        entry(5737, (14094, 39), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceConvertToSicResultINTEL
-        entry(5738, (14133, 37), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceGetMotionVectorsINTEL
-        entry(5739, (14170, 40), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceGetInterDistortionsINTEL
-        entry(5740, (14210, 44), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceGetBestInterDistortionsINTEL
-        entry(5741, (14254, 39), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceGetInterMajorShapeINTEL
-        entry(5742, (14293, 39), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceGetInterMinorShapeINTEL
-        entry(5743, (14332, 39), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceGetInterDirectionsINTEL
-        entry(5744, (14371, 46), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceGetInterMotionVectorCountINTEL
-        entry(5745, (14417, 41), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcMceGetInterReferenceIdsINTEL
-        entry(5746, (14458, 63), Some(Class::Exclude), [32, 302, 0, 115]), // OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL
-        entry(5747, (14521, 31), Some(Class::Exclude), [32, 303, 0, 115]), // OpSubgroupAvcImeInitializeINTEL
-        entry(5748, (14552, 39), Some(Class::Exclude), [32, 304, 0, 115]), // OpSubgroupAvcImeSetSingleReferenceINTEL
-        entry(5749, (14591, 37), Some(Class::Exclude), [53, 305, 0, 115]), // OpSubgroupAvcImeSetDualReferenceINTEL
-        entry(5750, (14628, 34), Some(Class::Exclude), [44, 306, 0, 115]), // OpSubgroupAvcImeRefWindowSizeINTEL
-        entry(5751, (14662, 36), Some(Class::Exclude), [53, 307, 0, 115]), // OpSubgroupAvcImeAdjustRefOffsetINTEL
-        entry(5752, (14698, 40), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeConvertToMcePayloadINTEL
-        entry(5753, (14738, 44), Some(Class::Exclude), [44, 308, 0, 115]), // OpSubgroupAvcImeSetMaxMotionVectorCountINTEL
-        entry(5754, (14782, 48), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL
-        entry(5755, (14830, 55), Some(Class::Exclude), [44, 309, 0, 115]), // OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL
-        entry(5756, (14885, 35), Some(Class::Exclude), [44, 310, 0, 115]), // OpSubgroupAvcImeSetWeightedSadINTEL
-        entry(5757, (14920, 48), Some(Class::Exclude), [32, 311, 0, 115]), // OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL
-        entry(5758, (14968, 46), Some(Class::Exclude), [53, 312, 0, 115]), // OpSubgroupAvcImeEvaluateWithDualReferenceINTEL
-        entry(5759, (15014, 56), Some(Class::Exclude), [53, 313, 0, 115]), // OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL
-        entry(5760, (15070, 54), Some(Class::Exclude), [77, 314, 0, 115]), // OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL
-        entry(5761, (15124, 57), Some(Class::Exclude), [32, 311, 0, 115]), // OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL
-        entry(5762, (15181, 55), Some(Class::Exclude), [53, 312, 0, 115]), // OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL
-        entry(5763, (15236, 59), Some(Class::Exclude), [53, 313, 0, 115]), // OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL
-        entry(5764, (15295, 57), Some(Class::Exclude), [77, 314, 0, 115]), // OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL
-        entry(5765, (15352, 39), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeConvertToMceResultINTEL
-        entry(5766, (15391, 47), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeGetSingleReferenceStreaminINTEL
-        entry(5767, (15438, 45), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeGetDualReferenceStreaminINTEL
-        entry(5768, (15483, 50), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL
-        entry(5769, (15533, 48), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeStripDualReferenceStreamoutINTEL
-        entry(5770, (15581, 71), Some(Class::Exclude), [44, 315, 0, 115]), // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL
-        entry(5771, (15652, 69), Some(Class::Exclude), [44, 315, 0, 115]), // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL
-        entry(5772, (15721, 70), Some(Class::Exclude), [44, 315, 0, 115]), // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL
-        entry(5773, (15791, 69), Some(Class::Exclude), [32, 316, 0, 115]), // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL
-        entry(5774, (15860, 67), Some(Class::Exclude), [32, 316, 0, 115]), // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL
-        entry(5775, (15927, 68), Some(Class::Exclude), [32, 316, 0, 115]), // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL
-        entry(5776, (15995, 37), Some(Class::Exclude), [44, 317, 0, 115]), // OpSubgroupAvcImeGetBorderReachedINTEL
-        entry(5777, (16032, 49), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL
-        entry(5778, (16081, 60), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL
-        entry(5779, (16141, 59), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL
-        entry(5780, (16200, 57), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL
-        entry(5781, (16257, 31), Some(Class::Exclude), [137, 318, 0, 115]), // OpSubgroupAvcFmeInitializeINTEL
-        entry(5782, (16288, 31), Some(Class::Exclude), [138, 319, 0, 115]), // OpSubgroupAvcBmeInitializeINTEL
-        entry(5783, (16319, 40), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcRefConvertToMcePayloadINTEL
-        entry(5784, (16359, 47), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcRefSetBidirectionalMixDisableINTEL
-        entry(5785, (16406, 44), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcRefSetBilinearFilterEnableINTEL
-        entry(5786, (16450, 48), Some(Class::Exclude), [32, 311, 0, 115]), // OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL
-        entry(5787, (16498, 46), Some(Class::Exclude), [53, 312, 0, 115]), // OpSubgroupAvcRefEvaluateWithDualReferenceINTEL
-        entry(5788, (16544, 47), Some(Class::Exclude), [32, 320, 0, 115]), // OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL
-        entry(5789, (16591, 57), Some(Class::Exclude), [53, 321, 0, 115]), // OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL
-        entry(5790, (16648, 39), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcRefConvertToMceResultINTEL
-        entry(5791, (16687, 31), Some(Class::Exclude), [39, 322, 0, 115]), // OpSubgroupAvcSicInitializeINTEL
-        entry(5792, (16718, 33), Some(Class::Exclude), [72, 323, 0, 115]), // OpSubgroupAvcSicConfigureSkcINTEL
-        entry(5793, (16751, 37), Some(Class::Exclude), [138, 324, 0, 116]), // OpSubgroupAvcSicConfigureIpeLumaINTEL
-        entry(5794, (16788, 43), Some(Class::Exclude), [139, 325, 0, 117]), // OpSubgroupAvcSicConfigureIpeLumaChromaINTEL
-        entry(5795, (16831, 40), Some(Class::Exclude), [44, 326, 0, 115]), // OpSubgroupAvcSicGetMotionVectorMaskINTEL
-        entry(5796, (16871, 40), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcSicConvertToMcePayloadINTEL
-        entry(5797, (16911, 45), Some(Class::Exclude), [44, 296, 0, 115]), // OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL
-        entry(5798, (16956, 49), Some(Class::Exclude), [53, 327, 0, 116]), // OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL
-        entry(5799, (17005, 51), Some(Class::Exclude), [44, 328, 0, 117]), // OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL
-        entry(5800, (17056, 44), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcSicSetBilinearFilterEnableINTEL
-        entry(5801, (17100, 49), Some(Class::Exclude), [44, 329, 0, 115]), // OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL
-        entry(5802, (17149, 44), Some(Class::Exclude), [44, 330, 0, 115]), // OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL
-        entry(5803, (17193, 32), Some(Class::Exclude), [44, 331, 0, 116]), // OpSubgroupAvcSicEvaluateIpeINTEL
-        entry(5804, (17225, 48), Some(Class::Exclude), [32, 311, 0, 115]), // OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL
-        entry(5805, (17273, 46), Some(Class::Exclude), [53, 312, 0, 115]), // OpSubgroupAvcSicEvaluateWithDualReferenceINTEL
-        entry(5806, (17319, 47), Some(Class::Exclude), [32, 320, 0, 115]), // OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL
-        entry(5807, (17366, 57), Some(Class::Exclude), [53, 321, 0, 115]), // OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL
-        entry(5808, (17423, 39), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcSicConvertToMceResultINTEL
-        entry(5809, (17462, 36), Some(Class::Exclude), [39, 197, 0, 116]), // OpSubgroupAvcSicGetIpeLumaShapeINTEL
-        entry(5810, (17498, 45), Some(Class::Exclude), [39, 197, 0, 116]), // OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL
-        entry(5811, (17543, 47), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL
-        entry(5812, (17590, 42), Some(Class::Exclude), [39, 197, 0, 116]), // OpSubgroupAvcSicGetPackedIpeLumaModesINTEL
-        entry(5813, (17632, 37), Some(Class::Exclude), [39, 197, 0, 117]), // OpSubgroupAvcSicGetIpeChromaModeINTEL
-        entry(5814, (17669, 51), Some(Class::Exclude), [39, 197, 0, 116]), // OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL
-        entry(5815, (17720, 49), Some(Class::Exclude), [39, 197, 0, 116]), // OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL
-        entry(5816, (17769, 36), Some(Class::Exclude), [39, 197, 0, 115]), // OpSubgroupAvcSicGetInterRawSadsINTEL
-        entry(5818, (17805, 26), Some(Class::Memory), [39, 332, 0, 118]), // OpVariableLengthArrayINTEL
-        entry(5819, (17831, 17), Some(Class::Memory), [1, 1, 0, 118]), // OpSaveMemoryINTEL
-        entry(5820, (17848, 20), Some(Class::Memory), [54, 333, 0, 118]), // OpRestoreMemoryINTEL
-        entry(5840, (17868, 30), Some(Class::Exclude), [140, 334, 335, 119]), // OpArbitraryFloatSinCosPiALTERA
-        entry(5841, (17898, 26), Some(Class::Exclude), [140, 336, 337, 119]), // OpArbitraryFloatCastALTERA
-        entry(5842, (17924, 33), Some(Class::Exclude), [140, 338, 339, 119]), // OpArbitraryFloatCastFromIntALTERA
-        entry(5843, (17957, 31), Some(Class::Exclude), [140, 340, 341, 119]), // OpArbitraryFloatCastToIntALTERA
-        entry(5846, (17988, 25), Some(Class::Exclude), [141, 342, 343, 119]), // OpArbitraryFloatAddALTERA
-        entry(5847, (18013, 25), Some(Class::Exclude), [141, 344, 345, 119]), // OpArbitraryFloatSubALTERA
-        entry(5848, (18038, 25), Some(Class::Exclude), [141, 344, 346, 119]), // OpArbitraryFloatMulALTERA
-        entry(5849, (18063, 25), Some(Class::Exclude), [141, 344, 347, 119]), // OpArbitraryFloatDivALTERA
-        entry(5850, (18088, 24), Some(Class::Exclude), [142, 348, 349, 119]), // OpArbitraryFloatGTALTERA
-        entry(5851, (18112, 24), Some(Class::Exclude), [142, 348, 350, 119]), // OpArbitraryFloatGEALTERA
-        entry(5852, (18136, 24), Some(Class::Exclude), [142, 348, 351, 119]), // OpArbitraryFloatLTALTERA
-        entry(5853, (18160, 24), Some(Class::Exclude), [142, 348, 352, 119]), // OpArbitraryFloatLEALTERA
-        entry(5854, (18184, 24), Some(Class::Exclude), [142, 348, 353, 119]), // OpArbitraryFloatEQALTERA
-        entry(5855, (18208, 27), Some(Class::Exclude), [140, 336, 354, 119]), // OpArbitraryFloatRecipALTERA
-        entry(5856, (18235, 27), Some(Class::Exclude), [140, 336, 355, 119]), // OpArbitraryFloatRSqrtALTERA
-        entry(5857, (18262, 26), Some(Class::Exclude), [140, 336, 356, 119]), // OpArbitraryFloatCbrtALTERA
-        entry(5858, (18288, 27), Some(Class::Exclude), [141, 344, 357, 119]), // OpArbitraryFloatHypotALTERA
-        entry(5859, (18315, 26), Some(Class::Exclude), [140, 336, 358, 119]), // OpArbitraryFloatSqrtALTERA
-        entry(5860, (18341, 24), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatLogINTEL
-        entry(5861, (18365, 25), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatLog2INTEL
-        entry(5862, (18390, 26), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatLog10INTEL
-        entry(5863, (18416, 26), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatLog1pINTEL
-        entry(5864, (18442, 24), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatExpINTEL
-        entry(5865, (18466, 25), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatExp2INTEL
-        entry(5866, (18491, 26), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatExp10INTEL
-        entry(5867, (18517, 26), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatExpm1INTEL
-        entry(5868, (18543, 24), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatSinINTEL
-        entry(5869, (18567, 24), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatCosINTEL
-        entry(5870, (18591, 27), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatSinCosINTEL
-        entry(5871, (18618, 26), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatSinPiINTEL
-        entry(5872, (18644, 26), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatCosPiINTEL
-        entry(5873, (18670, 25), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatASinINTEL
-        entry(5874, (18695, 27), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatASinPiINTEL
-        entry(5875, (18722, 25), Some(Class::Exclude), [140, 359, 0, 119]), // OpArbitraryFloatACosINTEL
-        entry(5876, (18747, 27), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatACosPiINTEL
-        entry(5877, (18774, 25), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatATanINTEL
-        entry(5878, (18799, 27), Some(Class::Exclude), [140, 336, 0, 119]), // OpArbitraryFloatATanPiINTEL
-        entry(5879, (18826, 26), Some(Class::Exclude), [141, 344, 0, 119]), // OpArbitraryFloatATan2INTEL
-        entry(5880, (18852, 24), Some(Class::Exclude), [141, 344, 0, 119]), // OpArbitraryFloatPowINTEL
-        entry(5881, (18876, 25), Some(Class::Exclude), [141, 344, 0, 119]), // OpArbitraryFloatPowRINTEL
-        entry(5882, (18901, 25), Some(Class::Exclude), [141, 360, 0, 119]), // OpArbitraryFloatPowNINTEL
-        entry(5887, (18926, 18), Some(Class::Reserved), [143, 361, 0, 120]), // OpLoopControlINTEL
-        entry(5911, (18944, 22), Some(Class::Exclude), [144, 10, 0, 121]), // OpAliasDomainDeclINTEL
-        entry(5912, (18966, 21), Some(Class::Exclude), [145, 362, 0, 121]), // OpAliasScopeDeclINTEL
-        entry(5913, (18987, 25), Some(Class::Exclude), [20, 363, 0, 121]), // OpAliasScopeListDeclINTEL
-        entry(5923, (19012, 17), Some(Class::Exclude), [140, 364, 365, 122]), // OpFixedSqrtALTERA
-        entry(5924, (19029, 18), Some(Class::Exclude), [140, 364, 366, 122]), // OpFixedRecipALTERA
-        entry(5925, (19047, 18), Some(Class::Exclude), [140, 364, 367, 122]), // OpFixedRsqrtALTERA
-        entry(5926, (19065, 16), Some(Class::Exclude), [140, 364, 368, 122]), // OpFixedSinALTERA
-        entry(5927, (19081, 16), Some(Class::Exclude), [140, 364, 369, 122]), // OpFixedCosALTERA
-        entry(5928, (19097, 19), Some(Class::Exclude), [140, 364, 370, 122]), // OpFixedSinCosALTERA
-        entry(5929, (19116, 18), Some(Class::Exclude), [140, 364, 371, 122]), // OpFixedSinPiALTERA
-        entry(5930, (19134, 18), Some(Class::Exclude), [140, 364, 372, 122]), // OpFixedCosPiALTERA
-        entry(5931, (19152, 21), Some(Class::Exclude), [140, 364, 373, 122]), // OpFixedSinCosPiALTERA
-        entry(5932, (19173, 16), Some(Class::Exclude), [140, 364, 374, 122]), // OpFixedLogALTERA
-        entry(5933, (19189, 16), Some(Class::Exclude), [140, 364, 375, 122]), // OpFixedExpALTERA
-        entry(5934, (19205, 31), Some(Class::Exclude), [39, 45, 376, 123]), // OpPtrCastToCrossWorkgroupALTERA
-        entry(5938, (19236, 31), Some(Class::Exclude), [39, 45, 377, 123]), // OpCrossWorkgroupCastToPtrALTERA
-        entry(5946, (19267, 24), Some(Class::Exclude), [73, 378, 379, 124]), // OpReadPipeBlockingALTERA
-        entry(5947, (19291, 25), Some(Class::Exclude), [73, 378, 380, 124]), // OpWritePipeBlockingALTERA
-        entry(5949, (19316, 15), Some(Class::Exclude), [39, 381, 382, 125]), // OpFPGARegALTERA
-        entry(6016, (19331, 23), Some(Class::Reserved), [39, 181, 0, 56]), // OpRayQueryGetRayTMinKHR
-        entry(6017, (19354, 24), Some(Class::Reserved), [39, 181, 0, 56]), // OpRayQueryGetRayFlagsKHR
-        entry(6018, (19378, 29), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionTKHR
-        entry(6019, (19407, 47), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionInstanceCustomIndexKHR
-        entry(6020, (19454, 38), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionInstanceIdKHR
-        entry(6021, (19492, 66), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR
-        entry(6022, (19558, 41), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionGeometryIndexKHR
-        entry(6023, (19599, 42), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionPrimitiveIndexKHR
-        entry(6024, (19641, 40), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionBarycentricsKHR
-        entry(6025, (19681, 37), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionFrontFaceKHR
-        entry(6026, (19718, 47), Some(Class::Reserved), [39, 181, 0, 56]), // OpRayQueryGetIntersectionCandidateAABBOpaqueKHR
-        entry(6027, (19765, 46), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionObjectRayDirectionKHR
-        entry(6028, (19811, 43), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionObjectRayOriginKHR
-        entry(6029, (19854, 33), Some(Class::Reserved), [39, 181, 0, 56]), // OpRayQueryGetWorldRayDirectionKHR
-        entry(6030, (19887, 30), Some(Class::Reserved), [39, 181, 0, 56]), // OpRayQueryGetWorldRayOriginKHR
-        entry(6031, (19917, 41), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionObjectToWorldKHR
-        entry(6032, (19958, 41), Some(Class::Reserved), [44, 182, 0, 56]), // OpRayQueryGetIntersectionWorldToObjectKHR
-        entry(6035, (19999, 15), Some(Class::Atomic), [59, 92, 0, 126]), // OpAtomicFAddEXT
-        entry(6086, (20014, 24), Some(Class::TypeDeclaration), [23, 383, 0, 127]), // OpTypeBufferSurfaceINTEL
-        entry(6090, (20038, 26), Some(Class::TypeDeclaration), [146, 384, 0, 128]), // OpTypeStructContinuedINTEL
-        entry(6091, (20064, 33), Some(Class::ConstantCreation), [146, 385, 0, 128]), // OpConstantCompositeContinuedINTEL
-        entry(6092, (20097, 37), Some(Class::ConstantCreation), [146, 385, 0, 128]), // OpSpecConstantCompositeContinuedINTEL
-        entry(6096, (20134, 34), Some(Class::Composite), [146, 385, 0, 128]), // OpCompositeConstructContinuedINTEL
-        entry(6116, (20168, 21), Some(Class::Conversion), [39, 66, 0, 129]), // OpConvertFToBF16INTEL
-        entry(6117, (20189, 21), Some(Class::Conversion), [39, 386, 0, 129]), // OpConvertBF16ToFINTEL
-        entry(6142, (20210, 25), Some(Class::Barrier), [55, 88, 387, 130]), // OpControlBarrierArriveEXT
-        entry(6143, (20235, 23), Some(Class::Barrier), [55, 88, 388, 130]), // OpControlBarrierWaitEXT
-        entry(6145, (20258, 20), Some(Class::Miscellaneous), [39, 389, 0, 131]), // OpArithmeticFenceEXT
-        entry(6163, (20278, 26), Some(Class::Exclude), [147, 390, 391, 132]), // OpTaskSequenceCreateALTERA
-        entry(6164, (20304, 25), Some(Class::Exclude), [42, 392, 393, 132]), // OpTaskSequenceAsyncALTERA
-        entry(6165, (20329, 23), Some(Class::Exclude), [39, 394, 395, 132]), // OpTaskSequenceGetALTERA
-        entry(6166, (20352, 27), Some(Class::Exclude), [54, 396, 397, 132]), // OpTaskSequenceReleaseALTERA
-        entry(6199, (20379, 24), Some(Class::Exclude), [13, 15, 398, 132]), // OpTypeTaskSequenceALTERA
-        entry(6221, (20403, 28), Some(Class::Group), [34, 399, 0, 133]), // OpSubgroupBlockPrefetchINTEL
-        entry(6231, (20431, 26), Some(Class::Group), [148, 400, 0, 134]), // OpSubgroup2DBlockLoadINTEL
-        entry(6232, (20457, 35), Some(Class::Group), [148, 400, 0, 135]), // OpSubgroup2DBlockLoadTransformINTEL
-        entry(6233, (20492, 35), Some(Class::Group), [148, 400, 0, 136]), // OpSubgroup2DBlockLoadTransposeINTEL
-        entry(6234, (20527, 30), Some(Class::Group), [149, 401, 0, 134]), // OpSubgroup2DBlockPrefetchINTEL
-        entry(6235, (20557, 27), Some(Class::Group), [148, 402, 0, 134]), // OpSubgroup2DBlockStoreINTEL
-        entry(6237, (20584, 39), Some(Class::Group), [150, 403, 0, 137]), // OpSubgroupMatrixMultiplyAccumulateINTEL
-        entry(6242, (20623, 22), Some(Class::Bit), [53, 404, 0, 138]), // OpBitwiseFunctionINTEL
-        entry(6244, (20645, 33), Some(Class::Memory), [44, 405, 0, 139]), // OpUntypedVariableLengthArrayINTEL
-        entry(6248, (20678, 27), Some(Class::Extension), [4, 406, 0, 140]), // OpConditionalExtensionINTEL
-        entry(6249, (20705, 28), Some(Class::ModeSetting), [151, 407, 0, 140]), // OpConditionalEntryPointINTEL
-        entry(6250, (20733, 28), Some(Class::ModeSetting), [152, 408, 0, 140]), // OpConditionalCapabilityINTEL
-        entry(6251, (20761, 25), Some(Class::ConstantCreation), [153, 409, 0, 141]), // OpSpecConstantTargetINTEL
-        entry(6252, (20786, 31), Some(Class::ConstantCreation), [154, 410, 0, 141]), // OpSpecConstantArchitectureINTEL
-        entry(6253, (20817, 31), Some(Class::ConstantCreation), [155, 411, 0, 141]), // OpSpecConstantCapabilitiesINTEL
-        entry(6254, (20848, 28), Some(Class::Composite), [26, 412, 0, 140]), // OpConditionalCopyObjectINTEL
-        entry(6258, (20876, 21), Some(Class::Memory), [127, 413, 0, 142]), // OpPredicatedLoadINTEL
-        entry(6259, (20897, 22), Some(Class::Memory), [121, 414, 0, 142]), // OpPredicatedStoreINTEL
-        entry(6401, (20919, 14), Some(Class::Group), [71, 106, 0, 143]), // OpGroupIMulKHR
-        entry(6402, (20933, 14), Some(Class::Group), [71, 106, 0, 143]), // OpGroupFMulKHR
-        entry(6403, (20947, 20), Some(Class::Group), [71, 106, 0, 143]), // OpGroupBitwiseAndKHR
-        entry(6404, (20967, 19), Some(Class::Group), [71, 106, 0, 143]), // OpGroupBitwiseOrKHR
-        entry(6405, (20986, 20), Some(Class::Group), [71, 106, 0, 143]), // OpGroupBitwiseXorKHR
-        entry(6406, (21006, 20), Some(Class::Group), [71, 106, 0, 143]), // OpGroupLogicalAndKHR
-        entry(6407, (21026, 19), Some(Class::Group), [71, 106, 0, 143]), // OpGroupLogicalOrKHR
-        entry(6408, (21045, 20), Some(Class::Group), [71, 106, 0, 143]), // OpGroupLogicalXorKHR
-        entry(6426, (21065, 19), Some(Class::Conversion), [39, 66, 0, 144]), // OpRoundFToTF32INTEL
-        entry(6428, (21084, 19), Some(Class::Memory), [156, 415, 0, 145]), // OpMaskedGatherINTEL
-        entry(6429, (21103, 20), Some(Class::Memory), [157, 416, 0, 145]), // OpMaskedScatterINTEL
-        entry(6529, (21123, 27), Some(Class::Image), [39, 54, 0, 146]), // OpConvertHandleToImageINTEL
-        entry(6530, (21150, 29), Some(Class::Image), [39, 54, 0, 146]), // OpConvertHandleToSamplerINTEL
-        entry(6531, (21179, 34), Some(Class::Image), [39, 54, 0, 146]), // OpConvertHandleToSampledImageINTEL
-        entry(6916, (21213, 20), Some(Class::Reserved), [32, 417, 0, 147]), // OpFDot2MixAcc32VALVE
-        entry(6917, (21233, 20), Some(Class::Reserved), [32, 417, 0, 148]), // OpFDot2MixAcc16VALVE
-        entry(6918, (21253, 20), Some(Class::Reserved), [32, 417, 0, 149]), // OpFDot4MixAcc32VALVE
+        entry(5366, (10761, 28), Some(Class::Function), [129, 7428, 13, 94]), // OpCooperativeMatrixReduceEXT
+        entry(5367, (10789, 31), Some(Class::Memory), [130, 7456, 0, 95]), // OpCooperativeMatrixLoadTensorNV
+        entry(5368, (10820, 32), Some(Class::Memory), [131, 7458, 0, 95]), // OpCooperativeMatrixStoreTensorNV
+        entry(5369, (10852, 34), Some(Class::Function), [37, 7528, 14, 96]), // OpCooperativeMatrixPerElementOpEXT
+        entry(5370, (10886, 20), Some(Class::TypeDeclaration), [19, 7551, 0, 97]), // OpTypeTensorLayoutNV
+        entry(5371, (10906, 18), Some(Class::TypeDeclaration), [132, 7566, 0, 97]), // OpTypeTensorViewNV
+        entry(5372, (10924, 22), Some(Class::Reserved), [1, 0, 0, 97]), // OpCreateTensorLayoutNV
+        entry(5373, (10946, 28), Some(Class::Reserved), [30, 7587, 0, 97]), // OpTensorLayoutSetDimensionNV
+        entry(5374, (10974, 25), Some(Class::Reserved), [30, 7606, 0, 97]), // OpTensorLayoutSetStrideNV
+        entry(5375, (10999, 21), Some(Class::Reserved), [30, 7628, 0, 97]), // OpTensorLayoutSliceNV
+        entry(5376, (11020, 29), Some(Class::Reserved), [44, 7652, 0, 97]), // OpTensorLayoutSetClampValueNV
+        entry(5377, (11049, 20), Some(Class::Reserved), [1, 0, 0, 97]), // OpCreateTensorViewNV
+        entry(5378, (11069, 26), Some(Class::Reserved), [30, 7673, 0, 97]), // OpTensorViewSetDimensionNV
+        entry(5379, (11095, 23), Some(Class::Reserved), [30, 7690, 0, 97]), // OpTensorViewSetStrideNV
+        entry(5380, (11118, 26), Some(Class::ControlFlow), [0, 0, 15, 98]), // OpDemoteToHelperInvocation
+        entry(5381, (11144, 23), Some(Class::Reserved), [1, 0, 0, 99]), // OpIsHelperInvocationEXT
+        entry(5382, (11167, 21), Some(Class::Reserved), [77, 7710, 0, 97]), // OpTensorViewSetClipNV
+        entry(5384, (11188, 28), Some(Class::Reserved), [30, 7775, 0, 97]), // OpTensorLayoutSetBlockSizeNV
+        entry(5390, (11216, 30), Some(Class::Conversion), [39, 910, 0, 100]), // OpCooperativeMatrixTransposeNV
+        entry(5391, (11246, 19), Some(Class::Reserved), [39, 900, 0, 101]), // OpConvertUToImageNV
+        entry(5392, (11265, 21), Some(Class::Reserved), [39, 900, 0, 101]), // OpConvertUToSamplerNV
+        entry(5393, (11286, 19), Some(Class::Reserved), [39, 900, 0, 101]), // OpConvertImageToUNV
+        entry(5394, (11305, 21), Some(Class::Reserved), [39, 900, 0, 101]), // OpConvertSamplerToUNV
+        entry(5395, (11326, 26), Some(Class::Reserved), [39, 900, 0, 101]), // OpConvertUToSampledImageNV
+        entry(5396, (11352, 26), Some(Class::Reserved), [39, 900, 0, 101]), // OpConvertSampledImageToUNV
+        entry(5397, (11378, 30), Some(Class::Reserved), [133, 7800, 0, 101]), // OpSamplerImageAddressingModeNV
+        entry(5398, (11408, 18), Some(Class::Memory), [134, 7810, 0, 102]), // OpRawAccessChainNV
+        entry(5427, (11426, 41), Some(Class::Reserved), [44, 4055, 0, 103]), // OpRayQueryGetIntersectionSpherePositionNV
+        entry(5428, (11467, 39), Some(Class::Reserved), [44, 4055, 0, 103]), // OpRayQueryGetIntersectionSphereRadiusNV
+        entry(5429, (11506, 39), Some(Class::Reserved), [44, 4055, 0, 104]), // OpRayQueryGetIntersectionLSSPositionsNV
+        entry(5430, (11545, 35), Some(Class::Reserved), [44, 4055, 0, 104]), // OpRayQueryGetIntersectionLSSRadiiNV
+        entry(5431, (11580, 38), Some(Class::Reserved), [44, 4055, 0, 104]), // OpRayQueryGetIntersectionLSSHitValueNV
+        entry(5432, (11618, 30), Some(Class::Reserved), [39, 5062, 0, 103]), // OpHitObjectGetSpherePositionNV
+        entry(5433, (11648, 28), Some(Class::Reserved), [39, 5062, 0, 103]), // OpHitObjectGetSphereRadiusNV
+        entry(5434, (11676, 28), Some(Class::Reserved), [39, 5062, 0, 104]), // OpHitObjectGetLSSPositionsNV
+        entry(5435, (11704, 24), Some(Class::Reserved), [39, 5062, 0, 104]), // OpHitObjectGetLSSRadiiNV
+        entry(5436, (11728, 24), Some(Class::Reserved), [39, 5062, 0, 103]), // OpHitObjectIsSphereHitNV
+        entry(5437, (11752, 21), Some(Class::Reserved), [39, 5062, 0, 104]), // OpHitObjectIsLSSHitNV
+        entry(5438, (11773, 23), Some(Class::Reserved), [44, 4055, 0, 103]), // OpRayQueryIsSphereHitNV
+        entry(5439, (11796, 20), Some(Class::Reserved), [44, 4055, 0, 104]), // OpRayQueryIsLSSHitNV
+        entry(5571, (11816, 22), Some(Class::Group), [44, 7856, 0, 105]), // OpSubgroupShuffleINTEL
+        entry(5572, (11838, 26), Some(Class::Group), [32, 7876, 0, 105]), // OpSubgroupShuffleDownINTEL
+        entry(5573, (11864, 24), Some(Class::Group), [32, 7897, 0, 105]), // OpSubgroupShuffleUpINTEL
+        entry(5574, (11888, 25), Some(Class::Group), [44, 7922, 0, 105]), // OpSubgroupShuffleXorINTEL
+        entry(5575, (11913, 24), Some(Class::Group), [39, 7935, 0, 106]), // OpSubgroupBlockReadINTEL
+        entry(5576, (11937, 25), Some(Class::Group), [78, 7941, 0, 106]), // OpSubgroupBlockWriteINTEL
+        entry(5577, (11962, 29), Some(Class::Group), [44, 573, 0, 107]), // OpSubgroupImageBlockReadINTEL
+        entry(5578, (11991, 30), Some(Class::Group), [79, 7950, 0, 107]), // OpSubgroupImageBlockWriteINTEL
+        entry(5580, (12021, 34), Some(Class::Group), [53, 7972, 0, 108]), // OpSubgroupImageMediaBlockReadINTEL
+        entry(5581, (12055, 35), Some(Class::Group), [135, 8004, 0, 108]), // OpSubgroupImageMediaBlockWriteINTEL
+        entry(5585, (12090, 25), Some(Class::Reserved), [39, 900, 0, 109]), // OpUCountLeadingZerosINTEL
+        entry(5586, (12115, 26), Some(Class::Reserved), [39, 900, 0, 109]), // OpUCountTrailingZerosINTEL
+        entry(5587, (12141, 14), Some(Class::Reserved), [44, 1182, 0, 109]), // OpAbsISubINTEL
+        entry(5588, (12155, 14), Some(Class::Reserved), [44, 1182, 0, 109]), // OpAbsUSubINTEL
+        entry(5589, (12169, 14), Some(Class::Reserved), [44, 1182, 0, 109]), // OpIAddSatINTEL
+        entry(5590, (12183, 14), Some(Class::Reserved), [44, 1182, 0, 109]), // OpUAddSatINTEL
+        entry(5591, (12197, 15), Some(Class::Reserved), [44, 1182, 0, 109]), // OpIAverageINTEL
+        entry(5592, (12212, 15), Some(Class::Reserved), [44, 1182, 0, 109]), // OpUAverageINTEL
+        entry(5593, (12227, 22), Some(Class::Reserved), [44, 1182, 0, 109]), // OpIAverageRoundedINTEL
+        entry(5594, (12249, 22), Some(Class::Reserved), [44, 1182, 0, 109]), // OpUAverageRoundedINTEL
+        entry(5595, (12271, 14), Some(Class::Reserved), [44, 1182, 0, 109]), // OpISubSatINTEL
+        entry(5596, (12285, 14), Some(Class::Reserved), [44, 1182, 0, 109]), // OpUSubSatINTEL
+        entry(5597, (12299, 16), Some(Class::Reserved), [44, 1182, 0, 109]), // OpIMul32x16INTEL
+        entry(5598, (12315, 16), Some(Class::Reserved), [44, 1182, 0, 109]), // OpUMul32x16INTEL
+        entry(5600, (12331, 30), Some(Class::Exclude), [39, 536, 0, 110]), // OpConstantFunctionPointerINTEL
+        entry(5601, (12361, 26), Some(Class::Exclude), [26, 1182, 0, 110]), // OpFunctionPointerCallINTEL
+        entry(5609, (12387, 16), Some(Class::Exclude), [6, 8039, 0, 111]), // OpAsmTargetINTEL
+        entry(5610, (12403, 10), Some(Class::Exclude), [136, 8051, 0, 111]), // OpAsmINTEL
+        entry(5611, (12413, 14), Some(Class::Exclude), [30, 8098, 0, 111]), // OpAsmCallINTEL
+        entry(5614, (12427, 15), Some(Class::Atomic), [59, 1489, 0, 112]), // OpAtomicFMinEXT
+        entry(5615, (12442, 15), Some(Class::Atomic), [59, 1489, 0, 112]), // OpAtomicFMaxEXT
+        entry(5630, (12457, 15), Some(Class::Miscellaneous), [54, 1305, 0, 113]), // OpAssumeTrueKHR
+        entry(5631, (12472, 11), Some(Class::Miscellaneous), [44, 8113, 0, 113]), // OpExpectKHR
+        entry(5632, (12483, 16), Some(Class::Annotation), [40, 726, 16, 114]), // OpDecorateString
+        entry(5633, (12499, 22), Some(Class::Annotation), [41, 8135, 17, 114]), // OpMemberDecorateString
+        entry(5699, (12521, 15), Some(Class::Exclude), [44, 8155, 0, 115]), // OpVmeImageINTEL
+        entry(5700, (12536, 19), Some(Class::Exclude), [18, 337, 0, 115]), // OpTypeVmeImageINTEL
+        entry(5701, (12555, 24), Some(Class::Exclude), [13, 0, 0, 115]), // OpTypeAvcImePayloadINTEL
+        entry(5702, (12579, 24), Some(Class::Exclude), [13, 0, 0, 115]), // OpTypeAvcRefPayloadINTEL
+        entry(5703, (12603, 24), Some(Class::Exclude), [13, 0, 0, 115]), // OpTypeAvcSicPayloadINTEL
+        entry(5704, (12627, 24), Some(Class::Exclude), [13, 0, 0, 115]), // OpTypeAvcMcePayloadINTEL
+        entry(5705, (12651, 23), Some(Class::Exclude), [13, 0, 0, 115]), // OpTypeAvcMceResultINTEL
+        entry(5706, (12674, 23), Some(Class::Exclude), [13, 0, 0, 115]), // OpTypeAvcImeResultINTEL
+        entry(5707, (12697, 47), Some(Class::Exclude), [13, 0, 0, 115]), // OpTypeAvcImeResultSingleReferenceStreamoutINTEL
+        entry(5708, (12744, 45), Some(Class::Exclude), [13, 0, 0, 115]), // OpTypeAvcImeResultDualReferenceStreamoutINTEL
+        entry(5709, (12789, 40), Some(Class::Exclude), [13, 0, 0, 115]), // OpTypeAvcImeSingleReferenceStreaminINTEL
+        entry(5710, (12829, 38), Some(Class::Exclude), [13, 0, 0, 115]), // OpTypeAvcImeDualReferenceStreaminINTEL
+        entry(5711, (12867, 23), Some(Class::Exclude), [13, 0, 0, 115]), // OpTypeAvcRefResultINTEL
+        entry(5712, (12890, 23), Some(Class::Exclude), [13, 0, 0, 115]), // OpTypeAvcSicResultINTEL
+        entry(5713, (12913, 61), Some(Class::Exclude), [44, 8176, 0, 115]), // OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL
+        entry(5714, (12974, 54), Some(Class::Exclude), [44, 8192, 0, 115]), // OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL
+        entry(5715, (13028, 48), Some(Class::Exclude), [44, 8176, 0, 115]), // OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL
+        entry(5716, (13076, 41), Some(Class::Exclude), [44, 8225, 0, 115]), // OpSubgroupAvcMceSetInterShapePenaltyINTEL
+        entry(5717, (13117, 52), Some(Class::Exclude), [44, 8176, 0, 115]), // OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL
+        entry(5718, (13169, 45), Some(Class::Exclude), [44, 8256, 0, 115]), // OpSubgroupAvcMceSetInterDirectionPenaltyINTEL
+        entry(5719, (13214, 52), Some(Class::Exclude), [44, 8176, 0, 116]), // OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL
+        entry(5720, (13266, 57), Some(Class::Exclude), [44, 8176, 0, 115]), // OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL
+        entry(5721, (13323, 51), Some(Class::Exclude), [1, 0, 0, 115]), // OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL
+        entry(5722, (13374, 53), Some(Class::Exclude), [1, 0, 0, 115]), // OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL
+        entry(5723, (13427, 50), Some(Class::Exclude), [1, 0, 0, 115]), // OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL
+        entry(5724, (13477, 48), Some(Class::Exclude), [53, 8281, 0, 115]), // OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL
+        entry(5725, (13525, 51), Some(Class::Exclude), [44, 8176, 0, 116]), // OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL
+        entry(5726, (13576, 52), Some(Class::Exclude), [1, 0, 0, 116]), // OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL
+        entry(5727, (13628, 57), Some(Class::Exclude), [1, 0, 0, 117]), // OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL
+        entry(5728, (13685, 34), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcMceSetAcOnlyHaarINTEL
+        entry(5729, (13719, 53), Some(Class::Exclude), [44, 8349, 0, 115]), // OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL
+        entry(5730, (13772, 62), Some(Class::Exclude), [44, 8381, 0, 115]), // OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL
+        entry(5731, (13834, 62), Some(Class::Exclude), [32, 8416, 0, 115]), // OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL
+        entry(5732, (13896, 40), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcMceConvertToImePayloadINTEL
+        entry(5733, (13936, 39), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcMceConvertToImeResultINTEL
+        entry(5734, (13975, 40), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcMceConvertToRefPayloadINTEL
+        entry(5735, (14015, 39), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcMceConvertToRefResultINTEL
+        entry(5736, (14054, 40), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcMceConvertToSicPayloadINTEL
+        entry(5737, (14094, 39), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcMceConvertToSicResultINTEL
+        entry(5738, (14133, 37), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcMceGetMotionVectorsINTEL
+        entry(5739, (14170, 40), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcMceGetInterDistortionsINTEL
+        entry(5740, (14210, 44), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcMceGetBestInterDistortionsINTEL
+        entry(5741, (14254, 39), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcMceGetInterMajorShapeINTEL
+        entry(5742, (14293, 39), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcMceGetInterMinorShapeINTEL
+        entry(5743, (14332, 39), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcMceGetInterDirectionsINTEL
+        entry(5744, (14371, 46), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcMceGetInterMotionVectorCountINTEL
+        entry(5745, (14417, 41), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcMceGetInterReferenceIdsINTEL
+        entry(5746, (14458, 63), Some(Class::Exclude), [32, 8493, 0, 115]), // OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL
+        entry(5747, (14521, 31), Some(Class::Exclude), [32, 8568, 0, 115]), // OpSubgroupAvcImeInitializeINTEL
+        entry(5748, (14552, 39), Some(Class::Exclude), [32, 8610, 0, 115]), // OpSubgroupAvcImeSetSingleReferenceINTEL
+        entry(5749, (14591, 37), Some(Class::Exclude), [53, 8652, 0, 115]), // OpSubgroupAvcImeSetDualReferenceINTEL
+        entry(5750, (14628, 34), Some(Class::Exclude), [44, 8713, 0, 115]), // OpSubgroupAvcImeRefWindowSizeINTEL
+        entry(5751, (14662, 36), Some(Class::Exclude), [53, 8745, 0, 115]), // OpSubgroupAvcImeAdjustRefOffsetINTEL
+        entry(5752, (14698, 40), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcImeConvertToMcePayloadINTEL
+        entry(5753, (14738, 44), Some(Class::Exclude), [44, 8795, 0, 115]), // OpSubgroupAvcImeSetMaxMotionVectorCountINTEL
+        entry(5754, (14782, 48), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL
+        entry(5755, (14830, 55), Some(Class::Exclude), [44, 8829, 0, 115]), // OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL
+        entry(5756, (14885, 35), Some(Class::Exclude), [44, 8849, 0, 115]), // OpSubgroupAvcImeSetWeightedSadINTEL
+        entry(5757, (14920, 48), Some(Class::Exclude), [32, 8878, 0, 115]), // OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL
+        entry(5758, (14968, 46), Some(Class::Exclude), [53, 8908, 0, 115]), // OpSubgroupAvcImeEvaluateWithDualReferenceINTEL
+        entry(5759, (15014, 56), Some(Class::Exclude), [53, 8956, 0, 115]), // OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL
+        entry(5760, (15070, 54), Some(Class::Exclude), [77, 9006, 0, 115]), // OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL
+        entry(5761, (15124, 57), Some(Class::Exclude), [32, 8878, 0, 115]), // OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL
+        entry(5762, (15181, 55), Some(Class::Exclude), [53, 8908, 0, 115]), // OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL
+        entry(5763, (15236, 59), Some(Class::Exclude), [53, 8956, 0, 115]), // OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL
+        entry(5764, (15295, 57), Some(Class::Exclude), [77, 9006, 0, 115]), // OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL
+        entry(5765, (15352, 39), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcImeConvertToMceResultINTEL
+        entry(5766, (15391, 47), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcImeGetSingleReferenceStreaminINTEL
+        entry(5767, (15438, 45), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcImeGetDualReferenceStreaminINTEL
+        entry(5768, (15483, 50), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL
+        entry(5769, (15533, 48), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcImeStripDualReferenceStreamoutINTEL
+        entry(5770, (15581, 71), Some(Class::Exclude), [44, 9074, 0, 115]), // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL
+        entry(5771, (15652, 69), Some(Class::Exclude), [44, 9074, 0, 115]), // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL
+        entry(5772, (15721, 70), Some(Class::Exclude), [44, 9074, 0, 115]), // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL
+        entry(5773, (15791, 69), Some(Class::Exclude), [32, 9096, 0, 115]), // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL
+        entry(5774, (15860, 67), Some(Class::Exclude), [32, 9096, 0, 115]), // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL
+        entry(5775, (15927, 68), Some(Class::Exclude), [32, 9096, 0, 115]), // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL
+        entry(5776, (15995, 37), Some(Class::Exclude), [44, 9128, 0, 115]), // OpSubgroupAvcImeGetBorderReachedINTEL
+        entry(5777, (16032, 49), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL
+        entry(5778, (16081, 60), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL
+        entry(5779, (16141, 59), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL
+        entry(5780, (16200, 57), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL
+        entry(5781, (16257, 31), Some(Class::Exclude), [137, 9151, 0, 115]), // OpSubgroupAvcFmeInitializeINTEL
+        entry(5782, (16288, 31), Some(Class::Exclude), [138, 9246, 0, 115]), // OpSubgroupAvcBmeInitializeINTEL
+        entry(5783, (16319, 40), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcRefConvertToMcePayloadINTEL
+        entry(5784, (16359, 47), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcRefSetBidirectionalMixDisableINTEL
+        entry(5785, (16406, 44), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcRefSetBilinearFilterEnableINTEL
+        entry(5786, (16450, 48), Some(Class::Exclude), [32, 8878, 0, 115]), // OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL
+        entry(5787, (16498, 46), Some(Class::Exclude), [53, 8908, 0, 115]), // OpSubgroupAvcRefEvaluateWithDualReferenceINTEL
+        entry(5788, (16544, 47), Some(Class::Exclude), [32, 9362, 0, 115]), // OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL
+        entry(5789, (16591, 57), Some(Class::Exclude), [53, 9403, 0, 115]), // OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL
+        entry(5790, (16648, 39), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcRefConvertToMceResultINTEL
+        entry(5791, (16687, 31), Some(Class::Exclude), [39, 8568, 0, 115]), // OpSubgroupAvcSicInitializeINTEL
+        entry(5792, (16718, 33), Some(Class::Exclude), [72, 9478, 0, 115]), // OpSubgroupAvcSicConfigureSkcINTEL
+        entry(5793, (16751, 37), Some(Class::Exclude), [138, 9589, 0, 116]), // OpSubgroupAvcSicConfigureIpeLumaINTEL
+        entry(5794, (16788, 43), Some(Class::Exclude), [139, 9771, 0, 117]), // OpSubgroupAvcSicConfigureIpeLumaChromaINTEL
+        entry(5795, (16831, 40), Some(Class::Exclude), [44, 10033, 0, 115]), // OpSubgroupAvcSicGetMotionVectorMaskINTEL
+        entry(5796, (16871, 40), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcSicConvertToMcePayloadINTEL
+        entry(5797, (16911, 45), Some(Class::Exclude), [44, 8225, 0, 115]), // OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL
+        entry(5798, (16956, 49), Some(Class::Exclude), [53, 10071, 0, 116]), // OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL
+        entry(5799, (17005, 51), Some(Class::Exclude), [44, 10153, 0, 117]), // OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL
+        entry(5800, (17056, 44), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcSicSetBilinearFilterEnableINTEL
+        entry(5801, (17100, 49), Some(Class::Exclude), [44, 10188, 0, 115]), // OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL
+        entry(5802, (17149, 44), Some(Class::Exclude), [44, 10222, 0, 115]), // OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL
+        entry(5803, (17193, 32), Some(Class::Exclude), [44, 10254, 0, 116]), // OpSubgroupAvcSicEvaluateIpeINTEL
+        entry(5804, (17225, 48), Some(Class::Exclude), [32, 8878, 0, 115]), // OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL
+        entry(5805, (17273, 46), Some(Class::Exclude), [53, 8908, 0, 115]), // OpSubgroupAvcSicEvaluateWithDualReferenceINTEL
+        entry(5806, (17319, 47), Some(Class::Exclude), [32, 9362, 0, 115]), // OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL
+        entry(5807, (17366, 57), Some(Class::Exclude), [53, 9403, 0, 115]), // OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL
+        entry(5808, (17423, 39), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcSicConvertToMceResultINTEL
+        entry(5809, (17462, 36), Some(Class::Exclude), [39, 4525, 0, 116]), // OpSubgroupAvcSicGetIpeLumaShapeINTEL
+        entry(5810, (17498, 45), Some(Class::Exclude), [39, 4525, 0, 116]), // OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL
+        entry(5811, (17543, 47), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL
+        entry(5812, (17590, 42), Some(Class::Exclude), [39, 4525, 0, 116]), // OpSubgroupAvcSicGetPackedIpeLumaModesINTEL
+        entry(5813, (17632, 37), Some(Class::Exclude), [39, 4525, 0, 117]), // OpSubgroupAvcSicGetIpeChromaModeINTEL
+        entry(5814, (17669, 51), Some(Class::Exclude), [39, 4525, 0, 116]), // OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL
+        entry(5815, (17720, 49), Some(Class::Exclude), [39, 4525, 0, 116]), // OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL
+        entry(5816, (17769, 36), Some(Class::Exclude), [39, 4525, 0, 115]), // OpSubgroupAvcSicGetInterRawSadsINTEL
+        entry(5818, (17805, 26), Some(Class::Memory), [39, 10274, 0, 118]), // OpVariableLengthArrayINTEL
+        entry(5819, (17831, 17), Some(Class::Memory), [1, 0, 0, 118]), // OpSaveMemoryINTEL
+        entry(5820, (17848, 20), Some(Class::Memory), [54, 7937, 0, 118]), // OpRestoreMemoryINTEL
+        entry(5840, (17868, 30), Some(Class::Exclude), [140, 10283, 18, 119]), // OpArbitraryFloatSinCosPiALTERA
+        entry(5841, (17898, 26), Some(Class::Exclude), [140, 10334, 19, 119]), // OpArbitraryFloatCastALTERA
+        entry(5842, (17924, 33), Some(Class::Exclude), [140, 10377, 20, 119]), // OpArbitraryFloatCastFromIntALTERA
+        entry(5843, (17957, 31), Some(Class::Exclude), [140, 10426, 21, 119]), // OpArbitraryFloatCastToIntALTERA
+        entry(5846, (17988, 25), Some(Class::Exclude), [141, 10468, 22, 119]), // OpArbitraryFloatAddALTERA
+        entry(5847, (18013, 25), Some(Class::Exclude), [141, 10516, 23, 119]), // OpArbitraryFloatSubALTERA
+        entry(5848, (18038, 25), Some(Class::Exclude), [141, 10516, 24, 119]), // OpArbitraryFloatMulALTERA
+        entry(5849, (18063, 25), Some(Class::Exclude), [141, 10516, 25, 119]), // OpArbitraryFloatDivALTERA
+        entry(5850, (18088, 24), Some(Class::Exclude), [142, 10468, 26, 119]), // OpArbitraryFloatGTALTERA
+        entry(5851, (18112, 24), Some(Class::Exclude), [142, 10468, 27, 119]), // OpArbitraryFloatGEALTERA
+        entry(5852, (18136, 24), Some(Class::Exclude), [142, 10468, 28, 119]), // OpArbitraryFloatLTALTERA
+        entry(5853, (18160, 24), Some(Class::Exclude), [142, 10468, 29, 119]), // OpArbitraryFloatLEALTERA
+        entry(5854, (18184, 24), Some(Class::Exclude), [142, 10468, 30, 119]), // OpArbitraryFloatEQALTERA
+        entry(5855, (18208, 27), Some(Class::Exclude), [140, 10334, 31, 119]), // OpArbitraryFloatRecipALTERA
+        entry(5856, (18235, 27), Some(Class::Exclude), [140, 10334, 32, 119]), // OpArbitraryFloatRSqrtALTERA
+        entry(5857, (18262, 26), Some(Class::Exclude), [140, 10334, 33, 119]), // OpArbitraryFloatCbrtALTERA
+        entry(5858, (18288, 27), Some(Class::Exclude), [141, 10516, 34, 119]), // OpArbitraryFloatHypotALTERA
+        entry(5859, (18315, 26), Some(Class::Exclude), [140, 10334, 35, 119]), // OpArbitraryFloatSqrtALTERA
+        entry(5860, (18341, 24), Some(Class::Exclude), [140, 10334, 0, 119]), // OpArbitraryFloatLogINTEL
+        entry(5861, (18365, 25), Some(Class::Exclude), [140, 10334, 0, 119]), // OpArbitraryFloatLog2INTEL
+        entry(5862, (18390, 26), Some(Class::Exclude), [140, 10334, 0, 119]), // OpArbitraryFloatLog10INTEL
+        entry(5863, (18416, 26), Some(Class::Exclude), [140, 10334, 0, 119]), // OpArbitraryFloatLog1pINTEL
+        entry(5864, (18442, 24), Some(Class::Exclude), [140, 10334, 0, 119]), // OpArbitraryFloatExpINTEL
+        entry(5865, (18466, 25), Some(Class::Exclude), [140, 10334, 0, 119]), // OpArbitraryFloatExp2INTEL
+        entry(5866, (18491, 26), Some(Class::Exclude), [140, 10334, 0, 119]), // OpArbitraryFloatExp10INTEL
+        entry(5867, (18517, 26), Some(Class::Exclude), [140, 10334, 0, 119]), // OpArbitraryFloatExpm1INTEL
+        entry(5868, (18543, 24), Some(Class::Exclude), [140, 10334, 0, 119]), // OpArbitraryFloatSinINTEL
+        entry(5869, (18567, 24), Some(Class::Exclude), [140, 10334, 0, 119]), // OpArbitraryFloatCosINTEL
+        entry(5870, (18591, 27), Some(Class::Exclude), [140, 10334, 0, 119]), // OpArbitraryFloatSinCosINTEL
+        entry(5871, (18618, 26), Some(Class::Exclude), [140, 10334, 0, 119]), // OpArbitraryFloatSinPiINTEL
+        entry(5872, (18644, 26), Some(Class::Exclude), [140, 10334, 0, 119]), // OpArbitraryFloatCosPiINTEL
+        entry(5873, (18670, 25), Some(Class::Exclude), [140, 10334, 0, 119]), // OpArbitraryFloatASinINTEL
+        entry(5874, (18695, 27), Some(Class::Exclude), [140, 10334, 0, 119]), // OpArbitraryFloatASinPiINTEL
+        entry(5875, (18722, 25), Some(Class::Exclude), [140, 10564, 0, 119]), // OpArbitraryFloatACosINTEL
+        entry(5876, (18747, 27), Some(Class::Exclude), [140, 10334, 0, 119]), // OpArbitraryFloatACosPiINTEL
+        entry(5877, (18774, 25), Some(Class::Exclude), [140, 10334, 0, 119]), // OpArbitraryFloatATanINTEL
+        entry(5878, (18799, 27), Some(Class::Exclude), [140, 10334, 0, 119]), // OpArbitraryFloatATanPiINTEL
+        entry(5879, (18826, 26), Some(Class::Exclude), [141, 10516, 0, 119]), // OpArbitraryFloatATan2INTEL
+        entry(5880, (18852, 24), Some(Class::Exclude), [141, 10516, 0, 119]), // OpArbitraryFloatPowINTEL
+        entry(5881, (18876, 25), Some(Class::Exclude), [141, 10516, 0, 119]), // OpArbitraryFloatPowRINTEL
+        entry(5882, (18901, 25), Some(Class::Exclude), [141, 10623, 0, 119]), // OpArbitraryFloatPowNINTEL
+        entry(5887, (18926, 18), Some(Class::Reserved), [143, 10676, 0, 120]), // OpLoopControlINTEL
+        entry(5911, (18944, 22), Some(Class::Exclude), [144, 56, 0, 121]), // OpAliasDomainDeclINTEL
+        entry(5912, (18966, 21), Some(Class::Exclude), [145, 10700, 0, 121]), // OpAliasScopeDeclINTEL
+        entry(5913, (18987, 25), Some(Class::Exclude), [20, 10719, 0, 121]), // OpAliasScopeListDeclINTEL
+        entry(5923, (19012, 17), Some(Class::Exclude), [140, 10733, 36, 122]), // OpFixedSqrtALTERA
+        entry(5924, (19029, 18), Some(Class::Exclude), [140, 10733, 37, 122]), // OpFixedRecipALTERA
+        entry(5925, (19047, 18), Some(Class::Exclude), [140, 10733, 38, 122]), // OpFixedRsqrtALTERA
+        entry(5926, (19065, 16), Some(Class::Exclude), [140, 10733, 39, 122]), // OpFixedSinALTERA
+        entry(5927, (19081, 16), Some(Class::Exclude), [140, 10733, 40, 122]), // OpFixedCosALTERA
+        entry(5928, (19097, 19), Some(Class::Exclude), [140, 10733, 41, 122]), // OpFixedSinCosALTERA
+        entry(5929, (19116, 18), Some(Class::Exclude), [140, 10733, 42, 122]), // OpFixedSinPiALTERA
+        entry(5930, (19134, 18), Some(Class::Exclude), [140, 10733, 43, 122]), // OpFixedCosPiALTERA
+        entry(5931, (19152, 21), Some(Class::Exclude), [140, 10733, 44, 122]), // OpFixedSinCosPiALTERA
+        entry(5932, (19173, 16), Some(Class::Exclude), [140, 10733, 45, 122]), // OpFixedLogALTERA
+        entry(5933, (19189, 16), Some(Class::Exclude), [140, 10733, 46, 122]), // OpFixedExpALTERA
+        entry(5934, (19205, 31), Some(Class::Exclude), [39, 599, 47, 123]), // OpPtrCastToCrossWorkgroupALTERA
+        entry(5938, (19236, 31), Some(Class::Exclude), [39, 599, 48, 123]), // OpCrossWorkgroupCastToPtrALTERA
+        entry(5946, (19267, 24), Some(Class::Exclude), [73, 1885, 49, 124]), // OpReadPipeBlockingALTERA
+        entry(5947, (19291, 25), Some(Class::Exclude), [73, 1885, 50, 124]), // OpWritePipeBlockingALTERA
+        entry(5949, (19316, 15), Some(Class::Exclude), [39, 5776, 51, 125]), // OpFPGARegALTERA
+        entry(6016, (19331, 23), Some(Class::Reserved), [39, 4044, 0, 56]), // OpRayQueryGetRayTMinKHR
+        entry(6017, (19354, 24), Some(Class::Reserved), [39, 4044, 0, 56]), // OpRayQueryGetRayFlagsKHR
+        entry(6018, (19378, 29), Some(Class::Reserved), [44, 4055, 0, 56]), // OpRayQueryGetIntersectionTKHR
+        entry(6019, (19407, 47), Some(Class::Reserved), [44, 4055, 0, 56]), // OpRayQueryGetIntersectionInstanceCustomIndexKHR
+        entry(6020, (19454, 38), Some(Class::Reserved), [44, 4055, 0, 56]), // OpRayQueryGetIntersectionInstanceIdKHR
+        entry(6021, (19492, 66), Some(Class::Reserved), [44, 4055, 0, 56]), // OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR
+        entry(6022, (19558, 41), Some(Class::Reserved), [44, 4055, 0, 56]), // OpRayQueryGetIntersectionGeometryIndexKHR
+        entry(6023, (19599, 42), Some(Class::Reserved), [44, 4055, 0, 56]), // OpRayQueryGetIntersectionPrimitiveIndexKHR
+        entry(6024, (19641, 40), Some(Class::Reserved), [44, 4055, 0, 56]), // OpRayQueryGetIntersectionBarycentricsKHR
+        entry(6025, (19681, 37), Some(Class::Reserved), [44, 4055, 0, 56]), // OpRayQueryGetIntersectionFrontFaceKHR
+        entry(6026, (19718, 47), Some(Class::Reserved), [39, 4044, 0, 56]), // OpRayQueryGetIntersectionCandidateAABBOpaqueKHR
+        entry(6027, (19765, 46), Some(Class::Reserved), [44, 4055, 0, 56]), // OpRayQueryGetIntersectionObjectRayDirectionKHR
+        entry(6028, (19811, 43), Some(Class::Reserved), [44, 4055, 0, 56]), // OpRayQueryGetIntersectionObjectRayOriginKHR
+        entry(6029, (19854, 33), Some(Class::Reserved), [39, 4044, 0, 56]), // OpRayQueryGetWorldRayDirectionKHR
+        entry(6030, (19887, 30), Some(Class::Reserved), [39, 4044, 0, 56]), // OpRayQueryGetWorldRayOriginKHR
+        entry(6031, (19917, 41), Some(Class::Reserved), [44, 4055, 0, 56]), // OpRayQueryGetIntersectionObjectToWorldKHR
+        entry(6032, (19958, 41), Some(Class::Reserved), [44, 4055, 0, 56]), // OpRayQueryGetIntersectionWorldToObjectKHR
+        entry(6035, (19999, 15), Some(Class::Atomic), [59, 1489, 0, 126]), // OpAtomicFAddEXT
+        entry(6086, (20014, 24), Some(Class::TypeDeclaration), [23, 10752, 0, 127]), // OpTypeBufferSurfaceINTEL
+        entry(6090, (20038, 26), Some(Class::TypeDeclaration), [146, 371, 0, 128]), // OpTypeStructContinuedINTEL
+        entry(6091, (20064, 33), Some(Class::ConstantCreation), [146, 487, 0, 128]), // OpConstantCompositeContinuedINTEL
+        entry(6092, (20097, 37), Some(Class::ConstantCreation), [146, 487, 0, 128]), // OpSpecConstantCompositeContinuedINTEL
+        entry(6096, (20134, 34), Some(Class::Composite), [146, 487, 0, 128]), // OpCompositeConstructContinuedINTEL
+        entry(6116, (20168, 21), Some(Class::Conversion), [39, 1102, 0, 129]), // OpConvertFToBF16INTEL
+        entry(6117, (20189, 21), Some(Class::Conversion), [39, 10769, 0, 129]), // OpConvertBF16ToFINTEL
+        entry(6142, (20210, 25), Some(Class::Barrier), [55, 1404, 52, 130]), // OpControlBarrierArriveEXT
+        entry(6143, (20235, 23), Some(Class::Barrier), [55, 1404, 53, 130]), // OpControlBarrierWaitEXT
+        entry(6145, (20258, 20), Some(Class::Miscellaneous), [39, 624, 0, 131]), // OpArithmeticFenceEXT
+        entry(6163, (20278, 26), Some(Class::Exclude), [147, 10786, 54, 132]), // OpTaskSequenceCreateALTERA
+        entry(6164, (20304, 25), Some(Class::Exclude), [42, 10856, 55, 132]), // OpTaskSequenceAsyncALTERA
+        entry(6165, (20329, 23), Some(Class::Exclude), [39, 10875, 56, 132]), // OpTaskSequenceGetALTERA
+        entry(6166, (20352, 27), Some(Class::Exclude), [54, 10856, 57, 132]), // OpTaskSequenceReleaseALTERA
+        entry(6199, (20379, 24), Some(Class::Exclude), [13, 0, 58, 132]), // OpTypeTaskSequenceALTERA
+        entry(6221, (20403, 28), Some(Class::Group), [34, 10886, 0, 133]), // OpSubgroupBlockPrefetchINTEL
+        entry(6231, (20431, 26), Some(Class::Group), [148, 10900, 0, 134]), // OpSubgroup2DBlockLoadINTEL
+        entry(6232, (20457, 35), Some(Class::Group), [148, 10900, 0, 135]), // OpSubgroup2DBlockLoadTransformINTEL
+        entry(6233, (20492, 35), Some(Class::Group), [148, 10900, 0, 136]), // OpSubgroup2DBlockLoadTransposeINTEL
+        entry(6234, (20527, 30), Some(Class::Group), [149, 10900, 0, 134]), // OpSubgroup2DBlockPrefetchINTEL
+        entry(6235, (20557, 27), Some(Class::Group), [148, 11030, 0, 134]), // OpSubgroup2DBlockStoreINTEL
+        entry(6237, (20584, 39), Some(Class::Group), [150, 11160, 0, 137]), // OpSubgroupMatrixMultiplyAccumulateINTEL
+        entry(6242, (20623, 22), Some(Class::Bit), [53, 11196, 0, 138]), // OpBitwiseFunctionINTEL
+        entry(6244, (20645, 33), Some(Class::Memory), [44, 348, 0, 139]), // OpUntypedVariableLengthArrayINTEL
+        entry(6248, (20678, 27), Some(Class::Extension), [4, 11213, 0, 140]), // OpConditionalExtensionINTEL
+        entry(6249, (20705, 28), Some(Class::ModeSetting), [151, 11228, 0, 140]), // OpConditionalEntryPointINTEL
+        entry(6250, (20733, 28), Some(Class::ModeSetting), [152, 11266, 0, 140]), // OpConditionalCapabilityINTEL
+        entry(6251, (20761, 25), Some(Class::ConstantCreation), [153, 11287, 0, 141]), // OpSpecConstantTargetINTEL
+        entry(6252, (20786, 31), Some(Class::ConstantCreation), [154, 11305, 0, 141]), // OpSpecConstantArchitectureINTEL
+        entry(6253, (20817, 31), Some(Class::ConstantCreation), [155, 11343, 0, 141]), // OpSpecConstantCapabilitiesINTEL
+        entry(6254, (20848, 28), Some(Class::Composite), [26, 11358, 0, 140]), // OpConditionalCopyObjectINTEL
+        entry(6258, (20876, 21), Some(Class::Memory), [127, 11372, 0, 142]), // OpPredicatedLoadINTEL
+        entry(6259, (20897, 22), Some(Class::Memory), [121, 11407, 0, 142]), // OpPredicatedStoreINTEL
+        entry(6401, (20919, 14), Some(Class::Group), [71, 1859, 0, 143]), // OpGroupIMulKHR
+        entry(6402, (20933, 14), Some(Class::Group), [71, 1859, 0, 143]), // OpGroupFMulKHR
+        entry(6403, (20947, 20), Some(Class::Group), [71, 1859, 0, 143]), // OpGroupBitwiseAndKHR
+        entry(6404, (20967, 19), Some(Class::Group), [71, 1859, 0, 143]), // OpGroupBitwiseOrKHR
+        entry(6405, (20986, 20), Some(Class::Group), [71, 1859, 0, 143]), // OpGroupBitwiseXorKHR
+        entry(6406, (21006, 20), Some(Class::Group), [71, 1859, 0, 143]), // OpGroupLogicalAndKHR
+        entry(6407, (21026, 19), Some(Class::Group), [71, 1859, 0, 143]), // OpGroupLogicalOrKHR
+        entry(6408, (21045, 20), Some(Class::Group), [71, 1859, 0, 143]), // OpGroupLogicalXorKHR
+        entry(6426, (21065, 19), Some(Class::Conversion), [39, 1102, 0, 144]), // OpRoundFToTF32INTEL
+        entry(6428, (21084, 19), Some(Class::Memory), [156, 11433, 0, 145]), // OpMaskedGatherINTEL
+        entry(6429, (21103, 20), Some(Class::Memory), [157, 11470, 0, 145]), // OpMaskedScatterINTEL
+        entry(6529, (21123, 27), Some(Class::Image), [39, 900, 0, 146]), // OpConvertHandleToImageINTEL
+        entry(6530, (21150, 29), Some(Class::Image), [39, 900, 0, 146]), // OpConvertHandleToSamplerINTEL
+        entry(6531, (21179, 34), Some(Class::Image), [39, 900, 0, 146]), // OpConvertHandleToSampledImageINTEL
+        entry(6916, (21213, 20), Some(Class::Reserved), [32, 3735, 0, 147]), // OpFDot2MixAcc32VALVE
+        entry(6917, (21233, 20), Some(Class::Reserved), [32, 3735, 0, 148]), // OpFDot2MixAcc16VALVE
+        entry(6918, (21253, 20), Some(Class::Reserved), [32, 3735, 0, 149]), // OpFDot4MixAcc32VALVE
     ], &[
         (440,0),(603,0),(604,0),(58,0),(789,0),(790,0),(791,0),(143,0),(428,0),(142,0),(780,0),(781,0),
         (778,0),(779,0),(784,0),(782,0),(783,0),(751,0),(751,1),(748,0),(749,0),(749,1),(748,1),(750,0),
@@ -1080,22 +1080,22 @@ pub(crate) static OPCODES: [u16; 6919] = [
 pub(crate) static KINDS: [(&str, Category, Table); 98] = [
     ("ImageOperands", Category::BitEnum, Table::new(&[
         entry(0, (21273, 4), None, [0, 0, 0, 0]), // None
-        entry(1, (21277, 4), None, [54, 15, 0, 2]), // Bias
-        entry(2, (21281, 3), None, [54, 15, 0, 0]), // Lod
-        entry(4, (21284, 4), None, [78, 1, 0, 0]), // Grad
-        entry(8, (21288, 11), None, [54, 15, 0, 0]), // ConstOffset
-        entry(16, (21299, 6), None, [54, 15, 0, 150]), // Offset
-        entry(32, (21305, 12), None, [54, 15, 0, 150]), // ConstOffsets
-        entry(64, (21317, 6), None, [54, 15, 0, 0]), // Sample
-        entry(128, (21323, 6), None, [54, 15, 0, 151]), // MinLod
-        entry(256, (21329, 18), None, [158, 15, 418, 152]), // MakeTexelAvailable
-        entry(512, (21347, 16), None, [158, 15, 419, 152]), // MakeTexelVisible
-        entry(1024, (21363, 15), None, [0, 0, 420, 152]), // NonPrivateTexel
-        entry(2048, (21378, 13), None, [0, 0, 421, 152]), // VolatileTexel
+        entry(1, (21277, 4), None, [54, 0, 0, 2]), // Bias
+        entry(2, (21281, 3), None, [54, 0, 0, 0]), // Lod
+        entry(4, (21284, 4), None, [78, 0, 0, 0]), // Grad
+        entry(8, (21288, 11), None, [54, 0, 0, 0]), // ConstOffset
+        entry(16, (21299, 6), None, [54, 0, 0, 150]), // Offset
+        entry(32, (21305, 12), None, [54, 0, 0, 150]), // ConstOffsets
+        entry(64, (21317, 6), None, [54, 0, 0, 0]), // Sample
+        entry(128, (21323, 6), None, [54, 0, 0, 151]), // MinLod
+        entry(256, (21329, 18), None, [158, 0, 59, 152]), // MakeTexelAvailable
+        entry(512, (21347, 16), None, [158, 0, 60, 152]), // MakeTexelVisible
+        entry(1024, (21363, 15), None, [0, 0, 61, 152]), // NonPrivateTexel
+        entry(2048, (21378, 13), None, [0, 0, 62, 152]), // VolatileTexel
         entry(4096, (21391, 10), None, [0, 0, 0, 36]), // SignExtend
         entry(8192, (21401, 10), None, [0, 0, 0, 36]), // ZeroExtend
         entry(16384, (21411, 11), None, [0, 0, 0, 153]), // Nontemporal
-        entry(65536, (21422, 7), None, [54, 15, 0, 0]), // Offsets
+        entry(65536, (21422, 7), None, [54, 0, 0, 0]), // Offsets
     ], &[
         (1,0),(4,0),(6,0),(3,0),(2,0),(9,0),(9,1),(10,0),(10,1),(8,0),(11,0),(11,1),
         (0,0),(15,0),(5,0),(16,0),(7,0),(13,0),(12,0),(12,1),(14,0),
@@ -1107,8 +1107,8 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(4, (21445, 3), None, [0, 0, 0, 0]), // NSZ
         entry(8, (21448, 10), None, [0, 0, 0, 0]), // AllowRecip
         entry(16, (21458, 4), None, [0, 0, 0, 0]), // Fast
-        entry(65536, (21462, 13), None, [0, 0, 422, 154]), // AllowContract
-        entry(131072, (21475, 12), None, [0, 0, 423, 154]), // AllowReassoc
+        entry(65536, (21462, 13), None, [0, 0, 63, 154]), // AllowContract
+        entry(131072, (21475, 12), None, [0, 0, 64, 154]), // AllowReassoc
         entry(262144, (21487, 14), None, [0, 0, 0, 155]), // AllowTransform
     ], &[
         (6,0),(6,1),(7,0),(7,1),(4,0),(8,0),(5,0),(3,0),(0,0),(2,0),(1,0),
@@ -1125,23 +1125,23 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(1, (21527, 6), None, [0, 0, 0, 0]), // Unroll
         entry(2, (21533, 10), None, [0, 0, 0, 0]), // DontUnroll
         entry(4, (21543, 18), None, [0, 0, 0, 26]), // DependencyInfinite
-        entry(8, (21561, 16), None, [133, 15, 0, 26]), // DependencyLength
-        entry(16, (21577, 13), None, [133, 15, 0, 36]), // MinIterations
-        entry(32, (21590, 13), None, [133, 15, 0, 36]), // MaxIterations
-        entry(64, (21603, 17), None, [133, 15, 0, 36]), // IterationMultiple
-        entry(128, (21620, 9), None, [133, 15, 0, 36]), // PeelCount
-        entry(256, (21629, 12), None, [133, 15, 0, 36]), // PartialCount
-        entry(65536, (21641, 24), None, [133, 15, 424, 156]), // InitiationIntervalALTERA
-        entry(131072, (21665, 20), None, [133, 15, 425, 156]), // MaxConcurrencyALTERA
-        entry(262144, (21685, 21), None, [133, 15, 426, 156]), // DependencyArrayALTERA
-        entry(524288, (21706, 20), None, [133, 15, 427, 156]), // PipelineEnableALTERA
-        entry(1048576, (21726, 18), None, [133, 15, 428, 156]), // LoopCoalesceALTERA
-        entry(2097152, (21744, 21), None, [133, 15, 429, 156]), // MaxInterleavingALTERA
-        entry(4194304, (21765, 26), None, [133, 15, 430, 156]), // SpeculatedIterationsALTERA
-        entry(8388608, (21791, 14), None, [0, 0, 431, 156]), // NoFusionALTERA
-        entry(16777216, (21805, 15), None, [133, 15, 432, 156]), // LoopCountALTERA
-        entry(33554432, (21820, 26), None, [133, 15, 433, 156]), // MaxReinvocationDelayALTERA
-        entry(268435456, (21846, 22), None, [133, 15, 0, 0]), // MultipleWaitQueuesQCOM
+        entry(8, (21561, 16), None, [133, 0, 0, 26]), // DependencyLength
+        entry(16, (21577, 13), None, [133, 0, 0, 36]), // MinIterations
+        entry(32, (21590, 13), None, [133, 0, 0, 36]), // MaxIterations
+        entry(64, (21603, 17), None, [133, 0, 0, 36]), // IterationMultiple
+        entry(128, (21620, 9), None, [133, 0, 0, 36]), // PeelCount
+        entry(256, (21629, 12), None, [133, 0, 0, 36]), // PartialCount
+        entry(65536, (21641, 24), None, [133, 0, 65, 156]), // InitiationIntervalALTERA
+        entry(131072, (21665, 20), None, [133, 0, 66, 156]), // MaxConcurrencyALTERA
+        entry(262144, (21685, 21), None, [133, 0, 67, 156]), // DependencyArrayALTERA
+        entry(524288, (21706, 20), None, [133, 0, 68, 156]), // PipelineEnableALTERA
+        entry(1048576, (21726, 18), None, [133, 0, 69, 156]), // LoopCoalesceALTERA
+        entry(2097152, (21744, 21), None, [133, 0, 70, 156]), // MaxInterleavingALTERA
+        entry(4194304, (21765, 26), None, [133, 0, 71, 156]), // SpeculatedIterationsALTERA
+        entry(8388608, (21791, 14), None, [0, 0, 72, 156]), // NoFusionALTERA
+        entry(16777216, (21805, 15), None, [133, 0, 73, 156]), // LoopCountALTERA
+        entry(33554432, (21820, 26), None, [133, 0, 74, 156]), // MaxReinvocationDelayALTERA
+        entry(268435456, (21846, 22), None, [133, 0, 0, 0]), // MultipleWaitQueuesQCOM
     ], &[
         (12,0),(12,1),(3,0),(4,0),(2,0),(10,0),(10,1),(7,0),(14,0),(14,1),(18,0),(18,1),
         (11,0),(11,1),(15,0),(15,1),(6,0),(19,0),(19,1),(5,0),(20,0),(17,0),(17,1),(0,0),
@@ -1153,12 +1153,12 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(2, (21878, 10), None, [0, 0, 0, 0]), // DontInline
         entry(4, (21888, 4), None, [0, 0, 0, 0]), // Pure
         entry(8, (21892, 5), None, [0, 0, 0, 0]), // Const
-        entry(65536, (21897, 10), None, [0, 0, 434, 157]), // OptNoneEXT
+        entry(65536, (21897, 10), None, [0, 0, 75, 157]), // OptNoneEXT
     ], &[
         (4,0),(2,0),(1,0),(0,0),(5,0),(5,1),(3,0),
     ])),
     ("MemorySemantics", Category::BitEnum, Table::new(&[
-        entry(0, (21907, 7), None, [0, 0, 435, 0]), // Relaxed
+        entry(0, (21907, 7), None, [0, 0, 76, 0]), // Relaxed
         entry(2, (21914, 7), None, [0, 0, 0, 0]), // Acquire
         entry(4, (21921, 7), None, [0, 0, 0, 0]), // Release
         entry(8, (21928, 14), None, [0, 0, 0, 0]), // AcquireRelease
@@ -1169,9 +1169,9 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(512, (22006, 20), None, [0, 0, 0, 0]), // CrossWorkgroupMemory
         entry(1024, (22026, 19), None, [0, 0, 0, 158]), // AtomicCounterMemory
         entry(2048, (22045, 11), None, [0, 0, 0, 0]), // ImageMemory
-        entry(4096, (22056, 12), None, [0, 0, 436, 152]), // OutputMemory
-        entry(8192, (22068, 13), None, [0, 0, 437, 152]), // MakeAvailable
-        entry(16384, (22081, 11), None, [0, 0, 438, 152]), // MakeVisible
+        entry(4096, (22056, 12), None, [0, 0, 77, 152]), // OutputMemory
+        entry(8192, (22068, 13), None, [0, 0, 78, 152]), // MakeAvailable
+        entry(16384, (22081, 11), None, [0, 0, 79, 152]), // MakeVisible
         entry(32768, (22092, 8), None, [0, 0, 0, 152]), // Volatile
     ], &[
         (1,0),(3,0),(9,0),(8,0),(10,0),(12,0),(12,1),(13,0),(13,1),(0,1),(11,0),(11,1),
@@ -1180,13 +1180,13 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
     ("MemoryAccess", Category::BitEnum, Table::new(&[
         entry(0, (22100, 4), None, [0, 0, 0, 0]), // None
         entry(1, (22104, 8), None, [0, 0, 0, 0]), // Volatile
-        entry(2, (22112, 7), None, [133, 15, 0, 0]), // Aligned
+        entry(2, (22112, 7), None, [133, 0, 0, 0]), // Aligned
         entry(4, (22119, 11), None, [0, 0, 0, 0]), // Nontemporal
-        entry(8, (22130, 20), None, [158, 15, 439, 152]), // MakePointerAvailable
-        entry(16, (22150, 18), None, [158, 15, 440, 152]), // MakePointerVisible
-        entry(32, (22168, 17), None, [0, 0, 441, 152]), // NonPrivatePointer
-        entry(65536, (22185, 19), None, [54, 15, 0, 121]), // AliasScopeINTELMask
-        entry(131072, (22204, 16), None, [54, 15, 0, 121]), // NoAliasINTELMask
+        entry(8, (22130, 20), None, [158, 0, 80, 152]), // MakePointerAvailable
+        entry(16, (22150, 18), None, [158, 0, 81, 152]), // MakePointerVisible
+        entry(32, (22168, 17), None, [0, 0, 82, 152]), // NonPrivatePointer
+        entry(65536, (22185, 19), None, [54, 0, 0, 121]), // AliasScopeINTELMask
+        entry(131072, (22204, 16), None, [54, 0, 0, 121]), // NoAliasINTELMask
     ], &[
         (7,0),(2,0),(4,0),(4,1),(5,0),(5,1),(8,0),(6,0),(6,1),(0,0),(3,0),(1,0),
     ])),
@@ -1206,9 +1206,9 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(32, (22333, 27), None, [0, 0, 0, 159]), // CullFrontFacingTrianglesKHR
         entry(64, (22360, 13), None, [0, 0, 0, 159]), // CullOpaqueKHR
         entry(128, (22373, 15), None, [0, 0, 0, 159]), // CullNoOpaqueKHR
-        entry(256, (22388, 16), None, [0, 0, 442, 160]), // SkipTrianglesKHR
+        entry(256, (22388, 16), None, [0, 0, 83, 160]), // SkipTrianglesKHR
         entry(512, (22404, 12), None, [0, 0, 0, 160]), // SkipAABBsKHR
-        entry(1024, (22416, 29), None, [0, 0, 443, 161]), // ForceOpacityMicromap2StateKHR
+        entry(1024, (22416, 29), None, [0, 0, 84, 161]), // ForceOpacityMicromap2StateKHR
     ], &[
         (5,0),(6,0),(8,0),(7,0),(11,1),(11,0),(2,0),(0,0),(1,0),(10,0),(9,1),(4,0),
         (9,0),(3,0),
@@ -1259,12 +1259,12 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(6, (22724, 6), None, [0, 0, 0, 3]), // Kernel
         entry(5267, (22730, 6), None, [0, 0, 0, 164]), // TaskNV
         entry(5268, (22736, 6), None, [0, 0, 0, 164]), // MeshNV
-        entry(5313, (22742, 16), None, [0, 0, 444, 165]), // RayGenerationKHR
-        entry(5314, (22758, 15), None, [0, 0, 445, 165]), // IntersectionKHR
-        entry(5315, (22773, 9), None, [0, 0, 446, 165]), // AnyHitKHR
-        entry(5316, (22782, 13), None, [0, 0, 447, 165]), // ClosestHitKHR
-        entry(5317, (22795, 7), None, [0, 0, 448, 165]), // MissKHR
-        entry(5318, (22802, 11), None, [0, 0, 449, 165]), // CallableKHR
+        entry(5313, (22742, 16), None, [0, 0, 85, 165]), // RayGenerationKHR
+        entry(5314, (22758, 15), None, [0, 0, 86, 165]), // IntersectionKHR
+        entry(5315, (22773, 9), None, [0, 0, 87, 165]), // AnyHitKHR
+        entry(5316, (22782, 13), None, [0, 0, 88, 165]), // ClosestHitKHR
+        entry(5317, (22795, 7), None, [0, 0, 89, 165]), // MissKHR
+        entry(5318, (22802, 11), None, [0, 0, 90, 165]), // CallableKHR
         entry(5364, (22813, 7), None, [0, 0, 0, 79]), // TaskEXT
         entry(5365, (22820, 7), None, [0, 0, 0, 79]), // MeshEXT
     ], &[
@@ -1275,7 +1275,7 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(0, (22827, 7), None, [0, 0, 0, 0]), // Logical
         entry(1, (22834, 10), None, [0, 0, 0, 10]), // Physical32
         entry(2, (22844, 10), None, [0, 0, 0, 10]), // Physical64
-        entry(5348, (22854, 23), None, [0, 0, 450, 166]), // PhysicalStorageBuffer64
+        entry(5348, (22854, 23), None, [0, 0, 91, 166]), // PhysicalStorageBuffer64
     ], &[
         (0,0),(1,0),(2,0),(3,0),(3,1),
     ])),
@@ -1283,12 +1283,12 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(0, (22877, 6), None, [0, 0, 0, 2]), // Simple
         entry(1, (22883, 7), None, [0, 0, 0, 2]), // GLSL450
         entry(2, (22890, 6), None, [0, 0, 0, 3]), // OpenCL
-        entry(3, (22896, 6), None, [0, 0, 451, 152]), // Vulkan
+        entry(3, (22896, 6), None, [0, 0, 92, 152]), // Vulkan
     ], &[
         (1,0),(2,0),(0,0),(3,0),(3,1),
     ])),
     ("ExecutionMode", Category::ValueEnum, Table::new(&[
-        entry(0, (22902, 11), None, [133, 452, 0, 16]), // Invocations
+        entry(0, (22902, 11), None, [133, 11507, 0, 16]), // Invocations
         entry(1, (22913, 12), None, [0, 0, 0, 163]), // SpacingEqual
         entry(2, (22925, 21), None, [0, 0, 0, 163]), // SpacingFractionalEven
         entry(3, (22946, 20), None, [0, 0, 0, 163]), // SpacingFractionalOdd
@@ -1304,8 +1304,8 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(14, (23085, 12), None, [0, 0, 0, 2]), // DepthGreater
         entry(15, (23097, 9), None, [0, 0, 0, 2]), // DepthLess
         entry(16, (23106, 14), None, [0, 0, 0, 2]), // DepthUnchanged
-        entry(17, (23120, 9), None, [159, 453, 0, 0]), // LocalSize
-        entry(18, (23129, 13), None, [159, 453, 0, 3]), // LocalSizeHint
+        entry(17, (23120, 9), None, [159, 11528, 0, 0]), // LocalSize
+        entry(18, (23129, 13), None, [159, 11528, 0, 3]), // LocalSizeHint
         entry(19, (23142, 11), None, [0, 0, 0, 16]), // InputPoints
         entry(20, (23153, 10), None, [0, 0, 0, 16]), // InputLines
         entry(21, (23163, 19), None, [0, 0, 0, 16]), // InputLinesAdjacency
@@ -1313,39 +1313,39 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(23, (23191, 23), None, [0, 0, 0, 16]), // InputTrianglesAdjacency
         entry(24, (23214, 5), None, [0, 0, 0, 163]), // Quads
         entry(25, (23219, 8), None, [0, 0, 0, 163]), // Isolines
-        entry(26, (23227, 14), None, [133, 454, 0, 169]), // OutputVertices
+        entry(26, (23227, 14), None, [133, 11549, 0, 169]), // OutputVertices
         entry(27, (23241, 12), None, [0, 0, 0, 170]), // OutputPoints
         entry(28, (23253, 15), None, [0, 0, 0, 16]), // OutputLineStrip
         entry(29, (23268, 19), None, [0, 0, 0, 16]), // OutputTriangleStrip
-        entry(30, (23287, 11), None, [133, 455, 0, 3]), // VecTypeHint
+        entry(30, (23287, 11), None, [133, 11562, 0, 3]), // VecTypeHint
         entry(31, (23298, 14), None, [0, 0, 0, 3]), // ContractionOff
         entry(33, (23312, 11), None, [0, 0, 0, 171]), // Initializer
         entry(34, (23323, 9), None, [0, 0, 0, 171]), // Finalizer
-        entry(35, (23332, 12), None, [133, 456, 0, 24]), // SubgroupSize
-        entry(36, (23344, 21), None, [133, 457, 0, 24]), // SubgroupsPerWorkgroup
-        entry(37, (23365, 23), None, [54, 457, 0, 172]), // SubgroupsPerWorkgroupId
-        entry(38, (23388, 11), None, [79, 453, 0, 27]), // LocalSizeId
-        entry(39, (23399, 15), None, [79, 458, 0, 173]), // LocalSizeHintId
+        entry(35, (23332, 12), None, [133, 11574, 0, 24]), // SubgroupSize
+        entry(36, (23344, 21), None, [133, 11588, 0, 24]), // SubgroupsPerWorkgroup
+        entry(37, (23365, 23), None, [54, 11588, 0, 172]), // SubgroupsPerWorkgroupId
+        entry(38, (23388, 11), None, [79, 11528, 0, 27]), // LocalSizeId
+        entry(39, (23399, 15), None, [79, 11612, 0, 173]), // LocalSizeHintId
         entry(4169, (23414, 33), None, [0, 0, 0, 38]), // NonCoherentColorAttachmentReadEXT
         entry(4170, (23447, 33), None, [0, 0, 0, 39]), // NonCoherentDepthAttachmentReadEXT
         entry(4171, (23480, 35), None, [0, 0, 0, 40]), // NonCoherentStencilAttachmentReadEXT
         entry(4421, (23515, 29), None, [0, 0, 0, 174]), // SubgroupUniformControlFlowKHR
         entry(4446, (23544, 17), None, [0, 0, 0, 175]), // PostDepthCoverage
-        entry(4459, (23561, 14), None, [133, 459, 0, 176]), // DenormPreserve
-        entry(4460, (23575, 17), None, [133, 459, 0, 177]), // DenormFlushToZero
-        entry(4461, (23592, 24), None, [133, 459, 0, 178]), // SignedZeroInfNanPreserve
-        entry(4462, (23616, 15), None, [133, 459, 0, 179]), // RoundingModeRTE
-        entry(4463, (23631, 15), None, [133, 459, 0, 180]), // RoundingModeRTZ
+        entry(4459, (23561, 14), None, [133, 11648, 0, 176]), // DenormPreserve
+        entry(4460, (23575, 17), None, [133, 11648, 0, 177]), // DenormFlushToZero
+        entry(4461, (23592, 24), None, [133, 11648, 0, 178]), // SignedZeroInfNanPreserve
+        entry(4462, (23616, 15), None, [133, 11648, 0, 179]), // RoundingModeRTE
+        entry(4463, (23631, 15), None, [133, 11648, 0, 180]), // RoundingModeRTZ
         entry(4489, (23646, 33), None, [0, 0, 0, 181]), // NonCoherentTileAttachmentReadQCOM
-        entry(4490, (23679, 19), None, [159, 460, 0, 181]), // TileShadingRateQCOM
+        entry(4490, (23679, 19), None, [159, 11661, 0, 181]), // TileShadingRateQCOM
         entry(5017, (23698, 28), None, [0, 0, 0, 182]), // EarlyAndLateFragmentTestsAMD
         entry(5027, (23726, 22), None, [0, 0, 0, 183]), // StencilRefReplacingEXT
         entry(5069, (23748, 14), None, [0, 0, 0, 66]), // CoalescingAMDX
-        entry(5070, (23762, 14), None, [54, 461, 0, 66]), // IsApiEntryAMDX
-        entry(5071, (23776, 20), None, [54, 462, 0, 66]), // MaxNodeRecursionAMDX
-        entry(5072, (23796, 23), None, [79, 453, 0, 66]), // StaticNumWorkgroupsAMDX
-        entry(5073, (23819, 15), None, [54, 463, 0, 66]), // ShaderIndexAMDX
-        entry(5077, (23834, 20), None, [79, 453, 0, 66]), // MaxNumWorkgroupsAMDX
+        entry(5070, (23762, 14), None, [54, 11682, 0, 66]), // IsApiEntryAMDX
+        entry(5071, (23776, 20), None, [54, 11691, 0, 66]), // MaxNodeRecursionAMDX
+        entry(5072, (23796, 23), None, [79, 11528, 0, 66]), // StaticNumWorkgroupsAMDX
+        entry(5073, (23819, 15), None, [54, 11712, 0, 66]), // ShaderIndexAMDX
+        entry(5077, (23834, 20), None, [79, 11528, 0, 66]), // MaxNumWorkgroupsAMDX
         entry(5079, (23854, 27), None, [0, 0, 0, 184]), // StencilRefUnchangedFrontAMD
         entry(5080, (23881, 25), None, [0, 0, 0, 184]), // StencilRefGreaterFrontAMD
         entry(5081, (23906, 22), None, [0, 0, 0, 184]), // StencilRefLessFrontAMD
@@ -1354,13 +1354,13 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(5084, (23978, 21), None, [0, 0, 0, 184]), // StencilRefLessBackAMD
         entry(5088, (23999, 18), None, [0, 0, 0, 67]), // QuadDerivativesKHR
         entry(5089, (24017, 19), None, [0, 0, 0, 67]), // RequireFullQuadsKHR
-        entry(5102, (24036, 19), None, [78, 464, 0, 66]), // SharesInputWithAMDX
+        entry(5102, (24036, 19), None, [78, 11725, 0, 66]), // SharesInputWithAMDX
         entry(5157, (24055, 19), None, [0, 0, 0, 71]), // ArithmeticPoisonKHR
-        entry(5269, (24074, 14), None, [0, 0, 465, 185]), // OutputLinesEXT
-        entry(5270, (24088, 19), None, [133, 466, 467, 185]), // OutputPrimitivesEXT
-        entry(5289, (24107, 23), None, [0, 0, 468, 186]), // DerivativeGroupQuadsKHR
-        entry(5290, (24130, 24), None, [0, 0, 469, 187]), // DerivativeGroupLinearKHR
-        entry(5298, (24154, 18), None, [0, 0, 470, 185]), // OutputTrianglesEXT
+        entry(5269, (24074, 14), None, [0, 0, 93, 185]), // OutputLinesEXT
+        entry(5270, (24088, 19), None, [133, 11748, 94, 185]), // OutputPrimitivesEXT
+        entry(5289, (24107, 23), None, [0, 0, 95, 186]), // DerivativeGroupQuadsKHR
+        entry(5290, (24130, 24), None, [0, 0, 96, 187]), // DerivativeGroupLinearKHR
+        entry(5298, (24154, 18), None, [0, 0, 97, 185]), // OutputTrianglesEXT
         entry(5366, (24172, 24), None, [0, 0, 0, 188]), // PixelInterlockOrderedEXT
         entry(5367, (24196, 26), None, [0, 0, 0, 188]), // PixelInterlockUnorderedEXT
         entry(5368, (24222, 25), None, [0, 0, 0, 189]), // SampleInterlockOrderedEXT
@@ -1368,25 +1368,25 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(5370, (24274, 30), None, [0, 0, 0, 190]), // ShadingRateInterlockOrderedEXT
         entry(5371, (24304, 32), None, [0, 0, 0, 190]), // ShadingRateInterlockUnorderedEXT
         entry(5427, (24336, 22), None, [0, 0, 0, 191]), // Shader64BitIndexingEXT
-        entry(5618, (24358, 26), None, [133, 471, 0, 127]), // SharedLocalMemorySizeINTEL
-        entry(5620, (24384, 20), None, [133, 459, 0, 192]), // RoundingModeRTPINTEL
-        entry(5621, (24404, 20), None, [133, 459, 0, 192]), // RoundingModeRTNINTEL
-        entry(5622, (24424, 25), None, [133, 459, 0, 192]), // FloatingPointModeALTINTEL
-        entry(5623, (24449, 26), None, [133, 459, 0, 192]), // FloatingPointModeIEEEINTEL
-        entry(5893, (24475, 21), None, [159, 472, 0, 193]), // MaxWorkgroupSizeINTEL
-        entry(5894, (24496, 15), None, [133, 473, 0, 193]), // MaxWorkDimINTEL
+        entry(5618, (24358, 26), None, [133, 656, 0, 127]), // SharedLocalMemorySizeINTEL
+        entry(5620, (24384, 20), None, [133, 11648, 0, 192]), // RoundingModeRTPINTEL
+        entry(5621, (24404, 20), None, [133, 11648, 0, 192]), // RoundingModeRTNINTEL
+        entry(5622, (24424, 25), None, [133, 11648, 0, 192]), // FloatingPointModeALTINTEL
+        entry(5623, (24449, 26), None, [133, 11648, 0, 192]), // FloatingPointModeIEEEINTEL
+        entry(5893, (24475, 21), None, [159, 11764, 0, 193]), // MaxWorkgroupSizeINTEL
+        entry(5894, (24496, 15), None, [133, 11797, 0, 193]), // MaxWorkDimINTEL
         entry(5895, (24511, 19), None, [0, 0, 0, 193]), // NoGlobalOffsetINTEL
-        entry(5896, (24530, 21), None, [133, 474, 0, 194]), // NumSIMDWorkitemsINTEL
-        entry(5903, (24551, 27), None, [133, 475, 0, 195]), // SchedulerTargetFmaxMhzINTEL
+        entry(5896, (24530, 21), None, [133, 11812, 0, 194]), // NumSIMDWorkitemsINTEL
+        entry(5903, (24551, 27), None, [133, 11825, 0, 195]), // SchedulerTargetFmaxMhzINTEL
         entry(6023, (24578, 23), None, [0, 0, 0, 196]), // MaximallyReconvergesKHR
-        entry(6028, (24601, 17), None, [78, 476, 0, 155]), // FPFastMathDefault
-        entry(6031, (24618, 20), None, [54, 477, 0, 197]), // OpacityMicromapIdKHR
-        entry(6154, (24638, 23), None, [133, 478, 0, 195]), // StreamingInterfaceINTEL
-        entry(6160, (24661, 25), None, [133, 479, 0, 198]), // RegisterMapInterfaceINTEL
-        entry(6417, (24686, 22), None, [133, 480, 0, 127]), // NamedBarrierCountINTEL
-        entry(6461, (24708, 21), None, [133, 481, 0, 199]), // MaximumRegistersINTEL
-        entry(6462, (24729, 23), None, [54, 481, 0, 199]), // MaximumRegistersIdINTEL
-        entry(6463, (24752, 26), None, [160, 482, 0, 199]), // NamedMaximumRegistersINTEL
+        entry(6028, (24601, 17), None, [78, 11837, 0, 155]), // FPFastMathDefault
+        entry(6031, (24618, 20), None, [54, 11864, 0, 197]), // OpacityMicromapIdKHR
+        entry(6154, (24638, 23), None, [133, 11871, 0, 195]), // StreamingInterfaceINTEL
+        entry(6160, (24661, 25), None, [133, 11887, 0, 198]), // RegisterMapInterfaceINTEL
+        entry(6417, (24686, 22), None, [133, 11904, 0, 127]), // NamedBarrierCountINTEL
+        entry(6461, (24708, 21), None, [133, 11918, 0, 199]), // MaximumRegistersINTEL
+        entry(6462, (24729, 23), None, [54, 11918, 0, 199]), // MaximumRegistersIdINTEL
+        entry(6463, (24752, 26), None, [160, 11938, 0, 199]), // NamedMaximumRegistersINTEL
     ], &[
         (67,0),(52,0),(30,0),(44,0),(43,0),(13,0),(14,0),(12,0),(15,0),(71,0),(71,1),(70,0),
         (70,1),(50,0),(9,0),(91,0),(32,0),(83,0),(84,0),(31,0),(19,0),(20,0),(18,0),(22,0),
@@ -1415,19 +1415,19 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(4172, (24899, 12), None, [0, 0, 0, 38]), // TileImageEXT
         entry(4491, (24911, 18), None, [0, 0, 0, 181]), // TileAttachmentQCOM
         entry(5068, (24929, 15), None, [0, 0, 0, 66]), // NodePayloadAMDX
-        entry(5328, (24944, 15), None, [0, 0, 483, 85]), // CallableDataKHR
-        entry(5329, (24959, 23), None, [0, 0, 484, 85]), // IncomingCallableDataKHR
-        entry(5338, (24982, 13), None, [0, 0, 485, 85]), // RayPayloadKHR
-        entry(5339, (24995, 15), None, [0, 0, 486, 85]), // HitAttributeKHR
-        entry(5342, (25010, 21), None, [0, 0, 487, 85]), // IncomingRayPayloadKHR
-        entry(5343, (25031, 21), None, [0, 0, 488, 85]), // ShaderRecordBufferKHR
-        entry(5349, (25052, 21), None, [0, 0, 489, 166]), // PhysicalStorageBuffer
+        entry(5328, (24944, 15), None, [0, 0, 98, 85]), // CallableDataKHR
+        entry(5329, (24959, 23), None, [0, 0, 99, 85]), // IncomingCallableDataKHR
+        entry(5338, (24982, 13), None, [0, 0, 100, 85]), // RayPayloadKHR
+        entry(5339, (24995, 15), None, [0, 0, 101, 85]), // HitAttributeKHR
+        entry(5342, (25010, 21), None, [0, 0, 102, 85]), // IncomingRayPayloadKHR
+        entry(5343, (25031, 21), None, [0, 0, 103, 85]), // ShaderRecordBufferKHR
+        entry(5349, (25052, 21), None, [0, 0, 104, 166]), // PhysicalStorageBuffer
         entry(5385, (25073, 20), None, [0, 0, 0, 73]), // HitObjectAttributeNV
         entry(5402, (25093, 23), None, [0, 0, 0, 203]), // TaskPayloadWorkgroupEXT
         entry(5411, (25116, 21), None, [0, 0, 0, 83]), // HitObjectAttributeEXT
         entry(5605, (25137, 16), None, [0, 0, 0, 110]), // CodeSectionINTEL
-        entry(5936, (25153, 16), None, [0, 0, 490, 123]), // DeviceOnlyALTERA
-        entry(5937, (25169, 14), None, [0, 0, 491, 123]), // HostOnlyALTERA
+        entry(5936, (25153, 16), None, [0, 0, 105, 123]), // DeviceOnlyALTERA
+        entry(5937, (25169, 14), None, [0, 0, 106, 123]), // HostOnlyALTERA
     ], &[
         (10,0),(16,0),(16,1),(26,0),(5,0),(27,0),(27,1),(7,0),(8,0),(19,0),(19,1),(25,0),
         (23,0),(28,0),(28,1),(11,0),(17,0),(17,1),(20,0),(20,1),(1,0),(15,0),(3,0),(22,0),
@@ -1639,23 +1639,23 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(5, (26208, 9), None, [0, 0, 0, 3]), // NoCapture
         entry(6, (26217, 7), None, [0, 0, 0, 3]), // NoWrite
         entry(7, (26224, 11), None, [0, 0, 0, 3]), // NoReadWrite
-        entry(5940, (26235, 20), None, [0, 0, 492, 215]), // RuntimeAlignedALTERA
+        entry(5940, (26235, 20), None, [0, 0, 107, 215]), // RuntimeAlignedALTERA
     ], &[
         (2,0),(4,0),(5,0),(7,0),(6,0),(8,0),(8,1),(1,0),(3,0),(0,0),
     ])),
     ("Decoration", Category::ValueEnum, Table::new(&[
         entry(0, (26255, 16), None, [0, 0, 0, 2]), // RelaxedPrecision
-        entry(1, (26271, 6), None, [133, 493, 0, 216]), // SpecId
+        entry(1, (26271, 6), None, [133, 11972, 0, 216]), // SpecId
         entry(2, (26277, 5), None, [0, 0, 0, 2]), // Block
         entry(3, (26282, 11), None, [0, 0, 0, 217]), // BufferBlock
         entry(4, (26293, 8), None, [0, 0, 0, 1]), // RowMajor
         entry(5, (26301, 8), None, [0, 0, 0, 1]), // ColMajor
-        entry(6, (26309, 11), None, [133, 494, 0, 2]), // ArrayStride
-        entry(7, (26320, 12), None, [133, 495, 0, 1]), // MatrixStride
+        entry(6, (26309, 11), None, [133, 11999, 0, 2]), // ArrayStride
+        entry(7, (26320, 12), None, [133, 12012, 0, 1]), // MatrixStride
         entry(8, (26332, 10), None, [0, 0, 0, 2]), // GLSLShared
         entry(9, (26342, 10), None, [0, 0, 0, 2]), // GLSLPacked
         entry(10, (26352, 7), None, [0, 0, 0, 3]), // CPacked
-        entry(11, (26359, 7), None, [161, 15, 0, 0]), // BuiltIn
+        entry(11, (26359, 7), None, [161, 0, 0, 0]), // BuiltIn
         entry(13, (26366, 13), None, [0, 0, 0, 2]), // NoPerspective
         entry(14, (26379, 4), None, [0, 0, 0, 2]), // Flat
         entry(15, (26383, 5), None, [0, 0, 0, 163]), // Patch
@@ -1670,27 +1670,27 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(24, (26450, 11), None, [0, 0, 0, 0]), // NonWritable
         entry(25, (26461, 11), None, [0, 0, 0, 0]), // NonReadable
         entry(26, (26472, 7), None, [0, 0, 0, 219]), // Uniform
-        entry(27, (26479, 9), None, [158, 496, 0, 220]), // UniformId
+        entry(27, (26479, 9), None, [158, 1404, 0, 220]), // UniformId
         entry(28, (26488, 19), None, [0, 0, 0, 3]), // SaturatedConversion
-        entry(29, (26507, 6), None, [133, 497, 0, 17]), // Stream
-        entry(30, (26513, 8), None, [133, 498, 0, 2]), // Location
-        entry(31, (26521, 9), None, [133, 499, 0, 2]), // Component
-        entry(32, (26530, 5), None, [133, 500, 0, 2]), // Index
-        entry(33, (26535, 7), None, [133, 501, 0, 2]), // Binding
-        entry(34, (26542, 13), None, [133, 502, 0, 2]), // DescriptorSet
-        entry(35, (26555, 6), None, [133, 503, 0, 2]), // Offset
-        entry(36, (26561, 9), None, [133, 504, 0, 167]), // XfbBuffer
-        entry(37, (26570, 9), None, [133, 505, 0, 167]), // XfbStride
-        entry(38, (26579, 13), None, [162, 506, 0, 3]), // FuncParamAttr
-        entry(39, (26592, 14), None, [163, 507, 0, 0]), // FPRoundingMode
-        entry(40, (26606, 14), None, [164, 508, 0, 221]), // FPFastMathMode
-        entry(41, (26620, 17), None, [165, 509, 0, 211]), // LinkageAttributes
+        entry(29, (26507, 6), None, [133, 12026, 0, 17]), // Stream
+        entry(30, (26513, 8), None, [133, 12040, 0, 2]), // Location
+        entry(31, (26521, 9), None, [133, 806, 0, 2]), // Component
+        entry(32, (26530, 5), None, [133, 791, 0, 2]), // Index
+        entry(33, (26535, 7), None, [133, 12049, 0, 2]), // Binding
+        entry(34, (26542, 13), None, [133, 12063, 0, 2]), // DescriptorSet
+        entry(35, (26555, 6), None, [133, 12078, 0, 2]), // Offset
+        entry(36, (26561, 9), None, [133, 12090, 0, 167]), // XfbBuffer
+        entry(37, (26570, 9), None, [133, 12108, 0, 167]), // XfbStride
+        entry(38, (26579, 13), None, [162, 12119, 0, 3]), // FuncParamAttr
+        entry(39, (26592, 14), None, [163, 12148, 0, 0]), // FPRoundingMode
+        entry(40, (26606, 14), None, [164, 11849, 0, 221]), // FPFastMathMode
+        entry(41, (26620, 17), None, [165, 12177, 0, 211]), // LinkageAttributes
         entry(42, (26637, 13), None, [0, 0, 0, 2]), // NoContraction
-        entry(43, (26650, 20), None, [133, 510, 0, 207]), // InputAttachmentIndex
-        entry(44, (26670, 9), None, [133, 511, 0, 3]), // Alignment
-        entry(45, (26679, 13), None, [133, 512, 0, 22]), // MaxByteOffset
-        entry(46, (26692, 11), None, [54, 511, 0, 173]), // AlignmentId
-        entry(47, (26703, 15), None, [54, 512, 0, 222]), // MaxByteOffsetId
+        entry(43, (26650, 20), None, [133, 12195, 0, 207]), // InputAttachmentIndex
+        entry(44, (26670, 9), None, [133, 1917, 0, 3]), // Alignment
+        entry(45, (26679, 13), None, [133, 12212, 0, 22]), // MaxByteOffset
+        entry(46, (26692, 11), None, [54, 1917, 0, 173]), // AlignmentId
+        entry(47, (26703, 15), None, [54, 12212, 0, 222]), // MaxByteOffsetId
         entry(4216, (26718, 43), None, [0, 0, 0, 223]), // SaturatedToLargestFloat8NormalConversionEXT
         entry(4469, (26761, 12), None, [0, 0, 0, 224]), // NoSignedWrap
         entry(4470, (26773, 14), None, [0, 0, 0, 224]), // NoUnsignedWrap
@@ -1698,104 +1698,104 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(4488, (26804, 21), None, [0, 0, 0, 225]), // BlockMatchTextureQCOM
         entry(4499, (26825, 21), None, [0, 0, 0, 226]), // BlockMatchSamplerQCOM
         entry(4999, (26846, 17), None, [0, 0, 0, 227]), // ExplicitInterpAMD
-        entry(5019, (26863, 31), None, [54, 513, 0, 66]), // NodeSharesPayloadLimitsWithAMDX
-        entry(5020, (26894, 19), None, [54, 514, 0, 66]), // NodeMaxPayloadsAMDX
+        entry(5019, (26863, 31), None, [54, 4512, 0, 66]), // NodeSharesPayloadLimitsWithAMDX
+        entry(5020, (26894, 19), None, [54, 12228, 0, 66]), // NodeMaxPayloadsAMDX
         entry(5078, (26913, 22), None, [0, 0, 0, 66]), // TrackFinishWritingAMDX
-        entry(5091, (26935, 19), None, [54, 515, 0, 66]), // PayloadNodeNameAMDX
-        entry(5098, (26954, 24), None, [54, 516, 0, 66]), // PayloadNodeBaseIndexAMDX
+        entry(5091, (26935, 19), None, [54, 11725, 0, 66]), // PayloadNodeNameAMDX
+        entry(5098, (26954, 24), None, [54, 12251, 0, 66]), // PayloadNodeBaseIndexAMDX
         entry(5099, (26978, 26), None, [0, 0, 0, 66]), // PayloadNodeSparseArrayAMDX
-        entry(5100, (27004, 24), None, [54, 517, 0, 66]), // PayloadNodeArraySizeAMDX
+        entry(5100, (27004, 24), None, [54, 12262, 0, 66]), // PayloadNodeArraySizeAMDX
         entry(5105, (27028, 27), None, [0, 0, 0, 66]), // PayloadDispatchIndirectAMDX
-        entry(5124, (27055, 16), None, [54, 494, 0, 68]), // ArrayStrideIdEXT
-        entry(5125, (27071, 11), None, [54, 503, 0, 68]), // OffsetIdEXT
+        entry(5124, (27055, 16), None, [54, 11999, 0, 68]), // ArrayStrideIdEXT
+        entry(5125, (27071, 11), None, [54, 12078, 0, 68]), // OffsetIdEXT
         entry(5145, (27082, 13), None, [0, 0, 0, 70]), // UTFEncodedKHR
         entry(5248, (27095, 18), None, [0, 0, 0, 228]), // OverrideCoverageNV
         entry(5250, (27113, 13), None, [0, 0, 0, 229]), // PassthroughNV
         entry(5252, (27126, 18), None, [0, 0, 0, 230]), // ViewportRelativeNV
-        entry(5256, (27144, 27), None, [133, 518, 0, 231]), // SecondaryViewportRelativeNV
-        entry(5271, (27171, 15), None, [0, 0, 519, 185]), // PerPrimitiveEXT
+        entry(5256, (27144, 27), None, [133, 1360, 0, 231]), // SecondaryViewportRelativeNV
+        entry(5271, (27171, 15), None, [0, 0, 108, 185]), // PerPrimitiveEXT
         entry(5272, (27186, 9), None, [0, 0, 0, 81]), // PerViewNV
         entry(5273, (27195, 9), None, [0, 0, 0, 81]), // PerTaskNV
-        entry(5285, (27204, 12), None, [0, 0, 520, 232]), // PerVertexKHR
-        entry(5300, (27216, 10), None, [0, 0, 521, 233]), // NonUniform
-        entry(5355, (27226, 15), None, [0, 0, 522, 166]), // RestrictPointer
-        entry(5356, (27241, 14), None, [0, 0, 523, 166]), // AliasedPointer
-        entry(5358, (27255, 14), None, [133, 524, 0, 234]), // MemberOffsetNV
+        entry(5285, (27204, 12), None, [0, 0, 109, 232]), // PerVertexKHR
+        entry(5300, (27216, 10), None, [0, 0, 110, 233]), // NonUniform
+        entry(5355, (27226, 15), None, [0, 0, 111, 166]), // RestrictPointer
+        entry(5356, (27241, 14), None, [0, 0, 112, 166]), // AliasedPointer
+        entry(5358, (27255, 14), None, [133, 12273, 0, 234]), // MemberOffsetNV
         entry(5386, (27269, 29), None, [0, 0, 0, 73]), // HitObjectShaderRecordBufferNV
         entry(5389, (27298, 30), None, [0, 0, 0, 83]), // HitObjectShaderRecordBufferEXT
-        entry(5397, (27328, 6), None, [133, 525, 0, 234]), // BankNV
+        entry(5397, (27328, 6), None, [133, 12286, 0, 234]), // BankNV
         entry(5398, (27334, 17), None, [0, 0, 0, 101]), // BindlessSamplerNV
         entry(5399, (27351, 15), None, [0, 0, 0, 101]), // BindlessImageNV
         entry(5400, (27366, 14), None, [0, 0, 0, 101]), // BoundSamplerNV
         entry(5401, (27380, 12), None, [0, 0, 0, 101]), // BoundImageNV
         entry(5440, (27392, 29), None, [0, 0, 0, 235]), // CooperativeMatrixTransposeEXT
-        entry(5599, (27421, 13), None, [133, 526, 0, 127]), // SIMTCallINTEL
+        entry(5599, (27421, 13), None, [133, 12291, 0, 127]), // SIMTCallINTEL
         entry(5602, (27434, 25), None, [0, 0, 0, 236]), // ReferencedIndirectlyINTEL
-        entry(5607, (27459, 12), None, [2, 527, 0, 111]), // ClobberINTEL
+        entry(5607, (27459, 12), None, [2, 12293, 0, 111]), // ClobberINTEL
         entry(5608, (27471, 16), None, [0, 0, 0, 111]), // SideEffectsINTEL
         entry(5624, (27487, 26), None, [0, 0, 0, 127]), // VectorComputeVariableINTEL
-        entry(5625, (27513, 20), None, [133, 528, 0, 127]), // FuncParamIOKindINTEL
+        entry(5625, (27513, 20), None, [133, 4741, 0, 127]), // FuncParamIOKindINTEL
         entry(5626, (27533, 26), None, [0, 0, 0, 127]), // VectorComputeFunctionINTEL
         entry(5627, (27559, 14), None, [0, 0, 0, 127]), // StackCallINTEL
-        entry(5628, (27573, 25), None, [133, 518, 0, 127]), // GlobalVariableOffsetINTEL
-        entry(5634, (27598, 13), None, [54, 529, 530, 237]), // CounterBuffer
-        entry(5635, (27611, 12), None, [2, 531, 532, 237]), // UserSemantic
-        entry(5636, (27623, 14), None, [2, 533, 0, 238]), // UserTypeGOOGLE
-        entry(5822, (27637, 25), None, [166, 534, 0, 210]), // FunctionRoundingModeINTEL
-        entry(5823, (27662, 23), None, [167, 535, 0, 210]), // FunctionDenormModeINTEL
-        entry(5825, (27685, 14), None, [0, 0, 536, 239]), // RegisterALTERA
-        entry(5826, (27699, 12), None, [2, 537, 538, 239]), // MemoryALTERA
-        entry(5827, (27711, 14), None, [133, 539, 540, 239]), // NumbanksALTERA
-        entry(5828, (27725, 15), None, [133, 541, 542, 239]), // BankwidthALTERA
-        entry(5829, (27740, 22), None, [133, 543, 544, 239]), // MaxPrivateCopiesALTERA
-        entry(5830, (27762, 16), None, [0, 0, 545, 239]), // SinglepumpALTERA
-        entry(5831, (27778, 16), None, [0, 0, 546, 239]), // DoublepumpALTERA
-        entry(5832, (27794, 19), None, [133, 547, 548, 239]), // MaxReplicatesALTERA
-        entry(5833, (27813, 20), None, [0, 0, 549, 239]), // SimpleDualPortALTERA
-        entry(5834, (27833, 11), None, [168, 550, 551, 239]), // MergeALTERA
-        entry(5835, (27844, 14), None, [143, 552, 553, 239]), // BankBitsALTERA
-        entry(5836, (27858, 20), None, [133, 554, 555, 239]), // ForcePow2DepthALTERA
-        entry(5883, (27878, 16), None, [133, 556, 557, 239]), // StridesizeALTERA
-        entry(5884, (27894, 14), None, [133, 558, 559, 239]), // WordsizeALTERA
-        entry(5885, (27908, 18), None, [0, 0, 560, 239]), // TrueDualPortALTERA
-        entry(5899, (27926, 19), None, [0, 0, 561, 240]), // BurstCoalesceALTERA
-        entry(5900, (27945, 15), None, [133, 562, 563, 240]), // CacheSizeALTERA
-        entry(5901, (27960, 28), None, [0, 0, 564, 240]), // DontStaticallyCoalesceALTERA
-        entry(5902, (27988, 14), None, [133, 565, 566, 240]), // PrefetchALTERA
-        entry(5905, (28002, 17), None, [0, 0, 567, 241]), // StallEnableALTERA
-        entry(5907, (28019, 25), None, [0, 0, 568, 242]), // FuseLoopsInFunctionALTERA
-        entry(5909, (28044, 19), None, [169, 569, 570, 243]), // MathOpDSPModeALTERA
-        entry(5914, (28063, 15), None, [54, 571, 0, 244]), // AliasScopeINTEL
-        entry(5915, (28078, 12), None, [54, 571, 0, 244]), // NoAliasINTEL
-        entry(5917, (28090, 24), None, [133, 572, 424, 245]), // InitiationIntervalALTERA
-        entry(5918, (28114, 20), None, [133, 573, 425, 245]), // MaxConcurrencyALTERA
-        entry(5919, (28134, 20), None, [133, 477, 427, 245]), // PipelineEnableALTERA
-        entry(5921, (28154, 20), None, [133, 574, 575, 246]), // BufferLocationALTERA
-        entry(5944, (28174, 19), None, [133, 576, 577, 247]), // IOPipeStorageALTERA
-        entry(6080, (28193, 30), None, [170, 578, 0, 210]), // FunctionFloatingPointModeINTEL
+        entry(5628, (27573, 25), None, [133, 1360, 0, 127]), // GlobalVariableOffsetINTEL
+        entry(5634, (27598, 13), None, [54, 12302, 113, 237]), // CounterBuffer
+        entry(5635, (27611, 12), None, [2, 12317, 114, 237]), // UserSemantic
+        entry(5636, (27623, 14), None, [2, 12326, 0, 238]), // UserTypeGOOGLE
+        entry(5822, (27637, 25), None, [166, 12336, 0, 210]), // FunctionRoundingModeINTEL
+        entry(5823, (27662, 23), None, [167, 12366, 0, 210]), // FunctionDenormModeINTEL
+        entry(5825, (27685, 14), None, [0, 0, 115, 239]), // RegisterALTERA
+        entry(5826, (27699, 12), None, [2, 12394, 116, 239]), // MemoryALTERA
+        entry(5827, (27711, 14), None, [133, 12406, 117, 239]), // NumbanksALTERA
+        entry(5828, (27725, 15), None, [133, 12412, 118, 239]), // BankwidthALTERA
+        entry(5829, (27740, 22), None, [133, 12423, 119, 239]), // MaxPrivateCopiesALTERA
+        entry(5830, (27762, 16), None, [0, 0, 120, 239]), // SinglepumpALTERA
+        entry(5831, (27778, 16), None, [0, 0, 121, 239]), // DoublepumpALTERA
+        entry(5832, (27794, 19), None, [133, 12438, 122, 239]), // MaxReplicatesALTERA
+        entry(5833, (27813, 20), None, [0, 0, 123, 239]), // SimpleDualPortALTERA
+        entry(5834, (27833, 11), None, [168, 12457, 124, 239]), // MergeALTERA
+        entry(5835, (27844, 14), None, [143, 12478, 125, 239]), // BankBitsALTERA
+        entry(5836, (27858, 20), None, [133, 12488, 126, 239]), // ForcePow2DepthALTERA
+        entry(5883, (27878, 16), None, [133, 12498, 127, 239]), // StridesizeALTERA
+        entry(5884, (27894, 14), None, [133, 12510, 128, 239]), // WordsizeALTERA
+        entry(5885, (27908, 18), None, [0, 0, 129, 239]), // TrueDualPortALTERA
+        entry(5899, (27926, 19), None, [0, 0, 130, 240]), // BurstCoalesceALTERA
+        entry(5900, (27945, 15), None, [133, 12520, 131, 240]), // CacheSizeALTERA
+        entry(5901, (27960, 28), None, [0, 0, 132, 240]), // DontStaticallyCoalesceALTERA
+        entry(5902, (27988, 14), None, [133, 12540, 133, 240]), // PrefetchALTERA
+        entry(5905, (28002, 17), None, [0, 0, 134, 241]), // StallEnableALTERA
+        entry(5907, (28019, 25), None, [0, 0, 135, 242]), // FuseLoopsInFunctionALTERA
+        entry(5909, (28044, 19), None, [169, 12565, 136, 243]), // MathOpDSPModeALTERA
+        entry(5914, (28063, 15), None, [54, 12580, 0, 244]), // AliasScopeINTEL
+        entry(5915, (28078, 12), None, [54, 12580, 0, 244]), // NoAliasINTEL
+        entry(5917, (28090, 24), None, [133, 12601, 65, 245]), // InitiationIntervalALTERA
+        entry(5918, (28114, 20), None, [133, 12608, 66, 245]), // MaxConcurrencyALTERA
+        entry(5919, (28134, 20), None, [133, 11864, 68, 245]), // PipelineEnableALTERA
+        entry(5921, (28154, 20), None, [133, 12620, 137, 246]), // BufferLocationALTERA
+        entry(5944, (28174, 19), None, [133, 12639, 138, 247]), // IOPipeStorageALTERA
+        entry(6080, (28193, 30), None, [170, 12650, 0, 210]), // FunctionFloatingPointModeINTEL
         entry(6085, (28223, 24), None, [0, 0, 0, 127]), // SingleElementVectorINTEL
         entry(6087, (28247, 34), None, [0, 0, 0, 127]), // VectorComputeCallableFunctionINTEL
         entry(6140, (28281, 17), None, [0, 0, 0, 127]), // MediaBlockIOINTEL
-        entry(6151, (28298, 15), None, [0, 0, 579, 248]), // StallFreeALTERA
-        entry(6170, (28313, 25), None, [171, 580, 0, 249]), // FPMaxErrorDecorationINTEL
-        entry(6172, (28338, 25), None, [133, 581, 582, 250]), // LatencyControlLabelALTERA
-        entry(6173, (28363, 30), None, [159, 583, 584, 250]), // LatencyControlConstraintALTERA
-        entry(6175, (28393, 27), None, [0, 0, 585, 251]), // ConduitKernelArgumentALTERA
-        entry(6176, (28420, 31), None, [0, 0, 586, 251]), // RegisterMapKernelArgumentALTERA
-        entry(6177, (28451, 33), None, [133, 587, 588, 251]), // MMHostInterfaceAddressWidthALTERA
-        entry(6178, (28484, 30), None, [133, 589, 590, 251]), // MMHostInterfaceDataWidthALTERA
-        entry(6179, (28514, 28), None, [133, 591, 592, 251]), // MMHostInterfaceLatencyALTERA
-        entry(6180, (28542, 34), None, [172, 593, 594, 251]), // MMHostInterfaceReadWriteModeALTERA
-        entry(6181, (28576, 29), None, [133, 595, 596, 251]), // MMHostInterfaceMaxBurstALTERA
-        entry(6182, (28605, 32), None, [133, 597, 598, 251]), // MMHostInterfaceWaitRequestALTERA
-        entry(6183, (28637, 26), None, [0, 0, 599, 251]), // StableKernelArgumentALTERA
-        entry(6188, (28663, 15), None, [173, 600, 0, 214]), // HostAccessINTEL
-        entry(6190, (28678, 14), None, [174, 601, 602, 252]), // InitModeALTERA
-        entry(6191, (28692, 28), None, [133, 100, 603, 252]), // ImplementInRegisterMapALTERA
-        entry(6247, (28720, 16), None, [54, 288, 0, 140]), // ConditionalINTEL
-        entry(6442, (28736, 21), None, [175, 604, 0, 253]), // CacheControlLoadINTEL
-        entry(6443, (28757, 22), None, [176, 604, 0, 253]), // CacheControlStoreINTEL
-        entry(7040, (28779, 16), None, [133, 605, 0, 254]), // IntrinsicSAMSUNG
+        entry(6151, (28298, 15), None, [0, 0, 139, 248]), // StallFreeALTERA
+        entry(6170, (28313, 25), None, [171, 12681, 0, 249]), // FPMaxErrorDecorationINTEL
+        entry(6172, (28338, 25), None, [133, 12691, 140, 250]), // LatencyControlLabelALTERA
+        entry(6173, (28363, 30), None, [159, 12705, 141, 250]), // LatencyControlConstraintALTERA
+        entry(6175, (28393, 27), None, [0, 0, 142, 251]), // ConduitKernelArgumentALTERA
+        entry(6176, (28420, 31), None, [0, 0, 143, 251]), // RegisterMapKernelArgumentALTERA
+        entry(6177, (28451, 33), None, [133, 12745, 144, 251]), // MMHostInterfaceAddressWidthALTERA
+        entry(6178, (28484, 30), None, [133, 12758, 145, 251]), // MMHostInterfaceDataWidthALTERA
+        entry(6179, (28514, 28), None, [133, 12768, 146, 251]), // MMHostInterfaceLatencyALTERA
+        entry(6180, (28542, 34), None, [172, 12776, 147, 251]), // MMHostInterfaceReadWriteModeALTERA
+        entry(6181, (28576, 29), None, [133, 12790, 148, 251]), // MMHostInterfaceMaxBurstALTERA
+        entry(6182, (28605, 32), None, [133, 12804, 149, 251]), // MMHostInterfaceWaitRequestALTERA
+        entry(6183, (28637, 26), None, [0, 0, 150, 251]), // StableKernelArgumentALTERA
+        entry(6188, (28663, 15), None, [173, 12816, 0, 214]), // HostAccessINTEL
+        entry(6190, (28678, 14), None, [174, 12828, 151, 252]), // InitModeALTERA
+        entry(6191, (28692, 28), None, [133, 479, 152, 252]), // ImplementInRegisterMapALTERA
+        entry(6247, (28720, 16), None, [54, 1305, 0, 140]), // ConditionalINTEL
+        entry(6442, (28736, 21), None, [175, 12836, 0, 253]), // CacheControlLoadINTEL
+        entry(6443, (28757, 22), None, [176, 12836, 0, 253]), // CacheControlStoreINTEL
+        entry(7040, (28779, 16), None, [133, 12862, 0, 254]), // IntrinsicSAMSUNG
     ], &[
         (121,0),(19,0),(75,0),(75,1),(43,0),(45,0),(6,0),(62,0),(109,0),(109,1),(79,0),(102,0),
         (102,1),(32,0),(81,0),(80,0),(2,0),(52,0),(51,0),(83,0),(82,0),(3,0),(126,0),(126,1),
@@ -1862,11 +1862,11 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(4162, (29327, 12), None, [0, 0, 0, 262]), // CoreMaxIDARM
         entry(4163, (29339, 9), None, [0, 0, 0, 262]), // WarpIDARM
         entry(4164, (29348, 12), None, [0, 0, 0, 262]), // WarpMaxIDARM
-        entry(4416, (29360, 14), None, [0, 0, 606, 263]), // SubgroupEqMask
-        entry(4417, (29374, 14), None, [0, 0, 607, 263]), // SubgroupGeMask
-        entry(4418, (29388, 14), None, [0, 0, 608, 263]), // SubgroupGtMask
-        entry(4419, (29402, 14), None, [0, 0, 609, 263]), // SubgroupLeMask
-        entry(4420, (29416, 14), None, [0, 0, 610, 263]), // SubgroupLtMask
+        entry(4416, (29360, 14), None, [0, 0, 153, 263]), // SubgroupEqMask
+        entry(4417, (29374, 14), None, [0, 0, 154, 263]), // SubgroupGeMask
+        entry(4418, (29388, 14), None, [0, 0, 155, 263]), // SubgroupGtMask
+        entry(4419, (29402, 14), None, [0, 0, 156, 263]), // SubgroupLeMask
+        entry(4420, (29416, 14), None, [0, 0, 157, 263]), // SubgroupLtMask
         entry(4424, (29430, 10), None, [0, 0, 0, 264]), // BaseVertex
         entry(4425, (29440, 12), None, [0, 0, 0, 264]), // BaseInstance
         entry(4426, (29452, 9), None, [0, 0, 0, 265]), // DrawIndex
@@ -1903,32 +1903,32 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(5279, (30011, 14), None, [0, 0, 0, 81]), // LayerPerViewNV
         entry(5280, (30025, 15), None, [0, 0, 0, 81]), // MeshViewCountNV
         entry(5281, (30040, 17), None, [0, 0, 0, 81]), // MeshViewIndicesNV
-        entry(5286, (30057, 12), None, [0, 0, 611, 232]), // BaryCoordKHR
-        entry(5287, (30069, 19), None, [0, 0, 612, 232]), // BaryCoordNoPerspKHR
-        entry(5292, (30088, 11), None, [0, 0, 613, 272]), // FragSizeEXT
-        entry(5293, (30099, 22), None, [0, 0, 614, 272]), // FragInvocationCountEXT
+        entry(5286, (30057, 12), None, [0, 0, 158, 232]), // BaryCoordKHR
+        entry(5287, (30069, 19), None, [0, 0, 159, 232]), // BaryCoordNoPerspKHR
+        entry(5292, (30088, 11), None, [0, 0, 160, 272]), // FragSizeEXT
+        entry(5293, (30099, 22), None, [0, 0, 161, 272]), // FragInvocationCountEXT
         entry(5294, (30121, 24), None, [0, 0, 0, 273]), // PrimitivePointIndicesEXT
         entry(5295, (30145, 23), None, [0, 0, 0, 273]), // PrimitiveLineIndicesEXT
         entry(5296, (30168, 27), None, [0, 0, 0, 273]), // PrimitiveTriangleIndicesEXT
         entry(5299, (30195, 16), None, [0, 0, 0, 273]), // CullPrimitiveEXT
-        entry(5319, (30211, 11), None, [0, 0, 615, 85]), // LaunchIdKHR
-        entry(5320, (30222, 13), None, [0, 0, 616, 85]), // LaunchSizeKHR
-        entry(5321, (30235, 17), None, [0, 0, 617, 85]), // WorldRayOriginKHR
-        entry(5322, (30252, 20), None, [0, 0, 618, 85]), // WorldRayDirectionKHR
-        entry(5323, (30272, 18), None, [0, 0, 619, 85]), // ObjectRayOriginKHR
-        entry(5324, (30290, 21), None, [0, 0, 620, 85]), // ObjectRayDirectionKHR
-        entry(5325, (30311, 10), None, [0, 0, 621, 85]), // RayTminKHR
-        entry(5326, (30321, 10), None, [0, 0, 622, 85]), // RayTmaxKHR
-        entry(5327, (30331, 22), None, [0, 0, 623, 85]), // InstanceCustomIndexKHR
-        entry(5330, (30353, 16), None, [0, 0, 624, 85]), // ObjectToWorldKHR
-        entry(5331, (30369, 16), None, [0, 0, 625, 85]), // WorldToObjectKHR
+        entry(5319, (30211, 11), None, [0, 0, 162, 85]), // LaunchIdKHR
+        entry(5320, (30222, 13), None, [0, 0, 163, 85]), // LaunchSizeKHR
+        entry(5321, (30235, 17), None, [0, 0, 164, 85]), // WorldRayOriginKHR
+        entry(5322, (30252, 20), None, [0, 0, 165, 85]), // WorldRayDirectionKHR
+        entry(5323, (30272, 18), None, [0, 0, 166, 85]), // ObjectRayOriginKHR
+        entry(5324, (30290, 21), None, [0, 0, 167, 85]), // ObjectRayDirectionKHR
+        entry(5325, (30311, 10), None, [0, 0, 168, 85]), // RayTminKHR
+        entry(5326, (30321, 10), None, [0, 0, 169, 85]), // RayTmaxKHR
+        entry(5327, (30331, 22), None, [0, 0, 170, 85]), // InstanceCustomIndexKHR
+        entry(5330, (30353, 16), None, [0, 0, 171, 85]), // ObjectToWorldKHR
+        entry(5331, (30369, 16), None, [0, 0, 172, 85]), // WorldToObjectKHR
         entry(5332, (30385, 6), None, [0, 0, 0, 86]), // HitTNV
-        entry(5333, (30391, 10), None, [0, 0, 626, 85]), // HitKindKHR
+        entry(5333, (30391, 10), None, [0, 0, 173, 85]), // HitKindKHR
         entry(5334, (30401, 16), None, [0, 0, 0, 87]), // CurrentRayTimeNV
         entry(5335, (30417, 29), None, [0, 0, 0, 274]), // HitTriangleVertexPositionsKHR
         entry(5337, (30446, 33), None, [0, 0, 0, 275]), // HitMicroTriangleVertexPositionsNV
         entry(5344, (30479, 36), None, [0, 0, 0, 275]), // HitMicroTriangleVertexBarycentricsNV
-        entry(5351, (30515, 19), None, [0, 0, 627, 85]), // IncomingRayFlagsKHR
+        entry(5351, (30515, 19), None, [0, 0, 174, 85]), // IncomingRayFlagsKHR
         entry(5352, (30534, 19), None, [0, 0, 0, 51]), // RayGeometryIndexKHR
         entry(5359, (30553, 13), None, [0, 0, 0, 276]), // HitIsSphereNV
         entry(5360, (30566, 10), None, [0, 0, 0, 277]), // HitIsLSSNV
@@ -1965,7 +1965,7 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(2, (30781, 9), None, [0, 0, 0, 0]), // Workgroup
         entry(3, (30790, 8), None, [0, 0, 0, 0]), // Subgroup
         entry(4, (30798, 10), None, [0, 0, 0, 0]), // Invocation
-        entry(5, (30808, 11), None, [0, 0, 628, 281]), // QueueFamily
+        entry(5, (30808, 11), None, [0, 0, 175, 281]), // QueueFamily
         entry(6, (30819, 13), None, [0, 0, 0, 282]), // ShaderCallKHR
     ], &[
         (0,0),(1,0),(4,0),(5,0),(5,1),(6,0),(3,0),(2,0),
@@ -1975,9 +1975,9 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(1, (30838, 13), None, [0, 0, 0, 283]), // InclusiveScan
         entry(2, (30851, 13), None, [0, 0, 0, 283]), // ExclusiveScan
         entry(3, (30864, 15), None, [0, 0, 0, 284]), // ClusteredReduce
-        entry(6, (30879, 20), None, [0, 0, 629, 80]), // PartitionedReduceEXT
-        entry(7, (30899, 27), None, [0, 0, 630, 80]), // PartitionedInclusiveScanEXT
-        entry(8, (30926, 27), None, [0, 0, 631, 80]), // PartitionedExclusiveScanEXT
+        entry(6, (30879, 20), None, [0, 0, 176, 80]), // PartitionedReduceEXT
+        entry(7, (30899, 27), None, [0, 0, 177, 80]), // PartitionedInclusiveScanEXT
+        entry(8, (30926, 27), None, [0, 0, 178, 80]), // PartitionedExclusiveScanEXT
     ], &[
         (3,0),(2,0),(1,0),(6,0),(6,1),(5,0),(5,1),(4,0),(4,1),(0,0),
     ])),
@@ -2082,8 +2082,8 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(4429, (32429, 42), None, [0, 0, 0, 305]), // WorkgroupMemoryExplicitLayout8BitAccessKHR
         entry(4430, (32471, 43), None, [0, 0, 0, 305]), // WorkgroupMemoryExplicitLayout16BitAccessKHR
         entry(4431, (32514, 15), None, [0, 0, 0, 306]), // SubgroupVoteKHR
-        entry(4433, (32529, 24), None, [0, 0, 632, 307]), // StorageBuffer16BitAccess
-        entry(4434, (32553, 34), None, [0, 0, 633, 308]), // UniformAndStorageBuffer16BitAccess
+        entry(4433, (32529, 24), None, [0, 0, 179, 307]), // StorageBuffer16BitAccess
+        entry(4434, (32553, 34), None, [0, 0, 180, 308]), // UniformAndStorageBuffer16BitAccess
         entry(4435, (32587, 21), None, [0, 0, 0, 307]), // StoragePushConstant16
         entry(4436, (32608, 20), None, [0, 0, 0, 307]), // StorageInputOutput16
         entry(4437, (32628, 11), None, [0, 0, 0, 309]), // DeviceGroup
@@ -2135,7 +2135,7 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(5181, (33500, 14), None, [0, 0, 0, 344]), // WeakLinkageAMD
         entry(5249, (33514, 28), None, [0, 0, 0, 345]), // SampleMaskOverrideCoverageNV
         entry(5251, (33542, 27), None, [0, 0, 0, 346]), // GeometryShaderPassthroughNV
-        entry(5254, (33569, 27), None, [0, 0, 634, 347]), // ShaderViewportIndexLayerEXT
+        entry(5254, (33569, 27), None, [0, 0, 181, 347]), // ShaderViewportIndexLayerEXT
         entry(5255, (33596, 20), None, [0, 0, 0, 348]), // ShaderViewportMaskNV
         entry(5259, (33616, 18), None, [0, 0, 0, 349]), // ShaderStereoViewNV
         entry(5260, (33634, 19), None, [0, 0, 0, 350]), // PerViewAttributesNV
@@ -2143,38 +2143,38 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(5266, (33676, 13), None, [0, 0, 0, 352]), // MeshShadingNV
         entry(5282, (33689, 16), None, [0, 0, 0, 353]), // ImageFootprintNV
         entry(5283, (33705, 14), None, [0, 0, 0, 354]), // MeshShadingEXT
-        entry(5284, (33719, 22), None, [0, 0, 635, 355]), // FragmentBarycentricKHR
-        entry(5288, (33741, 30), None, [0, 0, 636, 356]), // ComputeDerivativeGroupQuadsKHR
-        entry(5291, (33771, 18), None, [0, 0, 637, 357]), // FragmentDensityEXT
-        entry(5297, (33789, 29), None, [0, 0, 638, 358]), // GroupNonUniformPartitionedEXT
-        entry(5301, (33818, 16), None, [0, 0, 639, 359]), // ShaderNonUniform
-        entry(5302, (33834, 22), None, [0, 0, 640, 359]), // RuntimeDescriptorArray
-        entry(5303, (33856, 35), None, [0, 0, 641, 360]), // InputAttachmentArrayDynamicIndexing
-        entry(5304, (33891, 38), None, [0, 0, 642, 361]), // UniformTexelBufferArrayDynamicIndexing
-        entry(5305, (33929, 38), None, [0, 0, 643, 362]), // StorageTexelBufferArrayDynamicIndexing
-        entry(5306, (33967, 36), None, [0, 0, 644, 233]), // UniformBufferArrayNonUniformIndexing
-        entry(5307, (34003, 35), None, [0, 0, 645, 233]), // SampledImageArrayNonUniformIndexing
-        entry(5308, (34038, 36), None, [0, 0, 646, 233]), // StorageBufferArrayNonUniformIndexing
-        entry(5309, (34074, 35), None, [0, 0, 647, 233]), // StorageImageArrayNonUniformIndexing
-        entry(5310, (34109, 38), None, [0, 0, 648, 363]), // InputAttachmentArrayNonUniformIndexing
-        entry(5311, (34147, 41), None, [0, 0, 649, 364]), // UniformTexelBufferArrayNonUniformIndexing
-        entry(5312, (34188, 41), None, [0, 0, 650, 365]), // StorageTexelBufferArrayNonUniformIndexing
+        entry(5284, (33719, 22), None, [0, 0, 182, 355]), // FragmentBarycentricKHR
+        entry(5288, (33741, 30), None, [0, 0, 183, 356]), // ComputeDerivativeGroupQuadsKHR
+        entry(5291, (33771, 18), None, [0, 0, 184, 357]), // FragmentDensityEXT
+        entry(5297, (33789, 29), None, [0, 0, 185, 358]), // GroupNonUniformPartitionedEXT
+        entry(5301, (33818, 16), None, [0, 0, 186, 359]), // ShaderNonUniform
+        entry(5302, (33834, 22), None, [0, 0, 187, 359]), // RuntimeDescriptorArray
+        entry(5303, (33856, 35), None, [0, 0, 188, 360]), // InputAttachmentArrayDynamicIndexing
+        entry(5304, (33891, 38), None, [0, 0, 189, 361]), // UniformTexelBufferArrayDynamicIndexing
+        entry(5305, (33929, 38), None, [0, 0, 190, 362]), // StorageTexelBufferArrayDynamicIndexing
+        entry(5306, (33967, 36), None, [0, 0, 191, 233]), // UniformBufferArrayNonUniformIndexing
+        entry(5307, (34003, 35), None, [0, 0, 192, 233]), // SampledImageArrayNonUniformIndexing
+        entry(5308, (34038, 36), None, [0, 0, 193, 233]), // StorageBufferArrayNonUniformIndexing
+        entry(5309, (34074, 35), None, [0, 0, 194, 233]), // StorageImageArrayNonUniformIndexing
+        entry(5310, (34109, 38), None, [0, 0, 195, 363]), // InputAttachmentArrayNonUniformIndexing
+        entry(5311, (34147, 41), None, [0, 0, 196, 364]), // UniformTexelBufferArrayNonUniformIndexing
+        entry(5312, (34188, 41), None, [0, 0, 197, 365]), // StorageTexelBufferArrayNonUniformIndexing
         entry(5336, (34229, 26), None, [0, 0, 0, 366]), // RayTracingPositionFetchKHR
         entry(5340, (34255, 12), None, [0, 0, 0, 367]), // RayTracingNV
         entry(5341, (34267, 22), None, [0, 0, 0, 368]), // RayTracingMotionBlurNV
-        entry(5345, (34289, 17), None, [0, 0, 651, 369]), // VulkanMemoryModel
-        entry(5346, (34306, 28), None, [0, 0, 652, 369]), // VulkanMemoryModelDeviceScope
-        entry(5347, (34334, 30), None, [0, 0, 653, 370]), // PhysicalStorageBufferAddresses
-        entry(5350, (34364, 31), None, [0, 0, 654, 356]), // ComputeDerivativeGroupLinearKHR
+        entry(5345, (34289, 17), None, [0, 0, 198, 369]), // VulkanMemoryModel
+        entry(5346, (34306, 28), None, [0, 0, 199, 369]), // VulkanMemoryModelDeviceScope
+        entry(5347, (34334, 30), None, [0, 0, 200, 370]), // PhysicalStorageBufferAddresses
+        entry(5350, (34364, 31), None, [0, 0, 201, 356]), // ComputeDerivativeGroupLinearKHR
         entry(5353, (34395, 24), None, [0, 0, 0, 321]), // RayTracingProvisionalKHR
         entry(5357, (34419, 19), None, [0, 0, 0, 371]), // CooperativeMatrixNV
         entry(5363, (34438, 32), None, [0, 0, 0, 372]), // FragmentShaderSampleInterlockEXT
         entry(5372, (34470, 37), None, [0, 0, 0, 372]), // FragmentShaderShadingRateInterlockEXT
         entry(5373, (34507, 18), None, [0, 0, 0, 373]), // ShaderSMBuiltinsNV
         entry(5378, (34525, 31), None, [0, 0, 0, 372]), // FragmentShaderPixelInterlockEXT
-        entry(5379, (34556, 24), None, [0, 0, 655, 374]), // DemoteToHelperInvocation
+        entry(5379, (34556, 24), None, [0, 0, 202, 374]), // DemoteToHelperInvocation
         entry(5380, (34580, 22), None, [0, 0, 0, 375]), // DisplacementMicromapNV
-        entry(5381, (34602, 28), None, [0, 0, 656, 376]), // RayTracingOpacityMicromapKHR
+        entry(5381, (34602, 28), None, [0, 0, 203, 376]), // RayTracingOpacityMicromapKHR
         entry(5383, (34630, 25), None, [0, 0, 0, 377]), // ShaderInvocationReorderNV
         entry(5388, (34655, 26), None, [0, 0, 0, 378]), // ShaderInvocationReorderEXT
         entry(5390, (34681, 17), None, [0, 0, 0, 379]), // BindlessTextureNV
@@ -2189,9 +2189,9 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(5425, (34895, 13), None, [0, 0, 0, 386]), // LongVectorEXT
         entry(5426, (34908, 22), None, [0, 0, 0, 387]), // Shader64BitIndexingEXT
         entry(5429, (34930, 31), None, [0, 0, 0, 388]), // CooperativeMatrixConversionsEXT
-        entry(5430, (34961, 30), None, [0, 0, 657, 389]), // CooperativeMatrixReductionsEXT
+        entry(5430, (34961, 30), None, [0, 0, 204, 389]), // CooperativeMatrixReductionsEXT
         entry(5431, (34991, 30), None, [0, 0, 0, 390]), // CooperativeMatrixConversionsNV
-        entry(5432, (35021, 40), None, [0, 0, 658, 389]), // CooperativeMatrixPerElementOperationsEXT
+        entry(5432, (35021, 40), None, [0, 0, 205, 389]), // CooperativeMatrixPerElementOperationsEXT
         entry(5433, (35061, 35), None, [0, 0, 0, 390]), // CooperativeMatrixTensorAddressingNV
         entry(5434, (35096, 29), None, [0, 0, 0, 390]), // CooperativeMatrixBlockLoadsNV
         entry(5435, (35125, 27), None, [0, 0, 0, 380]), // CooperativeVectorTrainingNV
@@ -2220,31 +2220,31 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(5698, (35673, 38), None, [0, 0, 0, 404]), // SubgroupAvcMotionEstimationChromaINTEL
         entry(5817, (35711, 24), None, [0, 0, 0, 405]), // VariableLengthArrayINTEL
         entry(5821, (35735, 25), None, [0, 0, 0, 396]), // FunctionFloatControlINTEL
-        entry(5824, (35760, 26), None, [0, 0, 659, 406]), // FPGAMemoryAttributesALTERA
+        entry(5824, (35760, 26), None, [0, 0, 206, 406]), // FPGAMemoryAttributesALTERA
         entry(5837, (35786, 19), None, [0, 0, 0, 407]), // FPFastMathModeINTEL
-        entry(5844, (35805, 32), None, [0, 0, 660, 408]), // ArbitraryPrecisionIntegersALTERA
-        entry(5845, (35837, 37), None, [0, 0, 661, 409]), // ArbitraryPrecisionFloatingPointALTERA
+        entry(5844, (35805, 32), None, [0, 0, 207, 408]), // ArbitraryPrecisionIntegersALTERA
+        entry(5845, (35837, 37), None, [0, 0, 208, 409]), // ArbitraryPrecisionFloatingPointALTERA
         entry(5886, (35874, 29), None, [0, 0, 0, 410]), // UnstructuredLoopControlsINTEL
-        entry(5888, (35903, 22), None, [0, 0, 662, 411]), // FPGALoopControlsALTERA
+        entry(5888, (35903, 22), None, [0, 0, 209, 411]), // FPGALoopControlsALTERA
         entry(5892, (35925, 21), None, [0, 0, 0, 412]), // KernelAttributesINTEL
         entry(5897, (35946, 25), None, [0, 0, 0, 412]), // FPGAKernelAttributesINTEL
-        entry(5898, (35971, 24), None, [0, 0, 663, 413]), // FPGAMemoryAccessesALTERA
-        entry(5904, (35995, 27), None, [0, 0, 664, 414]), // FPGAClusterAttributesALTERA
-        entry(5906, (36022, 14), None, [0, 0, 665, 415]), // LoopFuseALTERA
-        entry(5908, (36036, 20), None, [0, 0, 666, 416]), // FPGADSPControlALTERA
+        entry(5898, (35971, 24), None, [0, 0, 210, 413]), // FPGAMemoryAccessesALTERA
+        entry(5904, (35995, 27), None, [0, 0, 211, 414]), // FPGAClusterAttributesALTERA
+        entry(5906, (36022, 14), None, [0, 0, 212, 415]), // LoopFuseALTERA
+        entry(5908, (36036, 20), None, [0, 0, 213, 416]), // FPGADSPControlALTERA
         entry(5910, (36056, 25), None, [0, 0, 0, 417]), // MemoryAccessAliasingINTEL
-        entry(5916, (36081, 40), None, [0, 0, 667, 418]), // FPGAInvocationPipeliningAttributesALTERA
-        entry(5920, (36121, 24), None, [0, 0, 668, 419]), // FPGABufferLocationALTERA
-        entry(5922, (36145, 34), None, [0, 0, 669, 420]), // ArbitraryPrecisionFixedPointALTERA
-        entry(5935, (36179, 23), None, [0, 0, 670, 421]), // USMStorageClassesALTERA
-        entry(5939, (36202, 29), None, [0, 0, 671, 422]), // RuntimeAlignedAttributeALTERA
-        entry(5943, (36231, 13), None, [0, 0, 672, 423]), // IOPipesALTERA
-        entry(5945, (36244, 19), None, [0, 0, 673, 424]), // BlockingPipesALTERA
-        entry(5948, (36263, 13), None, [0, 0, 674, 425]), // FPGARegALTERA
-        entry(6016, (36276, 18), None, [0, 0, 675, 426]), // DotProductInputAll
-        entry(6017, (36294, 21), None, [0, 0, 676, 427]), // DotProductInput4x8Bit
-        entry(6018, (36315, 27), None, [0, 0, 677, 426]), // DotProductInput4x8BitPacked
-        entry(6019, (36342, 10), None, [0, 0, 678, 426]), // DotProduct
+        entry(5916, (36081, 40), None, [0, 0, 214, 418]), // FPGAInvocationPipeliningAttributesALTERA
+        entry(5920, (36121, 24), None, [0, 0, 215, 419]), // FPGABufferLocationALTERA
+        entry(5922, (36145, 34), None, [0, 0, 216, 420]), // ArbitraryPrecisionFixedPointALTERA
+        entry(5935, (36179, 23), None, [0, 0, 217, 421]), // USMStorageClassesALTERA
+        entry(5939, (36202, 29), None, [0, 0, 218, 422]), // RuntimeAlignedAttributeALTERA
+        entry(5943, (36231, 13), None, [0, 0, 219, 423]), // IOPipesALTERA
+        entry(5945, (36244, 19), None, [0, 0, 220, 424]), // BlockingPipesALTERA
+        entry(5948, (36263, 13), None, [0, 0, 221, 425]), // FPGARegALTERA
+        entry(6016, (36276, 18), None, [0, 0, 222, 426]), // DotProductInputAll
+        entry(6017, (36294, 21), None, [0, 0, 223, 427]), // DotProductInput4x8Bit
+        entry(6018, (36315, 27), None, [0, 0, 224, 426]), // DotProductInput4x8BitPacked
+        entry(6019, (36342, 10), None, [0, 0, 225, 426]), // DotProduct
         entry(6020, (36352, 14), None, [0, 0, 0, 428]), // RayCullMaskKHR
         entry(6022, (36366, 20), None, [0, 0, 0, 429]), // CooperativeMatrixKHR
         entry(6024, (36386, 23), None, [0, 0, 0, 430]), // ReplicatedCompositesEXT
@@ -2256,20 +2256,20 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(6033, (36509, 19), None, [0, 0, 0, 436]), // AtomicFloat32AddEXT
         entry(6034, (36528, 19), None, [0, 0, 0, 436]), // AtomicFloat64AddEXT
         entry(6089, (36547, 19), None, [0, 0, 0, 437]), // LongCompositesINTEL
-        entry(6094, (36566, 10), None, [0, 0, 434, 438]), // OptNoneEXT
+        entry(6094, (36566, 10), None, [0, 0, 75, 438]), // OptNoneEXT
         entry(6095, (36576, 19), None, [0, 0, 0, 439]), // AtomicFloat16AddEXT
         entry(6114, (36595, 20), None, [0, 0, 0, 440]), // DebugInfoModuleINTEL
         entry(6115, (36615, 23), None, [0, 0, 0, 441]), // BFloat16ConversionINTEL
-        entry(6141, (36638, 15), None, [0, 0, 679, 442]), // SplitBarrierEXT
+        entry(6141, (36638, 15), None, [0, 0, 226, 442]), // SplitBarrierEXT
         entry(6144, (36653, 18), None, [0, 0, 0, 443]), // ArithmeticFenceEXT
-        entry(6150, (36671, 29), None, [0, 0, 680, 444]), // FPGAClusterAttributesV2ALTERA
+        entry(6150, (36671, 29), None, [0, 0, 227, 444]), // FPGAClusterAttributesV2ALTERA
         entry(6161, (36700, 27), None, [0, 0, 0, 194]), // FPGAKernelAttributesv2INTEL
-        entry(6162, (36727, 18), None, [0, 0, 681, 445]), // TaskSequenceALTERA
+        entry(6162, (36727, 18), None, [0, 0, 228, 445]), // TaskSequenceALTERA
         entry(6169, (36745, 15), None, [0, 0, 0, 446]), // FPMaxErrorINTEL
-        entry(6171, (36760, 24), None, [0, 0, 682, 447]), // FPGALatencyControlALTERA
-        entry(6174, (36784, 28), None, [0, 0, 683, 448]), // FPGAArgumentInterfacesALTERA
+        entry(6171, (36760, 24), None, [0, 0, 229, 447]), // FPGALatencyControlALTERA
+        entry(6174, (36784, 28), None, [0, 0, 230, 448]), // FPGAArgumentInterfacesALTERA
         entry(6187, (36812, 29), None, [0, 0, 0, 449]), // GlobalVariableHostAccessINTEL
-        entry(6189, (36841, 35), None, [0, 0, 684, 450]), // GlobalVariableFPGADecorationsALTERA
+        entry(6189, (36841, 35), None, [0, 0, 231, 450]), // GlobalVariableFPGADecorationsALTERA
         entry(6220, (36876, 27), None, [0, 0, 0, 451]), // SubgroupBufferPrefetchINTEL
         entry(6228, (36903, 22), None, [0, 0, 0, 452]), // Subgroup2DBlockIOINTEL
         entry(6229, (36925, 29), None, [0, 0, 0, 453]), // Subgroup2DBlockTransformINTEL
@@ -2344,7 +2344,7 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         (1,0),(0,0),
     ])),
     ("PackedVectorFormat", Category::ValueEnum, Table::new(&[
-        entry(0, (37683, 24), None, [0, 0, 685, 426]), // PackedVectorFormat4x8Bit
+        entry(0, (37683, 24), None, [0, 0, 232, 426]), // PackedVectorFormat4x8Bit
     ], &[
         (0,0),(0,1),
     ])),
@@ -2391,15 +2391,15 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
     ])),
     ("TensorAddressingOperands", Category::BitEnum, Table::new(&[
         entry(0, (38024, 4), None, [0, 0, 0, 472]), // None
-        entry(1, (38028, 10), None, [54, 15, 0, 95]), // TensorView
-        entry(2, (38038, 10), None, [54, 15, 0, 474]), // DecodeFunc
-        entry(4, (38048, 16), None, [54, 15, 0, 475]), // DecodeVectorFunc
+        entry(1, (38028, 10), None, [54, 0, 0, 95]), // TensorView
+        entry(2, (38038, 10), None, [54, 0, 0, 474]), // DecodeFunc
+        entry(4, (38048, 16), None, [54, 0, 0, 475]), // DecodeVectorFunc
     ], &[
         (2,0),(3,0),(0,0),(1,0),
     ])),
     ("InitializationModeQualifier", Category::ValueEnum, Table::new(&[
-        entry(0, (38064, 27), None, [0, 0, 686, 252]), // InitOnDeviceReprogramALTERA
-        entry(1, (38091, 23), None, [0, 0, 687, 252]), // InitOnDeviceResetALTERA
+        entry(0, (38064, 27), None, [0, 0, 233, 252]), // InitOnDeviceReprogramALTERA
+        entry(1, (38091, 23), None, [0, 0, 234, 252]), // InitOnDeviceResetALTERA
     ], &[
         (0,0),(0,1),(1,0),(1,1),
     ])),
@@ -2510,9 +2510,9 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
     ("TensorOperands", Category::BitEnum, Table::new(&[
         entry(0, (38997, 7), None, [0, 0, 0, 41]), // NoneARM
         entry(1, (39004, 14), None, [0, 0, 0, 41]), // NontemporalARM
-        entry(2, (39018, 19), None, [54, 15, 0, 41]), // OutOfBoundsValueARM
-        entry(4, (39037, 23), None, [54, 15, 0, 41]), // MakeElementAvailableARM
-        entry(8, (39060, 21), None, [54, 15, 0, 41]), // MakeElementVisibleARM
+        entry(2, (39018, 19), None, [54, 0, 0, 41]), // OutOfBoundsValueARM
+        entry(4, (39037, 23), None, [54, 0, 0, 41]), // MakeElementAvailableARM
+        entry(8, (39060, 21), None, [54, 0, 0, 41]), // MakeElementVisibleARM
         entry(16, (39081, 20), None, [0, 0, 0, 41]), // NonPrivateElementARM
     ], &[
         (3,0),(4,0),(5,0),(0,0),(1,0),(2,0),
@@ -2568,12 +2568,12 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(0, (39447, 5), None, [0, 0, 0, 0]), // Deref
         entry(1, (39452, 4), None, [0, 0, 0, 0]), // Plus
         entry(2, (39456, 5), None, [0, 0, 0, 0]), // Minus
-        entry(3, (39461, 10), None, [133, 15, 0, 0]), // PlusUconst
-        entry(4, (39471, 8), None, [169, 1, 0, 0]), // BitPiece
+        entry(3, (39461, 10), None, [133, 0, 0, 0]), // PlusUconst
+        entry(4, (39471, 8), None, [169, 0, 0, 0]), // BitPiece
         entry(5, (39479, 4), None, [0, 0, 0, 0]), // Swap
         entry(6, (39483, 6), None, [0, 0, 0, 0]), // Xderef
         entry(7, (39489, 10), None, [0, 0, 0, 0]), // StackValue
-        entry(8, (39499, 6), None, [133, 15, 0, 0]), // Constu
+        entry(8, (39499, 6), None, [133, 0, 0, 0]), // Constu
     ], &[
         (4,0),(8,0),(0,0),(2,0),(1,0),(3,0),(7,0),(5,0),(6,0),
     ])),
@@ -2632,13 +2632,13 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(0, (39918, 5), None, [0, 0, 0, 0]), // Deref
         entry(1, (39923, 4), None, [0, 0, 0, 0]), // Plus
         entry(2, (39927, 5), None, [0, 0, 0, 0]), // Minus
-        entry(3, (39932, 10), None, [133, 15, 0, 0]), // PlusUconst
-        entry(4, (39942, 8), None, [169, 1, 0, 0]), // BitPiece
+        entry(3, (39932, 10), None, [133, 0, 0, 0]), // PlusUconst
+        entry(4, (39942, 8), None, [169, 0, 0, 0]), // BitPiece
         entry(5, (39950, 4), None, [0, 0, 0, 0]), // Swap
         entry(6, (39954, 6), None, [0, 0, 0, 0]), // Xderef
         entry(7, (39960, 10), None, [0, 0, 0, 0]), // StackValue
-        entry(8, (39970, 6), None, [133, 15, 0, 0]), // Constu
-        entry(9, (39976, 8), None, [169, 1, 0, 0]), // Fragment
+        entry(8, (39970, 6), None, [133, 0, 0, 0]), // Constu
+        entry(9, (39976, 8), None, [169, 0, 0, 0]), // Fragment
     ], &[
         (4,0),(8,0),(0,0),(9,0),(2,0),(1,0),(3,0),(7,0),(5,0),(6,0),
     ])),
@@ -2709,13 +2709,13 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(0, (40483, 5), None, [0, 0, 0, 0]), // Deref
         entry(1, (40488, 4), None, [0, 0, 0, 0]), // Plus
         entry(2, (40492, 5), None, [0, 0, 0, 0]), // Minus
-        entry(3, (40497, 10), None, [54, 15, 0, 0]), // PlusUconst
-        entry(4, (40507, 8), None, [78, 1, 0, 0]), // BitPiece
+        entry(3, (40497, 10), None, [54, 0, 0, 0]), // PlusUconst
+        entry(4, (40507, 8), None, [78, 0, 0, 0]), // BitPiece
         entry(5, (40515, 4), None, [0, 0, 0, 0]), // Swap
         entry(6, (40519, 6), None, [0, 0, 0, 0]), // Xderef
         entry(7, (40525, 10), None, [0, 0, 0, 0]), // StackValue
-        entry(8, (40535, 6), None, [54, 15, 0, 0]), // Constu
-        entry(9, (40541, 8), None, [78, 1, 0, 0]), // Fragment
+        entry(8, (40535, 6), None, [54, 0, 0, 0]), // Constu
+        entry(9, (40541, 8), None, [78, 0, 0, 0]), // Fragment
     ], &[
         (4,0),(8,0),(0,0),(9,0),(2,0),(1,0),(3,0),(7,0),(5,0),(6,0),
     ])),
@@ -2786,13 +2786,13 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
         entry(0, (41048, 5), None, [0, 0, 0, 0]), // Deref
         entry(1, (41053, 4), None, [0, 0, 0, 0]), // Plus
         entry(2, (41057, 5), None, [0, 0, 0, 0]), // Minus
-        entry(3, (41062, 10), None, [54, 15, 0, 0]), // PlusUconst
-        entry(4, (41072, 8), None, [78, 1, 0, 0]), // BitPiece
+        entry(3, (41062, 10), None, [54, 0, 0, 0]), // PlusUconst
+        entry(4, (41072, 8), None, [78, 0, 0, 0]), // BitPiece
         entry(5, (41080, 4), None, [0, 0, 0, 0]), // Swap
         entry(6, (41084, 6), None, [0, 0, 0, 0]), // Xderef
         entry(7, (41090, 10), None, [0, 0, 0, 0]), // StackValue
-        entry(8, (41100, 6), None, [54, 15, 0, 0]), // Constu
-        entry(9, (41106, 8), None, [78, 1, 0, 0]), // Fragment
+        entry(8, (41100, 6), None, [54, 0, 0, 0]), // Constu
+        entry(9, (41106, 8), None, [78, 0, 0, 0]), // Fragment
     ], &[
         (4,0),(8,0),(0,0),(9,0),(2,0),(1,0),(3,0),(7,0),(5,0),(6,0),
     ])),
@@ -2812,87 +2812,87 @@ pub(crate) static KINDS: [(&str, Category, Table); 98] = [
 
 pub(crate) static SETS: [(&str, Table); 18] = [
     ("GLSL.std.450", Table::new(&[
-        entry(1, (41163, 5), None, [54, 688, 0, 0]), // Round
-        entry(2, (41168, 9), None, [54, 688, 0, 0]), // RoundEven
-        entry(3, (41177, 5), None, [54, 688, 0, 0]), // Trunc
-        entry(4, (41182, 4), None, [54, 688, 0, 0]), // FAbs
-        entry(5, (41186, 4), None, [54, 688, 0, 0]), // SAbs
-        entry(6, (41190, 5), None, [54, 688, 0, 0]), // FSign
-        entry(7, (41195, 5), None, [54, 688, 0, 0]), // SSign
-        entry(8, (41200, 5), None, [54, 688, 0, 0]), // Floor
-        entry(9, (41205, 4), None, [54, 688, 0, 0]), // Ceil
-        entry(10, (41209, 5), None, [54, 688, 0, 0]), // Fract
-        entry(11, (41214, 7), None, [54, 689, 0, 0]), // Radians
-        entry(12, (41221, 7), None, [54, 690, 0, 0]), // Degrees
-        entry(13, (41228, 3), None, [54, 688, 0, 0]), // Sin
-        entry(14, (41231, 3), None, [54, 688, 0, 0]), // Cos
-        entry(15, (41234, 3), None, [54, 688, 0, 0]), // Tan
-        entry(16, (41237, 4), None, [54, 688, 0, 0]), // Asin
-        entry(17, (41241, 4), None, [54, 688, 0, 0]), // Acos
-        entry(18, (41245, 4), None, [54, 691, 0, 0]), // Atan
-        entry(19, (41249, 4), None, [54, 688, 0, 0]), // Sinh
-        entry(20, (41253, 4), None, [54, 688, 0, 0]), // Cosh
-        entry(21, (41257, 4), None, [54, 688, 0, 0]), // Tanh
-        entry(22, (41261, 5), None, [54, 688, 0, 0]), // Asinh
-        entry(23, (41266, 5), None, [54, 688, 0, 0]), // Acosh
-        entry(24, (41271, 5), None, [54, 688, 0, 0]), // Atanh
-        entry(25, (41276, 5), None, [78, 692, 0, 0]), // Atan2
-        entry(26, (41281, 3), None, [78, 693, 0, 0]), // Pow
-        entry(27, (41284, 3), None, [54, 688, 0, 0]), // Exp
-        entry(28, (41287, 3), None, [54, 688, 0, 0]), // Log
-        entry(29, (41290, 4), None, [54, 688, 0, 0]), // Exp2
-        entry(30, (41294, 4), None, [54, 688, 0, 0]), // Log2
-        entry(31, (41298, 4), None, [54, 688, 0, 0]), // Sqrt
-        entry(32, (41302, 11), None, [54, 688, 0, 0]), // InverseSqrt
-        entry(33, (41313, 11), None, [54, 688, 0, 0]), // Determinant
-        entry(34, (41324, 13), None, [54, 688, 0, 0]), // MatrixInverse
-        entry(35, (41337, 4), None, [78, 694, 0, 0]), // Modf
-        entry(36, (41341, 10), None, [54, 688, 0, 0]), // ModfStruct
-        entry(37, (41351, 4), None, [78, 693, 0, 0]), // FMin
-        entry(38, (41355, 4), None, [78, 693, 0, 0]), // UMin
-        entry(39, (41359, 4), None, [78, 693, 0, 0]), // SMin
-        entry(40, (41363, 4), None, [78, 693, 0, 0]), // FMax
-        entry(41, (41367, 4), None, [78, 693, 0, 0]), // UMax
-        entry(42, (41371, 4), None, [78, 693, 0, 0]), // SMax
-        entry(43, (41375, 6), None, [79, 695, 0, 0]), // FClamp
-        entry(44, (41381, 6), None, [79, 695, 0, 0]), // UClamp
-        entry(45, (41387, 6), None, [79, 695, 0, 0]), // SClamp
-        entry(46, (41393, 4), None, [79, 696, 0, 0]), // FMix
-        entry(47, (41397, 4), None, [79, 696, 0, 0]), // IMix
-        entry(48, (41401, 4), None, [78, 697, 0, 0]), // Step
-        entry(49, (41405, 10), None, [79, 698, 0, 0]), // SmoothStep
-        entry(50, (41415, 3), None, [79, 699, 0, 0]), // Fma
-        entry(51, (41418, 5), None, [78, 700, 0, 0]), // Frexp
-        entry(52, (41423, 11), None, [54, 688, 0, 0]), // FrexpStruct
-        entry(53, (41434, 5), None, [78, 700, 0, 0]), // Ldexp
-        entry(54, (41439, 12), None, [54, 701, 0, 0]), // PackSnorm4x8
-        entry(55, (41451, 12), None, [54, 701, 0, 0]), // PackUnorm4x8
-        entry(56, (41463, 13), None, [54, 701, 0, 0]), // PackSnorm2x16
-        entry(57, (41476, 13), None, [54, 701, 0, 0]), // PackUnorm2x16
-        entry(58, (41489, 12), None, [54, 701, 0, 0]), // PackHalf2x16
-        entry(59, (41501, 14), None, [54, 701, 0, 481]), // PackDouble2x32
-        entry(60, (41515, 15), None, [54, 702, 0, 0]), // UnpackSnorm2x16
-        entry(61, (41530, 15), None, [54, 702, 0, 0]), // UnpackUnorm2x16
-        entry(62, (41545, 14), None, [54, 701, 0, 0]), // UnpackHalf2x16
-        entry(63, (41559, 14), None, [54, 702, 0, 0]), // UnpackSnorm4x8
-        entry(64, (41573, 14), None, [54, 702, 0, 0]), // UnpackUnorm4x8
-        entry(65, (41587, 16), None, [54, 701, 0, 481]), // UnpackDouble2x32
-        entry(66, (41603, 6), None, [54, 688, 0, 0]), // Length
-        entry(67, (41609, 8), None, [78, 703, 0, 0]), // Distance
-        entry(68, (41617, 5), None, [78, 693, 0, 0]), // Cross
-        entry(69, (41622, 9), None, [54, 688, 0, 0]), // Normalize
-        entry(70, (41631, 11), None, [79, 704, 0, 0]), // FaceForward
-        entry(71, (41642, 7), None, [78, 705, 0, 0]), // Reflect
-        entry(72, (41649, 7), None, [79, 706, 0, 0]), // Refract
-        entry(73, (41656, 8), None, [54, 100, 0, 0]), // FindILsb
-        entry(74, (41664, 8), None, [54, 100, 0, 0]), // FindSMsb
-        entry(75, (41672, 8), None, [54, 100, 0, 0]), // FindUMsb
-        entry(76, (41680, 21), None, [54, 707, 0, 482]), // InterpolateAtCentroid
-        entry(77, (41701, 19), None, [78, 708, 0, 482]), // InterpolateAtSample
-        entry(78, (41720, 19), None, [78, 709, 0, 482]), // InterpolateAtOffset
-        entry(79, (41739, 4), None, [78, 693, 0, 0]), // NMin
-        entry(80, (41743, 4), None, [78, 693, 0, 0]), // NMax
-        entry(81, (41747, 6), None, [79, 695, 0, 0]), // NClamp
+        entry(1, (41163, 5), None, [54, 795, 0, 0]), // Round
+        entry(2, (41168, 9), None, [54, 795, 0, 0]), // RoundEven
+        entry(3, (41177, 5), None, [54, 795, 0, 0]), // Trunc
+        entry(4, (41182, 4), None, [54, 795, 0, 0]), // FAbs
+        entry(5, (41186, 4), None, [54, 795, 0, 0]), // SAbs
+        entry(6, (41190, 5), None, [54, 795, 0, 0]), // FSign
+        entry(7, (41195, 5), None, [54, 795, 0, 0]), // SSign
+        entry(8, (41200, 5), None, [54, 795, 0, 0]), // Floor
+        entry(9, (41205, 4), None, [54, 795, 0, 0]), // Ceil
+        entry(10, (41209, 5), None, [54, 795, 0, 0]), // Fract
+        entry(11, (41214, 7), None, [54, 12875, 0, 0]), // Radians
+        entry(12, (41221, 7), None, [54, 12883, 0, 0]), // Degrees
+        entry(13, (41228, 3), None, [54, 795, 0, 0]), // Sin
+        entry(14, (41231, 3), None, [54, 795, 0, 0]), // Cos
+        entry(15, (41234, 3), None, [54, 795, 0, 0]), // Tan
+        entry(16, (41237, 4), None, [54, 795, 0, 0]), // Asin
+        entry(17, (41241, 4), None, [54, 795, 0, 0]), // Acos
+        entry(18, (41245, 4), None, [54, 12891, 0, 0]), // Atan
+        entry(19, (41249, 4), None, [54, 795, 0, 0]), // Sinh
+        entry(20, (41253, 4), None, [54, 795, 0, 0]), // Cosh
+        entry(21, (41257, 4), None, [54, 795, 0, 0]), // Tanh
+        entry(22, (41261, 5), None, [54, 795, 0, 0]), // Asinh
+        entry(23, (41266, 5), None, [54, 795, 0, 0]), // Acosh
+        entry(24, (41271, 5), None, [54, 795, 0, 0]), // Atanh
+        entry(25, (41276, 5), None, [78, 12900, 0, 0]), // Atan2
+        entry(26, (41281, 3), None, [78, 1299, 0, 0]), // Pow
+        entry(27, (41284, 3), None, [54, 795, 0, 0]), // Exp
+        entry(28, (41287, 3), None, [54, 795, 0, 0]), // Log
+        entry(29, (41290, 4), None, [54, 795, 0, 0]), // Exp2
+        entry(30, (41294, 4), None, [54, 795, 0, 0]), // Log2
+        entry(31, (41298, 4), None, [54, 795, 0, 0]), // Sqrt
+        entry(32, (41302, 11), None, [54, 795, 0, 0]), // InverseSqrt
+        entry(33, (41313, 11), None, [54, 795, 0, 0]), // Determinant
+        entry(34, (41324, 13), None, [54, 795, 0, 0]), // MatrixInverse
+        entry(35, (41337, 4), None, [78, 12904, 0, 0]), // Modf
+        entry(36, (41341, 10), None, [54, 795, 0, 0]), // ModfStruct
+        entry(37, (41351, 4), None, [78, 1299, 0, 0]), // FMin
+        entry(38, (41355, 4), None, [78, 1299, 0, 0]), // UMin
+        entry(39, (41359, 4), None, [78, 1299, 0, 0]), // SMin
+        entry(40, (41363, 4), None, [78, 1299, 0, 0]), // FMax
+        entry(41, (41367, 4), None, [78, 1299, 0, 0]), // UMax
+        entry(42, (41371, 4), None, [78, 1299, 0, 0]), // SMax
+        entry(43, (41375, 6), None, [79, 12908, 0, 0]), // FClamp
+        entry(44, (41381, 6), None, [79, 12908, 0, 0]), // UClamp
+        entry(45, (41387, 6), None, [79, 12908, 0, 0]), // SClamp
+        entry(46, (41393, 4), None, [79, 12924, 0, 0]), // FMix
+        entry(47, (41397, 4), None, [79, 12924, 0, 0]), // IMix
+        entry(48, (41401, 4), None, [78, 12930, 0, 0]), // Step
+        entry(49, (41405, 10), None, [79, 12937, 0, 0]), // SmoothStep
+        entry(50, (41415, 3), None, [79, 12951, 0, 0]), // Fma
+        entry(51, (41418, 5), None, [78, 12957, 0, 0]), // Frexp
+        entry(52, (41423, 11), None, [54, 795, 0, 0]), // FrexpStruct
+        entry(53, (41434, 5), None, [78, 12957, 0, 0]), // Ldexp
+        entry(54, (41439, 12), None, [54, 12963, 0, 0]), // PackSnorm4x8
+        entry(55, (41451, 12), None, [54, 12963, 0, 0]), // PackUnorm4x8
+        entry(56, (41463, 13), None, [54, 12963, 0, 0]), // PackSnorm2x16
+        entry(57, (41476, 13), None, [54, 12963, 0, 0]), // PackUnorm2x16
+        entry(58, (41489, 12), None, [54, 12963, 0, 0]), // PackHalf2x16
+        entry(59, (41501, 14), None, [54, 12963, 0, 481]), // PackDouble2x32
+        entry(60, (41515, 15), None, [54, 772, 0, 0]), // UnpackSnorm2x16
+        entry(61, (41530, 15), None, [54, 772, 0, 0]), // UnpackUnorm2x16
+        entry(62, (41545, 14), None, [54, 12963, 0, 0]), // UnpackHalf2x16
+        entry(63, (41559, 14), None, [54, 772, 0, 0]), // UnpackSnorm4x8
+        entry(64, (41573, 14), None, [54, 772, 0, 0]), // UnpackUnorm4x8
+        entry(65, (41587, 16), None, [54, 12963, 0, 481]), // UnpackDouble2x32
+        entry(66, (41603, 6), None, [54, 795, 0, 0]), // Length
+        entry(67, (41609, 8), None, [78, 12965, 0, 0]), // Distance
+        entry(68, (41617, 5), None, [78, 1299, 0, 0]), // Cross
+        entry(69, (41622, 9), None, [54, 795, 0, 0]), // Normalize
+        entry(70, (41631, 11), None, [79, 12971, 0, 0]), // FaceForward
+        entry(71, (41642, 7), None, [78, 12980, 0, 0]), // Reflect
+        entry(72, (41649, 7), None, [79, 12984, 0, 0]), // Refract
+        entry(73, (41656, 8), None, [54, 479, 0, 0]), // FindILsb
+        entry(74, (41664, 8), None, [54, 479, 0, 0]), // FindSMsb
+        entry(75, (41672, 8), None, [54, 479, 0, 0]), // FindUMsb
+        entry(76, (41680, 21), None, [54, 12992, 0, 482]), // InterpolateAtCentroid
+        entry(77, (41701, 19), None, [78, 13004, 0, 482]), // InterpolateAtSample
+        entry(78, (41720, 19), None, [78, 13023, 0, 482]), // InterpolateAtOffset
+        entry(79, (41739, 4), None, [78, 1299, 0, 0]), // NMin
+        entry(80, (41743, 4), None, [78, 1299, 0, 0]), // NMax
+        entry(81, (41747, 6), None, [79, 12908, 0, 0]), // NClamp
     ], &[
         (16,0),(22,0),(15,0),(21,0),(17,0),(24,0),(23,0),(8,0),(13,0),(19,0),(67,0),(11,0),
         (32,0),(66,0),(26,0),(28,0),(3,0),(42,0),(39,0),(36,0),(45,0),(5,0),(69,0),(72,0),
@@ -2903,168 +2903,168 @@ pub(crate) static SETS: [(&str, Table); 18] = [
         (43,0),(40,0),(37,0),(64,0),(61,0),(59,0),(62,0),(60,0),(63,0),
     ])),
     ("OpenCL.std", Table::new(&[
-        entry(0, (41753, 4), None, [54, 688, 0, 0]), // acos
-        entry(1, (41757, 5), None, [54, 688, 0, 0]), // acosh
-        entry(2, (41762, 6), None, [54, 688, 0, 0]), // acospi
-        entry(3, (41768, 4), None, [54, 688, 0, 0]), // asin
-        entry(4, (41772, 5), None, [54, 688, 0, 0]), // asinh
-        entry(5, (41777, 6), None, [54, 688, 0, 0]), // asinpi
-        entry(6, (41783, 4), None, [54, 688, 0, 0]), // atan
-        entry(7, (41787, 5), None, [78, 692, 0, 0]), // atan2
-        entry(8, (41792, 5), None, [54, 688, 0, 0]), // atanh
-        entry(9, (41797, 6), None, [54, 688, 0, 0]), // atanpi
-        entry(10, (41803, 7), None, [78, 692, 0, 0]), // atan2pi
-        entry(11, (41810, 4), None, [54, 688, 0, 0]), // cbrt
-        entry(12, (41814, 4), None, [54, 688, 0, 0]), // ceil
-        entry(13, (41818, 8), None, [78, 693, 0, 0]), // copysign
-        entry(14, (41826, 3), None, [54, 688, 0, 0]), // cos
-        entry(15, (41829, 4), None, [54, 688, 0, 0]), // cosh
-        entry(16, (41833, 5), None, [54, 688, 0, 0]), // cospi
-        entry(17, (41838, 4), None, [54, 688, 0, 0]), // erfc
-        entry(18, (41842, 3), None, [54, 688, 0, 0]), // erf
-        entry(19, (41845, 3), None, [54, 688, 0, 0]), // exp
-        entry(20, (41848, 4), None, [54, 688, 0, 0]), // exp2
-        entry(21, (41852, 5), None, [54, 688, 0, 0]), // exp10
-        entry(22, (41857, 5), None, [54, 688, 0, 0]), // expm1
-        entry(23, (41862, 4), None, [54, 688, 0, 0]), // fabs
-        entry(24, (41866, 4), None, [78, 693, 0, 0]), // fdim
-        entry(25, (41870, 5), None, [54, 688, 0, 0]), // floor
-        entry(26, (41875, 3), None, [79, 699, 0, 0]), // fma
-        entry(27, (41878, 4), None, [78, 693, 0, 0]), // fmax
-        entry(28, (41882, 4), None, [78, 693, 0, 0]), // fmin
-        entry(29, (41886, 4), None, [78, 693, 0, 0]), // fmod
-        entry(30, (41890, 5), None, [78, 710, 0, 0]), // fract
-        entry(31, (41895, 5), None, [78, 700, 0, 0]), // frexp
-        entry(32, (41900, 5), None, [78, 693, 0, 0]), // hypot
-        entry(33, (41905, 5), None, [54, 688, 0, 0]), // ilogb
-        entry(34, (41910, 5), None, [78, 711, 0, 0]), // ldexp
-        entry(35, (41915, 6), None, [54, 688, 0, 0]), // lgamma
-        entry(36, (41921, 8), None, [78, 712, 0, 0]), // lgamma_r
-        entry(37, (41929, 3), None, [54, 688, 0, 0]), // log
-        entry(38, (41932, 4), None, [54, 688, 0, 0]), // log2
-        entry(39, (41936, 5), None, [54, 688, 0, 0]), // log10
-        entry(40, (41941, 5), None, [54, 688, 0, 0]), // log1p
-        entry(41, (41946, 4), None, [54, 688, 0, 0]), // logb
-        entry(42, (41950, 3), None, [79, 699, 0, 0]), // mad
-        entry(43, (41953, 6), None, [78, 693, 0, 0]), // maxmag
-        entry(44, (41959, 6), None, [78, 693, 0, 0]), // minmag
-        entry(45, (41965, 4), None, [78, 713, 0, 0]), // modf
-        entry(46, (41969, 3), None, [54, 714, 0, 0]), // nan
-        entry(47, (41972, 9), None, [78, 693, 0, 0]), // nextafter
-        entry(48, (41981, 3), None, [78, 693, 0, 0]), // pow
-        entry(49, (41984, 4), None, [78, 693, 0, 0]), // pown
-        entry(50, (41988, 4), None, [78, 693, 0, 0]), // powr
-        entry(51, (41992, 9), None, [78, 693, 0, 0]), // remainder
-        entry(52, (42001, 6), None, [79, 715, 0, 0]), // remquo
-        entry(53, (42007, 4), None, [54, 688, 0, 0]), // rint
-        entry(54, (42011, 5), None, [78, 693, 0, 0]), // rootn
-        entry(55, (42016, 5), None, [54, 688, 0, 0]), // round
-        entry(56, (42021, 5), None, [54, 688, 0, 0]), // rsqrt
-        entry(57, (42026, 3), None, [54, 688, 0, 0]), // sin
-        entry(58, (42029, 6), None, [78, 716, 0, 0]), // sincos
-        entry(59, (42035, 4), None, [54, 688, 0, 0]), // sinh
-        entry(60, (42039, 5), None, [54, 688, 0, 0]), // sinpi
-        entry(61, (42044, 4), None, [54, 688, 0, 0]), // sqrt
-        entry(62, (42048, 3), None, [54, 688, 0, 0]), // tan
-        entry(63, (42051, 4), None, [54, 688, 0, 0]), // tanh
-        entry(64, (42055, 5), None, [54, 688, 0, 0]), // tanpi
-        entry(65, (42060, 6), None, [54, 688, 0, 0]), // tgamma
-        entry(66, (42066, 5), None, [54, 688, 0, 0]), // trunc
-        entry(67, (42071, 8), None, [54, 688, 0, 0]), // half_cos
-        entry(68, (42079, 11), None, [78, 693, 0, 0]), // half_divide
-        entry(69, (42090, 8), None, [54, 688, 0, 0]), // half_exp
-        entry(70, (42098, 9), None, [54, 688, 0, 0]), // half_exp2
-        entry(71, (42107, 10), None, [54, 688, 0, 0]), // half_exp10
-        entry(72, (42117, 8), None, [54, 688, 0, 0]), // half_log
-        entry(73, (42125, 9), None, [54, 688, 0, 0]), // half_log2
-        entry(74, (42134, 10), None, [54, 688, 0, 0]), // half_log10
-        entry(75, (42144, 9), None, [78, 693, 0, 0]), // half_powr
-        entry(76, (42153, 10), None, [54, 688, 0, 0]), // half_recip
-        entry(77, (42163, 10), None, [54, 688, 0, 0]), // half_rsqrt
-        entry(78, (42173, 8), None, [54, 688, 0, 0]), // half_sin
-        entry(79, (42181, 9), None, [54, 688, 0, 0]), // half_sqrt
-        entry(80, (42190, 8), None, [54, 688, 0, 0]), // half_tan
-        entry(81, (42198, 10), None, [54, 688, 0, 0]), // native_cos
-        entry(82, (42208, 13), None, [78, 693, 0, 0]), // native_divide
-        entry(83, (42221, 10), None, [54, 688, 0, 0]), // native_exp
-        entry(84, (42231, 11), None, [54, 688, 0, 0]), // native_exp2
-        entry(85, (42242, 12), None, [54, 688, 0, 0]), // native_exp10
-        entry(86, (42254, 10), None, [54, 688, 0, 0]), // native_log
-        entry(87, (42264, 11), None, [54, 688, 0, 0]), // native_log2
-        entry(88, (42275, 12), None, [54, 688, 0, 0]), // native_log10
-        entry(89, (42287, 11), None, [78, 693, 0, 0]), // native_powr
-        entry(90, (42298, 12), None, [54, 688, 0, 0]), // native_recip
-        entry(91, (42310, 12), None, [54, 688, 0, 0]), // native_rsqrt
-        entry(92, (42322, 10), None, [54, 688, 0, 0]), // native_sin
-        entry(93, (42332, 11), None, [54, 688, 0, 0]), // native_sqrt
-        entry(94, (42343, 10), None, [54, 688, 0, 0]), // native_tan
-        entry(95, (42353, 6), None, [79, 717, 0, 0]), // fclamp
-        entry(96, (42359, 7), None, [54, 690, 0, 0]), // degrees
-        entry(97, (42366, 11), None, [78, 693, 0, 0]), // fmax_common
-        entry(98, (42377, 11), None, [78, 693, 0, 0]), // fmin_common
-        entry(99, (42388, 3), None, [79, 696, 0, 0]), // mix
-        entry(100, (42391, 7), None, [54, 689, 0, 0]), // radians
-        entry(101, (42398, 4), None, [78, 697, 0, 0]), // step
-        entry(102, (42402, 10), None, [79, 698, 0, 0]), // smoothstep
-        entry(103, (42412, 4), None, [54, 688, 0, 0]), // sign
-        entry(104, (42416, 5), None, [78, 703, 0, 0]), // cross
-        entry(105, (42421, 8), None, [78, 703, 0, 0]), // distance
-        entry(106, (42429, 6), None, [54, 702, 0, 0]), // length
-        entry(107, (42435, 9), None, [54, 702, 0, 0]), // normalize
-        entry(108, (42444, 13), None, [78, 703, 0, 0]), // fast_distance
-        entry(109, (42457, 11), None, [54, 702, 0, 0]), // fast_length
-        entry(110, (42468, 14), None, [54, 702, 0, 0]), // fast_normalize
-        entry(141, (42482, 5), None, [54, 688, 0, 0]), // s_abs
-        entry(142, (42487, 10), None, [78, 693, 0, 0]), // s_abs_diff
-        entry(143, (42497, 9), None, [78, 693, 0, 0]), // s_add_sat
-        entry(144, (42506, 9), None, [78, 693, 0, 0]), // u_add_sat
-        entry(145, (42515, 6), None, [78, 693, 0, 0]), // s_hadd
-        entry(146, (42521, 6), None, [78, 693, 0, 0]), // u_hadd
-        entry(147, (42527, 7), None, [78, 693, 0, 0]), // s_rhadd
-        entry(148, (42534, 7), None, [78, 693, 0, 0]), // u_rhadd
-        entry(149, (42541, 7), None, [79, 717, 0, 0]), // s_clamp
-        entry(150, (42548, 7), None, [79, 717, 0, 0]), // u_clamp
-        entry(151, (42555, 3), None, [54, 688, 0, 0]), // clz
-        entry(152, (42558, 3), None, [54, 688, 0, 0]), // ctz
-        entry(153, (42561, 8), None, [79, 699, 0, 0]), // s_mad_hi
-        entry(154, (42569, 9), None, [79, 718, 0, 0]), // u_mad_sat
-        entry(155, (42578, 9), None, [79, 718, 0, 0]), // s_mad_sat
-        entry(156, (42587, 5), None, [78, 693, 0, 0]), // s_max
-        entry(157, (42592, 5), None, [78, 693, 0, 0]), // u_max
-        entry(158, (42597, 5), None, [78, 693, 0, 0]), // s_min
-        entry(159, (42602, 5), None, [78, 693, 0, 0]), // u_min
-        entry(160, (42607, 8), None, [78, 693, 0, 0]), // s_mul_hi
-        entry(161, (42615, 6), None, [78, 719, 0, 0]), // rotate
-        entry(162, (42621, 9), None, [78, 693, 0, 0]), // s_sub_sat
-        entry(163, (42630, 9), None, [78, 693, 0, 0]), // u_sub_sat
-        entry(164, (42639, 10), None, [78, 720, 0, 0]), // u_upsample
-        entry(165, (42649, 10), None, [78, 720, 0, 0]), // s_upsample
-        entry(166, (42659, 8), None, [54, 688, 0, 0]), // popcount
-        entry(167, (42667, 7), None, [79, 718, 0, 0]), // s_mad24
-        entry(168, (42674, 7), None, [79, 718, 0, 0]), // u_mad24
-        entry(169, (42681, 7), None, [78, 693, 0, 0]), // s_mul24
-        entry(170, (42688, 7), None, [78, 693, 0, 0]), // u_mul24
-        entry(171, (42695, 6), None, [177, 721, 0, 0]), // vloadn
-        entry(172, (42701, 7), None, [79, 722, 0, 0]), // vstoren
-        entry(173, (42708, 10), None, [78, 723, 0, 0]), // vload_half
-        entry(174, (42718, 11), None, [177, 721, 0, 0]), // vload_halfn
-        entry(175, (42729, 11), None, [79, 722, 0, 0]), // vstore_half
-        entry(176, (42740, 13), None, [178, 724, 0, 0]), // vstore_half_r
-        entry(177, (42753, 12), None, [79, 722, 0, 0]), // vstore_halfn
-        entry(178, (42765, 14), None, [178, 724, 0, 0]), // vstore_halfn_r
-        entry(179, (42779, 12), None, [177, 721, 0, 0]), // vloada_halfn
-        entry(180, (42791, 13), None, [79, 722, 0, 0]), // vstorea_halfn
-        entry(181, (42804, 15), None, [178, 724, 0, 0]), // vstorea_halfn_r
-        entry(182, (42819, 7), None, [78, 725, 0, 0]), // shuffle
-        entry(183, (42826, 8), None, [79, 726, 0, 0]), // shuffle2
-        entry(184, (42834, 6), None, [42, 727, 0, 0]), // printf
-        entry(185, (42840, 8), None, [78, 728, 0, 0]), // prefetch
-        entry(186, (42848, 9), None, [79, 699, 0, 0]), // bitselect
-        entry(187, (42857, 6), None, [79, 699, 0, 0]), // select
-        entry(201, (42863, 5), None, [54, 688, 0, 0]), // u_abs
-        entry(202, (42868, 10), None, [78, 693, 0, 0]), // u_abs_diff
-        entry(203, (42878, 8), None, [78, 693, 0, 0]), // u_mul_hi
-        entry(204, (42886, 8), None, [79, 699, 0, 0]), // u_mad_hi
+        entry(0, (41753, 4), None, [54, 795, 0, 0]), // acos
+        entry(1, (41757, 5), None, [54, 795, 0, 0]), // acosh
+        entry(2, (41762, 6), None, [54, 795, 0, 0]), // acospi
+        entry(3, (41768, 4), None, [54, 795, 0, 0]), // asin
+        entry(4, (41772, 5), None, [54, 795, 0, 0]), // asinh
+        entry(5, (41777, 6), None, [54, 795, 0, 0]), // asinpi
+        entry(6, (41783, 4), None, [54, 795, 0, 0]), // atan
+        entry(7, (41787, 5), None, [78, 12900, 0, 0]), // atan2
+        entry(8, (41792, 5), None, [54, 795, 0, 0]), // atanh
+        entry(9, (41797, 6), None, [54, 795, 0, 0]), // atanpi
+        entry(10, (41803, 7), None, [78, 12900, 0, 0]), // atan2pi
+        entry(11, (41810, 4), None, [54, 795, 0, 0]), // cbrt
+        entry(12, (41814, 4), None, [54, 795, 0, 0]), // ceil
+        entry(13, (41818, 8), None, [78, 1299, 0, 0]), // copysign
+        entry(14, (41826, 3), None, [54, 795, 0, 0]), // cos
+        entry(15, (41829, 4), None, [54, 795, 0, 0]), // cosh
+        entry(16, (41833, 5), None, [54, 795, 0, 0]), // cospi
+        entry(17, (41838, 4), None, [54, 795, 0, 0]), // erfc
+        entry(18, (41842, 3), None, [54, 795, 0, 0]), // erf
+        entry(19, (41845, 3), None, [54, 795, 0, 0]), // exp
+        entry(20, (41848, 4), None, [54, 795, 0, 0]), // exp2
+        entry(21, (41852, 5), None, [54, 795, 0, 0]), // exp10
+        entry(22, (41857, 5), None, [54, 795, 0, 0]), // expm1
+        entry(23, (41862, 4), None, [54, 795, 0, 0]), // fabs
+        entry(24, (41866, 4), None, [78, 1299, 0, 0]), // fdim
+        entry(25, (41870, 5), None, [54, 795, 0, 0]), // floor
+        entry(26, (41875, 3), None, [79, 12951, 0, 0]), // fma
+        entry(27, (41878, 4), None, [78, 1299, 0, 0]), // fmax
+        entry(28, (41882, 4), None, [78, 1299, 0, 0]), // fmin
+        entry(29, (41886, 4), None, [78, 1299, 0, 0]), // fmod
+        entry(30, (41890, 5), None, [78, 13042, 0, 0]), // fract
+        entry(31, (41895, 5), None, [78, 12957, 0, 0]), // frexp
+        entry(32, (41900, 5), None, [78, 1299, 0, 0]), // hypot
+        entry(33, (41905, 5), None, [54, 795, 0, 0]), // ilogb
+        entry(34, (41910, 5), None, [78, 13048, 0, 0]), // ldexp
+        entry(35, (41915, 6), None, [54, 795, 0, 0]), // lgamma
+        entry(36, (41921, 8), None, [78, 13052, 0, 0]), // lgamma_r
+        entry(37, (41929, 3), None, [54, 795, 0, 0]), // log
+        entry(38, (41932, 4), None, [54, 795, 0, 0]), // log2
+        entry(39, (41936, 5), None, [54, 795, 0, 0]), // log10
+        entry(40, (41941, 5), None, [54, 795, 0, 0]), // log1p
+        entry(41, (41946, 4), None, [54, 795, 0, 0]), // logb
+        entry(42, (41950, 3), None, [79, 12951, 0, 0]), // mad
+        entry(43, (41953, 6), None, [78, 1299, 0, 0]), // maxmag
+        entry(44, (41959, 6), None, [78, 1299, 0, 0]), // minmag
+        entry(45, (41965, 4), None, [78, 13060, 0, 0]), // modf
+        entry(46, (41969, 3), None, [54, 13067, 0, 0]), // nan
+        entry(47, (41972, 9), None, [78, 1299, 0, 0]), // nextafter
+        entry(48, (41981, 3), None, [78, 1299, 0, 0]), // pow
+        entry(49, (41984, 4), None, [78, 1299, 0, 0]), // pown
+        entry(50, (41988, 4), None, [78, 1299, 0, 0]), // powr
+        entry(51, (41992, 9), None, [78, 1299, 0, 0]), // remainder
+        entry(52, (42001, 6), None, [79, 13075, 0, 0]), // remquo
+        entry(53, (42007, 4), None, [54, 795, 0, 0]), // rint
+        entry(54, (42011, 5), None, [78, 1299, 0, 0]), // rootn
+        entry(55, (42016, 5), None, [54, 795, 0, 0]), // round
+        entry(56, (42021, 5), None, [54, 795, 0, 0]), // rsqrt
+        entry(57, (42026, 3), None, [54, 795, 0, 0]), // sin
+        entry(58, (42029, 6), None, [78, 13083, 0, 0]), // sincos
+        entry(59, (42035, 4), None, [54, 795, 0, 0]), // sinh
+        entry(60, (42039, 5), None, [54, 795, 0, 0]), // sinpi
+        entry(61, (42044, 4), None, [54, 795, 0, 0]), // sqrt
+        entry(62, (42048, 3), None, [54, 795, 0, 0]), // tan
+        entry(63, (42051, 4), None, [54, 795, 0, 0]), // tanh
+        entry(64, (42055, 5), None, [54, 795, 0, 0]), // tanpi
+        entry(65, (42060, 6), None, [54, 795, 0, 0]), // tgamma
+        entry(66, (42066, 5), None, [54, 795, 0, 0]), // trunc
+        entry(67, (42071, 8), None, [54, 795, 0, 0]), // half_cos
+        entry(68, (42079, 11), None, [78, 1299, 0, 0]), // half_divide
+        entry(69, (42090, 8), None, [54, 795, 0, 0]), // half_exp
+        entry(70, (42098, 9), None, [54, 795, 0, 0]), // half_exp2
+        entry(71, (42107, 10), None, [54, 795, 0, 0]), // half_exp10
+        entry(72, (42117, 8), None, [54, 795, 0, 0]), // half_log
+        entry(73, (42125, 9), None, [54, 795, 0, 0]), // half_log2
+        entry(74, (42134, 10), None, [54, 795, 0, 0]), // half_log10
+        entry(75, (42144, 9), None, [78, 1299, 0, 0]), // half_powr
+        entry(76, (42153, 10), None, [54, 795, 0, 0]), // half_recip
+        entry(77, (42163, 10), None, [54, 795, 0, 0]), // half_rsqrt
+        entry(78, (42173, 8), None, [54, 795, 0, 0]), // half_sin
+        entry(79, (42181, 9), None, [54, 795, 0, 0]), // half_sqrt
+        entry(80, (42190, 8), None, [54, 795, 0, 0]), // half_tan
+        entry(81, (42198, 10), None, [54, 795, 0, 0]), // native_cos
+        entry(82, (42208, 13), None, [78, 1299, 0, 0]), // native_divide
+        entry(83, (42221, 10), None, [54, 795, 0, 0]), // native_exp
+        entry(84, (42231, 11), None, [54, 795, 0, 0]), // native_exp2
+        entry(85, (42242, 12), None, [54, 795, 0, 0]), // native_exp10
+        entry(86, (42254, 10), None, [54, 795, 0, 0]), // native_log
+        entry(87, (42264, 11), None, [54, 795, 0, 0]), // native_log2
+        entry(88, (42275, 12), None, [54, 795, 0, 0]), // native_log10
+        entry(89, (42287, 11), None, [78, 1299, 0, 0]), // native_powr
+        entry(90, (42298, 12), None, [54, 795, 0, 0]), // native_recip
+        entry(91, (42310, 12), None, [54, 795, 0, 0]), // native_rsqrt
+        entry(92, (42322, 10), None, [54, 795, 0, 0]), // native_sin
+        entry(93, (42332, 11), None, [54, 795, 0, 0]), // native_sqrt
+        entry(94, (42343, 10), None, [54, 795, 0, 0]), // native_tan
+        entry(95, (42353, 6), None, [79, 13092, 0, 0]), // fclamp
+        entry(96, (42359, 7), None, [54, 12883, 0, 0]), // degrees
+        entry(97, (42366, 11), None, [78, 1299, 0, 0]), // fmax_common
+        entry(98, (42377, 11), None, [78, 1299, 0, 0]), // fmin_common
+        entry(99, (42388, 3), None, [79, 12924, 0, 0]), // mix
+        entry(100, (42391, 7), None, [54, 12875, 0, 0]), // radians
+        entry(101, (42398, 4), None, [78, 12930, 0, 0]), // step
+        entry(102, (42402, 10), None, [79, 12937, 0, 0]), // smoothstep
+        entry(103, (42412, 4), None, [54, 795, 0, 0]), // sign
+        entry(104, (42416, 5), None, [78, 12965, 0, 0]), // cross
+        entry(105, (42421, 8), None, [78, 12965, 0, 0]), // distance
+        entry(106, (42429, 6), None, [54, 772, 0, 0]), // length
+        entry(107, (42435, 9), None, [54, 772, 0, 0]), // normalize
+        entry(108, (42444, 13), None, [78, 12965, 0, 0]), // fast_distance
+        entry(109, (42457, 11), None, [54, 772, 0, 0]), // fast_length
+        entry(110, (42468, 14), None, [54, 772, 0, 0]), // fast_normalize
+        entry(141, (42482, 5), None, [54, 795, 0, 0]), // s_abs
+        entry(142, (42487, 10), None, [78, 1299, 0, 0]), // s_abs_diff
+        entry(143, (42497, 9), None, [78, 1299, 0, 0]), // s_add_sat
+        entry(144, (42506, 9), None, [78, 1299, 0, 0]), // u_add_sat
+        entry(145, (42515, 6), None, [78, 1299, 0, 0]), // s_hadd
+        entry(146, (42521, 6), None, [78, 1299, 0, 0]), // u_hadd
+        entry(147, (42527, 7), None, [78, 1299, 0, 0]), // s_rhadd
+        entry(148, (42534, 7), None, [78, 1299, 0, 0]), // u_rhadd
+        entry(149, (42541, 7), None, [79, 13092, 0, 0]), // s_clamp
+        entry(150, (42548, 7), None, [79, 13092, 0, 0]), // u_clamp
+        entry(151, (42555, 3), None, [54, 795, 0, 0]), // clz
+        entry(152, (42558, 3), None, [54, 795, 0, 0]), // ctz
+        entry(153, (42561, 8), None, [79, 12951, 0, 0]), // s_mad_hi
+        entry(154, (42569, 9), None, [79, 13108, 0, 0]), // u_mad_sat
+        entry(155, (42578, 9), None, [79, 13108, 0, 0]), // s_mad_sat
+        entry(156, (42587, 5), None, [78, 1299, 0, 0]), // s_max
+        entry(157, (42592, 5), None, [78, 1299, 0, 0]), // u_max
+        entry(158, (42597, 5), None, [78, 1299, 0, 0]), // s_min
+        entry(159, (42602, 5), None, [78, 1299, 0, 0]), // u_min
+        entry(160, (42607, 8), None, [78, 1299, 0, 0]), // s_mul_hi
+        entry(161, (42615, 6), None, [78, 13114, 0, 0]), // rotate
+        entry(162, (42621, 9), None, [78, 1299, 0, 0]), // s_sub_sat
+        entry(163, (42630, 9), None, [78, 1299, 0, 0]), // u_sub_sat
+        entry(164, (42639, 10), None, [78, 13118, 0, 0]), // u_upsample
+        entry(165, (42649, 10), None, [78, 13118, 0, 0]), // s_upsample
+        entry(166, (42659, 8), None, [54, 795, 0, 0]), // popcount
+        entry(167, (42667, 7), None, [79, 13108, 0, 0]), // s_mad24
+        entry(168, (42674, 7), None, [79, 13108, 0, 0]), // u_mad24
+        entry(169, (42681, 7), None, [78, 1299, 0, 0]), // s_mul24
+        entry(170, (42688, 7), None, [78, 1299, 0, 0]), // u_mul24
+        entry(171, (42695, 6), None, [177, 13124, 0, 0]), // vloadn
+        entry(172, (42701, 7), None, [79, 13135, 0, 0]), // vstoren
+        entry(173, (42708, 10), None, [78, 13124, 0, 0]), // vload_half
+        entry(174, (42718, 11), None, [177, 13124, 0, 0]), // vload_halfn
+        entry(175, (42729, 11), None, [79, 13135, 0, 0]), // vstore_half
+        entry(176, (42740, 13), None, [178, 13149, 0, 0]), // vstore_half_r
+        entry(177, (42753, 12), None, [79, 13135, 0, 0]), // vstore_halfn
+        entry(178, (42765, 14), None, [178, 13149, 0, 0]), // vstore_halfn_r
+        entry(179, (42779, 12), None, [177, 13124, 0, 0]), // vloada_halfn
+        entry(180, (42791, 13), None, [79, 13135, 0, 0]), // vstorea_halfn
+        entry(181, (42804, 15), None, [178, 13149, 0, 0]), // vstorea_halfn_r
+        entry(182, (42819, 7), None, [78, 13168, 0, 0]), // shuffle
+        entry(183, (42826, 8), None, [79, 13183, 0, 0]), // shuffle2
+        entry(184, (42834, 6), None, [42, 13200, 0, 0]), // printf
+        entry(185, (42840, 8), None, [78, 13228, 0, 0]), // prefetch
+        entry(186, (42848, 9), None, [79, 12951, 0, 0]), // bitselect
+        entry(187, (42857, 6), None, [79, 12951, 0, 0]), // select
+        entry(201, (42863, 5), None, [54, 795, 0, 0]), // u_abs
+        entry(202, (42868, 10), None, [78, 1299, 0, 0]), // u_abs_diff
+        entry(203, (42878, 8), None, [78, 1299, 0, 0]), // u_mul_hi
+        entry(204, (42886, 8), None, [79, 12951, 0, 0]), // u_mad_hi
     ], &[
         (0,0),(1,0),(2,0),(3,0),(4,0),(5,0),(6,0),(7,0),(10,0),(8,0),(9,0),(156,0),
         (11,0),(12,0),(121,0),(13,0),(14,0),(15,0),(16,0),(104,0),(122,0),(96,0),(105,0),(18,0),
@@ -3083,39 +3083,39 @@ pub(crate) static SETS: [(&str, Table); 18] = [
     ])),
     ("DebugInfo", Table::new(&[
         entry(0, (42894, 13), None, [0, 0, 0, 0]), // DebugInfoNone
-        entry(1, (42907, 20), None, [7, 729, 0, 0]), // DebugCompilationUnit
-        entry(2, (42927, 14), None, [179, 730, 0, 0]), // DebugTypeBasic
-        entry(3, (42941, 16), None, [180, 731, 0, 0]), // DebugTypePointer
-        entry(4, (42957, 18), None, [181, 732, 0, 0]), // DebugTypeQualifier
-        entry(5, (42975, 14), None, [42, 733, 0, 0]), // DebugTypeArray
-        entry(6, (42989, 15), None, [66, 734, 0, 0]), // DebugTypeVector
-        entry(7, (43004, 12), None, [182, 735, 0, 0]), // DebugTypedef
-        entry(8, (43016, 17), None, [42, 736, 0, 0]), // DebugTypeFunction
-        entry(9, (43033, 13), None, [183, 737, 0, 0]), // DebugTypeEnum
-        entry(10, (43046, 18), None, [184, 738, 0, 0]), // DebugTypeComposite
-        entry(11, (43064, 15), None, [185, 739, 0, 0]), // DebugTypeMember
-        entry(12, (43079, 20), None, [186, 740, 0, 0]), // DebugTypeInheritance
-        entry(13, (43099, 20), None, [78, 741, 0, 0]), // DebugTypePtrToMember
-        entry(14, (43119, 17), None, [42, 742, 0, 0]), // DebugTypeTemplate
-        entry(15, (43136, 26), None, [187, 743, 0, 0]), // DebugTypeTemplateParameter
-        entry(16, (43162, 34), None, [188, 744, 0, 0]), // DebugTypeTemplateTemplateParameter
-        entry(17, (43196, 30), None, [189, 745, 0, 0]), // DebugTypeTemplateParameterPack
-        entry(18, (43226, 19), None, [185, 746, 0, 0]), // DebugGlobalVariable
-        entry(19, (43245, 24), None, [190, 747, 0, 0]), // DebugFunctionDeclaration
-        entry(20, (43269, 13), None, [191, 748, 0, 0]), // DebugFunction
-        entry(21, (43282, 17), None, [192, 749, 0, 0]), // DebugLexicalBlock
-        entry(22, (43299, 30), None, [193, 750, 0, 0]), // DebugLexicalBlockDiscriminator
-        entry(23, (43329, 10), None, [194, 751, 0, 0]), // DebugScope
+        entry(1, (42907, 20), None, [7, 13245, 0, 0]), // DebugCompilationUnit
+        entry(2, (42927, 14), None, [179, 13274, 0, 0]), // DebugTypeBasic
+        entry(3, (42941, 16), None, [180, 13293, 0, 0]), // DebugTypePointer
+        entry(4, (42957, 18), None, [181, 13331, 0, 0]), // DebugTypeQualifier
+        entry(5, (42975, 14), None, [42, 13356, 0, 0]), // DebugTypeArray
+        entry(6, (42989, 15), None, [66, 13383, 0, 0]), // DebugTypeVector
+        entry(7, (43004, 12), None, [182, 13409, 0, 0]), // DebugTypedef
+        entry(8, (43016, 17), None, [42, 13450, 0, 0]), // DebugTypeFunction
+        entry(9, (43033, 13), None, [183, 13477, 0, 0]), // DebugTypeEnum
+        entry(10, (43046, 18), None, [184, 13541, 0, 0]), // DebugTypeComposite
+        entry(11, (43064, 15), None, [185, 13595, 0, 0]), // DebugTypeMember
+        entry(12, (43079, 20), None, [186, 13655, 0, 0]), // DebugTypeInheritance
+        entry(13, (43099, 20), None, [78, 13686, 0, 0]), // DebugTypePtrToMember
+        entry(14, (43119, 17), None, [42, 13705, 0, 0]), // DebugTypeTemplate
+        entry(15, (43136, 26), None, [187, 13723, 0, 0]), // DebugTypeTemplateParameter
+        entry(16, (43162, 34), None, [188, 13765, 0, 0]), // DebugTypeTemplateTemplateParameter
+        entry(17, (43196, 30), None, [189, 13803, 0, 0]), // DebugTypeTemplateParameterPack
+        entry(18, (43226, 19), None, [185, 13847, 0, 0]), // DebugGlobalVariable
+        entry(19, (43245, 24), None, [190, 13937, 0, 0]), // DebugFunctionDeclaration
+        entry(20, (43269, 13), None, [191, 13992, 0, 0]), // DebugFunction
+        entry(21, (43282, 17), None, [192, 14079, 0, 0]), // DebugLexicalBlock
+        entry(22, (43299, 30), None, [193, 14110, 0, 0]), // DebugLexicalBlockDiscriminator
+        entry(23, (43329, 10), None, [194, 14137, 0, 0]), // DebugScope
         entry(24, (43339, 12), None, [0, 0, 0, 0]), // DebugNoScope
-        entry(25, (43351, 14), None, [195, 752, 0, 0]), // DebugInlinedAt
-        entry(26, (43365, 18), None, [196, 753, 0, 0]), // DebugLocalVariable
-        entry(27, (43383, 20), None, [78, 754, 0, 0]), // DebugInlinedVariable
-        entry(28, (43403, 12), None, [79, 755, 0, 0]), // DebugDeclare
-        entry(29, (43415, 10), None, [91, 756, 0, 0]), // DebugValue
-        entry(30, (43425, 14), None, [197, 757, 0, 0]), // DebugOperation
-        entry(31, (43439, 15), None, [146, 758, 0, 0]), // DebugExpression
-        entry(32, (43454, 13), None, [198, 759, 0, 0]), // DebugMacroDef
-        entry(33, (43467, 15), None, [193, 760, 0, 0]), // DebugMacroUndef
+        entry(25, (43351, 14), None, [195, 14154, 0, 0]), // DebugInlinedAt
+        entry(26, (43365, 18), None, [196, 14173, 0, 0]), // DebugLocalVariable
+        entry(27, (43383, 20), None, [78, 14220, 0, 0]), // DebugInlinedVariable
+        entry(28, (43403, 12), None, [79, 14237, 0, 0]), // DebugDeclare
+        entry(29, (43415, 10), None, [91, 14272, 0, 0]), // DebugValue
+        entry(30, (43425, 14), None, [197, 14297, 0, 0]), // DebugOperation
+        entry(31, (43439, 15), None, [146, 14304, 0, 0]), // DebugExpression
+        entry(32, (43454, 13), None, [198, 14317, 0, 0]), // DebugMacroDef
+        entry(33, (43467, 15), None, [193, 14340, 0, 0]), // DebugMacroUndef
     ], &[
         (1,0),(28,0),(31,0),(20,0),(19,0),(18,0),(0,0),(25,0),(27,0),(21,0),(22,0),(26,0),
         (32,0),(33,0),(24,0),(30,0),(23,0),(5,0),(2,0),(10,0),(9,0),(8,0),(12,0),(11,0),
@@ -3123,42 +3123,42 @@ pub(crate) static SETS: [(&str, Table); 18] = [
     ])),
     ("OpenCL.DebugInfo.100", Table::new(&[
         entry(0, (43482, 13), None, [0, 0, 0, 0]), // DebugInfoNone
-        entry(1, (43495, 20), None, [199, 761, 0, 0]), // DebugCompilationUnit
-        entry(2, (43515, 14), None, [200, 730, 0, 0]), // DebugTypeBasic
-        entry(3, (43529, 16), None, [201, 762, 0, 0]), // DebugTypePointer
-        entry(4, (43545, 18), None, [202, 732, 0, 0]), // DebugTypeQualifier
-        entry(5, (43563, 14), None, [42, 733, 0, 0]), // DebugTypeArray
-        entry(6, (43577, 15), None, [66, 734, 0, 0]), // DebugTypeVector
-        entry(7, (43592, 12), None, [182, 735, 0, 0]), // DebugTypedef
-        entry(8, (43604, 17), None, [203, 763, 0, 0]), // DebugTypeFunction
-        entry(9, (43621, 13), None, [204, 737, 0, 0]), // DebugTypeEnum
-        entry(10, (43634, 18), None, [205, 764, 0, 0]), // DebugTypeComposite
-        entry(11, (43652, 15), None, [206, 739, 0, 0]), // DebugTypeMember
-        entry(12, (43667, 20), None, [207, 740, 0, 0]), // DebugTypeInheritance
-        entry(13, (43687, 20), None, [78, 741, 0, 0]), // DebugTypePtrToMember
-        entry(14, (43707, 17), None, [42, 742, 0, 0]), // DebugTypeTemplate
-        entry(15, (43724, 26), None, [187, 743, 0, 0]), // DebugTypeTemplateParameter
-        entry(16, (43750, 34), None, [188, 744, 0, 0]), // DebugTypeTemplateTemplateParameter
-        entry(17, (43784, 30), None, [189, 745, 0, 0]), // DebugTypeTemplateParameterPack
-        entry(18, (43814, 19), None, [206, 746, 0, 0]), // DebugGlobalVariable
-        entry(19, (43833, 24), None, [208, 747, 0, 0]), // DebugFunctionDeclaration
-        entry(20, (43857, 13), None, [209, 748, 0, 0]), // DebugFunction
-        entry(21, (43870, 17), None, [192, 749, 0, 0]), // DebugLexicalBlock
-        entry(22, (43887, 30), None, [193, 765, 0, 0]), // DebugLexicalBlockDiscriminator
-        entry(23, (43917, 10), None, [194, 751, 0, 0]), // DebugScope
+        entry(1, (43495, 20), None, [199, 14358, 0, 0]), // DebugCompilationUnit
+        entry(2, (43515, 14), None, [200, 13274, 0, 0]), // DebugTypeBasic
+        entry(3, (43529, 16), None, [201, 14396, 0, 0]), // DebugTypePointer
+        entry(4, (43545, 18), None, [202, 13331, 0, 0]), // DebugTypeQualifier
+        entry(5, (43563, 14), None, [42, 13356, 0, 0]), // DebugTypeArray
+        entry(6, (43577, 15), None, [66, 13383, 0, 0]), // DebugTypeVector
+        entry(7, (43592, 12), None, [182, 13409, 0, 0]), // DebugTypedef
+        entry(8, (43604, 17), None, [203, 14426, 0, 0]), // DebugTypeFunction
+        entry(9, (43621, 13), None, [204, 13477, 0, 0]), // DebugTypeEnum
+        entry(10, (43634, 18), None, [205, 14460, 0, 0]), // DebugTypeComposite
+        entry(11, (43652, 15), None, [206, 13595, 0, 0]), // DebugTypeMember
+        entry(12, (43667, 20), None, [207, 13655, 0, 0]), // DebugTypeInheritance
+        entry(13, (43687, 20), None, [78, 13686, 0, 0]), // DebugTypePtrToMember
+        entry(14, (43707, 17), None, [42, 13705, 0, 0]), // DebugTypeTemplate
+        entry(15, (43724, 26), None, [187, 13723, 0, 0]), // DebugTypeTemplateParameter
+        entry(16, (43750, 34), None, [188, 13765, 0, 0]), // DebugTypeTemplateTemplateParameter
+        entry(17, (43784, 30), None, [189, 13803, 0, 0]), // DebugTypeTemplateParameterPack
+        entry(18, (43814, 19), None, [206, 13847, 0, 0]), // DebugGlobalVariable
+        entry(19, (43833, 24), None, [208, 13937, 0, 0]), // DebugFunctionDeclaration
+        entry(20, (43857, 13), None, [209, 13992, 0, 0]), // DebugFunction
+        entry(21, (43870, 17), None, [192, 14079, 0, 0]), // DebugLexicalBlock
+        entry(22, (43887, 30), None, [193, 14527, 0, 0]), // DebugLexicalBlockDiscriminator
+        entry(23, (43917, 10), None, [194, 14137, 0, 0]), // DebugScope
         entry(24, (43927, 12), None, [0, 0, 0, 0]), // DebugNoScope
-        entry(25, (43939, 14), None, [195, 752, 0, 0]), // DebugInlinedAt
-        entry(26, (43953, 18), None, [210, 766, 0, 0]), // DebugLocalVariable
-        entry(27, (43971, 20), None, [78, 754, 0, 0]), // DebugInlinedVariable
-        entry(28, (43991, 12), None, [79, 755, 0, 0]), // DebugDeclare
-        entry(29, (44003, 10), None, [211, 767, 0, 0]), // DebugValue
-        entry(30, (44013, 14), None, [212, 757, 0, 0]), // DebugOperation
-        entry(31, (44027, 15), None, [146, 758, 0, 0]), // DebugExpression
-        entry(32, (44042, 13), None, [198, 759, 0, 0]), // DebugMacroDef
-        entry(33, (44055, 15), None, [193, 760, 0, 0]), // DebugMacroUndef
-        entry(34, (44070, 19), None, [213, 768, 0, 0]), // DebugImportedEntity
-        entry(35, (44089, 11), None, [194, 769, 0, 0]), // DebugSource
-        entry(36, (44100, 16), None, [214, 770, 0, 0]), // DebugModuleINTEL
+        entry(25, (43939, 14), None, [195, 14154, 0, 0]), // DebugInlinedAt
+        entry(26, (43953, 18), None, [210, 14555, 0, 0]), // DebugLocalVariable
+        entry(27, (43971, 20), None, [78, 14220, 0, 0]), // DebugInlinedVariable
+        entry(28, (43991, 12), None, [79, 14237, 0, 0]), // DebugDeclare
+        entry(29, (44003, 10), None, [211, 14608, 0, 0]), // DebugValue
+        entry(30, (44013, 14), None, [212, 14297, 0, 0]), // DebugOperation
+        entry(31, (44027, 15), None, [146, 14304, 0, 0]), // DebugExpression
+        entry(32, (44042, 13), None, [198, 14317, 0, 0]), // DebugMacroDef
+        entry(33, (44055, 15), None, [193, 14340, 0, 0]), // DebugMacroUndef
+        entry(34, (44070, 19), None, [213, 14648, 0, 0]), // DebugImportedEntity
+        entry(35, (44089, 11), None, [194, 14690, 0, 0]), // DebugSource
+        entry(36, (44100, 16), None, [214, 14700, 0, 0]), // DebugModuleINTEL
     ], &[
         (1,0),(28,0),(31,0),(20,0),(19,0),(18,0),(34,0),(0,0),(25,0),(27,0),(21,0),(22,0),
         (26,0),(32,0),(33,0),(36,0),(24,0),(30,0),(23,0),(35,0),(5,0),(2,0),(10,0),(9,0),
@@ -3167,49 +3167,49 @@ pub(crate) static SETS: [(&str, Table); 18] = [
     ])),
     ("NonSemantic.Shader.DebugInfo.100", Table::new(&[
         entry(0, (44116, 13), None, [0, 0, 0, 0]), // DebugInfoNone
-        entry(1, (44129, 20), None, [73, 761, 0, 0]), // DebugCompilationUnit
-        entry(2, (44149, 14), None, [73, 771, 0, 0]), // DebugTypeBasic
-        entry(3, (44163, 16), None, [79, 762, 0, 0]), // DebugTypePointer
-        entry(4, (44179, 18), None, [78, 732, 0, 0]), // DebugTypeQualifier
-        entry(5, (44197, 14), None, [42, 733, 0, 0]), // DebugTypeArray
-        entry(6, (44211, 15), None, [78, 734, 0, 0]), // DebugTypeVector
-        entry(7, (44226, 12), None, [114, 735, 0, 0]), // DebugTypedef
-        entry(8, (44238, 17), None, [91, 763, 0, 0]), // DebugTypeFunction
-        entry(9, (44255, 13), None, [215, 737, 0, 0]), // DebugTypeEnum
-        entry(10, (44268, 18), None, [216, 764, 0, 0]), // DebugTypeComposite
-        entry(11, (44286, 15), None, [217, 772, 0, 0]), // DebugTypeMember
-        entry(12, (44301, 20), None, [73, 773, 0, 0]), // DebugTypeInheritance
-        entry(13, (44321, 20), None, [78, 741, 0, 0]), // DebugTypePtrToMember
-        entry(14, (44341, 17), None, [42, 742, 0, 0]), // DebugTypeTemplate
-        entry(15, (44358, 26), None, [114, 743, 0, 0]), // DebugTypeTemplateParameter
-        entry(16, (44384, 34), None, [135, 744, 0, 0]), // DebugTypeTemplateTemplateParameter
-        entry(17, (44418, 30), None, [218, 745, 0, 0]), // DebugTypeTemplateParameterPack
-        entry(18, (44448, 19), None, [219, 746, 0, 0]), // DebugGlobalVariable
-        entry(19, (44467, 24), None, [107, 747, 0, 0]), // DebugFunctionDeclaration
-        entry(20, (44491, 13), None, [219, 774, 0, 0]), // DebugFunction
-        entry(21, (44504, 17), None, [122, 749, 0, 0]), // DebugLexicalBlock
-        entry(22, (44521, 30), None, [79, 765, 0, 0]), // DebugLexicalBlockDiscriminator
-        entry(23, (44551, 10), None, [194, 751, 0, 0]), // DebugScope
+        entry(1, (44129, 20), None, [73, 14358, 0, 0]), // DebugCompilationUnit
+        entry(2, (44149, 14), None, [73, 14783, 0, 0]), // DebugTypeBasic
+        entry(3, (44163, 16), None, [79, 14396, 0, 0]), // DebugTypePointer
+        entry(4, (44179, 18), None, [78, 13331, 0, 0]), // DebugTypeQualifier
+        entry(5, (44197, 14), None, [42, 13356, 0, 0]), // DebugTypeArray
+        entry(6, (44211, 15), None, [78, 13383, 0, 0]), // DebugTypeVector
+        entry(7, (44226, 12), None, [114, 13409, 0, 0]), // DebugTypedef
+        entry(8, (44238, 17), None, [91, 14426, 0, 0]), // DebugTypeFunction
+        entry(9, (44255, 13), None, [215, 13477, 0, 0]), // DebugTypeEnum
+        entry(10, (44268, 18), None, [216, 14460, 0, 0]), // DebugTypeComposite
+        entry(11, (44286, 15), None, [217, 14808, 0, 0]), // DebugTypeMember
+        entry(12, (44301, 20), None, [73, 13624, 0, 0]), // DebugTypeInheritance
+        entry(13, (44321, 20), None, [78, 13686, 0, 0]), // DebugTypePtrToMember
+        entry(14, (44341, 17), None, [42, 13705, 0, 0]), // DebugTypeTemplate
+        entry(15, (44358, 26), None, [114, 13723, 0, 0]), // DebugTypeTemplateParameter
+        entry(16, (44384, 34), None, [135, 13765, 0, 0]), // DebugTypeTemplateTemplateParameter
+        entry(17, (44418, 30), None, [218, 13803, 0, 0]), // DebugTypeTemplateParameterPack
+        entry(18, (44448, 19), None, [219, 13847, 0, 0]), // DebugGlobalVariable
+        entry(19, (44467, 24), None, [107, 13937, 0, 0]), // DebugFunctionDeclaration
+        entry(20, (44491, 13), None, [219, 14861, 0, 0]), // DebugFunction
+        entry(21, (44504, 17), None, [122, 14079, 0, 0]), // DebugLexicalBlock
+        entry(22, (44521, 30), None, [79, 14527, 0, 0]), // DebugLexicalBlockDiscriminator
+        entry(23, (44551, 10), None, [194, 14137, 0, 0]), // DebugScope
         entry(24, (44561, 12), None, [0, 0, 0, 0]), // DebugNoScope
-        entry(25, (44573, 14), None, [220, 752, 0, 0]), // DebugInlinedAt
-        entry(26, (44587, 18), None, [221, 766, 0, 0]), // DebugLocalVariable
-        entry(27, (44605, 20), None, [78, 754, 0, 0]), // DebugInlinedVariable
-        entry(28, (44625, 12), None, [211, 775, 0, 0]), // DebugDeclare
-        entry(29, (44637, 10), None, [211, 767, 0, 0]), // DebugValue
-        entry(30, (44647, 14), None, [42, 757, 0, 0]), // DebugOperation
-        entry(31, (44661, 15), None, [146, 758, 0, 0]), // DebugExpression
-        entry(32, (44676, 13), None, [119, 759, 0, 0]), // DebugMacroDef
-        entry(33, (44689, 15), None, [79, 760, 0, 0]), // DebugMacroUndef
-        entry(34, (44704, 19), None, [112, 768, 0, 0]), // DebugImportedEntity
-        entry(35, (44723, 11), None, [194, 769, 0, 0]), // DebugSource
-        entry(101, (44734, 23), None, [78, 776, 0, 0]), // DebugFunctionDefinition
-        entry(102, (44757, 20), None, [54, 777, 0, 0]), // DebugSourceContinued
-        entry(103, (44777, 9), None, [135, 778, 0, 0]), // DebugLine
+        entry(25, (44573, 14), None, [220, 14154, 0, 0]), // DebugInlinedAt
+        entry(26, (44587, 18), None, [221, 14555, 0, 0]), // DebugLocalVariable
+        entry(27, (44605, 20), None, [78, 14220, 0, 0]), // DebugInlinedVariable
+        entry(28, (44625, 12), None, [211, 14939, 0, 0]), // DebugDeclare
+        entry(29, (44637, 10), None, [211, 14608, 0, 0]), // DebugValue
+        entry(30, (44647, 14), None, [42, 14297, 0, 0]), // DebugOperation
+        entry(31, (44661, 15), None, [146, 14304, 0, 0]), // DebugExpression
+        entry(32, (44676, 13), None, [119, 14317, 0, 0]), // DebugMacroDef
+        entry(33, (44689, 15), None, [79, 14340, 0, 0]), // DebugMacroUndef
+        entry(34, (44704, 19), None, [112, 14648, 0, 0]), // DebugImportedEntity
+        entry(35, (44723, 11), None, [194, 14690, 0, 0]), // DebugSource
+        entry(101, (44734, 23), None, [78, 14982, 0, 0]), // DebugFunctionDefinition
+        entry(102, (44757, 20), None, [54, 14695, 0, 0]), // DebugSourceContinued
+        entry(103, (44777, 9), None, [135, 15002, 0, 0]), // DebugLine
         entry(104, (44786, 11), None, [0, 0, 0, 0]), // DebugNoLine
-        entry(105, (44797, 20), None, [78, 779, 0, 0]), // DebugBuildIdentifier
-        entry(106, (44817, 16), None, [54, 780, 0, 0]), // DebugStoragePath
-        entry(107, (44833, 15), None, [73, 781, 0, 0]), // DebugEntryPoint
-        entry(108, (44848, 15), None, [79, 782, 0, 0]), // DebugTypeMatrix
+        entry(105, (44797, 20), None, [78, 15053, 0, 0]), // DebugBuildIdentifier
+        entry(106, (44817, 16), None, [54, 14751, 0, 0]), // DebugStoragePath
+        entry(107, (44833, 15), None, [73, 15070, 0, 0]), // DebugEntryPoint
+        entry(108, (44848, 15), None, [79, 15141, 0, 0]), // DebugTypeMatrix
     ], &[
         (40,0),(1,0),(28,0),(42,0),(31,0),(20,0),(19,0),(36,0),(18,0),(34,0),(0,0),(25,0),
         (27,0),(21,0),(22,0),(38,0),(26,0),(32,0),(33,0),(39,0),(24,0),(30,0),(23,0),(35,0),
@@ -3218,51 +3218,51 @@ pub(crate) static SETS: [(&str, Table); 18] = [
     ])),
     ("NonSemantic.Shader.DebugInfo.", Table::new(&[
         entry(0, (44863, 13), None, [0, 0, 0, 0]), // DebugInfoNone
-        entry(1, (44876, 20), None, [73, 761, 0, 0]), // DebugCompilationUnit
-        entry(2, (44896, 14), None, [122, 783, 0, 0]), // DebugTypeBasic
-        entry(3, (44910, 16), None, [79, 762, 0, 0]), // DebugTypePointer
-        entry(4, (44926, 18), None, [78, 732, 0, 0]), // DebugTypeQualifier
-        entry(5, (44944, 14), None, [42, 733, 0, 0]), // DebugTypeArray
-        entry(6, (44958, 15), None, [78, 734, 0, 0]), // DebugTypeVector
-        entry(7, (44973, 12), None, [114, 735, 0, 0]), // DebugTypedef
-        entry(8, (44985, 17), None, [91, 763, 0, 0]), // DebugTypeFunction
-        entry(9, (45002, 13), None, [215, 737, 0, 0]), // DebugTypeEnum
-        entry(10, (45015, 18), None, [216, 764, 0, 0]), // DebugTypeComposite
-        entry(11, (45033, 15), None, [217, 772, 0, 0]), // DebugTypeMember
-        entry(12, (45048, 20), None, [73, 773, 0, 0]), // DebugTypeInheritance
-        entry(13, (45068, 20), None, [78, 741, 0, 0]), // DebugTypePtrToMember
-        entry(14, (45088, 17), None, [42, 742, 0, 0]), // DebugTypeTemplate
-        entry(15, (45105, 26), None, [114, 743, 0, 0]), // DebugTypeTemplateParameter
-        entry(16, (45131, 34), None, [135, 744, 0, 0]), // DebugTypeTemplateTemplateParameter
-        entry(17, (45165, 30), None, [218, 745, 0, 0]), // DebugTypeTemplateParameterPack
-        entry(18, (45195, 19), None, [219, 746, 0, 0]), // DebugGlobalVariable
-        entry(19, (45214, 24), None, [107, 747, 0, 0]), // DebugFunctionDeclaration
-        entry(20, (45238, 13), None, [219, 774, 0, 0]), // DebugFunction
-        entry(21, (45251, 17), None, [122, 749, 0, 0]), // DebugLexicalBlock
-        entry(22, (45268, 30), None, [79, 765, 0, 0]), // DebugLexicalBlockDiscriminator
-        entry(23, (45298, 10), None, [194, 751, 0, 0]), // DebugScope
+        entry(1, (44876, 20), None, [73, 14358, 0, 0]), // DebugCompilationUnit
+        entry(2, (44896, 14), None, [122, 15179, 0, 0]), // DebugTypeBasic
+        entry(3, (44910, 16), None, [79, 14396, 0, 0]), // DebugTypePointer
+        entry(4, (44926, 18), None, [78, 13331, 0, 0]), // DebugTypeQualifier
+        entry(5, (44944, 14), None, [42, 13356, 0, 0]), // DebugTypeArray
+        entry(6, (44958, 15), None, [78, 13383, 0, 0]), // DebugTypeVector
+        entry(7, (44973, 12), None, [114, 13409, 0, 0]), // DebugTypedef
+        entry(8, (44985, 17), None, [91, 14426, 0, 0]), // DebugTypeFunction
+        entry(9, (45002, 13), None, [215, 13477, 0, 0]), // DebugTypeEnum
+        entry(10, (45015, 18), None, [216, 14460, 0, 0]), // DebugTypeComposite
+        entry(11, (45033, 15), None, [217, 14808, 0, 0]), // DebugTypeMember
+        entry(12, (45048, 20), None, [73, 13624, 0, 0]), // DebugTypeInheritance
+        entry(13, (45068, 20), None, [78, 13686, 0, 0]), // DebugTypePtrToMember
+        entry(14, (45088, 17), None, [42, 13705, 0, 0]), // DebugTypeTemplate
+        entry(15, (45105, 26), None, [114, 13723, 0, 0]), // DebugTypeTemplateParameter
+        entry(16, (45131, 34), None, [135, 13765, 0, 0]), // DebugTypeTemplateTemplateParameter
+        entry(17, (45165, 30), None, [218, 13803, 0, 0]), // DebugTypeTemplateParameterPack
+        entry(18, (45195, 19), None, [219, 13847, 0, 0]), // DebugGlobalVariable
+        entry(19, (45214, 24), None, [107, 13937, 0, 0]), // DebugFunctionDeclaration
+        entry(20, (45238, 13), None, [219, 14861, 0, 0]), // DebugFunction
+        entry(21, (45251, 17), None, [122, 14079, 0, 0]), // DebugLexicalBlock
+        entry(22, (45268, 30), None, [79, 14527, 0, 0]), // DebugLexicalBlockDiscriminator
+        entry(23, (45298, 10), None, [194, 14137, 0, 0]), // DebugScope
         entry(24, (45308, 12), None, [0, 0, 0, 0]), // DebugNoScope
-        entry(25, (45320, 14), None, [220, 752, 0, 0]), // DebugInlinedAt
-        entry(26, (45334, 18), None, [221, 766, 0, 0]), // DebugLocalVariable
-        entry(27, (45352, 20), None, [78, 754, 0, 0]), // DebugInlinedVariable
-        entry(28, (45372, 12), None, [211, 775, 0, 0]), // DebugDeclare
-        entry(29, (45384, 10), None, [211, 767, 0, 0]), // DebugValue
-        entry(30, (45394, 14), None, [42, 757, 0, 0]), // DebugOperation
-        entry(31, (45408, 15), None, [146, 758, 0, 0]), // DebugExpression
-        entry(32, (45423, 13), None, [119, 759, 0, 0]), // DebugMacroDef
-        entry(33, (45436, 15), None, [79, 760, 0, 0]), // DebugMacroUndef
-        entry(34, (45451, 19), None, [112, 768, 0, 0]), // DebugImportedEntity
-        entry(35, (45470, 11), None, [194, 769, 0, 0]), // DebugSource
-        entry(101, (45481, 23), None, [78, 776, 0, 0]), // DebugFunctionDefinition
-        entry(102, (45504, 20), None, [54, 777, 0, 0]), // DebugSourceContinued
-        entry(103, (45524, 9), None, [135, 778, 0, 0]), // DebugLine
+        entry(25, (45320, 14), None, [220, 14154, 0, 0]), // DebugInlinedAt
+        entry(26, (45334, 18), None, [221, 14555, 0, 0]), // DebugLocalVariable
+        entry(27, (45352, 20), None, [78, 14220, 0, 0]), // DebugInlinedVariable
+        entry(28, (45372, 12), None, [211, 14939, 0, 0]), // DebugDeclare
+        entry(29, (45384, 10), None, [211, 14608, 0, 0]), // DebugValue
+        entry(30, (45394, 14), None, [42, 14297, 0, 0]), // DebugOperation
+        entry(31, (45408, 15), None, [146, 14304, 0, 0]), // DebugExpression
+        entry(32, (45423, 13), None, [119, 14317, 0, 0]), // DebugMacroDef
+        entry(33, (45436, 15), None, [79, 14340, 0, 0]), // DebugMacroUndef
+        entry(34, (45451, 19), None, [112, 14648, 0, 0]), // DebugImportedEntity
+        entry(35, (45470, 11), None, [194, 14690, 0, 0]), // DebugSource
+        entry(101, (45481, 23), None, [78, 14982, 0, 0]), // DebugFunctionDefinition
+        entry(102, (45504, 20), None, [54, 14695, 0, 0]), // DebugSourceContinued
+        entry(103, (45524, 9), None, [135, 15002, 0, 0]), // DebugLine
         entry(104, (45533, 11), None, [0, 0, 0, 0]), // DebugNoLine
-        entry(105, (45544, 20), None, [78, 779, 0, 0]), // DebugBuildIdentifier
-        entry(106, (45564, 16), None, [54, 780, 0, 0]), // DebugStoragePath
-        entry(107, (45580, 15), None, [73, 781, 0, 0]), // DebugEntryPoint
-        entry(108, (45595, 15), None, [79, 782, 0, 0]), // DebugTypeMatrix
-        entry(109, (45610, 20), None, [78, 784, 0, 0]), // DebugTypeVectorIdEXT
-        entry(110, (45630, 29), None, [135, 785, 0, 0]), // DebugTypeCooperativeMatrixKHR
+        entry(105, (45544, 20), None, [78, 15053, 0, 0]), // DebugBuildIdentifier
+        entry(106, (45564, 16), None, [54, 14751, 0, 0]), // DebugStoragePath
+        entry(107, (45580, 15), None, [73, 15070, 0, 0]), // DebugEntryPoint
+        entry(108, (45595, 15), None, [79, 15141, 0, 0]), // DebugTypeMatrix
+        entry(109, (45610, 20), None, [78, 238, 0, 0]), // DebugTypeVectorIdEXT
+        entry(110, (45630, 29), None, [135, 3789, 0, 0]), // DebugTypeCooperativeMatrixKHR
     ], &[
         (40,0),(1,0),(28,0),(42,0),(31,0),(20,0),(19,0),(36,0),(18,0),(34,0),(0,0),(25,0),
         (27,0),(21,0),(22,0),(38,0),(26,0),(32,0),(33,0),(39,0),(24,0),(30,0),(23,0),(35,0),
@@ -3270,14 +3270,14 @@ pub(crate) static SETS: [(&str, Table); 18] = [
         (13,0),(4,0),(14,0),(15,0),(17,0),(16,0),(6,0),(44,0),(7,0),(29,0),
     ])),
     ("NonSemantic.Graph.DebugInfo.", Table::new(&[
-        entry(1, (45659, 10), None, [78, 786, 0, 0]), // DebugGraph
-        entry(2, (45669, 14), None, [91, 787, 0, 0]), // DebugOperation
-        entry(3, (45683, 11), None, [220, 788, 0, 0]), // DebugTensor
+        entry(1, (45659, 10), None, [78, 3070, 0, 0]), // DebugGraph
+        entry(2, (45669, 14), None, [91, 15215, 0, 0]), // DebugOperation
+        entry(3, (45683, 11), None, [220, 15244, 0, 0]), // DebugTensor
     ], &[
         (0,0),(1,0),(2,0),
     ])),
     ("NonSemantic.DebugPrintf", Table::new(&[
-        entry(1, (45694, 11), None, [42, 789, 0, 0]), // DebugPrintf
+        entry(1, (45694, 11), None, [42, 3728, 0, 0]), // DebugPrintf
     ], &[
         (0,0),
     ])),
@@ -3287,48 +3287,48 @@ pub(crate) static SETS: [(&str, Table); 18] = [
         (0,0),
     ])),
     ("NonSemantic.ClspvReflection.", Table::new(&[
-        entry(1, (45715, 6), None, [97, 790, 0, 0]), // Kernel
-        entry(2, (45721, 12), None, [222, 791, 0, 0]), // ArgumentInfo
-        entry(3, (45733, 21), None, [122, 792, 0, 0]), // ArgumentStorageBuffer
-        entry(4, (45754, 15), None, [122, 792, 0, 0]), // ArgumentUniform
-        entry(5, (45769, 24), None, [117, 793, 0, 0]), // ArgumentPodStorageBuffer
-        entry(6, (45793, 18), None, [117, 793, 0, 0]), // ArgumentPodUniform
-        entry(7, (45811, 23), None, [122, 794, 0, 0]), // ArgumentPodPushConstant
-        entry(8, (45834, 20), None, [122, 792, 0, 0]), // ArgumentSampledImage
-        entry(9, (45854, 20), None, [122, 792, 0, 0]), // ArgumentStorageImage
-        entry(10, (45874, 15), None, [122, 792, 0, 0]), // ArgumentSampler
-        entry(11, (45889, 17), None, [122, 795, 0, 0]), // ArgumentWorkgroup
-        entry(12, (45906, 25), None, [79, 796, 0, 0]), // SpecConstantWorkgroupSize
-        entry(13, (45931, 24), None, [79, 796, 0, 0]), // SpecConstantGlobalOffset
-        entry(14, (45955, 19), None, [54, 797, 0, 0]), // SpecConstantWorkDim
-        entry(15, (45974, 24), None, [78, 798, 0, 0]), // PushConstantGlobalOffset
-        entry(16, (45998, 29), None, [78, 798, 0, 0]), // PushConstantEnqueuedLocalSize
-        entry(17, (46027, 22), None, [78, 798, 0, 0]), // PushConstantGlobalSize
-        entry(18, (46049, 24), None, [78, 798, 0, 0]), // PushConstantRegionOffset
-        entry(19, (46073, 25), None, [78, 798, 0, 0]), // PushConstantNumWorkgroups
-        entry(20, (46098, 29), None, [78, 798, 0, 0]), // PushConstantRegionGroupOffset
-        entry(21, (46127, 25), None, [79, 799, 0, 0]), // ConstantDataStorageBuffer
-        entry(22, (46152, 19), None, [79, 799, 0, 0]), // ConstantDataUniform
-        entry(23, (46171, 14), None, [79, 800, 0, 0]), // LiteralSampler
-        entry(24, (46185, 29), None, [73, 801, 0, 0]), // PropertyRequiredWorkgroupSize
-        entry(25, (46214, 27), None, [54, 471, 0, 0]), // SpecConstantSubgroupMaxSize
-        entry(26, (46241, 27), None, [122, 802, 0, 0]), // ArgumentPointerPushConstant
-        entry(27, (46268, 22), None, [117, 803, 0, 0]), // ArgumentPointerUniform
-        entry(28, (46290, 34), None, [79, 799, 0, 0]), // ProgramScopeVariablesStorageBuffer
-        entry(29, (46324, 37), None, [79, 804, 0, 0]), // ProgramScopeVariablePointerRelocation
-        entry(30, (46361, 41), None, [73, 805, 0, 0]), // ImageArgumentInfoChannelOrderPushConstant
-        entry(31, (46402, 44), None, [73, 805, 0, 0]), // ImageArgumentInfoChannelDataTypePushConstant
-        entry(32, (46446, 36), None, [114, 806, 0, 0]), // ImageArgumentInfoChannelOrderUniform
-        entry(33, (46482, 39), None, [114, 806, 0, 0]), // ImageArgumentInfoChannelDataTypeUniform
-        entry(34, (46521, 26), None, [122, 792, 0, 0]), // ArgumentStorageTexelBuffer
-        entry(35, (46547, 26), None, [122, 792, 0, 0]), // ArgumentUniformTexelBuffer
-        entry(36, (46573, 31), None, [79, 807, 0, 0]), // ConstantDataPointerPushConstant
-        entry(37, (46604, 39), None, [79, 807, 0, 0]), // ProgramScopeVariablePointerPushConstant
-        entry(38, (46643, 10), None, [91, 808, 0, 0]), // PrintfInfo
-        entry(39, (46653, 25), None, [79, 809, 0, 0]), // PrintfBufferStorageBuffer
-        entry(40, (46678, 31), None, [79, 810, 0, 0]), // PrintfBufferPointerPushConstant
-        entry(41, (46709, 33), None, [73, 805, 0, 0]), // NormalizedSamplerMaskPushConstant
-        entry(42, (46742, 21), None, [78, 811, 0, 0]), // WorkgroupVariableSize
+        entry(1, (45715, 6), None, [97, 15262, 0, 0]), // Kernel
+        entry(2, (45721, 12), None, [222, 15304, 0, 0]), // ArgumentInfo
+        entry(3, (45733, 21), None, [122, 15369, 0, 0]), // ArgumentStorageBuffer
+        entry(4, (45754, 15), None, [122, 15369, 0, 0]), // ArgumentUniform
+        entry(5, (45769, 24), None, [117, 15412, 0, 0]), // ArgumentPodStorageBuffer
+        entry(6, (45793, 18), None, [117, 15412, 0, 0]), // ArgumentPodUniform
+        entry(7, (45811, 23), None, [122, 15467, 0, 0]), // ArgumentPodPushConstant
+        entry(8, (45834, 20), None, [122, 15369, 0, 0]), // ArgumentSampledImage
+        entry(9, (45854, 20), None, [122, 15369, 0, 0]), // ArgumentStorageImage
+        entry(10, (45874, 15), None, [122, 15369, 0, 0]), // ArgumentSampler
+        entry(11, (45889, 17), None, [122, 15500, 0, 0]), // ArgumentWorkgroup
+        entry(12, (45906, 25), None, [79, 15537, 0, 0]), // SpecConstantWorkgroupSize
+        entry(13, (45931, 24), None, [79, 15537, 0, 0]), // SpecConstantGlobalOffset
+        entry(14, (45955, 19), None, [54, 7552, 0, 0]), // SpecConstantWorkDim
+        entry(15, (45974, 24), None, [78, 13631, 0, 0]), // PushConstantGlobalOffset
+        entry(16, (45998, 29), None, [78, 13631, 0, 0]), // PushConstantEnqueuedLocalSize
+        entry(17, (46027, 22), None, [78, 13631, 0, 0]), // PushConstantGlobalSize
+        entry(18, (46049, 24), None, [78, 13631, 0, 0]), // PushConstantRegionOffset
+        entry(19, (46073, 25), None, [78, 13631, 0, 0]), // PushConstantNumWorkgroups
+        entry(20, (46098, 29), None, [78, 13631, 0, 0]), // PushConstantRegionGroupOffset
+        entry(21, (46127, 25), None, [79, 15543, 0, 0]), // ConstantDataStorageBuffer
+        entry(22, (46152, 19), None, [79, 15543, 0, 0]), // ConstantDataUniform
+        entry(23, (46171, 14), None, [79, 15570, 0, 0]), // LiteralSampler
+        entry(24, (46185, 29), None, [73, 15597, 0, 0]), // PropertyRequiredWorkgroupSize
+        entry(25, (46214, 27), None, [54, 656, 0, 0]), // SpecConstantSubgroupMaxSize
+        entry(26, (46241, 27), None, [122, 15610, 0, 0]), // ArgumentPointerPushConstant
+        entry(27, (46268, 22), None, [117, 15645, 0, 0]), // ArgumentPointerUniform
+        entry(28, (46290, 34), None, [79, 15543, 0, 0]), // ProgramScopeVariablesStorageBuffer
+        entry(29, (46324, 37), None, [79, 15702, 0, 0]), // ProgramScopeVariablePointerRelocation
+        entry(30, (46361, 41), None, [73, 15610, 0, 0]), // ImageArgumentInfoChannelOrderPushConstant
+        entry(31, (46402, 44), None, [73, 15610, 0, 0]), // ImageArgumentInfoChannelDataTypePushConstant
+        entry(32, (46446, 36), None, [114, 15645, 0, 0]), // ImageArgumentInfoChannelOrderUniform
+        entry(33, (46482, 39), None, [114, 15645, 0, 0]), // ImageArgumentInfoChannelDataTypeUniform
+        entry(34, (46521, 26), None, [122, 15369, 0, 0]), // ArgumentStorageTexelBuffer
+        entry(35, (46547, 26), None, [122, 15369, 0, 0]), // ArgumentUniformTexelBuffer
+        entry(36, (46573, 31), None, [79, 15741, 0, 0]), // ConstantDataPointerPushConstant
+        entry(37, (46604, 39), None, [79, 15741, 0, 0]), // ProgramScopeVariablePointerPushConstant
+        entry(38, (46643, 10), None, [91, 15758, 0, 0]), // PrintfInfo
+        entry(39, (46653, 25), None, [79, 15794, 0, 0]), // PrintfBufferStorageBuffer
+        entry(40, (46678, 31), None, [79, 15827, 0, 0]), // PrintfBufferPointerPushConstant
+        entry(41, (46709, 33), None, [73, 15610, 0, 0]), // NormalizedSamplerMaskPushConstant
+        entry(42, (46742, 21), None, [78, 15850, 0, 0]), // WorkgroupVariableSize
     ], &[
         (1,0),(6,0),(4,0),(5,0),(25,0),(26,0),(7,0),(9,0),(2,0),(8,0),(33,0),(3,0),
         (34,0),(10,0),(35,0),(20,0),(21,0),(30,0),(32,0),(29,0),(31,0),(0,0),(22,0),(40,0),
@@ -3336,117 +3336,117 @@ pub(crate) static SETS: [(&str, Table); 18] = [
         (17,0),(12,0),(24,0),(13,0),(11,0),(41,0),
     ])),
     ("NonSemantic.VkspReflection.", Table::new(&[
-        entry(1, (46763, 13), None, [149, 812, 0, 0]), // Configuration
-        entry(2, (46776, 12), None, [54, 813, 0, 0]), // StartCounter
-        entry(3, (46788, 11), None, [54, 814, 0, 0]), // StopCounter
-        entry(4, (46799, 13), None, [73, 815, 0, 0]), // PushConstants
-        entry(5, (46812, 22), None, [79, 816, 0, 0]), // SpecializationMapEntry
-        entry(6, (46834, 19), None, [223, 817, 0, 0]), // DescriptorSetBuffer
-        entry(7, (46853, 18), None, [224, 818, 0, 0]), // DescriptorSetImage
-        entry(8, (46871, 20), None, [225, 819, 0, 0]), // DescriptorSetSampler
+        entry(1, (46763, 13), None, [149, 15864, 0, 0]), // Configuration
+        entry(2, (46776, 12), None, [54, 16005, 0, 0]), // StartCounter
+        entry(3, (46788, 11), None, [54, 16010, 0, 0]), // StopCounter
+        entry(4, (46799, 13), None, [73, 16018, 0, 0]), // PushConstants
+        entry(5, (46812, 22), None, [79, 16049, 0, 0]), // SpecializationMapEntry
+        entry(6, (46834, 19), None, [223, 16072, 0, 0]), // DescriptorSetBuffer
+        entry(7, (46853, 18), None, [224, 16206, 0, 0]), // DescriptorSetImage
+        entry(8, (46871, 20), None, [225, 16549, 0, 0]), // DescriptorSetSampler
     ], &[
         (0,0),(5,0),(6,0),(7,0),(3,0),(4,0),(1,0),(2,0),
     ])),
     ("SPV_AMD_gcn_shader", Table::new(&[
-        entry(1, (46891, 16), None, [54, 820, 0, 483]), // CubeFaceIndexAMD
-        entry(2, (46907, 16), None, [54, 820, 0, 483]), // CubeFaceCoordAMD
+        entry(1, (46891, 16), None, [54, 1395, 0, 483]), // CubeFaceIndexAMD
+        entry(2, (46907, 16), None, [54, 1395, 0, 483]), // CubeFaceCoordAMD
         entry(3, (46923, 7), None, [0, 0, 0, 483]), // TimeAMD
     ], &[
         (1,0),(0,0),(2,0),
     ])),
     ("SPV_AMD_shader_ballot", Table::new(&[
-        entry(1, (46930, 21), None, [78, 821, 0, 287]), // SwizzleInvocationsAMD
-        entry(2, (46951, 27), None, [78, 822, 0, 287]), // SwizzleInvocationsMaskedAMD
-        entry(3, (46978, 18), None, [79, 823, 0, 287]), // WriteInvocationAMD
-        entry(4, (46996, 8), None, [54, 824, 0, 287]), // MbcntAMD
+        entry(1, (46930, 21), None, [78, 13135, 0, 287]), // SwizzleInvocationsAMD
+        entry(2, (46951, 27), None, [78, 16757, 0, 287]), // SwizzleInvocationsMaskedAMD
+        entry(3, (46978, 18), None, [79, 16767, 0, 287]), // WriteInvocationAMD
+        entry(4, (46996, 8), None, [54, 5122, 0, 287]), // MbcntAMD
     ], &[
         (3,0),(0,0),(1,0),(2,0),
     ])),
     ("SPV_AMD_shader_explicit_vertex_parameter", Table::new(&[
-        entry(1, (47004, 22), None, [78, 825, 0, 484]), // InterpolateAtVertexAMD
+        entry(1, (47004, 22), None, [78, 16805, 0, 484]), // InterpolateAtVertexAMD
     ], &[
         (0,0),
     ])),
     ("SPV_AMD_shader_trinary_minmax", Table::new(&[
-        entry(1, (47026, 8), None, [79, 718, 0, 485]), // FMin3AMD
-        entry(2, (47034, 8), None, [79, 718, 0, 485]), // UMin3AMD
-        entry(3, (47042, 8), None, [79, 718, 0, 485]), // SMin3AMD
-        entry(4, (47050, 8), None, [79, 718, 0, 485]), // FMax3AMD
-        entry(5, (47058, 8), None, [79, 718, 0, 485]), // UMax3AMD
-        entry(6, (47066, 8), None, [79, 718, 0, 485]), // SMax3AMD
-        entry(7, (47074, 8), None, [79, 718, 0, 485]), // FMid3AMD
-        entry(8, (47082, 8), None, [79, 718, 0, 485]), // UMid3AMD
-        entry(9, (47090, 8), None, [79, 718, 0, 485]), // SMid3AMD
+        entry(1, (47026, 8), None, [79, 13108, 0, 485]), // FMin3AMD
+        entry(2, (47034, 8), None, [79, 13108, 0, 485]), // UMin3AMD
+        entry(3, (47042, 8), None, [79, 13108, 0, 485]), // SMin3AMD
+        entry(4, (47050, 8), None, [79, 13108, 0, 485]), // FMax3AMD
+        entry(5, (47058, 8), None, [79, 13108, 0, 485]), // UMax3AMD
+        entry(6, (47066, 8), None, [79, 13108, 0, 485]), // SMax3AMD
+        entry(7, (47074, 8), None, [79, 13108, 0, 485]), // FMid3AMD
+        entry(8, (47082, 8), None, [79, 13108, 0, 485]), // UMid3AMD
+        entry(9, (47090, 8), None, [79, 13108, 0, 485]), // SMid3AMD
     ], &[
         (3,0),(6,0),(0,0),(5,0),(8,0),(2,0),(4,0),(7,0),(1,0),
     ])),
     ("TOSA.001000.1", Table::new(&[
-        entry(0, (47098, 6), None, [79, 826, 0, 0]), // ARGMAX
-        entry(1, (47104, 10), None, [112, 827, 0, 0]), // AVG_POOL2D
-        entry(2, (47114, 6), None, [148, 828, 0, 0]), // CONV2D
-        entry(3, (47120, 6), None, [148, 828, 0, 0]), // CONV3D
-        entry(4, (47126, 16), None, [148, 828, 0, 0]), // DEPTHWISE_CONV2D
-        entry(5, (47142, 5), None, [73, 829, 0, 0]), // FFT2D
-        entry(6, (47147, 6), None, [73, 830, 0, 0]), // MATMUL
-        entry(7, (47153, 10), None, [135, 831, 0, 0]), // MAX_POOL2D
-        entry(8, (47163, 6), None, [78, 832, 0, 0]), // RFFT2D
-        entry(9, (47169, 16), None, [149, 833, 0, 0]), // TRANSPOSE_CONV2D
-        entry(10, (47185, 5), None, [73, 834, 0, 0]), // CLAMP
-        entry(11, (47190, 3), None, [54, 835, 0, 0]), // ERF
-        entry(12, (47193, 7), None, [54, 835, 0, 0]), // SIGMOID
-        entry(13, (47200, 4), None, [54, 835, 0, 0]), // TANH
-        entry(14, (47204, 3), None, [78, 836, 0, 0]), // ADD
-        entry(15, (47207, 22), None, [79, 837, 0, 0]), // ARITHMETIC_RIGHT_SHIFT
-        entry(16, (47229, 11), None, [78, 836, 0, 0]), // BITWISE_AND
-        entry(17, (47240, 10), None, [78, 836, 0, 0]), // BITWISE_OR
-        entry(18, (47250, 11), None, [78, 836, 0, 0]), // BITWISE_XOR
-        entry(19, (47261, 6), None, [78, 836, 0, 0]), // INTDIV
-        entry(20, (47267, 11), None, [78, 836, 0, 0]), // LOGICAL_AND
-        entry(21, (47278, 18), None, [78, 836, 0, 0]), // LOGICAL_LEFT_SHIFT
-        entry(22, (47296, 19), None, [78, 836, 0, 0]), // LOGICAL_RIGHT_SHIFT
-        entry(23, (47315, 10), None, [78, 836, 0, 0]), // LOGICAL_OR
-        entry(24, (47325, 11), None, [78, 836, 0, 0]), // LOGICAL_XOR
-        entry(25, (47336, 7), None, [79, 838, 0, 0]), // MAXIMUM
-        entry(26, (47343, 7), None, [79, 838, 0, 0]), // MINIMUM
-        entry(27, (47350, 3), None, [79, 839, 0, 0]), // MUL
-        entry(28, (47353, 3), None, [78, 836, 0, 0]), // POW
-        entry(29, (47356, 3), None, [78, 836, 0, 0]), // SUB
-        entry(30, (47359, 5), None, [78, 840, 0, 0]), // TABLE
-        entry(31, (47364, 3), None, [54, 841, 0, 0]), // ABS
-        entry(32, (47367, 11), None, [54, 841, 0, 0]), // BITWISE_NOT
-        entry(33, (47378, 4), None, [54, 841, 0, 0]), // CEIL
-        entry(34, (47382, 3), None, [54, 841, 0, 0]), // CLZ
-        entry(35, (47385, 3), None, [54, 841, 0, 0]), // COS
-        entry(36, (47388, 3), None, [54, 841, 0, 0]), // EXP
-        entry(37, (47391, 5), None, [54, 841, 0, 0]), // FLOOR
-        entry(38, (47396, 3), None, [54, 841, 0, 0]), // LOG
-        entry(39, (47399, 11), None, [54, 841, 0, 0]), // LOGICAL_NOT
-        entry(40, (47410, 6), None, [79, 842, 0, 0]), // NEGATE
-        entry(41, (47416, 10), None, [54, 841, 0, 0]), // RECIPROCAL
-        entry(42, (47426, 5), None, [54, 841, 0, 0]), // RSQRT
-        entry(43, (47431, 3), None, [54, 841, 0, 0]), // SIN
-        entry(44, (47434, 6), None, [79, 843, 0, 0]), // SELECT
-        entry(45, (47440, 5), None, [78, 836, 0, 0]), // EQUAL
-        entry(46, (47445, 7), None, [78, 836, 0, 0]), // GREATER
-        entry(47, (47452, 13), None, [78, 836, 0, 0]), // GREATER_EQUAL
-        entry(48, (47465, 10), None, [78, 844, 0, 0]), // REDUCE_ALL
-        entry(49, (47475, 10), None, [78, 844, 0, 0]), // REDUCE_ANY
-        entry(50, (47485, 10), None, [79, 826, 0, 0]), // REDUCE_MAX
-        entry(51, (47495, 10), None, [79, 826, 0, 0]), // REDUCE_MIN
-        entry(52, (47505, 14), None, [78, 844, 0, 0]), // REDUCE_PRODUCT
-        entry(53, (47519, 10), None, [78, 844, 0, 0]), // REDUCE_SUM
-        entry(54, (47529, 6), None, [42, 845, 0, 0]), // CONCAT
-        entry(55, (47535, 3), None, [79, 846, 0, 0]), // PAD
-        entry(56, (47538, 7), None, [78, 847, 0, 0]), // RESHAPE
-        entry(57, (47545, 7), None, [78, 845, 0, 0]), // REVERSE
-        entry(58, (47552, 5), None, [79, 848, 0, 0]), // SLICE
-        entry(59, (47557, 4), None, [78, 849, 0, 0]), // TILE
-        entry(60, (47561, 9), None, [78, 850, 0, 0]), // TRANSPOSE
-        entry(61, (47570, 6), None, [78, 851, 0, 0]), // GATHER
-        entry(62, (47576, 7), None, [79, 852, 0, 0]), // SCATTER
-        entry(63, (47583, 6), None, [135, 853, 0, 0]), // RESIZE
-        entry(64, (47589, 4), None, [54, 835, 0, 0]), // CAST
-        entry(65, (47593, 7), None, [148, 854, 0, 0]), // RESCALE
+        entry(0, (47098, 6), None, [79, 16827, 0, 0]), // ARGMAX
+        entry(1, (47104, 10), None, [112, 16847, 0, 0]), // AVG_POOL2D
+        entry(2, (47114, 6), None, [148, 16899, 0, 0]), // CONV2D
+        entry(3, (47120, 6), None, [148, 16899, 0, 0]), // CONV3D
+        entry(4, (47126, 16), None, [148, 16899, 0, 0]), // DEPTHWISE_CONV2D
+        entry(5, (47142, 5), None, [73, 16977, 0, 0]), // FFT2D
+        entry(6, (47147, 6), None, [73, 17019, 0, 0]), // MATMUL
+        entry(7, (47153, 10), None, [135, 17033, 0, 0]), // MAX_POOL2D
+        entry(8, (47163, 6), None, [78, 16985, 0, 0]), // RFFT2D
+        entry(9, (47169, 16), None, [149, 17066, 0, 0]), // TRANSPOSE_CONV2D
+        entry(10, (47185, 5), None, [73, 17139, 0, 0]), // CLAMP
+        entry(11, (47190, 3), None, [54, 16841, 0, 0]), // ERF
+        entry(12, (47193, 7), None, [54, 16841, 0, 0]), // SIGMOID
+        entry(13, (47200, 4), None, [54, 16841, 0, 0]), // TANH
+        entry(14, (47204, 3), None, [78, 17170, 0, 0]), // ADD
+        entry(15, (47207, 22), None, [79, 17184, 0, 0]), // ARITHMETIC_RIGHT_SHIFT
+        entry(16, (47229, 11), None, [78, 17170, 0, 0]), // BITWISE_AND
+        entry(17, (47240, 10), None, [78, 17170, 0, 0]), // BITWISE_OR
+        entry(18, (47250, 11), None, [78, 17170, 0, 0]), // BITWISE_XOR
+        entry(19, (47261, 6), None, [78, 17170, 0, 0]), // INTDIV
+        entry(20, (47267, 11), None, [78, 17170, 0, 0]), // LOGICAL_AND
+        entry(21, (47278, 18), None, [78, 17170, 0, 0]), // LOGICAL_LEFT_SHIFT
+        entry(22, (47296, 19), None, [78, 17170, 0, 0]), // LOGICAL_RIGHT_SHIFT
+        entry(23, (47315, 10), None, [78, 17170, 0, 0]), // LOGICAL_OR
+        entry(24, (47325, 11), None, [78, 17170, 0, 0]), // LOGICAL_XOR
+        entry(25, (47336, 7), None, [79, 17204, 0, 0]), // MAXIMUM
+        entry(26, (47343, 7), None, [79, 17204, 0, 0]), // MINIMUM
+        entry(27, (47350, 3), None, [79, 17227, 0, 0]), // MUL
+        entry(28, (47353, 3), None, [78, 17170, 0, 0]), // POW
+        entry(29, (47356, 3), None, [78, 17170, 0, 0]), // SUB
+        entry(30, (47359, 5), None, [78, 17247, 0, 0]), // TABLE
+        entry(31, (47364, 3), None, [54, 17170, 0, 0]), // ABS
+        entry(32, (47367, 11), None, [54, 17170, 0, 0]), // BITWISE_NOT
+        entry(33, (47378, 4), None, [54, 17170, 0, 0]), // CEIL
+        entry(34, (47382, 3), None, [54, 17170, 0, 0]), // CLZ
+        entry(35, (47385, 3), None, [54, 17170, 0, 0]), // COS
+        entry(36, (47388, 3), None, [54, 17170, 0, 0]), // EXP
+        entry(37, (47391, 5), None, [54, 17170, 0, 0]), // FLOOR
+        entry(38, (47396, 3), None, [54, 17170, 0, 0]), // LOG
+        entry(39, (47399, 11), None, [54, 17170, 0, 0]), // LOGICAL_NOT
+        entry(40, (47410, 6), None, [79, 17260, 0, 0]), // NEGATE
+        entry(41, (47416, 10), None, [54, 17170, 0, 0]), // RECIPROCAL
+        entry(42, (47426, 5), None, [54, 17170, 0, 0]), // RSQRT
+        entry(43, (47431, 3), None, [54, 17170, 0, 0]), // SIN
+        entry(44, (47434, 6), None, [79, 17287, 0, 0]), // SELECT
+        entry(45, (47440, 5), None, [78, 17170, 0, 0]), // EQUAL
+        entry(46, (47445, 7), None, [78, 17170, 0, 0]), // GREATER
+        entry(47, (47452, 13), None, [78, 17170, 0, 0]), // GREATER_EQUAL
+        entry(48, (47465, 10), None, [78, 17308, 0, 0]), // REDUCE_ALL
+        entry(49, (47475, 10), None, [78, 17308, 0, 0]), // REDUCE_ANY
+        entry(50, (47485, 10), None, [79, 16827, 0, 0]), // REDUCE_MAX
+        entry(51, (47495, 10), None, [79, 16827, 0, 0]), // REDUCE_MIN
+        entry(52, (47505, 14), None, [78, 17308, 0, 0]), // REDUCE_PRODUCT
+        entry(53, (47519, 10), None, [78, 17308, 0, 0]), // REDUCE_SUM
+        entry(54, (47529, 6), None, [42, 17319, 0, 0]), // CONCAT
+        entry(55, (47535, 3), None, [79, 17331, 0, 0]), // PAD
+        entry(56, (47538, 7), None, [78, 17356, 0, 0]), // RESHAPE
+        entry(57, (47545, 7), None, [78, 17319, 0, 0]), // REVERSE
+        entry(58, (47552, 5), None, [79, 17369, 0, 0]), // SLICE
+        entry(59, (47557, 4), None, [78, 17387, 0, 0]), // TILE
+        entry(60, (47561, 9), None, [78, 17404, 0, 0]), // TRANSPOSE
+        entry(61, (47570, 6), None, [78, 17417, 0, 0]), // GATHER
+        entry(62, (47576, 7), None, [79, 17432, 0, 0]), // SCATTER
+        entry(63, (47583, 6), None, [135, 17456, 0, 0]), // RESIZE
+        entry(64, (47589, 4), None, [54, 16841, 0, 0]), // CAST
+        entry(65, (47593, 7), None, [148, 17487, 0, 0]), // RESCALE
     ], &[
         (31,0),(14,0),(0,0),(15,0),(1,0),(16,0),(32,0),(17,0),(18,0),(64,0),(33,0),(10,0),
         (34,0),(54,0),(2,0),(3,0),(35,0),(4,0),(45,0),(11,0),(36,0),(5,0),(37,0),(61,0),
@@ -3456,14 +3456,14 @@ pub(crate) static SETS: [(&str, Table); 18] = [
         (29,0),(30,0),(13,0),(59,0),(60,0),(9,0),
     ])),
     ("Arm.MotionEngine.100", Table::new(&[
-        entry(0, (47600, 7), None, [149, 855, 0, 0]), // MIN_SAD
-        entry(1, (47607, 12), None, [149, 855, 0, 0]), // MIN_SAD_COST
-        entry(2, (47619, 7), None, [107, 856, 0, 0]), // RAW_SAD
+        entry(0, (47600, 7), None, [149, 17594, 0, 0]), // MIN_SAD
+        entry(1, (47607, 12), None, [149, 17594, 0, 0]), // MIN_SAD_COST
+        entry(2, (47619, 7), None, [107, 17708, 0, 0]), // RAW_SAD
     ], &[
         (0,0),(1,0),(2,0),
     ])),
     ("Arm.ExperimentalMLOperations.", Table::new(&[
-        entry(0, (47626, 4), None, [226, 857, 0, 0]), // CALL
+        entry(0, (47626, 4), None, [226, 17807, 0, 0]), // CALL
     ], &[
         (0,0),
     ])),
@@ -3671,433 +3671,597 @@ pub(crate) static EXTENSIONS: [&str; 197] = [
     "SPV_VALVE_mixed_float_dot_product",
 ];
 
-pub(crate) static NAMES: &str = "\
-    OpNopOpUndefOpSourceContinuedOpSourceOpSourceExtensionOpNameOpMemberNameOpStringOpLineOpExtensionOpExtInstImport\
-    OpExtInstOpMemoryModelOpEntryPointOpExecutionModeOpCapabilityOpTypeVoidOpTypeBoolOpTypeIntOpTypeFloatOpTypeVecto\
-    rOpTypeMatrixOpTypeImageOpTypeSamplerOpTypeSampledImageOpTypeArrayOpTypeRuntimeArrayOpTypeStructOpTypeOpaqueOpTy\
-    pePointerOpTypeFunctionOpTypeEventOpTypeDeviceEventOpTypeReserveIdOpTypeQueueOpTypePipeOpTypeForwardPointerOpCon\
-    stantTrueOpConstantFalseOpConstantOpConstantCompositeOpConstantSamplerOpConstantNullOpSpecConstantTrueOpSpecCons\
-    tantFalseOpSpecConstantOpSpecConstantCompositeOpSpecConstantOpOpFunctionOpFunctionParameterOpFunctionEndOpFuncti\
-    onCallOpVariableOpImageTexelPointerOpLoadOpStoreOpCopyMemoryOpCopyMemorySizedOpAccessChainOpInBoundsAccessChainO\
-    pPtrAccessChainOpArrayLengthOpGenericPtrMemSemanticsOpInBoundsPtrAccessChainOpDecorateOpMemberDecorateOpDecorati\
-    onGroupOpGroupDecorateOpGroupMemberDecorateOpVectorExtractDynamicOpVectorInsertDynamicOpVectorShuffleOpComposite\
-    ConstructOpCompositeExtractOpCompositeInsertOpCopyObjectOpTransposeOpSampledImageOpImageSampleImplicitLodOpImage\
-    SampleExplicitLodOpImageSampleDrefImplicitLodOpImageSampleDrefExplicitLodOpImageSampleProjImplicitLodOpImageSamp\
-    leProjExplicitLodOpImageSampleProjDrefImplicitLodOpImageSampleProjDrefExplicitLodOpImageFetchOpImageGatherOpImag\
-    eDrefGatherOpImageReadOpImageWriteOpImageOpImageQueryFormatOpImageQueryOrderOpImageQuerySizeLodOpImageQuerySizeO\
-    pImageQueryLodOpImageQueryLevelsOpImageQuerySamplesOpConvertFToUOpConvertFToSOpConvertSToFOpConvertUToFOpUConver\
-    tOpSConvertOpFConvertOpQuantizeToF16OpConvertPtrToUOpSatConvertSToUOpSatConvertUToSOpConvertUToPtrOpPtrCastToGen\
-    ericOpGenericCastToPtrOpGenericCastToPtrExplicitOpBitcastOpSNegateOpFNegateOpIAddOpFAddOpISubOpFSubOpIMulOpFMulO\
-    pUDivOpSDivOpFDivOpUModOpSRemOpSModOpFRemOpFModOpVectorTimesScalarOpMatrixTimesScalarOpVectorTimesMatrixOpMatrix\
-    TimesVectorOpMatrixTimesMatrixOpOuterProductOpDotOpIAddCarryOpISubBorrowOpUMulExtendedOpSMulExtendedOpAnyOpAllOp\
-    IsNanOpIsInfOpIsFiniteOpIsNormalOpSignBitSetOpLessOrGreaterOpOrderedOpUnorderedOpLogicalEqualOpLogicalNotEqualOp\
-    LogicalOrOpLogicalAndOpLogicalNotOpSelectOpIEqualOpINotEqualOpUGreaterThanOpSGreaterThanOpUGreaterThanEqualOpSGr\
-    eaterThanEqualOpULessThanOpSLessThanOpULessThanEqualOpSLessThanEqualOpFOrdEqualOpFUnordEqualOpFOrdNotEqualOpFUno\
-    rdNotEqualOpFOrdLessThanOpFUnordLessThanOpFOrdGreaterThanOpFUnordGreaterThanOpFOrdLessThanEqualOpFUnordLessThanE\
-    qualOpFOrdGreaterThanEqualOpFUnordGreaterThanEqualOpShiftRightLogicalOpShiftRightArithmeticOpShiftLeftLogicalOpB\
-    itwiseOrOpBitwiseXorOpBitwiseAndOpNotOpBitFieldInsertOpBitFieldSExtractOpBitFieldUExtractOpBitReverseOpBitCountO\
-    pDPdxOpDPdyOpFwidthOpDPdxFineOpDPdyFineOpFwidthFineOpDPdxCoarseOpDPdyCoarseOpFwidthCoarseOpEmitVertexOpEndPrimit\
-    iveOpEmitStreamVertexOpEndStreamPrimitiveOpControlBarrierOpMemoryBarrierOpAtomicLoadOpAtomicStoreOpAtomicExchang\
-    eOpAtomicCompareExchangeOpAtomicCompareExchangeWeakOpAtomicIIncrementOpAtomicIDecrementOpAtomicIAddOpAtomicISubO\
-    pAtomicSMinOpAtomicUMinOpAtomicSMaxOpAtomicUMaxOpAtomicAndOpAtomicOrOpAtomicXorOpPhiOpLoopMergeOpSelectionMergeO\
-    pLabelOpBranchOpBranchConditionalOpSwitchOpKillOpReturnOpReturnValueOpUnreachableOpLifetimeStartOpLifetimeStopOp\
-    GroupAsyncCopyOpGroupWaitEventsOpGroupAllOpGroupAnyOpGroupBroadcastOpGroupIAddOpGroupFAddOpGroupFMinOpGroupUMinO\
-    pGroupSMinOpGroupFMaxOpGroupUMaxOpGroupSMaxOpReadPipeOpWritePipeOpReservedReadPipeOpReservedWritePipeOpReserveRe\
-    adPipePacketsOpReserveWritePipePacketsOpCommitReadPipeOpCommitWritePipeOpIsValidReserveIdOpGetNumPipePacketsOpGe\
-    tMaxPipePacketsOpGroupReserveReadPipePacketsOpGroupReserveWritePipePacketsOpGroupCommitReadPipeOpGroupCommitWrit\
-    ePipeOpEnqueueMarkerOpEnqueueKernelOpGetKernelNDrangeSubGroupCountOpGetKernelNDrangeMaxSubGroupSizeOpGetKernelWo\
-    rkGroupSizeOpGetKernelPreferredWorkGroupSizeMultipleOpRetainEventOpReleaseEventOpCreateUserEventOpIsValidEventOp\
-    SetUserEventStatusOpCaptureEventProfilingInfoOpGetDefaultQueueOpBuildNDRangeOpImageSparseSampleImplicitLodOpImag\
-    eSparseSampleExplicitLodOpImageSparseSampleDrefImplicitLodOpImageSparseSampleDrefExplicitLodOpImageSparseSampleP\
-    rojImplicitLodOpImageSparseSampleProjExplicitLodOpImageSparseSampleProjDrefImplicitLodOpImageSparseSampleProjDre\
-    fExplicitLodOpImageSparseFetchOpImageSparseGatherOpImageSparseDrefGatherOpImageSparseTexelsResidentOpNoLineOpAto\
-    micFlagTestAndSetOpAtomicFlagClearOpImageSparseReadOpSizeOfOpTypePipeStorageOpConstantPipeStorageOpCreatePipeFro\
-    mPipeStorageOpGetKernelLocalSizeForSubgroupCountOpGetKernelMaxNumSubgroupsOpTypeNamedBarrierOpNamedBarrierInitia\
-    lizeOpMemoryNamedBarrierOpModuleProcessedOpExecutionModeIdOpDecorateIdOpGroupNonUniformElectOpGroupNonUniformAll\
-    OpGroupNonUniformAnyOpGroupNonUniformAllEqualOpGroupNonUniformBroadcastOpGroupNonUniformBroadcastFirstOpGroupNon\
-    UniformBallotOpGroupNonUniformInverseBallotOpGroupNonUniformBallotBitExtractOpGroupNonUniformBallotBitCountOpGro\
-    upNonUniformBallotFindLSBOpGroupNonUniformBallotFindMSBOpGroupNonUniformShuffleOpGroupNonUniformShuffleXorOpGrou\
-    pNonUniformShuffleUpOpGroupNonUniformShuffleDownOpGroupNonUniformIAddOpGroupNonUniformFAddOpGroupNonUniformIMulO\
-    pGroupNonUniformFMulOpGroupNonUniformSMinOpGroupNonUniformUMinOpGroupNonUniformFMinOpGroupNonUniformSMaxOpGroupN\
-    onUniformUMaxOpGroupNonUniformFMaxOpGroupNonUniformBitwiseAndOpGroupNonUniformBitwiseOrOpGroupNonUniformBitwiseX\
-    orOpGroupNonUniformLogicalAndOpGroupNonUniformLogicalOrOpGroupNonUniformLogicalXorOpGroupNonUniformQuadBroadcast\
-    OpGroupNonUniformQuadSwapOpCopyLogicalOpPtrEqualOpPtrNotEqualOpPtrDiffOpColorAttachmentReadEXTOpDepthAttachmentR\
-    eadEXTOpStencilAttachmentReadEXTOpTypeTensorARMOpTensorReadARMOpTensorWriteARMOpTensorQuerySizeARMOpGraphConstan\
-    tARMOpGraphEntryPointARMOpGraphARMOpGraphInputARMOpGraphSetOutputARMOpGraphEndARMOpTypeGraphARMOpBitcastExtractE\
-    XTOpTerminateInvocationOpTypeUntypedPointerKHROpUntypedVariableKHROpUntypedAccessChainKHROpUntypedInBoundsAccess\
-    ChainKHROpSubgroupBallotKHROpSubgroupFirstInvocationKHROpUntypedPtrAccessChainKHROpUntypedInBoundsPtrAccessChain\
-    KHROpUntypedArrayLengthKHROpUntypedPrefetchKHROpFmaKHROpSubgroupAllKHROpSubgroupAnyKHROpSubgroupAllEqualKHROpGro\
-    upNonUniformRotateKHROpSubgroupReadInvocationKHROpExtInstWithForwardRefsKHROpUntypedGroupAsyncCopyKHROpTraceRayK\
-    HROpExecuteCallableKHROpConvertUToAccelerationStructureKHROpIgnoreIntersectionKHROpTerminateRayKHROpSDotOpUDotOp\
-    SUDotOpSDotAccSatOpUDotAccSatOpSUDotAccSatOpTypeCooperativeMatrixKHROpCooperativeMatrixLoadKHROpCooperativeMatri\
-    xStoreKHROpCooperativeMatrixMulAddKHROpCooperativeMatrixLengthKHROpConstantCompositeReplicateEXTOpSpecConstantCo\
-    mpositeReplicateEXTOpCompositeConstructReplicateEXTOpTypeRayQueryKHROpRayQueryInitializeKHROpRayQueryTerminateKH\
-    ROpRayQueryGenerateIntersectionKHROpRayQueryConfirmIntersectionKHROpRayQueryProceedKHROpRayQueryGetIntersectionT\
-    ypeKHROpImageSampleWeightedQCOMOpImageBoxFilterQCOMOpImageBlockMatchSSDQCOMOpImageBlockMatchSADQCOMOpBitCastArra\
-    yQCOMOpImageBlockMatchWindowSSDQCOMOpImageBlockMatchWindowSADQCOMOpImageBlockMatchGatherSSDQCOMOpImageBlockMatch\
-    GatherSADQCOMOpCompositeConstructCoopMatQCOMOpCompositeExtractCoopMatQCOMOpExtractSubArrayQCOMOpImageGatherQCOMO\
-    pGroupIAddNonUniformAMDOpGroupFAddNonUniformAMDOpGroupFMinNonUniformAMDOpGroupUMinNonUniformAMDOpGroupSMinNonUni\
-    formAMDOpGroupFMaxNonUniformAMDOpGroupUMaxNonUniformAMDOpGroupSMaxNonUniformAMDOpFragmentMaskFetchAMDOpFragmentF\
-    etchAMDOpReadClockKHROpAllocateNodePayloadsAMDXOpEnqueueNodePayloadsAMDXOpTypeNodePayloadArrayAMDXOpFinishWritin\
-    gNodePayloadAMDXOpNodePayloadArrayLengthAMDXOpIsNodePayloadValidAMDXOpConstantStringAMDXOpSpecConstantStringAMDX\
-    OpGroupNonUniformQuadAllKHROpGroupNonUniformQuadAnyKHROpTypeBufferEXTOpBufferPointerEXTOpAbortKHROpUntypedImageT\
-    exelPointerEXTOpMemberDecorateIdEXTOpConstantSizeOfEXTOpConstantDataKHROpSpecConstantDataKHROpPoisonKHROpFreezeK\
-    HROpHitObjectRecordHitMotionNVOpHitObjectRecordHitWithIndexMotionNVOpHitObjectRecordMissMotionNVOpHitObjectGetWo\
-    rldToObjectNVOpHitObjectGetObjectToWorldNVOpHitObjectGetObjectRayDirectionNVOpHitObjectGetObjectRayOriginNVOpHit\
-    ObjectTraceRayMotionNVOpHitObjectGetShaderRecordBufferHandleNVOpHitObjectGetShaderBindingTableRecordIndexNVOpHit\
-    ObjectRecordEmptyNVOpHitObjectTraceRayNVOpHitObjectRecordHitNVOpHitObjectRecordHitWithIndexNVOpHitObjectRecordMi\
-    ssNVOpHitObjectExecuteShaderNVOpHitObjectGetCurrentTimeNVOpHitObjectGetAttributesNVOpHitObjectGetHitKindNVOpHitO\
-    bjectGetPrimitiveIndexNVOpHitObjectGetGeometryIndexNVOpHitObjectGetInstanceIdNVOpHitObjectGetInstanceCustomIndex\
-    NVOpHitObjectGetWorldRayDirectionNVOpHitObjectGetWorldRayOriginNVOpHitObjectGetRayTMaxNVOpHitObjectGetRayTMinNVO\
-    pHitObjectIsEmptyNVOpHitObjectIsHitNVOpHitObjectIsMissNVOpReorderThreadWithHitObjectNVOpReorderThreadWithHintNVO\
-    pTypeHitObjectNVOpImageSampleFootprintNVOpTypeVectorIdEXTOpCooperativeVectorMatrixMulNVOpCooperativeVectorOuterP\
-    roductAccumulateNVOpCooperativeVectorReduceSumAccumulateNVOpCooperativeVectorMatrixMulAddNVOpCooperativeMatrixCo\
-    nvertUseEXTOpEmitMeshTasksEXTOpSetMeshOutputsEXTOpGroupNonUniformPartitionEXTOpWritePackedPrimitiveIndices4x8NVO\
-    pFetchMicroTriangleVertexPositionNVOpFetchMicroTriangleVertexBarycentricNVOpCooperativeVectorLoadNVOpCooperative\
-    VectorStoreNVOpHitObjectRecordFromQueryEXTOpHitObjectRecordMissEXTOpHitObjectRecordMissMotionEXTOpHitObjectGetIn\
-    tersectionTriangleVertexPositionsEXTOpHitObjectGetRayFlagsEXTOpHitObjectSetShaderBindingTableRecordIndexEXTOpHit\
-    ObjectReorderExecuteShaderEXTOpHitObjectTraceReorderExecuteEXTOpHitObjectTraceMotionReorderExecuteEXTOpTypeHitOb\
-    jectEXTOpReorderThreadWithHintEXTOpReorderThreadWithHitObjectEXTOpHitObjectTraceRayEXTOpHitObjectTraceRayMotionE\
-    XTOpHitObjectRecordEmptyEXTOpHitObjectExecuteShaderEXTOpHitObjectGetCurrentTimeEXTOpHitObjectGetAttributesEXTOpH\
-    itObjectGetHitKindEXTOpHitObjectGetPrimitiveIndexEXTOpHitObjectGetGeometryIndexEXTOpHitObjectGetInstanceIdEXTOpH\
-    itObjectGetInstanceCustomIndexEXTOpHitObjectGetObjectRayOriginEXTOpHitObjectGetObjectRayDirectionEXTOpHitObjectG\
-    etWorldRayDirectionEXTOpHitObjectGetWorldRayOriginEXTOpHitObjectGetObjectToWorldEXTOpHitObjectGetWorldToObjectEX\
-    TOpHitObjectGetRayTMaxEXTOpReportIntersectionKHROpIgnoreIntersectionNVOpTerminateRayNVOpTraceNVOpTraceMotionNVOp\
-    TraceRayMotionNVOpRayQueryGetIntersectionTriangleVertexPositionsKHROpTypeAccelerationStructureKHROpExecuteCallab\
-    leNVOpRayQueryGetIntersectionClusterIdNVOpHitObjectGetClusterIdNVOpHitObjectGetRayTMinEXTOpHitObjectGetShaderBin\
-    dingTableRecordIndexEXTOpHitObjectGetShaderRecordBufferHandleEXTOpHitObjectIsEmptyEXTOpHitObjectIsHitEXTOpHitObj\
-    ectIsMissEXTOpTypeCooperativeMatrixNVOpCooperativeMatrixLoadNVOpCooperativeMatrixStoreNVOpCooperativeMatrixMulAd\
-    dNVOpCooperativeMatrixLengthNVOpCooperativeMatrixGetCoordinateEXTOpBeginInvocationInterlockEXTOpEndInvocationInt\
-    erlockEXTOpCooperativeMatrixReduceEXTOpCooperativeMatrixLoadTensorNVOpCooperativeMatrixStoreTensorNVOpCooperativ\
-    eMatrixPerElementOpEXTOpTypeTensorLayoutNVOpTypeTensorViewNVOpCreateTensorLayoutNVOpTensorLayoutSetDimensionNVOp\
-    TensorLayoutSetStrideNVOpTensorLayoutSliceNVOpTensorLayoutSetClampValueNVOpCreateTensorViewNVOpTensorViewSetDime\
-    nsionNVOpTensorViewSetStrideNVOpDemoteToHelperInvocationOpIsHelperInvocationEXTOpTensorViewSetClipNVOpTensorLayo\
-    utSetBlockSizeNVOpCooperativeMatrixTransposeNVOpConvertUToImageNVOpConvertUToSamplerNVOpConvertImageToUNVOpConve\
-    rtSamplerToUNVOpConvertUToSampledImageNVOpConvertSampledImageToUNVOpSamplerImageAddressingModeNVOpRawAccessChain\
-    NVOpRayQueryGetIntersectionSpherePositionNVOpRayQueryGetIntersectionSphereRadiusNVOpRayQueryGetIntersectionLSSPo\
-    sitionsNVOpRayQueryGetIntersectionLSSRadiiNVOpRayQueryGetIntersectionLSSHitValueNVOpHitObjectGetSpherePositionNV\
-    OpHitObjectGetSphereRadiusNVOpHitObjectGetLSSPositionsNVOpHitObjectGetLSSRadiiNVOpHitObjectIsSphereHitNVOpHitObj\
-    ectIsLSSHitNVOpRayQueryIsSphereHitNVOpRayQueryIsLSSHitNVOpSubgroupShuffleINTELOpSubgroupShuffleDownINTELOpSubgro\
-    upShuffleUpINTELOpSubgroupShuffleXorINTELOpSubgroupBlockReadINTELOpSubgroupBlockWriteINTELOpSubgroupImageBlockRe\
-    adINTELOpSubgroupImageBlockWriteINTELOpSubgroupImageMediaBlockReadINTELOpSubgroupImageMediaBlockWriteINTELOpUCou\
-    ntLeadingZerosINTELOpUCountTrailingZerosINTELOpAbsISubINTELOpAbsUSubINTELOpIAddSatINTELOpUAddSatINTELOpIAverageI\
-    NTELOpUAverageINTELOpIAverageRoundedINTELOpUAverageRoundedINTELOpISubSatINTELOpUSubSatINTELOpIMul32x16INTELOpUMu\
-    l32x16INTELOpConstantFunctionPointerINTELOpFunctionPointerCallINTELOpAsmTargetINTELOpAsmINTELOpAsmCallINTELOpAto\
-    micFMinEXTOpAtomicFMaxEXTOpAssumeTrueKHROpExpectKHROpDecorateStringOpMemberDecorateStringOpVmeImageINTELOpTypeVm\
-    eImageINTELOpTypeAvcImePayloadINTELOpTypeAvcRefPayloadINTELOpTypeAvcSicPayloadINTELOpTypeAvcMcePayloadINTELOpTyp\
-    eAvcMceResultINTELOpTypeAvcImeResultINTELOpTypeAvcImeResultSingleReferenceStreamoutINTELOpTypeAvcImeResultDualRe\
-    ferenceStreamoutINTELOpTypeAvcImeSingleReferenceStreaminINTELOpTypeAvcImeDualReferenceStreaminINTELOpTypeAvcRefR\
-    esultINTELOpTypeAvcSicResultINTELOpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTELOpSubgroupAvcMceSe\
-    tInterBaseMultiReferencePenaltyINTELOpSubgroupAvcMceGetDefaultInterShapePenaltyINTELOpSubgroupAvcMceSetInterShap\
-    ePenaltyINTELOpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTELOpSubgroupAvcMceSetInterDirectionPenaltyINTELOp\
-    SubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTELOpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTELOpSub\
-    groupAvcMceGetDefaultHighPenaltyCostTableINTELOpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTELOpSubgroupAvc\
-    MceGetDefaultLowPenaltyCostTableINTELOpSubgroupAvcMceSetMotionVectorCostFunctionINTELOpSubgroupAvcMceGetDefaultI\
-    ntraLumaModePenaltyINTELOpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTELOpSubgroupAvcMceGetDefaultIntraChrom\
-    aModeBasePenaltyINTELOpSubgroupAvcMceSetAcOnlyHaarINTELOpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTELOpSu\
-    bgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTELOpSubgroupAvcMceSetDualReferenceInterlacedFieldPolarit\
-    iesINTELOpSubgroupAvcMceConvertToImePayloadINTELOpSubgroupAvcMceConvertToImeResultINTELOpSubgroupAvcMceConvertTo\
-    RefPayloadINTELOpSubgroupAvcMceConvertToRefResultINTELOpSubgroupAvcMceConvertToSicPayloadINTELOpSubgroupAvcMceCo\
-    nvertToSicResultINTELOpSubgroupAvcMceGetMotionVectorsINTELOpSubgroupAvcMceGetInterDistortionsINTELOpSubgroupAvcM\
-    ceGetBestInterDistortionsINTELOpSubgroupAvcMceGetInterMajorShapeINTELOpSubgroupAvcMceGetInterMinorShapeINTELOpSu\
-    bgroupAvcMceGetInterDirectionsINTELOpSubgroupAvcMceGetInterMotionVectorCountINTELOpSubgroupAvcMceGetInterReferen\
-    ceIdsINTELOpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTELOpSubgroupAvcImeInitializeINTELOpSubgro\
-    upAvcImeSetSingleReferenceINTELOpSubgroupAvcImeSetDualReferenceINTELOpSubgroupAvcImeRefWindowSizeINTELOpSubgroup\
-    AvcImeAdjustRefOffsetINTELOpSubgroupAvcImeConvertToMcePayloadINTELOpSubgroupAvcImeSetMaxMotionVectorCountINTELOp\
-    SubgroupAvcImeSetUnidirectionalMixDisableINTELOpSubgroupAvcImeSetEarlySearchTerminationThresholdINTELOpSubgroupA\
-    vcImeSetWeightedSadINTELOpSubgroupAvcImeEvaluateWithSingleReferenceINTELOpSubgroupAvcImeEvaluateWithDualReferenc\
-    eINTELOpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTELOpSubgroupAvcImeEvaluateWithDualReferenceStreaminI\
-    NTELOpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTELOpSubgroupAvcImeEvaluateWithDualReferenceStreamoutI\
-    NTELOpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTELOpSubgroupAvcImeEvaluateWithDualReferenceStreamin\
-    outINTELOpSubgroupAvcImeConvertToMceResultINTELOpSubgroupAvcImeGetSingleReferenceStreaminINTELOpSubgroupAvcImeGe\
-    tDualReferenceStreaminINTELOpSubgroupAvcImeStripSingleReferenceStreamoutINTELOpSubgroupAvcImeStripDualReferenceS\
-    treamoutINTELOpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTELOpSubgroupAvcImeGetStreamout\
-    SingleReferenceMajorShapeDistortionsINTELOpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTELO\
-    pSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTELOpSubgroupAvcImeGetStreamoutDualReferenceMaj\
-    orShapeDistortionsINTELOpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTELOpSubgroupAvcImeGetBo\
-    rderReachedINTELOpSubgroupAvcImeGetTruncatedSearchIndicationINTELOpSubgroupAvcImeGetUnidirectionalEarlySearchTer\
-    minationINTELOpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTELOpSubgroupAvcImeGetWeightingPatternMinim\
-    umDistortionINTELOpSubgroupAvcFmeInitializeINTELOpSubgroupAvcBmeInitializeINTELOpSubgroupAvcRefConvertToMcePaylo\
-    adINTELOpSubgroupAvcRefSetBidirectionalMixDisableINTELOpSubgroupAvcRefSetBilinearFilterEnableINTELOpSubgroupAvcR\
-    efEvaluateWithSingleReferenceINTELOpSubgroupAvcRefEvaluateWithDualReferenceINTELOpSubgroupAvcRefEvaluateWithMult\
-    iReferenceINTELOpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTELOpSubgroupAvcRefConvertToMceResultINTELO\
-    pSubgroupAvcSicInitializeINTELOpSubgroupAvcSicConfigureSkcINTELOpSubgroupAvcSicConfigureIpeLumaINTELOpSubgroupAv\
-    cSicConfigureIpeLumaChromaINTELOpSubgroupAvcSicGetMotionVectorMaskINTELOpSubgroupAvcSicConvertToMcePayloadINTELO\
-    pSubgroupAvcSicSetIntraLumaShapePenaltyINTELOpSubgroupAvcSicSetIntraLumaModeCostFunctionINTELOpSubgroupAvcSicSet\
-    IntraChromaModeCostFunctionINTELOpSubgroupAvcSicSetBilinearFilterEnableINTELOpSubgroupAvcSicSetSkcForwardTransfo\
-    rmEnableINTELOpSubgroupAvcSicSetBlockBasedRawSkipSadINTELOpSubgroupAvcSicEvaluateIpeINTELOpSubgroupAvcSicEvaluat\
-    eWithSingleReferenceINTELOpSubgroupAvcSicEvaluateWithDualReferenceINTELOpSubgroupAvcSicEvaluateWithMultiReferenc\
-    eINTELOpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTELOpSubgroupAvcSicConvertToMceResultINTELOpSubgroup\
-    AvcSicGetIpeLumaShapeINTELOpSubgroupAvcSicGetBestIpeLumaDistortionINTELOpSubgroupAvcSicGetBestIpeChromaDistortio\
-    nINTELOpSubgroupAvcSicGetPackedIpeLumaModesINTELOpSubgroupAvcSicGetIpeChromaModeINTELOpSubgroupAvcSicGetPackedSk\
-    cLumaCountThresholdINTELOpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTELOpSubgroupAvcSicGetInterRawSadsINTELOpV\
-    ariableLengthArrayINTELOpSaveMemoryINTELOpRestoreMemoryINTELOpArbitraryFloatSinCosPiALTERAOpArbitraryFloatCastAL\
-    TERAOpArbitraryFloatCastFromIntALTERAOpArbitraryFloatCastToIntALTERAOpArbitraryFloatAddALTERAOpArbitraryFloatSub\
-    ALTERAOpArbitraryFloatMulALTERAOpArbitraryFloatDivALTERAOpArbitraryFloatGTALTERAOpArbitraryFloatGEALTERAOpArbitr\
-    aryFloatLTALTERAOpArbitraryFloatLEALTERAOpArbitraryFloatEQALTERAOpArbitraryFloatRecipALTERAOpArbitraryFloatRSqrt\
-    ALTERAOpArbitraryFloatCbrtALTERAOpArbitraryFloatHypotALTERAOpArbitraryFloatSqrtALTERAOpArbitraryFloatLogINTELOpA\
-    rbitraryFloatLog2INTELOpArbitraryFloatLog10INTELOpArbitraryFloatLog1pINTELOpArbitraryFloatExpINTELOpArbitraryFlo\
-    atExp2INTELOpArbitraryFloatExp10INTELOpArbitraryFloatExpm1INTELOpArbitraryFloatSinINTELOpArbitraryFloatCosINTELO\
-    pArbitraryFloatSinCosINTELOpArbitraryFloatSinPiINTELOpArbitraryFloatCosPiINTELOpArbitraryFloatASinINTELOpArbitra\
-    ryFloatASinPiINTELOpArbitraryFloatACosINTELOpArbitraryFloatACosPiINTELOpArbitraryFloatATanINTELOpArbitraryFloatA\
-    TanPiINTELOpArbitraryFloatATan2INTELOpArbitraryFloatPowINTELOpArbitraryFloatPowRINTELOpArbitraryFloatPowNINTELOp\
-    LoopControlINTELOpAliasDomainDeclINTELOpAliasScopeDeclINTELOpAliasScopeListDeclINTELOpFixedSqrtALTERAOpFixedReci\
-    pALTERAOpFixedRsqrtALTERAOpFixedSinALTERAOpFixedCosALTERAOpFixedSinCosALTERAOpFixedSinPiALTERAOpFixedCosPiALTERA\
-    OpFixedSinCosPiALTERAOpFixedLogALTERAOpFixedExpALTERAOpPtrCastToCrossWorkgroupALTERAOpCrossWorkgroupCastToPtrALT\
-    ERAOpReadPipeBlockingALTERAOpWritePipeBlockingALTERAOpFPGARegALTERAOpRayQueryGetRayTMinKHROpRayQueryGetRayFlagsK\
-    HROpRayQueryGetIntersectionTKHROpRayQueryGetIntersectionInstanceCustomIndexKHROpRayQueryGetIntersectionInstanceI\
-    dKHROpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHROpRayQueryGetIntersectionGeometryIndexKHRO\
-    pRayQueryGetIntersectionPrimitiveIndexKHROpRayQueryGetIntersectionBarycentricsKHROpRayQueryGetIntersectionFrontF\
-    aceKHROpRayQueryGetIntersectionCandidateAABBOpaqueKHROpRayQueryGetIntersectionObjectRayDirectionKHROpRayQueryGet\
-    IntersectionObjectRayOriginKHROpRayQueryGetWorldRayDirectionKHROpRayQueryGetWorldRayOriginKHROpRayQueryGetInters\
-    ectionObjectToWorldKHROpRayQueryGetIntersectionWorldToObjectKHROpAtomicFAddEXTOpTypeBufferSurfaceINTELOpTypeStru\
-    ctContinuedINTELOpConstantCompositeContinuedINTELOpSpecConstantCompositeContinuedINTELOpCompositeConstructContin\
-    uedINTELOpConvertFToBF16INTELOpConvertBF16ToFINTELOpControlBarrierArriveEXTOpControlBarrierWaitEXTOpArithmeticFe\
-    nceEXTOpTaskSequenceCreateALTERAOpTaskSequenceAsyncALTERAOpTaskSequenceGetALTERAOpTaskSequenceReleaseALTERAOpTyp\
-    eTaskSequenceALTERAOpSubgroupBlockPrefetchINTELOpSubgroup2DBlockLoadINTELOpSubgroup2DBlockLoadTransformINTELOpSu\
-    bgroup2DBlockLoadTransposeINTELOpSubgroup2DBlockPrefetchINTELOpSubgroup2DBlockStoreINTELOpSubgroupMatrixMultiply\
-    AccumulateINTELOpBitwiseFunctionINTELOpUntypedVariableLengthArrayINTELOpConditionalExtensionINTELOpConditionalEn\
-    tryPointINTELOpConditionalCapabilityINTELOpSpecConstantTargetINTELOpSpecConstantArchitectureINTELOpSpecConstantC\
-    apabilitiesINTELOpConditionalCopyObjectINTELOpPredicatedLoadINTELOpPredicatedStoreINTELOpGroupIMulKHROpGroupFMul\
-    KHROpGroupBitwiseAndKHROpGroupBitwiseOrKHROpGroupBitwiseXorKHROpGroupLogicalAndKHROpGroupLogicalOrKHROpGroupLogi\
-    calXorKHROpRoundFToTF32INTELOpMaskedGatherINTELOpMaskedScatterINTELOpConvertHandleToImageINTELOpConvertHandleToS\
-    amplerINTELOpConvertHandleToSampledImageINTELOpFDot2MixAcc32VALVEOpFDot2MixAcc16VALVEOpFDot4MixAcc32VALVENoneBia\
-    sLodGradConstOffsetOffsetConstOffsetsSampleMinLodMakeTexelAvailableMakeTexelVisibleNonPrivateTexelVolatileTexelS\
-    ignExtendZeroExtendNontemporalOffsetsNoneNotNaNNotInfNSZAllowRecipFastAllowContractAllowReassocAllowTransformNon\
-    eFlattenDontFlattenNoneUnrollDontUnrollDependencyInfiniteDependencyLengthMinIterationsMaxIterationsIterationMult\
-    iplePeelCountPartialCountInitiationIntervalALTERAMaxConcurrencyALTERADependencyArrayALTERAPipelineEnableALTERALo\
-    opCoalesceALTERAMaxInterleavingALTERASpeculatedIterationsALTERANoFusionALTERALoopCountALTERAMaxReinvocationDelay\
-    ALTERAMultipleWaitQueuesQCOMNoneInlineDontInlinePureConstOptNoneEXTRelaxedAcquireReleaseAcquireReleaseSequential\
-    lyConsistentUniformMemorySubgroupMemoryWorkgroupMemoryCrossWorkgroupMemoryAtomicCounterMemoryImageMemoryOutputMe\
-    moryMakeAvailableMakeVisibleVolatileNoneVolatileAlignedNontemporalMakePointerAvailableMakePointerVisibleNonPriva\
-    tePointerAliasScopeINTELMaskNoAliasINTELMaskNoneCmdExecTimeNoneKHROpaqueKHRNoOpaqueKHRTerminateOnFirstHitKHRSkip\
-    ClosestHitShaderKHRCullBackFacingTrianglesKHRCullFrontFacingTrianglesKHRCullOpaqueKHRCullNoOpaqueKHRSkipTriangle\
-    sKHRSkipAABBsKHRForceOpacityMicromap2StateKHRVertical2PixelsVertical4PixelsHorizontal2PixelsHorizontal4PixelsNon\
-    eRobustnessPerComponentNVRobustnessPerElementNVUnknownESSLGLSLOpenCL_COpenCL_CPPHLSLCPP_for_OpenCLSYCLHERO_CNZSL\
-    WGSLSlangZigRustPredApilaJaiVertexTessellationControlTessellationEvaluationGeometryFragmentGLComputeKernelTaskNV\
-    MeshNVRayGenerationKHRIntersectionKHRAnyHitKHRClosestHitKHRMissKHRCallableKHRTaskEXTMeshEXTLogicalPhysical32Phys\
-    ical64PhysicalStorageBuffer64SimpleGLSL450OpenCLVulkanInvocationsSpacingEqualSpacingFractionalEvenSpacingFractio\
-    nalOddVertexOrderCwVertexOrderCcwPixelCenterIntegerOriginUpperLeftOriginLowerLeftEarlyFragmentTestsPointModeXfbD\
-    epthReplacingDepthGreaterDepthLessDepthUnchangedLocalSizeLocalSizeHintInputPointsInputLinesInputLinesAdjacencyTr\
-    ianglesInputTrianglesAdjacencyQuadsIsolinesOutputVerticesOutputPointsOutputLineStripOutputTriangleStripVecTypeHi\
-    ntContractionOffInitializerFinalizerSubgroupSizeSubgroupsPerWorkgroupSubgroupsPerWorkgroupIdLocalSizeIdLocalSize\
-    HintIdNonCoherentColorAttachmentReadEXTNonCoherentDepthAttachmentReadEXTNonCoherentStencilAttachmentReadEXTSubgr\
-    oupUniformControlFlowKHRPostDepthCoverageDenormPreserveDenormFlushToZeroSignedZeroInfNanPreserveRoundingModeRTER\
-    oundingModeRTZNonCoherentTileAttachmentReadQCOMTileShadingRateQCOMEarlyAndLateFragmentTestsAMDStencilRefReplacin\
-    gEXTCoalescingAMDXIsApiEntryAMDXMaxNodeRecursionAMDXStaticNumWorkgroupsAMDXShaderIndexAMDXMaxNumWorkgroupsAMDXSt\
-    encilRefUnchangedFrontAMDStencilRefGreaterFrontAMDStencilRefLessFrontAMDStencilRefUnchangedBackAMDStencilRefGrea\
-    terBackAMDStencilRefLessBackAMDQuadDerivativesKHRRequireFullQuadsKHRSharesInputWithAMDXArithmeticPoisonKHROutput\
-    LinesEXTOutputPrimitivesEXTDerivativeGroupQuadsKHRDerivativeGroupLinearKHROutputTrianglesEXTPixelInterlockOrdere\
-    dEXTPixelInterlockUnorderedEXTSampleInterlockOrderedEXTSampleInterlockUnorderedEXTShadingRateInterlockOrderedEXT\
-    ShadingRateInterlockUnorderedEXTShader64BitIndexingEXTSharedLocalMemorySizeINTELRoundingModeRTPINTELRoundingMode\
-    RTNINTELFloatingPointModeALTINTELFloatingPointModeIEEEINTELMaxWorkgroupSizeINTELMaxWorkDimINTELNoGlobalOffsetINT\
-    ELNumSIMDWorkitemsINTELSchedulerTargetFmaxMhzINTELMaximallyReconvergesKHRFPFastMathDefaultOpacityMicromapIdKHRSt\
-    reamingInterfaceINTELRegisterMapInterfaceINTELNamedBarrierCountINTELMaximumRegistersINTELMaximumRegistersIdINTEL\
-    NamedMaximumRegistersINTELUniformConstantInputUniformOutputWorkgroupCrossWorkgroupPrivateFunctionGenericPushCons\
-    tantAtomicCounterImageStorageBufferTileImageEXTTileAttachmentQCOMNodePayloadAMDXCallableDataKHRIncomingCallableD\
-    ataKHRRayPayloadKHRHitAttributeKHRIncomingRayPayloadKHRShaderRecordBufferKHRPhysicalStorageBufferHitObjectAttrib\
-    uteNVTaskPayloadWorkgroupEXTHitObjectAttributeEXTCodeSectionINTELDeviceOnlyALTERAHostOnlyALTERA1D2D3DCubeRectBuf\
-    ferSubpassDataTileImageDataEXTNoneClampToEdgeClampRepeatRepeatMirroredNearestLinearUnknownRgba32fRgba16fR32fRgba\
-    8Rgba8SnormRg32fRg16fR11fG11fB10fR16fRgba16Rgb10A2Rg16Rg8R16R8Rgba16SnormRg16SnormRg8SnormR16SnormR8SnormRgba32i\
-    Rgba16iRgba8iR32iRg32iRg16iRg8iR16iR8iRgba32uiRgba16uiRgba8uiR32uiRgb10a2uiRg32uiRg16uiRg8uiR16uiR8uiR64uiR64iRA\
-    RGRARGBRGBABGRAARGBIntensityLuminanceRxRGxRGBxDepthDepthStencilsRGBsRGBxsRGBAsBGRAABGRSnormInt8SnormInt16UnormIn\
-    t8UnormInt16UnormShort565UnormShort555UnormInt101010SignedInt8SignedInt16SignedInt32UnsignedInt8UnsignedInt16Uns\
-    ignedInt32HalfFloatFloatUnormInt24UnormInt101010_2UnormInt10X6EXTUnsignedIntRaw10EXTUnsignedIntRaw12EXTUnormInt2\
-    _101010EXTUnsignedInt10X6EXTUnsignedInt12X4EXTUnsignedInt14X2EXTUnormInt12X4EXTUnormInt14X2EXTRTERTZRTPRTNPreser\
-    veFlushToZeroTRNTRN_ZERORNDRND_ZERORND_INFRND_MIN_INFRND_CONVRND_CONV_ODDIEEEALTWRAPSATSAT_ZEROSAT_SYMExportImpo\
-    rtLinkOnceODRWeakAMDReadOnlyWriteOnlyReadWriteNoneINTELReadINTELWriteINTELReadWriteINTELZextSextByValSretNoAlias\
-    NoCaptureNoWriteNoReadWriteRuntimeAlignedALTERARelaxedPrecisionSpecIdBlockBufferBlockRowMajorColMajorArrayStride\
-    MatrixStrideGLSLSharedGLSLPackedCPackedBuiltInNoPerspectiveFlatPatchCentroidSampleInvariantRestrictAliasedVolati\
-    leConstantCoherentNonWritableNonReadableUniformUniformIdSaturatedConversionStreamLocationComponentIndexBindingDe\
-    scriptorSetOffsetXfbBufferXfbStrideFuncParamAttrFPRoundingModeFPFastMathModeLinkageAttributesNoContractionInputA\
-    ttachmentIndexAlignmentMaxByteOffsetAlignmentIdMaxByteOffsetIdSaturatedToLargestFloat8NormalConversionEXTNoSigne\
-    dWrapNoUnsignedWrapWeightTextureQCOMBlockMatchTextureQCOMBlockMatchSamplerQCOMExplicitInterpAMDNodeSharesPayload\
-    LimitsWithAMDXNodeMaxPayloadsAMDXTrackFinishWritingAMDXPayloadNodeNameAMDXPayloadNodeBaseIndexAMDXPayloadNodeSpa\
-    rseArrayAMDXPayloadNodeArraySizeAMDXPayloadDispatchIndirectAMDXArrayStrideIdEXTOffsetIdEXTUTFEncodedKHROverrideC\
-    overageNVPassthroughNVViewportRelativeNVSecondaryViewportRelativeNVPerPrimitiveEXTPerViewNVPerTaskNVPerVertexKHR\
-    NonUniformRestrictPointerAliasedPointerMemberOffsetNVHitObjectShaderRecordBufferNVHitObjectShaderRecordBufferEXT\
-    BankNVBindlessSamplerNVBindlessImageNVBoundSamplerNVBoundImageNVCooperativeMatrixTransposeEXTSIMTCallINTELRefere\
-    ncedIndirectlyINTELClobberINTELSideEffectsINTELVectorComputeVariableINTELFuncParamIOKindINTELVectorComputeFuncti\
-    onINTELStackCallINTELGlobalVariableOffsetINTELCounterBufferUserSemanticUserTypeGOOGLEFunctionRoundingModeINTELFu\
-    nctionDenormModeINTELRegisterALTERAMemoryALTERANumbanksALTERABankwidthALTERAMaxPrivateCopiesALTERASinglepumpALTE\
-    RADoublepumpALTERAMaxReplicatesALTERASimpleDualPortALTERAMergeALTERABankBitsALTERAForcePow2DepthALTERAStridesize\
-    ALTERAWordsizeALTERATrueDualPortALTERABurstCoalesceALTERACacheSizeALTERADontStaticallyCoalesceALTERAPrefetchALTE\
-    RAStallEnableALTERAFuseLoopsInFunctionALTERAMathOpDSPModeALTERAAliasScopeINTELNoAliasINTELInitiationIntervalALTE\
-    RAMaxConcurrencyALTERAPipelineEnableALTERABufferLocationALTERAIOPipeStorageALTERAFunctionFloatingPointModeINTELS\
-    ingleElementVectorINTELVectorComputeCallableFunctionINTELMediaBlockIOINTELStallFreeALTERAFPMaxErrorDecorationINT\
-    ELLatencyControlLabelALTERALatencyControlConstraintALTERAConduitKernelArgumentALTERARegisterMapKernelArgumentALT\
-    ERAMMHostInterfaceAddressWidthALTERAMMHostInterfaceDataWidthALTERAMMHostInterfaceLatencyALTERAMMHostInterfaceRea\
-    dWriteModeALTERAMMHostInterfaceMaxBurstALTERAMMHostInterfaceWaitRequestALTERAStableKernelArgumentALTERAHostAcces\
-    sINTELInitModeALTERAImplementInRegisterMapALTERAConditionalINTELCacheControlLoadINTELCacheControlStoreINTELIntri\
-    nsicSAMSUNGPositionPointSizeClipDistanceCullDistanceVertexIdInstanceIdPrimitiveIdInvocationIdLayerViewportIndexT\
-    essLevelOuterTessLevelInnerTessCoordPatchVerticesFragCoordPointCoordFrontFacingSampleIdSamplePositionSampleMaskF\
-    ragDepthHelperInvocationNumWorkgroupsWorkgroupSizeWorkgroupIdLocalInvocationIdGlobalInvocationIdLocalInvocationI\
-    ndexWorkDimGlobalSizeEnqueuedWorkgroupSizeGlobalOffsetGlobalLinearIdSubgroupSizeSubgroupMaxSizeNumSubgroupsNumEn\
-    queuedSubgroupsSubgroupIdSubgroupLocalInvocationIdVertexIndexInstanceIndexCoreIDARMCoreCountARMCoreMaxIDARMWarpI\
-    DARMWarpMaxIDARMSubgroupEqMaskSubgroupGeMaskSubgroupGtMaskSubgroupLeMaskSubgroupLtMaskBaseVertexBaseInstanceDraw\
-    IndexPrimitiveShadingRateKHRDeviceIndexViewIndexShadingRateKHRTileOffsetQCOMTileDimensionQCOMTileApronSizeQCOMBa\
-    ryCoordNoPerspAMDBaryCoordNoPerspCentroidAMDBaryCoordNoPerspSampleAMDBaryCoordSmoothAMDBaryCoordSmoothCentroidAM\
-    DBaryCoordSmoothSampleAMDBaryCoordPullModelAMDFragStencilRefEXTRemainingRecursionLevelsAMDXShaderIndexAMDXSample\
-    rHeapEXTResourceHeapEXTViewportMaskNVSecondaryPositionNVSecondaryViewportMaskNVPositionPerViewNVViewportMaskPerV\
-    iewNVFullyCoveredEXTTaskCountNVPrimitiveCountNVPrimitiveIndicesNVClipDistancePerViewNVCullDistancePerViewNVLayer\
-    PerViewNVMeshViewCountNVMeshViewIndicesNVBaryCoordKHRBaryCoordNoPerspKHRFragSizeEXTFragInvocationCountEXTPrimiti\
-    vePointIndicesEXTPrimitiveLineIndicesEXTPrimitiveTriangleIndicesEXTCullPrimitiveEXTLaunchIdKHRLaunchSizeKHRWorld\
-    RayOriginKHRWorldRayDirectionKHRObjectRayOriginKHRObjectRayDirectionKHRRayTminKHRRayTmaxKHRInstanceCustomIndexKH\
-    RObjectToWorldKHRWorldToObjectKHRHitTNVHitKindKHRCurrentRayTimeNVHitTriangleVertexPositionsKHRHitMicroTriangleVe\
-    rtexPositionsNVHitMicroTriangleVertexBarycentricsNVIncomingRayFlagsKHRRayGeometryIndexKHRHitIsSphereNVHitIsLSSNV\
-    HitSpherePositionNVWarpsPerSMNVSMCountNVWarpIDNVSMIDNVHitLSSPositionsNVHitKindFrontFacingMicroTriangleNVHitKindB\
-    ackFacingMicroTriangleNVHitSphereRadiusNVHitLSSRadiiNVClusterIDNVCullMaskKHRCrossDeviceDeviceWorkgroupSubgroupIn\
-    vocationQueueFamilyShaderCallKHRReduceInclusiveScanExclusiveScanClusteredReducePartitionedReduceEXTPartitionedIn\
-    clusiveScanEXTPartitionedExclusiveScanEXTNoWaitWaitKernelWaitWorkGroupMatrixShaderGeometryTessellationAddressesL\
-    inkageKernelVector16Float16BufferFloat16Float64Int64Int64AtomicsImageBasicImageReadWriteImageMipmapPipesGroupsDe\
-    viceEnqueueLiteralSamplerAtomicStorageInt16TessellationPointSizeGeometryPointSizeImageGatherExtendedStorageImage\
-    MultisampleUniformBufferArrayDynamicIndexingSampledImageArrayDynamicIndexingStorageBufferArrayDynamicIndexingSto\
-    rageImageArrayDynamicIndexingClipDistanceCullDistanceImageCubeArraySampleRateShadingImageRectSampledRectGenericP\
-    ointerInt8InputAttachmentSparseResidencyMinLodSampled1DImage1DSampledCubeArraySampledBufferImageBufferImageMSArr\
-    ayStorageImageExtendedFormatsImageQueryDerivativeControlInterpolationFunctionTransformFeedbackGeometryStreamsSto\
-    rageImageReadWithoutFormatStorageImageWriteWithoutFormatMultiViewportSubgroupDispatchNamedBarrierPipeStorageGrou\
-    pNonUniformGroupNonUniformVoteGroupNonUniformArithmeticGroupNonUniformBallotGroupNonUniformShuffleGroupNonUnifor\
-    mShuffleRelativeGroupNonUniformClusteredGroupNonUniformQuadShaderLayerShaderViewportIndexUniformDecorationCoreBu\
-    iltinsARMTileImageColorReadAccessEXTTileImageDepthReadAccessEXTTileImageStencilReadAccessEXTTensorsARMStorageTen\
-    sorArrayDynamicIndexingARMStorageTensorArrayNonUniformIndexingARMGraphARMCooperativeMatrixLayoutsARMFloat8EXTFlo\
-    at8CooperativeMatrixEXTFloat6EXTFloat4EXTFloat8UnsignedE8M0EXTMXInt8EXTBitcastExtractEXTFragmentShadingRateKHRSu\
-    bgroupBallotKHRDrawParametersWorkgroupMemoryExplicitLayoutKHRWorkgroupMemoryExplicitLayout8BitAccessKHRWorkgroup\
-    MemoryExplicitLayout16BitAccessKHRSubgroupVoteKHRStorageBuffer16BitAccessUniformAndStorageBuffer16BitAccessStora\
-    gePushConstant16StorageInputOutput16DeviceGroupMultiViewVariablePointersStorageBufferVariablePointersAtomicStora\
-    geOpsSampleMaskPostDepthCoverageStorageBuffer8BitAccessUniformAndStorageBuffer8BitAccessStoragePushConstant8Deno\
-    rmPreserveDenormFlushToZeroSignedZeroInfNanPreserveRoundingModeRTERoundingModeRTZRayQueryProvisionalKHRRayQueryK\
-    HRUntypedPointersKHRRayTraversalPrimitiveCullingKHRRayTracingKHRTextureSampleWeightedQCOMTextureBoxFilterQCOMTex\
-    tureBlockMatchQCOMTileShadingQCOMCooperativeMatrixConversionQCOMTextureBlockMatch2QCOMMultipleWaitQueuesQCOMImag\
-    eGatherLinearQCOMImageGatherExtendedModesQCOMFloat16ImageAMDImageGatherBiasLodAMDFragmentMaskAMDStencilExportEXT\
-    ImageReadWriteLodAMDInt64ImageEXTShaderClockKHRShaderEnqueueAMDXQuadControlKHRInt4TypeINTELInt4CooperativeMatrix\
-    INTELBFloat16TypeKHRBFloat16DotProductKHRBFloat16CooperativeMatrixKHRAbortKHRDescriptorHeapEXTConstantDataKHRPoi\
-    sonFreezeKHRWeakLinkageAMDSampleMaskOverrideCoverageNVGeometryShaderPassthroughNVShaderViewportIndexLayerEXTShad\
-    erViewportMaskNVShaderStereoViewNVPerViewAttributesNVFragmentFullyCoveredEXTMeshShadingNVImageFootprintNVMeshSha\
-    dingEXTFragmentBarycentricKHRComputeDerivativeGroupQuadsKHRFragmentDensityEXTGroupNonUniformPartitionedEXTShader\
-    NonUniformRuntimeDescriptorArrayInputAttachmentArrayDynamicIndexingUniformTexelBufferArrayDynamicIndexingStorage\
-    TexelBufferArrayDynamicIndexingUniformBufferArrayNonUniformIndexingSampledImageArrayNonUniformIndexingStorageBuf\
-    ferArrayNonUniformIndexingStorageImageArrayNonUniformIndexingInputAttachmentArrayNonUniformIndexingUniformTexelB\
-    ufferArrayNonUniformIndexingStorageTexelBufferArrayNonUniformIndexingRayTracingPositionFetchKHRRayTracingNVRayTr\
-    acingMotionBlurNVVulkanMemoryModelVulkanMemoryModelDeviceScopePhysicalStorageBufferAddressesComputeDerivativeGro\
-    upLinearKHRRayTracingProvisionalKHRCooperativeMatrixNVFragmentShaderSampleInterlockEXTFragmentShaderShadingRateI\
-    nterlockEXTShaderSMBuiltinsNVFragmentShaderPixelInterlockEXTDemoteToHelperInvocationDisplacementMicromapNVRayTra\
-    cingOpacityMicromapKHRShaderInvocationReorderNVShaderInvocationReorderEXTBindlessTextureNVRayQueryPositionFetchK\
-    HRCooperativeVectorNVAtomicFloat16VectorNVRayTracingDisplacementMicromapNVRawAccessChainsNVRayTracingSpheresGeom\
-    etryNVRayTracingLinearSweptSpheresGeometryNVPushConstantBanksNVLongVectorEXTShader64BitIndexingEXTCooperativeMat\
-    rixConversionsEXTCooperativeMatrixReductionsEXTCooperativeMatrixConversionsNVCooperativeMatrixPerElementOperatio\
-    nsEXTCooperativeMatrixTensorAddressingNVCooperativeMatrixBlockLoadsNVCooperativeVectorTrainingNVRayTracingCluste\
-    rAccelerationStructureNVCooperativeMatrixGetCoordinateEXTTensorAddressingNVCooperativeMatrixDecodeVectorNVSubgro\
-    upShuffleINTELSubgroupBufferBlockIOINTELSubgroupImageBlockIOINTELSubgroupImageMediaBlockIOINTELRoundToInfinityIN\
-    TELFloatingPointModeINTELIntegerFunctions2INTELFunctionPointersINTELIndirectReferencesINTELAsmINTELAtomicFloat32\
-    MinMaxEXTAtomicFloat64MinMaxEXTAtomicFloat16MinMaxEXTVectorComputeINTELVectorAnyINTELExpectAssumeKHRSubgroupAvcM\
-    otionEstimationINTELSubgroupAvcMotionEstimationIntraINTELSubgroupAvcMotionEstimationChromaINTELVariableLengthArr\
-    ayINTELFunctionFloatControlINTELFPGAMemoryAttributesALTERAFPFastMathModeINTELArbitraryPrecisionIntegersALTERAArb\
-    itraryPrecisionFloatingPointALTERAUnstructuredLoopControlsINTELFPGALoopControlsALTERAKernelAttributesINTELFPGAKe\
-    rnelAttributesINTELFPGAMemoryAccessesALTERAFPGAClusterAttributesALTERALoopFuseALTERAFPGADSPControlALTERAMemoryAc\
-    cessAliasingINTELFPGAInvocationPipeliningAttributesALTERAFPGABufferLocationALTERAArbitraryPrecisionFixedPointALT\
-    ERAUSMStorageClassesALTERARuntimeAlignedAttributeALTERAIOPipesALTERABlockingPipesALTERAFPGARegALTERADotProductIn\
-    putAllDotProductInput4x8BitDotProductInput4x8BitPackedDotProductRayCullMaskKHRCooperativeMatrixKHRReplicatedComp\
-    ositesEXTBitInstructionsGroupNonUniformRotateKHRFloatControls2FMAKHRRayTracingOpacityMicromapExecutionModeKHRAto\
-    micFloat32AddEXTAtomicFloat64AddEXTLongCompositesINTELOptNoneEXTAtomicFloat16AddEXTDebugInfoModuleINTELBFloat16C\
-    onversionINTELSplitBarrierEXTArithmeticFenceEXTFPGAClusterAttributesV2ALTERAFPGAKernelAttributesv2INTELTaskSeque\
-    nceALTERAFPMaxErrorINTELFPGALatencyControlALTERAFPGAArgumentInterfacesALTERAGlobalVariableHostAccessINTELGlobalV\
-    ariableFPGADecorationsALTERASubgroupBufferPrefetchINTELSubgroup2DBlockIOINTELSubgroup2DBlockTransformINTELSubgro\
-    up2DBlockTransposeINTELSubgroupMatrixMultiplyAccumulateINTELTernaryBitwiseFunctionINTELUntypedVariableLengthArra\
-    yINTELSpecConditionalINTELFunctionVariantsINTELPredicatedIOINTELRoundedDivideSqrtINTELGroupUniformArithmeticKHRT\
-    ensorFloat32RoundingINTELMaskedGatherScatterINTELCacheControlsINTELRegisterLimitsINTELBindlessImagesINTELDotProd\
-    uctFloat16AccFloat32VALVEDotProductFloat16AccFloat16VALVEDotProductBFloat16AccVALVEDotProductFloat8AccFloat32VAL\
-    VEIntrinsicSAMSUNGRayQueryCandidateIntersectionKHRRayQueryCommittedIntersectionKHRRayQueryCommittedIntersectionN\
-    oneKHRRayQueryCommittedIntersectionTriangleKHRRayQueryCommittedIntersectionGeneratedKHRRayQueryCandidateIntersec\
-    tionTriangleKHRRayQueryCandidateIntersectionAABBKHRPackedVectorFormat4x8BitNoneKHRMatrixASignedComponentsKHRMatr\
-    ixBSignedComponentsKHRMatrixCSignedComponentsKHRMatrixResultSignedComponentsKHRSaturatingAccumulationKHRRowMajor\
-    KHRColumnMajorKHRRowBlockedInterleavedARMColumnBlockedInterleavedARMMatrixAKHRMatrixBKHRMatrixAccumulatorKHRRowC\
-    olumn2x2UndefinedConstantClampToEdgeRepeatRepeatMirroredNoneTensorViewDecodeFuncDecodeVectorFuncInitOnDeviceRepr\
-    ogramALTERAInitOnDeviceResetALTERAUncachedINTELCachedINTELStreamingINTELInvalidateAfterReadINTELConstCachedINTEL\
-    UncachedINTELWriteThroughINTELWriteBackINTELStreamingINTELAutoINTELNoneMatrixASignedComponentsINTELMatrixBSigned\
-    ComponentsINTELMatrixCBFloat16INTELMatrixResultBFloat16INTELMatrixAPackedInt8INTELMatrixBPackedInt8INTELMatrixAP\
-    ackedInt4INTELMatrixBPackedInt4INTELMatrixATF32INTELMatrixBTF32INTELMatrixAPackedFloat16INTELMatrixBPackedFloat1\
-    6INTELMatrixAPackedBFloat16INTELMatrixBPackedBFloat16INTELBFloat16KHRFloat8E4M3EXTFloat8E5M2EXTFloat6E2M3EXTFloa\
-    t6E3M2EXTFloat4E2M1EXTFloat8UnsignedE8M0EXTMXInt8EXTRowMajorNVColumnMajorNVInferencingOptimalNVTrainingOptimalNV\
-    Float16NVFloat32NVFloat64NVSignedInt8NVSignedInt16NVSignedInt32NVSignedInt64NVUnsignedInt8NVUnsignedInt16NVUnsig\
-    nedInt32NVUnsignedInt64NVSignedInt8PackedNVUnsignedInt8PackedNVFloatE4M3NVFloatE5M2NVGather4x1QCOMGatherDQCOMGat\
-    herH2QCOMGatherV2QCOMNoneARMNontemporalARMOutOfBoundsValueARMMakeElementAvailableARMMakeElementVisibleARMNonPriv\
-    ateElementARMNoneFlagIsProtectedFlagIsPrivateFlagIsPublicFlagIsLocalFlagIsDefinitionFlagFwdDeclFlagArtificialFla\
-    gExplicitFlagPrototypedFlagObjectPointerFlagStaticMemberFlagIndirectVariableFlagLValueReferenceFlagRValueReferen\
-    ceFlagIsOptimizedUnspecifiedAddressBooleanFloatSignedSignedCharUnsignedUnsignedCharClassStructureUnionConstTypeV\
-    olatileTypeRestrictTypeDerefPlusMinusPlusUconstBitPieceSwapXderefStackValueConstuNoneFlagIsProtectedFlagIsPrivat\
-    eFlagIsPublicFlagIsLocalFlagIsDefinitionFlagFwdDeclFlagArtificialFlagExplicitFlagPrototypedFlagObjectPointerFlag\
-    StaticMemberFlagIndirectVariableFlagLValueReferenceFlagRValueReferenceFlagIsOptimizedFlagIsEnumClassFlagTypePass\
-    ByValueFlagTypePassByReferenceUnspecifiedAddressBooleanFloatSignedSignedCharUnsignedUnsignedCharClassStructureUn\
-    ionConstTypeVolatileTypeRestrictTypeAtomicTypeDerefPlusMinusPlusUconstBitPieceSwapXderefStackValueConstuFragment\
-    ImportedModuleImportedDeclarationNoneFlagIsProtectedFlagIsPrivateFlagIsPublicFlagIsLocalFlagIsDefinitionFlagFwdD\
-    eclFlagArtificialFlagExplicitFlagPrototypedFlagObjectPointerFlagStaticMemberFlagIndirectVariableFlagLValueRefere\
-    nceFlagRValueReferenceFlagIsOptimizedFlagIsEnumClassFlagTypePassByValueFlagTypePassByReferenceFlagUnknownPhysica\
-    lLayoutIdentifierPossibleDuplicatesUnspecifiedAddressBooleanFloatSignedSignedCharUnsignedUnsignedCharClassStruct\
-    ureUnionConstTypeVolatileTypeRestrictTypeAtomicTypeDerefPlusMinusPlusUconstBitPieceSwapXderefStackValueConstuFra\
-    gmentImportedModuleImportedDeclarationNoneFlagIsProtectedFlagIsPrivateFlagIsPublicFlagIsLocalFlagIsDefinitionFla\
-    gFwdDeclFlagArtificialFlagExplicitFlagPrototypedFlagObjectPointerFlagStaticMemberFlagIndirectVariableFlagLValueR\
-    eferenceFlagRValueReferenceFlagIsOptimizedFlagIsEnumClassFlagTypePassByValueFlagTypePassByReferenceFlagUnknownPh\
-    ysicalLayoutIdentifierPossibleDuplicatesUnspecifiedAddressBooleanFloatSignedSignedCharUnsignedUnsignedCharClassS\
-    tructureUnionConstTypeVolatileTypeRestrictTypeAtomicTypeDerefPlusMinusPlusUconstBitPieceSwapXderefStackValueCons\
-    tuFragmentImportedModuleImportedDeclarationNoneMayUsePrintfRoundRoundEvenTruncFAbsSAbsFSignSSignFloorCeilFractRa\
-    diansDegreesSinCosTanAsinAcosAtanSinhCoshTanhAsinhAcoshAtanhAtan2PowExpLogExp2Log2SqrtInverseSqrtDeterminantMatr\
-    ixInverseModfModfStructFMinUMinSMinFMaxUMaxSMaxFClampUClampSClampFMixIMixStepSmoothStepFmaFrexpFrexpStructLdexpP\
-    ackSnorm4x8PackUnorm4x8PackSnorm2x16PackUnorm2x16PackHalf2x16PackDouble2x32UnpackSnorm2x16UnpackUnorm2x16UnpackH\
-    alf2x16UnpackSnorm4x8UnpackUnorm4x8UnpackDouble2x32LengthDistanceCrossNormalizeFaceForwardReflectRefractFindILsb\
-    FindSMsbFindUMsbInterpolateAtCentroidInterpolateAtSampleInterpolateAtOffsetNMinNMaxNClampacosacoshacospiasinasin\
-    hasinpiatanatan2atanhatanpiatan2picbrtceilcopysigncoscoshcospierfcerfexpexp2exp10expm1fabsfdimfloorfmafmaxfminfm\
-    odfractfrexphypotilogbldexplgammalgamma_rloglog2log10log1plogbmadmaxmagminmagmodfnannextafterpowpownpowrremainde\
-    rremquorintrootnroundrsqrtsinsincossinhsinpisqrttantanhtanpitgammatrunchalf_coshalf_dividehalf_exphalf_exp2half_\
-    exp10half_loghalf_log2half_log10half_powrhalf_reciphalf_rsqrthalf_sinhalf_sqrthalf_tannative_cosnative_dividenat\
-    ive_expnative_exp2native_exp10native_lognative_log2native_log10native_powrnative_recipnative_rsqrtnative_sinnati\
-    ve_sqrtnative_tanfclampdegreesfmax_commonfmin_commonmixradiansstepsmoothstepsigncrossdistancelengthnormalizefast\
-    _distancefast_lengthfast_normalizes_abss_abs_diffs_add_satu_add_sats_haddu_hadds_rhaddu_rhadds_clampu_clampclzct\
-    zs_mad_hiu_mad_sats_mad_sats_maxu_maxs_minu_mins_mul_hirotates_sub_satu_sub_satu_upsamples_upsamplepopcounts_mad\
-    24u_mad24s_mul24u_mul24vloadnvstorenvload_halfvload_halfnvstore_halfvstore_half_rvstore_halfnvstore_halfn_rvload\
-    a_halfnvstorea_halfnvstorea_halfn_rshuffleshuffle2printfprefetchbitselectselectu_absu_abs_diffu_mul_hiu_mad_hiDe\
-    bugInfoNoneDebugCompilationUnitDebugTypeBasicDebugTypePointerDebugTypeQualifierDebugTypeArrayDebugTypeVectorDebu\
-    gTypedefDebugTypeFunctionDebugTypeEnumDebugTypeCompositeDebugTypeMemberDebugTypeInheritanceDebugTypePtrToMemberD\
-    ebugTypeTemplateDebugTypeTemplateParameterDebugTypeTemplateTemplateParameterDebugTypeTemplateParameterPackDebugG\
-    lobalVariableDebugFunctionDeclarationDebugFunctionDebugLexicalBlockDebugLexicalBlockDiscriminatorDebugScopeDebug\
-    NoScopeDebugInlinedAtDebugLocalVariableDebugInlinedVariableDebugDeclareDebugValueDebugOperationDebugExpressionDe\
-    bugMacroDefDebugMacroUndefDebugInfoNoneDebugCompilationUnitDebugTypeBasicDebugTypePointerDebugTypeQualifierDebug\
-    TypeArrayDebugTypeVectorDebugTypedefDebugTypeFunctionDebugTypeEnumDebugTypeCompositeDebugTypeMemberDebugTypeInhe\
-    ritanceDebugTypePtrToMemberDebugTypeTemplateDebugTypeTemplateParameterDebugTypeTemplateTemplateParameterDebugTyp\
-    eTemplateParameterPackDebugGlobalVariableDebugFunctionDeclarationDebugFunctionDebugLexicalBlockDebugLexicalBlock\
-    DiscriminatorDebugScopeDebugNoScopeDebugInlinedAtDebugLocalVariableDebugInlinedVariableDebugDeclareDebugValueDeb\
-    ugOperationDebugExpressionDebugMacroDefDebugMacroUndefDebugImportedEntityDebugSourceDebugModuleINTELDebugInfoNon\
-    eDebugCompilationUnitDebugTypeBasicDebugTypePointerDebugTypeQualifierDebugTypeArrayDebugTypeVectorDebugTypedefDe\
-    bugTypeFunctionDebugTypeEnumDebugTypeCompositeDebugTypeMemberDebugTypeInheritanceDebugTypePtrToMemberDebugTypeTe\
-    mplateDebugTypeTemplateParameterDebugTypeTemplateTemplateParameterDebugTypeTemplateParameterPackDebugGlobalVaria\
-    bleDebugFunctionDeclarationDebugFunctionDebugLexicalBlockDebugLexicalBlockDiscriminatorDebugScopeDebugNoScopeDeb\
-    ugInlinedAtDebugLocalVariableDebugInlinedVariableDebugDeclareDebugValueDebugOperationDebugExpressionDebugMacroDe\
-    fDebugMacroUndefDebugImportedEntityDebugSourceDebugFunctionDefinitionDebugSourceContinuedDebugLineDebugNoLineDeb\
-    ugBuildIdentifierDebugStoragePathDebugEntryPointDebugTypeMatrixDebugInfoNoneDebugCompilationUnitDebugTypeBasicDe\
-    bugTypePointerDebugTypeQualifierDebugTypeArrayDebugTypeVectorDebugTypedefDebugTypeFunctionDebugTypeEnumDebugType\
-    CompositeDebugTypeMemberDebugTypeInheritanceDebugTypePtrToMemberDebugTypeTemplateDebugTypeTemplateParameterDebug\
-    TypeTemplateTemplateParameterDebugTypeTemplateParameterPackDebugGlobalVariableDebugFunctionDeclarationDebugFunct\
-    ionDebugLexicalBlockDebugLexicalBlockDiscriminatorDebugScopeDebugNoScopeDebugInlinedAtDebugLocalVariableDebugInl\
-    inedVariableDebugDeclareDebugValueDebugOperationDebugExpressionDebugMacroDefDebugMacroUndefDebugImportedEntityDe\
-    bugSourceDebugFunctionDefinitionDebugSourceContinuedDebugLineDebugNoLineDebugBuildIdentifierDebugStoragePathDebu\
-    gEntryPointDebugTypeMatrixDebugTypeVectorIdEXTDebugTypeCooperativeMatrixKHRDebugGraphDebugOperationDebugTensorDe\
-    bugPrintfDebugBreakKernelArgumentInfoArgumentStorageBufferArgumentUniformArgumentPodStorageBufferArgumentPodUnif\
-    ormArgumentPodPushConstantArgumentSampledImageArgumentStorageImageArgumentSamplerArgumentWorkgroupSpecConstantWo\
-    rkgroupSizeSpecConstantGlobalOffsetSpecConstantWorkDimPushConstantGlobalOffsetPushConstantEnqueuedLocalSizePushC\
-    onstantGlobalSizePushConstantRegionOffsetPushConstantNumWorkgroupsPushConstantRegionGroupOffsetConstantDataStora\
-    geBufferConstantDataUniformLiteralSamplerPropertyRequiredWorkgroupSizeSpecConstantSubgroupMaxSizeArgumentPointer\
-    PushConstantArgumentPointerUniformProgramScopeVariablesStorageBufferProgramScopeVariablePointerRelocationImageAr\
-    gumentInfoChannelOrderPushConstantImageArgumentInfoChannelDataTypePushConstantImageArgumentInfoChannelOrderUnifo\
-    rmImageArgumentInfoChannelDataTypeUniformArgumentStorageTexelBufferArgumentUniformTexelBufferConstantDataPointer\
-    PushConstantProgramScopeVariablePointerPushConstantPrintfInfoPrintfBufferStorageBufferPrintfBufferPointerPushCon\
-    stantNormalizedSamplerMaskPushConstantWorkgroupVariableSizeConfigurationStartCounterStopCounterPushConstantsSpec\
-    ializationMapEntryDescriptorSetBufferDescriptorSetImageDescriptorSetSamplerCubeFaceIndexAMDCubeFaceCoordAMDTimeA\
-    MDSwizzleInvocationsAMDSwizzleInvocationsMaskedAMDWriteInvocationAMDMbcntAMDInterpolateAtVertexAMDFMin3AMDUMin3A\
-    MDSMin3AMDFMax3AMDUMax3AMDSMax3AMDFMid3AMDUMid3AMDSMid3AMDARGMAXAVG_POOL2DCONV2DCONV3DDEPTHWISE_CONV2DFFT2DMATMU\
-    LMAX_POOL2DRFFT2DTRANSPOSE_CONV2DCLAMPERFSIGMOIDTANHADDARITHMETIC_RIGHT_SHIFTBITWISE_ANDBITWISE_ORBITWISE_XORINT\
-    DIVLOGICAL_ANDLOGICAL_LEFT_SHIFTLOGICAL_RIGHT_SHIFTLOGICAL_ORLOGICAL_XORMAXIMUMMINIMUMMULPOWSUBTABLEABSBITWISE_N\
-    OTCEILCLZCOSEXPFLOORLOGLOGICAL_NOTNEGATERECIPROCALRSQRTSINSELECTEQUALGREATERGREATER_EQUALREDUCE_ALLREDUCE_ANYRED\
-    UCE_MAXREDUCE_MINREDUCE_PRODUCTREDUCE_SUMCONCATPADRESHAPEREVERSESLICETILETRANSPOSEGATHERSCATTERRESIZECASTRESCALE\
-    MIN_SADMIN_SAD_COSTRAW_SADCALL";
+pub(crate) static NAMES: &str = concat!(
+    "OpNopOpUndefOpSourceContinuedOpSourceOpSourceExtensionOpNameOpMemberNameOpStringOpLineOpExtensionOpExtInstImport",
+    "OpExtInstOpMemoryModelOpEntryPointOpExecutionModeOpCapabilityOpTypeVoidOpTypeBoolOpTypeIntOpTypeFloatOpTypeVecto",
+    "rOpTypeMatrixOpTypeImageOpTypeSamplerOpTypeSampledImageOpTypeArrayOpTypeRuntimeArrayOpTypeStructOpTypeOpaqueOpTy",
+    "pePointerOpTypeFunctionOpTypeEventOpTypeDeviceEventOpTypeReserveIdOpTypeQueueOpTypePipeOpTypeForwardPointerOpCon",
+    "stantTrueOpConstantFalseOpConstantOpConstantCompositeOpConstantSamplerOpConstantNullOpSpecConstantTrueOpSpecCons",
+    "tantFalseOpSpecConstantOpSpecConstantCompositeOpSpecConstantOpOpFunctionOpFunctionParameterOpFunctionEndOpFuncti",
+    "onCallOpVariableOpImageTexelPointerOpLoadOpStoreOpCopyMemoryOpCopyMemorySizedOpAccessChainOpInBoundsAccessChainO",
+    "pPtrAccessChainOpArrayLengthOpGenericPtrMemSemanticsOpInBoundsPtrAccessChainOpDecorateOpMemberDecorateOpDecorati",
+    "onGroupOpGroupDecorateOpGroupMemberDecorateOpVectorExtractDynamicOpVectorInsertDynamicOpVectorShuffleOpComposite",
+    "ConstructOpCompositeExtractOpCompositeInsertOpCopyObjectOpTransposeOpSampledImageOpImageSampleImplicitLodOpImage",
+    "SampleExplicitLodOpImageSampleDrefImplicitLodOpImageSampleDrefExplicitLodOpImageSampleProjImplicitLodOpImageSamp",
+    "leProjExplicitLodOpImageSampleProjDrefImplicitLodOpImageSampleProjDrefExplicitLodOpImageFetchOpImageGatherOpImag",
+    "eDrefGatherOpImageReadOpImageWriteOpImageOpImageQueryFormatOpImageQueryOrderOpImageQuerySizeLodOpImageQuerySizeO",
+    "pImageQueryLodOpImageQueryLevelsOpImageQuerySamplesOpConvertFToUOpConvertFToSOpConvertSToFOpConvertUToFOpUConver",
+    "tOpSConvertOpFConvertOpQuantizeToF16OpConvertPtrToUOpSatConvertSToUOpSatConvertUToSOpConvertUToPtrOpPtrCastToGen",
+    "ericOpGenericCastToPtrOpGenericCastToPtrExplicitOpBitcastOpSNegateOpFNegateOpIAddOpFAddOpISubOpFSubOpIMulOpFMulO",
+    "pUDivOpSDivOpFDivOpUModOpSRemOpSModOpFRemOpFModOpVectorTimesScalarOpMatrixTimesScalarOpVectorTimesMatrixOpMatrix",
+    "TimesVectorOpMatrixTimesMatrixOpOuterProductOpDotOpIAddCarryOpISubBorrowOpUMulExtendedOpSMulExtendedOpAnyOpAllOp",
+    "IsNanOpIsInfOpIsFiniteOpIsNormalOpSignBitSetOpLessOrGreaterOpOrderedOpUnorderedOpLogicalEqualOpLogicalNotEqualOp",
+    "LogicalOrOpLogicalAndOpLogicalNotOpSelectOpIEqualOpINotEqualOpUGreaterThanOpSGreaterThanOpUGreaterThanEqualOpSGr",
+    "eaterThanEqualOpULessThanOpSLessThanOpULessThanEqualOpSLessThanEqualOpFOrdEqualOpFUnordEqualOpFOrdNotEqualOpFUno",
+    "rdNotEqualOpFOrdLessThanOpFUnordLessThanOpFOrdGreaterThanOpFUnordGreaterThanOpFOrdLessThanEqualOpFUnordLessThanE",
+    "qualOpFOrdGreaterThanEqualOpFUnordGreaterThanEqualOpShiftRightLogicalOpShiftRightArithmeticOpShiftLeftLogicalOpB",
+    "itwiseOrOpBitwiseXorOpBitwiseAndOpNotOpBitFieldInsertOpBitFieldSExtractOpBitFieldUExtractOpBitReverseOpBitCountO",
+    "pDPdxOpDPdyOpFwidthOpDPdxFineOpDPdyFineOpFwidthFineOpDPdxCoarseOpDPdyCoarseOpFwidthCoarseOpEmitVertexOpEndPrimit",
+    "iveOpEmitStreamVertexOpEndStreamPrimitiveOpControlBarrierOpMemoryBarrierOpAtomicLoadOpAtomicStoreOpAtomicExchang",
+    "eOpAtomicCompareExchangeOpAtomicCompareExchangeWeakOpAtomicIIncrementOpAtomicIDecrementOpAtomicIAddOpAtomicISubO",
+    "pAtomicSMinOpAtomicUMinOpAtomicSMaxOpAtomicUMaxOpAtomicAndOpAtomicOrOpAtomicXorOpPhiOpLoopMergeOpSelectionMergeO",
+    "pLabelOpBranchOpBranchConditionalOpSwitchOpKillOpReturnOpReturnValueOpUnreachableOpLifetimeStartOpLifetimeStopOp",
+    "GroupAsyncCopyOpGroupWaitEventsOpGroupAllOpGroupAnyOpGroupBroadcastOpGroupIAddOpGroupFAddOpGroupFMinOpGroupUMinO",
+    "pGroupSMinOpGroupFMaxOpGroupUMaxOpGroupSMaxOpReadPipeOpWritePipeOpReservedReadPipeOpReservedWritePipeOpReserveRe",
+    "adPipePacketsOpReserveWritePipePacketsOpCommitReadPipeOpCommitWritePipeOpIsValidReserveIdOpGetNumPipePacketsOpGe",
+    "tMaxPipePacketsOpGroupReserveReadPipePacketsOpGroupReserveWritePipePacketsOpGroupCommitReadPipeOpGroupCommitWrit",
+    "ePipeOpEnqueueMarkerOpEnqueueKernelOpGetKernelNDrangeSubGroupCountOpGetKernelNDrangeMaxSubGroupSizeOpGetKernelWo",
+    "rkGroupSizeOpGetKernelPreferredWorkGroupSizeMultipleOpRetainEventOpReleaseEventOpCreateUserEventOpIsValidEventOp",
+    "SetUserEventStatusOpCaptureEventProfilingInfoOpGetDefaultQueueOpBuildNDRangeOpImageSparseSampleImplicitLodOpImag",
+    "eSparseSampleExplicitLodOpImageSparseSampleDrefImplicitLodOpImageSparseSampleDrefExplicitLodOpImageSparseSampleP",
+    "rojImplicitLodOpImageSparseSampleProjExplicitLodOpImageSparseSampleProjDrefImplicitLodOpImageSparseSampleProjDre",
+    "fExplicitLodOpImageSparseFetchOpImageSparseGatherOpImageSparseDrefGatherOpImageSparseTexelsResidentOpNoLineOpAto",
+    "micFlagTestAndSetOpAtomicFlagClearOpImageSparseReadOpSizeOfOpTypePipeStorageOpConstantPipeStorageOpCreatePipeFro",
+    "mPipeStorageOpGetKernelLocalSizeForSubgroupCountOpGetKernelMaxNumSubgroupsOpTypeNamedBarrierOpNamedBarrierInitia",
+    "lizeOpMemoryNamedBarrierOpModuleProcessedOpExecutionModeIdOpDecorateIdOpGroupNonUniformElectOpGroupNonUniformAll",
+    "OpGroupNonUniformAnyOpGroupNonUniformAllEqualOpGroupNonUniformBroadcastOpGroupNonUniformBroadcastFirstOpGroupNon",
+    "UniformBallotOpGroupNonUniformInverseBallotOpGroupNonUniformBallotBitExtractOpGroupNonUniformBallotBitCountOpGro",
+    "upNonUniformBallotFindLSBOpGroupNonUniformBallotFindMSBOpGroupNonUniformShuffleOpGroupNonUniformShuffleXorOpGrou",
+    "pNonUniformShuffleUpOpGroupNonUniformShuffleDownOpGroupNonUniformIAddOpGroupNonUniformFAddOpGroupNonUniformIMulO",
+    "pGroupNonUniformFMulOpGroupNonUniformSMinOpGroupNonUniformUMinOpGroupNonUniformFMinOpGroupNonUniformSMaxOpGroupN",
+    "onUniformUMaxOpGroupNonUniformFMaxOpGroupNonUniformBitwiseAndOpGroupNonUniformBitwiseOrOpGroupNonUniformBitwiseX",
+    "orOpGroupNonUniformLogicalAndOpGroupNonUniformLogicalOrOpGroupNonUniformLogicalXorOpGroupNonUniformQuadBroadcast",
+    "OpGroupNonUniformQuadSwapOpCopyLogicalOpPtrEqualOpPtrNotEqualOpPtrDiffOpColorAttachmentReadEXTOpDepthAttachmentR",
+    "eadEXTOpStencilAttachmentReadEXTOpTypeTensorARMOpTensorReadARMOpTensorWriteARMOpTensorQuerySizeARMOpGraphConstan",
+    "tARMOpGraphEntryPointARMOpGraphARMOpGraphInputARMOpGraphSetOutputARMOpGraphEndARMOpTypeGraphARMOpBitcastExtractE",
+    "XTOpTerminateInvocationOpTypeUntypedPointerKHROpUntypedVariableKHROpUntypedAccessChainKHROpUntypedInBoundsAccess",
+    "ChainKHROpSubgroupBallotKHROpSubgroupFirstInvocationKHROpUntypedPtrAccessChainKHROpUntypedInBoundsPtrAccessChain",
+    "KHROpUntypedArrayLengthKHROpUntypedPrefetchKHROpFmaKHROpSubgroupAllKHROpSubgroupAnyKHROpSubgroupAllEqualKHROpGro",
+    "upNonUniformRotateKHROpSubgroupReadInvocationKHROpExtInstWithForwardRefsKHROpUntypedGroupAsyncCopyKHROpTraceRayK",
+    "HROpExecuteCallableKHROpConvertUToAccelerationStructureKHROpIgnoreIntersectionKHROpTerminateRayKHROpSDotOpUDotOp",
+    "SUDotOpSDotAccSatOpUDotAccSatOpSUDotAccSatOpTypeCooperativeMatrixKHROpCooperativeMatrixLoadKHROpCooperativeMatri",
+    "xStoreKHROpCooperativeMatrixMulAddKHROpCooperativeMatrixLengthKHROpConstantCompositeReplicateEXTOpSpecConstantCo",
+    "mpositeReplicateEXTOpCompositeConstructReplicateEXTOpTypeRayQueryKHROpRayQueryInitializeKHROpRayQueryTerminateKH",
+    "ROpRayQueryGenerateIntersectionKHROpRayQueryConfirmIntersectionKHROpRayQueryProceedKHROpRayQueryGetIntersectionT",
+    "ypeKHROpImageSampleWeightedQCOMOpImageBoxFilterQCOMOpImageBlockMatchSSDQCOMOpImageBlockMatchSADQCOMOpBitCastArra",
+    "yQCOMOpImageBlockMatchWindowSSDQCOMOpImageBlockMatchWindowSADQCOMOpImageBlockMatchGatherSSDQCOMOpImageBlockMatch",
+    "GatherSADQCOMOpCompositeConstructCoopMatQCOMOpCompositeExtractCoopMatQCOMOpExtractSubArrayQCOMOpImageGatherQCOMO",
+    "pGroupIAddNonUniformAMDOpGroupFAddNonUniformAMDOpGroupFMinNonUniformAMDOpGroupUMinNonUniformAMDOpGroupSMinNonUni",
+    "formAMDOpGroupFMaxNonUniformAMDOpGroupUMaxNonUniformAMDOpGroupSMaxNonUniformAMDOpFragmentMaskFetchAMDOpFragmentF",
+    "etchAMDOpReadClockKHROpAllocateNodePayloadsAMDXOpEnqueueNodePayloadsAMDXOpTypeNodePayloadArrayAMDXOpFinishWritin",
+    "gNodePayloadAMDXOpNodePayloadArrayLengthAMDXOpIsNodePayloadValidAMDXOpConstantStringAMDXOpSpecConstantStringAMDX",
+    "OpGroupNonUniformQuadAllKHROpGroupNonUniformQuadAnyKHROpTypeBufferEXTOpBufferPointerEXTOpAbortKHROpUntypedImageT",
+    "exelPointerEXTOpMemberDecorateIdEXTOpConstantSizeOfEXTOpConstantDataKHROpSpecConstantDataKHROpPoisonKHROpFreezeK",
+    "HROpHitObjectRecordHitMotionNVOpHitObjectRecordHitWithIndexMotionNVOpHitObjectRecordMissMotionNVOpHitObjectGetWo",
+    "rldToObjectNVOpHitObjectGetObjectToWorldNVOpHitObjectGetObjectRayDirectionNVOpHitObjectGetObjectRayOriginNVOpHit",
+    "ObjectTraceRayMotionNVOpHitObjectGetShaderRecordBufferHandleNVOpHitObjectGetShaderBindingTableRecordIndexNVOpHit",
+    "ObjectRecordEmptyNVOpHitObjectTraceRayNVOpHitObjectRecordHitNVOpHitObjectRecordHitWithIndexNVOpHitObjectRecordMi",
+    "ssNVOpHitObjectExecuteShaderNVOpHitObjectGetCurrentTimeNVOpHitObjectGetAttributesNVOpHitObjectGetHitKindNVOpHitO",
+    "bjectGetPrimitiveIndexNVOpHitObjectGetGeometryIndexNVOpHitObjectGetInstanceIdNVOpHitObjectGetInstanceCustomIndex",
+    "NVOpHitObjectGetWorldRayDirectionNVOpHitObjectGetWorldRayOriginNVOpHitObjectGetRayTMaxNVOpHitObjectGetRayTMinNVO",
+    "pHitObjectIsEmptyNVOpHitObjectIsHitNVOpHitObjectIsMissNVOpReorderThreadWithHitObjectNVOpReorderThreadWithHintNVO",
+    "pTypeHitObjectNVOpImageSampleFootprintNVOpTypeVectorIdEXTOpCooperativeVectorMatrixMulNVOpCooperativeVectorOuterP",
+    "roductAccumulateNVOpCooperativeVectorReduceSumAccumulateNVOpCooperativeVectorMatrixMulAddNVOpCooperativeMatrixCo",
+    "nvertUseEXTOpEmitMeshTasksEXTOpSetMeshOutputsEXTOpGroupNonUniformPartitionEXTOpWritePackedPrimitiveIndices4x8NVO",
+    "pFetchMicroTriangleVertexPositionNVOpFetchMicroTriangleVertexBarycentricNVOpCooperativeVectorLoadNVOpCooperative",
+    "VectorStoreNVOpHitObjectRecordFromQueryEXTOpHitObjectRecordMissEXTOpHitObjectRecordMissMotionEXTOpHitObjectGetIn",
+    "tersectionTriangleVertexPositionsEXTOpHitObjectGetRayFlagsEXTOpHitObjectSetShaderBindingTableRecordIndexEXTOpHit",
+    "ObjectReorderExecuteShaderEXTOpHitObjectTraceReorderExecuteEXTOpHitObjectTraceMotionReorderExecuteEXTOpTypeHitOb",
+    "jectEXTOpReorderThreadWithHintEXTOpReorderThreadWithHitObjectEXTOpHitObjectTraceRayEXTOpHitObjectTraceRayMotionE",
+    "XTOpHitObjectRecordEmptyEXTOpHitObjectExecuteShaderEXTOpHitObjectGetCurrentTimeEXTOpHitObjectGetAttributesEXTOpH",
+    "itObjectGetHitKindEXTOpHitObjectGetPrimitiveIndexEXTOpHitObjectGetGeometryIndexEXTOpHitObjectGetInstanceIdEXTOpH",
+    "itObjectGetInstanceCustomIndexEXTOpHitObjectGetObjectRayOriginEXTOpHitObjectGetObjectRayDirectionEXTOpHitObjectG",
+    "etWorldRayDirectionEXTOpHitObjectGetWorldRayOriginEXTOpHitObjectGetObjectToWorldEXTOpHitObjectGetWorldToObjectEX",
+    "TOpHitObjectGetRayTMaxEXTOpReportIntersectionKHROpIgnoreIntersectionNVOpTerminateRayNVOpTraceNVOpTraceMotionNVOp",
+    "TraceRayMotionNVOpRayQueryGetIntersectionTriangleVertexPositionsKHROpTypeAccelerationStructureKHROpExecuteCallab",
+    "leNVOpRayQueryGetIntersectionClusterIdNVOpHitObjectGetClusterIdNVOpHitObjectGetRayTMinEXTOpHitObjectGetShaderBin",
+    "dingTableRecordIndexEXTOpHitObjectGetShaderRecordBufferHandleEXTOpHitObjectIsEmptyEXTOpHitObjectIsHitEXTOpHitObj",
+    "ectIsMissEXTOpTypeCooperativeMatrixNVOpCooperativeMatrixLoadNVOpCooperativeMatrixStoreNVOpCooperativeMatrixMulAd",
+    "dNVOpCooperativeMatrixLengthNVOpCooperativeMatrixGetCoordinateEXTOpBeginInvocationInterlockEXTOpEndInvocationInt",
+    "erlockEXTOpCooperativeMatrixReduceEXTOpCooperativeMatrixLoadTensorNVOpCooperativeMatrixStoreTensorNVOpCooperativ",
+    "eMatrixPerElementOpEXTOpTypeTensorLayoutNVOpTypeTensorViewNVOpCreateTensorLayoutNVOpTensorLayoutSetDimensionNVOp",
+    "TensorLayoutSetStrideNVOpTensorLayoutSliceNVOpTensorLayoutSetClampValueNVOpCreateTensorViewNVOpTensorViewSetDime",
+    "nsionNVOpTensorViewSetStrideNVOpDemoteToHelperInvocationOpIsHelperInvocationEXTOpTensorViewSetClipNVOpTensorLayo",
+    "utSetBlockSizeNVOpCooperativeMatrixTransposeNVOpConvertUToImageNVOpConvertUToSamplerNVOpConvertImageToUNVOpConve",
+    "rtSamplerToUNVOpConvertUToSampledImageNVOpConvertSampledImageToUNVOpSamplerImageAddressingModeNVOpRawAccessChain",
+    "NVOpRayQueryGetIntersectionSpherePositionNVOpRayQueryGetIntersectionSphereRadiusNVOpRayQueryGetIntersectionLSSPo",
+    "sitionsNVOpRayQueryGetIntersectionLSSRadiiNVOpRayQueryGetIntersectionLSSHitValueNVOpHitObjectGetSpherePositionNV",
+    "OpHitObjectGetSphereRadiusNVOpHitObjectGetLSSPositionsNVOpHitObjectGetLSSRadiiNVOpHitObjectIsSphereHitNVOpHitObj",
+    "ectIsLSSHitNVOpRayQueryIsSphereHitNVOpRayQueryIsLSSHitNVOpSubgroupShuffleINTELOpSubgroupShuffleDownINTELOpSubgro",
+    "upShuffleUpINTELOpSubgroupShuffleXorINTELOpSubgroupBlockReadINTELOpSubgroupBlockWriteINTELOpSubgroupImageBlockRe",
+    "adINTELOpSubgroupImageBlockWriteINTELOpSubgroupImageMediaBlockReadINTELOpSubgroupImageMediaBlockWriteINTELOpUCou",
+    "ntLeadingZerosINTELOpUCountTrailingZerosINTELOpAbsISubINTELOpAbsUSubINTELOpIAddSatINTELOpUAddSatINTELOpIAverageI",
+    "NTELOpUAverageINTELOpIAverageRoundedINTELOpUAverageRoundedINTELOpISubSatINTELOpUSubSatINTELOpIMul32x16INTELOpUMu",
+    "l32x16INTELOpConstantFunctionPointerINTELOpFunctionPointerCallINTELOpAsmTargetINTELOpAsmINTELOpAsmCallINTELOpAto",
+    "micFMinEXTOpAtomicFMaxEXTOpAssumeTrueKHROpExpectKHROpDecorateStringOpMemberDecorateStringOpVmeImageINTELOpTypeVm",
+    "eImageINTELOpTypeAvcImePayloadINTELOpTypeAvcRefPayloadINTELOpTypeAvcSicPayloadINTELOpTypeAvcMcePayloadINTELOpTyp",
+    "eAvcMceResultINTELOpTypeAvcImeResultINTELOpTypeAvcImeResultSingleReferenceStreamoutINTELOpTypeAvcImeResultDualRe",
+    "ferenceStreamoutINTELOpTypeAvcImeSingleReferenceStreaminINTELOpTypeAvcImeDualReferenceStreaminINTELOpTypeAvcRefR",
+    "esultINTELOpTypeAvcSicResultINTELOpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTELOpSubgroupAvcMceSe",
+    "tInterBaseMultiReferencePenaltyINTELOpSubgroupAvcMceGetDefaultInterShapePenaltyINTELOpSubgroupAvcMceSetInterShap",
+    "ePenaltyINTELOpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTELOpSubgroupAvcMceSetInterDirectionPenaltyINTELOp",
+    "SubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTELOpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTELOpSub",
+    "groupAvcMceGetDefaultHighPenaltyCostTableINTELOpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTELOpSubgroupAvc",
+    "MceGetDefaultLowPenaltyCostTableINTELOpSubgroupAvcMceSetMotionVectorCostFunctionINTELOpSubgroupAvcMceGetDefaultI",
+    "ntraLumaModePenaltyINTELOpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTELOpSubgroupAvcMceGetDefaultIntraChrom",
+    "aModeBasePenaltyINTELOpSubgroupAvcMceSetAcOnlyHaarINTELOpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTELOpSu",
+    "bgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTELOpSubgroupAvcMceSetDualReferenceInterlacedFieldPolarit",
+    "iesINTELOpSubgroupAvcMceConvertToImePayloadINTELOpSubgroupAvcMceConvertToImeResultINTELOpSubgroupAvcMceConvertTo",
+    "RefPayloadINTELOpSubgroupAvcMceConvertToRefResultINTELOpSubgroupAvcMceConvertToSicPayloadINTELOpSubgroupAvcMceCo",
+    "nvertToSicResultINTELOpSubgroupAvcMceGetMotionVectorsINTELOpSubgroupAvcMceGetInterDistortionsINTELOpSubgroupAvcM",
+    "ceGetBestInterDistortionsINTELOpSubgroupAvcMceGetInterMajorShapeINTELOpSubgroupAvcMceGetInterMinorShapeINTELOpSu",
+    "bgroupAvcMceGetInterDirectionsINTELOpSubgroupAvcMceGetInterMotionVectorCountINTELOpSubgroupAvcMceGetInterReferen",
+    "ceIdsINTELOpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTELOpSubgroupAvcImeInitializeINTELOpSubgro",
+    "upAvcImeSetSingleReferenceINTELOpSubgroupAvcImeSetDualReferenceINTELOpSubgroupAvcImeRefWindowSizeINTELOpSubgroup",
+    "AvcImeAdjustRefOffsetINTELOpSubgroupAvcImeConvertToMcePayloadINTELOpSubgroupAvcImeSetMaxMotionVectorCountINTELOp",
+    "SubgroupAvcImeSetUnidirectionalMixDisableINTELOpSubgroupAvcImeSetEarlySearchTerminationThresholdINTELOpSubgroupA",
+    "vcImeSetWeightedSadINTELOpSubgroupAvcImeEvaluateWithSingleReferenceINTELOpSubgroupAvcImeEvaluateWithDualReferenc",
+    "eINTELOpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTELOpSubgroupAvcImeEvaluateWithDualReferenceStreaminI",
+    "NTELOpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTELOpSubgroupAvcImeEvaluateWithDualReferenceStreamoutI",
+    "NTELOpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTELOpSubgroupAvcImeEvaluateWithDualReferenceStreamin",
+    "outINTELOpSubgroupAvcImeConvertToMceResultINTELOpSubgroupAvcImeGetSingleReferenceStreaminINTELOpSubgroupAvcImeGe",
+    "tDualReferenceStreaminINTELOpSubgroupAvcImeStripSingleReferenceStreamoutINTELOpSubgroupAvcImeStripDualReferenceS",
+    "treamoutINTELOpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTELOpSubgroupAvcImeGetStreamout",
+    "SingleReferenceMajorShapeDistortionsINTELOpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTELO",
+    "pSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTELOpSubgroupAvcImeGetStreamoutDualReferenceMaj",
+    "orShapeDistortionsINTELOpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTELOpSubgroupAvcImeGetBo",
+    "rderReachedINTELOpSubgroupAvcImeGetTruncatedSearchIndicationINTELOpSubgroupAvcImeGetUnidirectionalEarlySearchTer",
+    "minationINTELOpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTELOpSubgroupAvcImeGetWeightingPatternMinim",
+    "umDistortionINTELOpSubgroupAvcFmeInitializeINTELOpSubgroupAvcBmeInitializeINTELOpSubgroupAvcRefConvertToMcePaylo",
+    "adINTELOpSubgroupAvcRefSetBidirectionalMixDisableINTELOpSubgroupAvcRefSetBilinearFilterEnableINTELOpSubgroupAvcR",
+    "efEvaluateWithSingleReferenceINTELOpSubgroupAvcRefEvaluateWithDualReferenceINTELOpSubgroupAvcRefEvaluateWithMult",
+    "iReferenceINTELOpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTELOpSubgroupAvcRefConvertToMceResultINTELO",
+    "pSubgroupAvcSicInitializeINTELOpSubgroupAvcSicConfigureSkcINTELOpSubgroupAvcSicConfigureIpeLumaINTELOpSubgroupAv",
+    "cSicConfigureIpeLumaChromaINTELOpSubgroupAvcSicGetMotionVectorMaskINTELOpSubgroupAvcSicConvertToMcePayloadINTELO",
+    "pSubgroupAvcSicSetIntraLumaShapePenaltyINTELOpSubgroupAvcSicSetIntraLumaModeCostFunctionINTELOpSubgroupAvcSicSet",
+    "IntraChromaModeCostFunctionINTELOpSubgroupAvcSicSetBilinearFilterEnableINTELOpSubgroupAvcSicSetSkcForwardTransfo",
+    "rmEnableINTELOpSubgroupAvcSicSetBlockBasedRawSkipSadINTELOpSubgroupAvcSicEvaluateIpeINTELOpSubgroupAvcSicEvaluat",
+    "eWithSingleReferenceINTELOpSubgroupAvcSicEvaluateWithDualReferenceINTELOpSubgroupAvcSicEvaluateWithMultiReferenc",
+    "eINTELOpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTELOpSubgroupAvcSicConvertToMceResultINTELOpSubgroup",
+    "AvcSicGetIpeLumaShapeINTELOpSubgroupAvcSicGetBestIpeLumaDistortionINTELOpSubgroupAvcSicGetBestIpeChromaDistortio",
+    "nINTELOpSubgroupAvcSicGetPackedIpeLumaModesINTELOpSubgroupAvcSicGetIpeChromaModeINTELOpSubgroupAvcSicGetPackedSk",
+    "cLumaCountThresholdINTELOpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTELOpSubgroupAvcSicGetInterRawSadsINTELOpV",
+    "ariableLengthArrayINTELOpSaveMemoryINTELOpRestoreMemoryINTELOpArbitraryFloatSinCosPiALTERAOpArbitraryFloatCastAL",
+    "TERAOpArbitraryFloatCastFromIntALTERAOpArbitraryFloatCastToIntALTERAOpArbitraryFloatAddALTERAOpArbitraryFloatSub",
+    "ALTERAOpArbitraryFloatMulALTERAOpArbitraryFloatDivALTERAOpArbitraryFloatGTALTERAOpArbitraryFloatGEALTERAOpArbitr",
+    "aryFloatLTALTERAOpArbitraryFloatLEALTERAOpArbitraryFloatEQALTERAOpArbitraryFloatRecipALTERAOpArbitraryFloatRSqrt",
+    "ALTERAOpArbitraryFloatCbrtALTERAOpArbitraryFloatHypotALTERAOpArbitraryFloatSqrtALTERAOpArbitraryFloatLogINTELOpA",
+    "rbitraryFloatLog2INTELOpArbitraryFloatLog10INTELOpArbitraryFloatLog1pINTELOpArbitraryFloatExpINTELOpArbitraryFlo",
+    "atExp2INTELOpArbitraryFloatExp10INTELOpArbitraryFloatExpm1INTELOpArbitraryFloatSinINTELOpArbitraryFloatCosINTELO",
+    "pArbitraryFloatSinCosINTELOpArbitraryFloatSinPiINTELOpArbitraryFloatCosPiINTELOpArbitraryFloatASinINTELOpArbitra",
+    "ryFloatASinPiINTELOpArbitraryFloatACosINTELOpArbitraryFloatACosPiINTELOpArbitraryFloatATanINTELOpArbitraryFloatA",
+    "TanPiINTELOpArbitraryFloatATan2INTELOpArbitraryFloatPowINTELOpArbitraryFloatPowRINTELOpArbitraryFloatPowNINTELOp",
+    "LoopControlINTELOpAliasDomainDeclINTELOpAliasScopeDeclINTELOpAliasScopeListDeclINTELOpFixedSqrtALTERAOpFixedReci",
+    "pALTERAOpFixedRsqrtALTERAOpFixedSinALTERAOpFixedCosALTERAOpFixedSinCosALTERAOpFixedSinPiALTERAOpFixedCosPiALTERA",
+    "OpFixedSinCosPiALTERAOpFixedLogALTERAOpFixedExpALTERAOpPtrCastToCrossWorkgroupALTERAOpCrossWorkgroupCastToPtrALT",
+    "ERAOpReadPipeBlockingALTERAOpWritePipeBlockingALTERAOpFPGARegALTERAOpRayQueryGetRayTMinKHROpRayQueryGetRayFlagsK",
+    "HROpRayQueryGetIntersectionTKHROpRayQueryGetIntersectionInstanceCustomIndexKHROpRayQueryGetIntersectionInstanceI",
+    "dKHROpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHROpRayQueryGetIntersectionGeometryIndexKHRO",
+    "pRayQueryGetIntersectionPrimitiveIndexKHROpRayQueryGetIntersectionBarycentricsKHROpRayQueryGetIntersectionFrontF",
+    "aceKHROpRayQueryGetIntersectionCandidateAABBOpaqueKHROpRayQueryGetIntersectionObjectRayDirectionKHROpRayQueryGet",
+    "IntersectionObjectRayOriginKHROpRayQueryGetWorldRayDirectionKHROpRayQueryGetWorldRayOriginKHROpRayQueryGetInters",
+    "ectionObjectToWorldKHROpRayQueryGetIntersectionWorldToObjectKHROpAtomicFAddEXTOpTypeBufferSurfaceINTELOpTypeStru",
+    "ctContinuedINTELOpConstantCompositeContinuedINTELOpSpecConstantCompositeContinuedINTELOpCompositeConstructContin",
+    "uedINTELOpConvertFToBF16INTELOpConvertBF16ToFINTELOpControlBarrierArriveEXTOpControlBarrierWaitEXTOpArithmeticFe",
+    "nceEXTOpTaskSequenceCreateALTERAOpTaskSequenceAsyncALTERAOpTaskSequenceGetALTERAOpTaskSequenceReleaseALTERAOpTyp",
+    "eTaskSequenceALTERAOpSubgroupBlockPrefetchINTELOpSubgroup2DBlockLoadINTELOpSubgroup2DBlockLoadTransformINTELOpSu",
+    "bgroup2DBlockLoadTransposeINTELOpSubgroup2DBlockPrefetchINTELOpSubgroup2DBlockStoreINTELOpSubgroupMatrixMultiply",
+    "AccumulateINTELOpBitwiseFunctionINTELOpUntypedVariableLengthArrayINTELOpConditionalExtensionINTELOpConditionalEn",
+    "tryPointINTELOpConditionalCapabilityINTELOpSpecConstantTargetINTELOpSpecConstantArchitectureINTELOpSpecConstantC",
+    "apabilitiesINTELOpConditionalCopyObjectINTELOpPredicatedLoadINTELOpPredicatedStoreINTELOpGroupIMulKHROpGroupFMul",
+    "KHROpGroupBitwiseAndKHROpGroupBitwiseOrKHROpGroupBitwiseXorKHROpGroupLogicalAndKHROpGroupLogicalOrKHROpGroupLogi",
+    "calXorKHROpRoundFToTF32INTELOpMaskedGatherINTELOpMaskedScatterINTELOpConvertHandleToImageINTELOpConvertHandleToS",
+    "amplerINTELOpConvertHandleToSampledImageINTELOpFDot2MixAcc32VALVEOpFDot2MixAcc16VALVEOpFDot4MixAcc32VALVENoneBia",
+    "sLodGradConstOffsetOffsetConstOffsetsSampleMinLodMakeTexelAvailableMakeTexelVisibleNonPrivateTexelVolatileTexelS",
+    "ignExtendZeroExtendNontemporalOffsetsNoneNotNaNNotInfNSZAllowRecipFastAllowContractAllowReassocAllowTransformNon",
+    "eFlattenDontFlattenNoneUnrollDontUnrollDependencyInfiniteDependencyLengthMinIterationsMaxIterationsIterationMult",
+    "iplePeelCountPartialCountInitiationIntervalALTERAMaxConcurrencyALTERADependencyArrayALTERAPipelineEnableALTERALo",
+    "opCoalesceALTERAMaxInterleavingALTERASpeculatedIterationsALTERANoFusionALTERALoopCountALTERAMaxReinvocationDelay",
+    "ALTERAMultipleWaitQueuesQCOMNoneInlineDontInlinePureConstOptNoneEXTRelaxedAcquireReleaseAcquireReleaseSequential",
+    "lyConsistentUniformMemorySubgroupMemoryWorkgroupMemoryCrossWorkgroupMemoryAtomicCounterMemoryImageMemoryOutputMe",
+    "moryMakeAvailableMakeVisibleVolatileNoneVolatileAlignedNontemporalMakePointerAvailableMakePointerVisibleNonPriva",
+    "tePointerAliasScopeINTELMaskNoAliasINTELMaskNoneCmdExecTimeNoneKHROpaqueKHRNoOpaqueKHRTerminateOnFirstHitKHRSkip",
+    "ClosestHitShaderKHRCullBackFacingTrianglesKHRCullFrontFacingTrianglesKHRCullOpaqueKHRCullNoOpaqueKHRSkipTriangle",
+    "sKHRSkipAABBsKHRForceOpacityMicromap2StateKHRVertical2PixelsVertical4PixelsHorizontal2PixelsHorizontal4PixelsNon",
+    "eRobustnessPerComponentNVRobustnessPerElementNVUnknownESSLGLSLOpenCL_COpenCL_CPPHLSLCPP_for_OpenCLSYCLHERO_CNZSL",
+    "WGSLSlangZigRustPredApilaJaiVertexTessellationControlTessellationEvaluationGeometryFragmentGLComputeKernelTaskNV",
+    "MeshNVRayGenerationKHRIntersectionKHRAnyHitKHRClosestHitKHRMissKHRCallableKHRTaskEXTMeshEXTLogicalPhysical32Phys",
+    "ical64PhysicalStorageBuffer64SimpleGLSL450OpenCLVulkanInvocationsSpacingEqualSpacingFractionalEvenSpacingFractio",
+    "nalOddVertexOrderCwVertexOrderCcwPixelCenterIntegerOriginUpperLeftOriginLowerLeftEarlyFragmentTestsPointModeXfbD",
+    "epthReplacingDepthGreaterDepthLessDepthUnchangedLocalSizeLocalSizeHintInputPointsInputLinesInputLinesAdjacencyTr",
+    "ianglesInputTrianglesAdjacencyQuadsIsolinesOutputVerticesOutputPointsOutputLineStripOutputTriangleStripVecTypeHi",
+    "ntContractionOffInitializerFinalizerSubgroupSizeSubgroupsPerWorkgroupSubgroupsPerWorkgroupIdLocalSizeIdLocalSize",
+    "HintIdNonCoherentColorAttachmentReadEXTNonCoherentDepthAttachmentReadEXTNonCoherentStencilAttachmentReadEXTSubgr",
+    "oupUniformControlFlowKHRPostDepthCoverageDenormPreserveDenormFlushToZeroSignedZeroInfNanPreserveRoundingModeRTER",
+    "oundingModeRTZNonCoherentTileAttachmentReadQCOMTileShadingRateQCOMEarlyAndLateFragmentTestsAMDStencilRefReplacin",
+    "gEXTCoalescingAMDXIsApiEntryAMDXMaxNodeRecursionAMDXStaticNumWorkgroupsAMDXShaderIndexAMDXMaxNumWorkgroupsAMDXSt",
+    "encilRefUnchangedFrontAMDStencilRefGreaterFrontAMDStencilRefLessFrontAMDStencilRefUnchangedBackAMDStencilRefGrea",
+    "terBackAMDStencilRefLessBackAMDQuadDerivativesKHRRequireFullQuadsKHRSharesInputWithAMDXArithmeticPoisonKHROutput",
+    "LinesEXTOutputPrimitivesEXTDerivativeGroupQuadsKHRDerivativeGroupLinearKHROutputTrianglesEXTPixelInterlockOrdere",
+    "dEXTPixelInterlockUnorderedEXTSampleInterlockOrderedEXTSampleInterlockUnorderedEXTShadingRateInterlockOrderedEXT",
+    "ShadingRateInterlockUnorderedEXTShader64BitIndexingEXTSharedLocalMemorySizeINTELRoundingModeRTPINTELRoundingMode",
+    "RTNINTELFloatingPointModeALTINTELFloatingPointModeIEEEINTELMaxWorkgroupSizeINTELMaxWorkDimINTELNoGlobalOffsetINT",
+    "ELNumSIMDWorkitemsINTELSchedulerTargetFmaxMhzINTELMaximallyReconvergesKHRFPFastMathDefaultOpacityMicromapIdKHRSt",
+    "reamingInterfaceINTELRegisterMapInterfaceINTELNamedBarrierCountINTELMaximumRegistersINTELMaximumRegistersIdINTEL",
+    "NamedMaximumRegistersINTELUniformConstantInputUniformOutputWorkgroupCrossWorkgroupPrivateFunctionGenericPushCons",
+    "tantAtomicCounterImageStorageBufferTileImageEXTTileAttachmentQCOMNodePayloadAMDXCallableDataKHRIncomingCallableD",
+    "ataKHRRayPayloadKHRHitAttributeKHRIncomingRayPayloadKHRShaderRecordBufferKHRPhysicalStorageBufferHitObjectAttrib",
+    "uteNVTaskPayloadWorkgroupEXTHitObjectAttributeEXTCodeSectionINTELDeviceOnlyALTERAHostOnlyALTERA1D2D3DCubeRectBuf",
+    "ferSubpassDataTileImageDataEXTNoneClampToEdgeClampRepeatRepeatMirroredNearestLinearUnknownRgba32fRgba16fR32fRgba",
+    "8Rgba8SnormRg32fRg16fR11fG11fB10fR16fRgba16Rgb10A2Rg16Rg8R16R8Rgba16SnormRg16SnormRg8SnormR16SnormR8SnormRgba32i",
+    "Rgba16iRgba8iR32iRg32iRg16iRg8iR16iR8iRgba32uiRgba16uiRgba8uiR32uiRgb10a2uiRg32uiRg16uiRg8uiR16uiR8uiR64uiR64iRA",
+    "RGRARGBRGBABGRAARGBIntensityLuminanceRxRGxRGBxDepthDepthStencilsRGBsRGBxsRGBAsBGRAABGRSnormInt8SnormInt16UnormIn",
+    "t8UnormInt16UnormShort565UnormShort555UnormInt101010SignedInt8SignedInt16SignedInt32UnsignedInt8UnsignedInt16Uns",
+    "ignedInt32HalfFloatFloatUnormInt24UnormInt101010_2UnormInt10X6EXTUnsignedIntRaw10EXTUnsignedIntRaw12EXTUnormInt2",
+    "_101010EXTUnsignedInt10X6EXTUnsignedInt12X4EXTUnsignedInt14X2EXTUnormInt12X4EXTUnormInt14X2EXTRTERTZRTPRTNPreser",
+    "veFlushToZeroTRNTRN_ZERORNDRND_ZERORND_INFRND_MIN_INFRND_CONVRND_CONV_ODDIEEEALTWRAPSATSAT_ZEROSAT_SYMExportImpo",
+    "rtLinkOnceODRWeakAMDReadOnlyWriteOnlyReadWriteNoneINTELReadINTELWriteINTELReadWriteINTELZextSextByValSretNoAlias",
+    "NoCaptureNoWriteNoReadWriteRuntimeAlignedALTERARelaxedPrecisionSpecIdBlockBufferBlockRowMajorColMajorArrayStride",
+    "MatrixStrideGLSLSharedGLSLPackedCPackedBuiltInNoPerspectiveFlatPatchCentroidSampleInvariantRestrictAliasedVolati",
+    "leConstantCoherentNonWritableNonReadableUniformUniformIdSaturatedConversionStreamLocationComponentIndexBindingDe",
+    "scriptorSetOffsetXfbBufferXfbStrideFuncParamAttrFPRoundingModeFPFastMathModeLinkageAttributesNoContractionInputA",
+    "ttachmentIndexAlignmentMaxByteOffsetAlignmentIdMaxByteOffsetIdSaturatedToLargestFloat8NormalConversionEXTNoSigne",
+    "dWrapNoUnsignedWrapWeightTextureQCOMBlockMatchTextureQCOMBlockMatchSamplerQCOMExplicitInterpAMDNodeSharesPayload",
+    "LimitsWithAMDXNodeMaxPayloadsAMDXTrackFinishWritingAMDXPayloadNodeNameAMDXPayloadNodeBaseIndexAMDXPayloadNodeSpa",
+    "rseArrayAMDXPayloadNodeArraySizeAMDXPayloadDispatchIndirectAMDXArrayStrideIdEXTOffsetIdEXTUTFEncodedKHROverrideC",
+    "overageNVPassthroughNVViewportRelativeNVSecondaryViewportRelativeNVPerPrimitiveEXTPerViewNVPerTaskNVPerVertexKHR",
+    "NonUniformRestrictPointerAliasedPointerMemberOffsetNVHitObjectShaderRecordBufferNVHitObjectShaderRecordBufferEXT",
+    "BankNVBindlessSamplerNVBindlessImageNVBoundSamplerNVBoundImageNVCooperativeMatrixTransposeEXTSIMTCallINTELRefere",
+    "ncedIndirectlyINTELClobberINTELSideEffectsINTELVectorComputeVariableINTELFuncParamIOKindINTELVectorComputeFuncti",
+    "onINTELStackCallINTELGlobalVariableOffsetINTELCounterBufferUserSemanticUserTypeGOOGLEFunctionRoundingModeINTELFu",
+    "nctionDenormModeINTELRegisterALTERAMemoryALTERANumbanksALTERABankwidthALTERAMaxPrivateCopiesALTERASinglepumpALTE",
+    "RADoublepumpALTERAMaxReplicatesALTERASimpleDualPortALTERAMergeALTERABankBitsALTERAForcePow2DepthALTERAStridesize",
+    "ALTERAWordsizeALTERATrueDualPortALTERABurstCoalesceALTERACacheSizeALTERADontStaticallyCoalesceALTERAPrefetchALTE",
+    "RAStallEnableALTERAFuseLoopsInFunctionALTERAMathOpDSPModeALTERAAliasScopeINTELNoAliasINTELInitiationIntervalALTE",
+    "RAMaxConcurrencyALTERAPipelineEnableALTERABufferLocationALTERAIOPipeStorageALTERAFunctionFloatingPointModeINTELS",
+    "ingleElementVectorINTELVectorComputeCallableFunctionINTELMediaBlockIOINTELStallFreeALTERAFPMaxErrorDecorationINT",
+    "ELLatencyControlLabelALTERALatencyControlConstraintALTERAConduitKernelArgumentALTERARegisterMapKernelArgumentALT",
+    "ERAMMHostInterfaceAddressWidthALTERAMMHostInterfaceDataWidthALTERAMMHostInterfaceLatencyALTERAMMHostInterfaceRea",
+    "dWriteModeALTERAMMHostInterfaceMaxBurstALTERAMMHostInterfaceWaitRequestALTERAStableKernelArgumentALTERAHostAcces",
+    "sINTELInitModeALTERAImplementInRegisterMapALTERAConditionalINTELCacheControlLoadINTELCacheControlStoreINTELIntri",
+    "nsicSAMSUNGPositionPointSizeClipDistanceCullDistanceVertexIdInstanceIdPrimitiveIdInvocationIdLayerViewportIndexT",
+    "essLevelOuterTessLevelInnerTessCoordPatchVerticesFragCoordPointCoordFrontFacingSampleIdSamplePositionSampleMaskF",
+    "ragDepthHelperInvocationNumWorkgroupsWorkgroupSizeWorkgroupIdLocalInvocationIdGlobalInvocationIdLocalInvocationI",
+    "ndexWorkDimGlobalSizeEnqueuedWorkgroupSizeGlobalOffsetGlobalLinearIdSubgroupSizeSubgroupMaxSizeNumSubgroupsNumEn",
+    "queuedSubgroupsSubgroupIdSubgroupLocalInvocationIdVertexIndexInstanceIndexCoreIDARMCoreCountARMCoreMaxIDARMWarpI",
+    "DARMWarpMaxIDARMSubgroupEqMaskSubgroupGeMaskSubgroupGtMaskSubgroupLeMaskSubgroupLtMaskBaseVertexBaseInstanceDraw",
+    "IndexPrimitiveShadingRateKHRDeviceIndexViewIndexShadingRateKHRTileOffsetQCOMTileDimensionQCOMTileApronSizeQCOMBa",
+    "ryCoordNoPerspAMDBaryCoordNoPerspCentroidAMDBaryCoordNoPerspSampleAMDBaryCoordSmoothAMDBaryCoordSmoothCentroidAM",
+    "DBaryCoordSmoothSampleAMDBaryCoordPullModelAMDFragStencilRefEXTRemainingRecursionLevelsAMDXShaderIndexAMDXSample",
+    "rHeapEXTResourceHeapEXTViewportMaskNVSecondaryPositionNVSecondaryViewportMaskNVPositionPerViewNVViewportMaskPerV",
+    "iewNVFullyCoveredEXTTaskCountNVPrimitiveCountNVPrimitiveIndicesNVClipDistancePerViewNVCullDistancePerViewNVLayer",
+    "PerViewNVMeshViewCountNVMeshViewIndicesNVBaryCoordKHRBaryCoordNoPerspKHRFragSizeEXTFragInvocationCountEXTPrimiti",
+    "vePointIndicesEXTPrimitiveLineIndicesEXTPrimitiveTriangleIndicesEXTCullPrimitiveEXTLaunchIdKHRLaunchSizeKHRWorld",
+    "RayOriginKHRWorldRayDirectionKHRObjectRayOriginKHRObjectRayDirectionKHRRayTminKHRRayTmaxKHRInstanceCustomIndexKH",
+    "RObjectToWorldKHRWorldToObjectKHRHitTNVHitKindKHRCurrentRayTimeNVHitTriangleVertexPositionsKHRHitMicroTriangleVe",
+    "rtexPositionsNVHitMicroTriangleVertexBarycentricsNVIncomingRayFlagsKHRRayGeometryIndexKHRHitIsSphereNVHitIsLSSNV",
+    "HitSpherePositionNVWarpsPerSMNVSMCountNVWarpIDNVSMIDNVHitLSSPositionsNVHitKindFrontFacingMicroTriangleNVHitKindB",
+    "ackFacingMicroTriangleNVHitSphereRadiusNVHitLSSRadiiNVClusterIDNVCullMaskKHRCrossDeviceDeviceWorkgroupSubgroupIn",
+    "vocationQueueFamilyShaderCallKHRReduceInclusiveScanExclusiveScanClusteredReducePartitionedReduceEXTPartitionedIn",
+    "clusiveScanEXTPartitionedExclusiveScanEXTNoWaitWaitKernelWaitWorkGroupMatrixShaderGeometryTessellationAddressesL",
+    "inkageKernelVector16Float16BufferFloat16Float64Int64Int64AtomicsImageBasicImageReadWriteImageMipmapPipesGroupsDe",
+    "viceEnqueueLiteralSamplerAtomicStorageInt16TessellationPointSizeGeometryPointSizeImageGatherExtendedStorageImage",
+    "MultisampleUniformBufferArrayDynamicIndexingSampledImageArrayDynamicIndexingStorageBufferArrayDynamicIndexingSto",
+    "rageImageArrayDynamicIndexingClipDistanceCullDistanceImageCubeArraySampleRateShadingImageRectSampledRectGenericP",
+    "ointerInt8InputAttachmentSparseResidencyMinLodSampled1DImage1DSampledCubeArraySampledBufferImageBufferImageMSArr",
+    "ayStorageImageExtendedFormatsImageQueryDerivativeControlInterpolationFunctionTransformFeedbackGeometryStreamsSto",
+    "rageImageReadWithoutFormatStorageImageWriteWithoutFormatMultiViewportSubgroupDispatchNamedBarrierPipeStorageGrou",
+    "pNonUniformGroupNonUniformVoteGroupNonUniformArithmeticGroupNonUniformBallotGroupNonUniformShuffleGroupNonUnifor",
+    "mShuffleRelativeGroupNonUniformClusteredGroupNonUniformQuadShaderLayerShaderViewportIndexUniformDecorationCoreBu",
+    "iltinsARMTileImageColorReadAccessEXTTileImageDepthReadAccessEXTTileImageStencilReadAccessEXTTensorsARMStorageTen",
+    "sorArrayDynamicIndexingARMStorageTensorArrayNonUniformIndexingARMGraphARMCooperativeMatrixLayoutsARMFloat8EXTFlo",
+    "at8CooperativeMatrixEXTFloat6EXTFloat4EXTFloat8UnsignedE8M0EXTMXInt8EXTBitcastExtractEXTFragmentShadingRateKHRSu",
+    "bgroupBallotKHRDrawParametersWorkgroupMemoryExplicitLayoutKHRWorkgroupMemoryExplicitLayout8BitAccessKHRWorkgroup",
+    "MemoryExplicitLayout16BitAccessKHRSubgroupVoteKHRStorageBuffer16BitAccessUniformAndStorageBuffer16BitAccessStora",
+    "gePushConstant16StorageInputOutput16DeviceGroupMultiViewVariablePointersStorageBufferVariablePointersAtomicStora",
+    "geOpsSampleMaskPostDepthCoverageStorageBuffer8BitAccessUniformAndStorageBuffer8BitAccessStoragePushConstant8Deno",
+    "rmPreserveDenormFlushToZeroSignedZeroInfNanPreserveRoundingModeRTERoundingModeRTZRayQueryProvisionalKHRRayQueryK",
+    "HRUntypedPointersKHRRayTraversalPrimitiveCullingKHRRayTracingKHRTextureSampleWeightedQCOMTextureBoxFilterQCOMTex",
+    "tureBlockMatchQCOMTileShadingQCOMCooperativeMatrixConversionQCOMTextureBlockMatch2QCOMMultipleWaitQueuesQCOMImag",
+    "eGatherLinearQCOMImageGatherExtendedModesQCOMFloat16ImageAMDImageGatherBiasLodAMDFragmentMaskAMDStencilExportEXT",
+    "ImageReadWriteLodAMDInt64ImageEXTShaderClockKHRShaderEnqueueAMDXQuadControlKHRInt4TypeINTELInt4CooperativeMatrix",
+    "INTELBFloat16TypeKHRBFloat16DotProductKHRBFloat16CooperativeMatrixKHRAbortKHRDescriptorHeapEXTConstantDataKHRPoi",
+    "sonFreezeKHRWeakLinkageAMDSampleMaskOverrideCoverageNVGeometryShaderPassthroughNVShaderViewportIndexLayerEXTShad",
+    "erViewportMaskNVShaderStereoViewNVPerViewAttributesNVFragmentFullyCoveredEXTMeshShadingNVImageFootprintNVMeshSha",
+    "dingEXTFragmentBarycentricKHRComputeDerivativeGroupQuadsKHRFragmentDensityEXTGroupNonUniformPartitionedEXTShader",
+    "NonUniformRuntimeDescriptorArrayInputAttachmentArrayDynamicIndexingUniformTexelBufferArrayDynamicIndexingStorage",
+    "TexelBufferArrayDynamicIndexingUniformBufferArrayNonUniformIndexingSampledImageArrayNonUniformIndexingStorageBuf",
+    "ferArrayNonUniformIndexingStorageImageArrayNonUniformIndexingInputAttachmentArrayNonUniformIndexingUniformTexelB",
+    "ufferArrayNonUniformIndexingStorageTexelBufferArrayNonUniformIndexingRayTracingPositionFetchKHRRayTracingNVRayTr",
+    "acingMotionBlurNVVulkanMemoryModelVulkanMemoryModelDeviceScopePhysicalStorageBufferAddressesComputeDerivativeGro",
+    "upLinearKHRRayTracingProvisionalKHRCooperativeMatrixNVFragmentShaderSampleInterlockEXTFragmentShaderShadingRateI",
+    "nterlockEXTShaderSMBuiltinsNVFragmentShaderPixelInterlockEXTDemoteToHelperInvocationDisplacementMicromapNVRayTra",
+    "cingOpacityMicromapKHRShaderInvocationReorderNVShaderInvocationReorderEXTBindlessTextureNVRayQueryPositionFetchK",
+    "HRCooperativeVectorNVAtomicFloat16VectorNVRayTracingDisplacementMicromapNVRawAccessChainsNVRayTracingSpheresGeom",
+    "etryNVRayTracingLinearSweptSpheresGeometryNVPushConstantBanksNVLongVectorEXTShader64BitIndexingEXTCooperativeMat",
+    "rixConversionsEXTCooperativeMatrixReductionsEXTCooperativeMatrixConversionsNVCooperativeMatrixPerElementOperatio",
+    "nsEXTCooperativeMatrixTensorAddressingNVCooperativeMatrixBlockLoadsNVCooperativeVectorTrainingNVRayTracingCluste",
+    "rAccelerationStructureNVCooperativeMatrixGetCoordinateEXTTensorAddressingNVCooperativeMatrixDecodeVectorNVSubgro",
+    "upShuffleINTELSubgroupBufferBlockIOINTELSubgroupImageBlockIOINTELSubgroupImageMediaBlockIOINTELRoundToInfinityIN",
+    "TELFloatingPointModeINTELIntegerFunctions2INTELFunctionPointersINTELIndirectReferencesINTELAsmINTELAtomicFloat32",
+    "MinMaxEXTAtomicFloat64MinMaxEXTAtomicFloat16MinMaxEXTVectorComputeINTELVectorAnyINTELExpectAssumeKHRSubgroupAvcM",
+    "otionEstimationINTELSubgroupAvcMotionEstimationIntraINTELSubgroupAvcMotionEstimationChromaINTELVariableLengthArr",
+    "ayINTELFunctionFloatControlINTELFPGAMemoryAttributesALTERAFPFastMathModeINTELArbitraryPrecisionIntegersALTERAArb",
+    "itraryPrecisionFloatingPointALTERAUnstructuredLoopControlsINTELFPGALoopControlsALTERAKernelAttributesINTELFPGAKe",
+    "rnelAttributesINTELFPGAMemoryAccessesALTERAFPGAClusterAttributesALTERALoopFuseALTERAFPGADSPControlALTERAMemoryAc",
+    "cessAliasingINTELFPGAInvocationPipeliningAttributesALTERAFPGABufferLocationALTERAArbitraryPrecisionFixedPointALT",
+    "ERAUSMStorageClassesALTERARuntimeAlignedAttributeALTERAIOPipesALTERABlockingPipesALTERAFPGARegALTERADotProductIn",
+    "putAllDotProductInput4x8BitDotProductInput4x8BitPackedDotProductRayCullMaskKHRCooperativeMatrixKHRReplicatedComp",
+    "ositesEXTBitInstructionsGroupNonUniformRotateKHRFloatControls2FMAKHRRayTracingOpacityMicromapExecutionModeKHRAto",
+    "micFloat32AddEXTAtomicFloat64AddEXTLongCompositesINTELOptNoneEXTAtomicFloat16AddEXTDebugInfoModuleINTELBFloat16C",
+    "onversionINTELSplitBarrierEXTArithmeticFenceEXTFPGAClusterAttributesV2ALTERAFPGAKernelAttributesv2INTELTaskSeque",
+    "nceALTERAFPMaxErrorINTELFPGALatencyControlALTERAFPGAArgumentInterfacesALTERAGlobalVariableHostAccessINTELGlobalV",
+    "ariableFPGADecorationsALTERASubgroupBufferPrefetchINTELSubgroup2DBlockIOINTELSubgroup2DBlockTransformINTELSubgro",
+    "up2DBlockTransposeINTELSubgroupMatrixMultiplyAccumulateINTELTernaryBitwiseFunctionINTELUntypedVariableLengthArra",
+    "yINTELSpecConditionalINTELFunctionVariantsINTELPredicatedIOINTELRoundedDivideSqrtINTELGroupUniformArithmeticKHRT",
+    "ensorFloat32RoundingINTELMaskedGatherScatterINTELCacheControlsINTELRegisterLimitsINTELBindlessImagesINTELDotProd",
+    "uctFloat16AccFloat32VALVEDotProductFloat16AccFloat16VALVEDotProductBFloat16AccVALVEDotProductFloat8AccFloat32VAL",
+    "VEIntrinsicSAMSUNGRayQueryCandidateIntersectionKHRRayQueryCommittedIntersectionKHRRayQueryCommittedIntersectionN",
+    "oneKHRRayQueryCommittedIntersectionTriangleKHRRayQueryCommittedIntersectionGeneratedKHRRayQueryCandidateIntersec",
+    "tionTriangleKHRRayQueryCandidateIntersectionAABBKHRPackedVectorFormat4x8BitNoneKHRMatrixASignedComponentsKHRMatr",
+    "ixBSignedComponentsKHRMatrixCSignedComponentsKHRMatrixResultSignedComponentsKHRSaturatingAccumulationKHRRowMajor",
+    "KHRColumnMajorKHRRowBlockedInterleavedARMColumnBlockedInterleavedARMMatrixAKHRMatrixBKHRMatrixAccumulatorKHRRowC",
+    "olumn2x2UndefinedConstantClampToEdgeRepeatRepeatMirroredNoneTensorViewDecodeFuncDecodeVectorFuncInitOnDeviceRepr",
+    "ogramALTERAInitOnDeviceResetALTERAUncachedINTELCachedINTELStreamingINTELInvalidateAfterReadINTELConstCachedINTEL",
+    "UncachedINTELWriteThroughINTELWriteBackINTELStreamingINTELAutoINTELNoneMatrixASignedComponentsINTELMatrixBSigned",
+    "ComponentsINTELMatrixCBFloat16INTELMatrixResultBFloat16INTELMatrixAPackedInt8INTELMatrixBPackedInt8INTELMatrixAP",
+    "ackedInt4INTELMatrixBPackedInt4INTELMatrixATF32INTELMatrixBTF32INTELMatrixAPackedFloat16INTELMatrixBPackedFloat1",
+    "6INTELMatrixAPackedBFloat16INTELMatrixBPackedBFloat16INTELBFloat16KHRFloat8E4M3EXTFloat8E5M2EXTFloat6E2M3EXTFloa",
+    "t6E3M2EXTFloat4E2M1EXTFloat8UnsignedE8M0EXTMXInt8EXTRowMajorNVColumnMajorNVInferencingOptimalNVTrainingOptimalNV",
+    "Float16NVFloat32NVFloat64NVSignedInt8NVSignedInt16NVSignedInt32NVSignedInt64NVUnsignedInt8NVUnsignedInt16NVUnsig",
+    "nedInt32NVUnsignedInt64NVSignedInt8PackedNVUnsignedInt8PackedNVFloatE4M3NVFloatE5M2NVGather4x1QCOMGatherDQCOMGat",
+    "herH2QCOMGatherV2QCOMNoneARMNontemporalARMOutOfBoundsValueARMMakeElementAvailableARMMakeElementVisibleARMNonPriv",
+    "ateElementARMNoneFlagIsProtectedFlagIsPrivateFlagIsPublicFlagIsLocalFlagIsDefinitionFlagFwdDeclFlagArtificialFla",
+    "gExplicitFlagPrototypedFlagObjectPointerFlagStaticMemberFlagIndirectVariableFlagLValueReferenceFlagRValueReferen",
+    "ceFlagIsOptimizedUnspecifiedAddressBooleanFloatSignedSignedCharUnsignedUnsignedCharClassStructureUnionConstTypeV",
+    "olatileTypeRestrictTypeDerefPlusMinusPlusUconstBitPieceSwapXderefStackValueConstuNoneFlagIsProtectedFlagIsPrivat",
+    "eFlagIsPublicFlagIsLocalFlagIsDefinitionFlagFwdDeclFlagArtificialFlagExplicitFlagPrototypedFlagObjectPointerFlag",
+    "StaticMemberFlagIndirectVariableFlagLValueReferenceFlagRValueReferenceFlagIsOptimizedFlagIsEnumClassFlagTypePass",
+    "ByValueFlagTypePassByReferenceUnspecifiedAddressBooleanFloatSignedSignedCharUnsignedUnsignedCharClassStructureUn",
+    "ionConstTypeVolatileTypeRestrictTypeAtomicTypeDerefPlusMinusPlusUconstBitPieceSwapXderefStackValueConstuFragment",
+    "ImportedModuleImportedDeclarationNoneFlagIsProtectedFlagIsPrivateFlagIsPublicFlagIsLocalFlagIsDefinitionFlagFwdD",
+    "eclFlagArtificialFlagExplicitFlagPrototypedFlagObjectPointerFlagStaticMemberFlagIndirectVariableFlagLValueRefere",
+    "nceFlagRValueReferenceFlagIsOptimizedFlagIsEnumClassFlagTypePassByValueFlagTypePassByReferenceFlagUnknownPhysica",
+    "lLayoutIdentifierPossibleDuplicatesUnspecifiedAddressBooleanFloatSignedSignedCharUnsignedUnsignedCharClassStruct",
+    "ureUnionConstTypeVolatileTypeRestrictTypeAtomicTypeDerefPlusMinusPlusUconstBitPieceSwapXderefStackValueConstuFra",
+    "gmentImportedModuleImportedDeclarationNoneFlagIsProtectedFlagIsPrivateFlagIsPublicFlagIsLocalFlagIsDefinitionFla",
+    "gFwdDeclFlagArtificialFlagExplicitFlagPrototypedFlagObjectPointerFlagStaticMemberFlagIndirectVariableFlagLValueR",
+    "eferenceFlagRValueReferenceFlagIsOptimizedFlagIsEnumClassFlagTypePassByValueFlagTypePassByReferenceFlagUnknownPh",
+    "ysicalLayoutIdentifierPossibleDuplicatesUnspecifiedAddressBooleanFloatSignedSignedCharUnsignedUnsignedCharClassS",
+    "tructureUnionConstTypeVolatileTypeRestrictTypeAtomicTypeDerefPlusMinusPlusUconstBitPieceSwapXderefStackValueCons",
+    "tuFragmentImportedModuleImportedDeclarationNoneMayUsePrintfRoundRoundEvenTruncFAbsSAbsFSignSSignFloorCeilFractRa",
+    "diansDegreesSinCosTanAsinAcosAtanSinhCoshTanhAsinhAcoshAtanhAtan2PowExpLogExp2Log2SqrtInverseSqrtDeterminantMatr",
+    "ixInverseModfModfStructFMinUMinSMinFMaxUMaxSMaxFClampUClampSClampFMixIMixStepSmoothStepFmaFrexpFrexpStructLdexpP",
+    "ackSnorm4x8PackUnorm4x8PackSnorm2x16PackUnorm2x16PackHalf2x16PackDouble2x32UnpackSnorm2x16UnpackUnorm2x16UnpackH",
+    "alf2x16UnpackSnorm4x8UnpackUnorm4x8UnpackDouble2x32LengthDistanceCrossNormalizeFaceForwardReflectRefractFindILsb",
+    "FindSMsbFindUMsbInterpolateAtCentroidInterpolateAtSampleInterpolateAtOffsetNMinNMaxNClampacosacoshacospiasinasin",
+    "hasinpiatanatan2atanhatanpiatan2picbrtceilcopysigncoscoshcospierfcerfexpexp2exp10expm1fabsfdimfloorfmafmaxfminfm",
+    "odfractfrexphypotilogbldexplgammalgamma_rloglog2log10log1plogbmadmaxmagminmagmodfnannextafterpowpownpowrremainde",
+    "rremquorintrootnroundrsqrtsinsincossinhsinpisqrttantanhtanpitgammatrunchalf_coshalf_dividehalf_exphalf_exp2half_",
+    "exp10half_loghalf_log2half_log10half_powrhalf_reciphalf_rsqrthalf_sinhalf_sqrthalf_tannative_cosnative_dividenat",
+    "ive_expnative_exp2native_exp10native_lognative_log2native_log10native_powrnative_recipnative_rsqrtnative_sinnati",
+    "ve_sqrtnative_tanfclampdegreesfmax_commonfmin_commonmixradiansstepsmoothstepsigncrossdistancelengthnormalizefast",
+    "_distancefast_lengthfast_normalizes_abss_abs_diffs_add_satu_add_sats_haddu_hadds_rhaddu_rhadds_clampu_clampclzct",
+    "zs_mad_hiu_mad_sats_mad_sats_maxu_maxs_minu_mins_mul_hirotates_sub_satu_sub_satu_upsamples_upsamplepopcounts_mad",
+    "24u_mad24s_mul24u_mul24vloadnvstorenvload_halfvload_halfnvstore_halfvstore_half_rvstore_halfnvstore_halfn_rvload",
+    "a_halfnvstorea_halfnvstorea_halfn_rshuffleshuffle2printfprefetchbitselectselectu_absu_abs_diffu_mul_hiu_mad_hiDe",
+    "bugInfoNoneDebugCompilationUnitDebugTypeBasicDebugTypePointerDebugTypeQualifierDebugTypeArrayDebugTypeVectorDebu",
+    "gTypedefDebugTypeFunctionDebugTypeEnumDebugTypeCompositeDebugTypeMemberDebugTypeInheritanceDebugTypePtrToMemberD",
+    "ebugTypeTemplateDebugTypeTemplateParameterDebugTypeTemplateTemplateParameterDebugTypeTemplateParameterPackDebugG",
+    "lobalVariableDebugFunctionDeclarationDebugFunctionDebugLexicalBlockDebugLexicalBlockDiscriminatorDebugScopeDebug",
+    "NoScopeDebugInlinedAtDebugLocalVariableDebugInlinedVariableDebugDeclareDebugValueDebugOperationDebugExpressionDe",
+    "bugMacroDefDebugMacroUndefDebugInfoNoneDebugCompilationUnitDebugTypeBasicDebugTypePointerDebugTypeQualifierDebug",
+    "TypeArrayDebugTypeVectorDebugTypedefDebugTypeFunctionDebugTypeEnumDebugTypeCompositeDebugTypeMemberDebugTypeInhe",
+    "ritanceDebugTypePtrToMemberDebugTypeTemplateDebugTypeTemplateParameterDebugTypeTemplateTemplateParameterDebugTyp",
+    "eTemplateParameterPackDebugGlobalVariableDebugFunctionDeclarationDebugFunctionDebugLexicalBlockDebugLexicalBlock",
+    "DiscriminatorDebugScopeDebugNoScopeDebugInlinedAtDebugLocalVariableDebugInlinedVariableDebugDeclareDebugValueDeb",
+    "ugOperationDebugExpressionDebugMacroDefDebugMacroUndefDebugImportedEntityDebugSourceDebugModuleINTELDebugInfoNon",
+    "eDebugCompilationUnitDebugTypeBasicDebugTypePointerDebugTypeQualifierDebugTypeArrayDebugTypeVectorDebugTypedefDe",
+    "bugTypeFunctionDebugTypeEnumDebugTypeCompositeDebugTypeMemberDebugTypeInheritanceDebugTypePtrToMemberDebugTypeTe",
+    "mplateDebugTypeTemplateParameterDebugTypeTemplateTemplateParameterDebugTypeTemplateParameterPackDebugGlobalVaria",
+    "bleDebugFunctionDeclarationDebugFunctionDebugLexicalBlockDebugLexicalBlockDiscriminatorDebugScopeDebugNoScopeDeb",
+    "ugInlinedAtDebugLocalVariableDebugInlinedVariableDebugDeclareDebugValueDebugOperationDebugExpressionDebugMacroDe",
+    "fDebugMacroUndefDebugImportedEntityDebugSourceDebugFunctionDefinitionDebugSourceContinuedDebugLineDebugNoLineDeb",
+    "ugBuildIdentifierDebugStoragePathDebugEntryPointDebugTypeMatrixDebugInfoNoneDebugCompilationUnitDebugTypeBasicDe",
+    "bugTypePointerDebugTypeQualifierDebugTypeArrayDebugTypeVectorDebugTypedefDebugTypeFunctionDebugTypeEnumDebugType",
+    "CompositeDebugTypeMemberDebugTypeInheritanceDebugTypePtrToMemberDebugTypeTemplateDebugTypeTemplateParameterDebug",
+    "TypeTemplateTemplateParameterDebugTypeTemplateParameterPackDebugGlobalVariableDebugFunctionDeclarationDebugFunct",
+    "ionDebugLexicalBlockDebugLexicalBlockDiscriminatorDebugScopeDebugNoScopeDebugInlinedAtDebugLocalVariableDebugInl",
+    "inedVariableDebugDeclareDebugValueDebugOperationDebugExpressionDebugMacroDefDebugMacroUndefDebugImportedEntityDe",
+    "bugSourceDebugFunctionDefinitionDebugSourceContinuedDebugLineDebugNoLineDebugBuildIdentifierDebugStoragePathDebu",
+    "gEntryPointDebugTypeMatrixDebugTypeVectorIdEXTDebugTypeCooperativeMatrixKHRDebugGraphDebugOperationDebugTensorDe",
+    "bugPrintfDebugBreakKernelArgumentInfoArgumentStorageBufferArgumentUniformArgumentPodStorageBufferArgumentPodUnif",
+    "ormArgumentPodPushConstantArgumentSampledImageArgumentStorageImageArgumentSamplerArgumentWorkgroupSpecConstantWo",
+    "rkgroupSizeSpecConstantGlobalOffsetSpecConstantWorkDimPushConstantGlobalOffsetPushConstantEnqueuedLocalSizePushC",
+    "onstantGlobalSizePushConstantRegionOffsetPushConstantNumWorkgroupsPushConstantRegionGroupOffsetConstantDataStora",
+    "geBufferConstantDataUniformLiteralSamplerPropertyRequiredWorkgroupSizeSpecConstantSubgroupMaxSizeArgumentPointer",
+    "PushConstantArgumentPointerUniformProgramScopeVariablesStorageBufferProgramScopeVariablePointerRelocationImageAr",
+    "gumentInfoChannelOrderPushConstantImageArgumentInfoChannelDataTypePushConstantImageArgumentInfoChannelOrderUnifo",
+    "rmImageArgumentInfoChannelDataTypeUniformArgumentStorageTexelBufferArgumentUniformTexelBufferConstantDataPointer",
+    "PushConstantProgramScopeVariablePointerPushConstantPrintfInfoPrintfBufferStorageBufferPrintfBufferPointerPushCon",
+    "stantNormalizedSamplerMaskPushConstantWorkgroupVariableSizeConfigurationStartCounterStopCounterPushConstantsSpec",
+    "ializationMapEntryDescriptorSetBufferDescriptorSetImageDescriptorSetSamplerCubeFaceIndexAMDCubeFaceCoordAMDTimeA",
+    "MDSwizzleInvocationsAMDSwizzleInvocationsMaskedAMDWriteInvocationAMDMbcntAMDInterpolateAtVertexAMDFMin3AMDUMin3A",
+    "MDSMin3AMDFMax3AMDUMax3AMDSMax3AMDFMid3AMDUMid3AMDSMid3AMDARGMAXAVG_POOL2DCONV2DCONV3DDEPTHWISE_CONV2DFFT2DMATMU",
+    "LMAX_POOL2DRFFT2DTRANSPOSE_CONV2DCLAMPERFSIGMOIDTANHADDARITHMETIC_RIGHT_SHIFTBITWISE_ANDBITWISE_ORBITWISE_XORINT",
+    "DIVLOGICAL_ANDLOGICAL_LEFT_SHIFTLOGICAL_RIGHT_SHIFTLOGICAL_ORLOGICAL_XORMAXIMUMMINIMUMMULPOWSUBTABLEABSBITWISE_N",
+    "OTCEILCLZCOSEXPFLOORLOGLOGICAL_NOTNEGATERECIPROCALRSQRTSINSELECTEQUALGREATERGREATER_EQUALREDUCE_ALLREDUCE_ANYRED",
+    "UCE_MAXREDUCE_MINREDUCE_PRODUCTREDUCE_SUMCONCATPADRESHAPEREVERSESLICETILETRANSPOSEGATHERSCATTERRESIZECASTRESCALE",
+    "MIN_SADMIN_SAD_COSTRAW_SADCALL",
+);
+
+pub(crate) static OPERAND_NAMES: &str = concat!(
+    "||Continued Source||Version|File|Source|Extension|Target|Name|Type|Member|Name||String|File|Line|Column|||Set|In",
+    "struction|Operand 1||Entry Point|Name|Interface|Entry Point|Mode|Capability||Width|Signedness||Width|Floating Po",
+    "int Encoding||Component Type|Component Count||Column Type|Column Count||Sampled Type||Depth|Arrayed|MS|Sampled||",
+    "||Image Type||Element Type|Length||Member 0 type||The name of the opaque type.|||Type||Return Type|Parameter 0 T",
+    "ype||Qualifier|Pointer Type||||Value|||Constituents||||Param||||Opcode||||Function Type|||Function|Argument 0|||",
+    "|Initializer|||Image|Coordinate|Sample|||Pointer||Pointer|Object||Target|Source|||Target|Source|Size|||||Base|In",
+    "dexes|||Base|Element|Indexes|||Structure|Array member|Target||Structure Type|Member||Decoration Group|Targets|||",
+    "Vector|Index|||Vector|Component|Index|||Vector 1|Vector 2|Components|||Composite|Indexes|||Object|Composite|Inde",
+    "xes|||Operand|||Matrix|||Image|Sampler|||Sampled Image|Coordinate||||Sampled Image|Coordinate|Dref||||Image|Coor",
+    "dinate||||Sampled Image|Coordinate|Component||Image|Coordinate|Texel||||Image|Level of Detail|||Float Value|||Si",
+    "gned Value|||Unsigned Value|||Integer Value|||Pointer|Storage|||Operand 1|Operand 2|||Vector|Scalar|||Matrix|Sca",
+    "lar|||Vector|Matrix|||Matrix|Vector|||LeftMatrix|RightMatrix|||x|||x|y|||Condition|Object 1|Object 2|||Base|Shif",
+    "t|||Base|Insert|Offset|Count|||Base|Offset|Count|||P|Stream|Execution|Memory|Semantics|||Pointer|Memory|Semantic",
+    "s|Pointer|Memory|Semantics|Value|||Pointer|Memory|Semantics|Value|||Pointer|Memory|Equal|Unequal|Value|Comparato",
+    "r|||Variable|Merge Block|Continue Target||Merge Block||Target Label|Condition|True Label|False Label|Branch weig",
+    "hts|Selector|Default|Target|Pointer|Size|||Execution|Destination|Source|Num Elements|Stride|Event|Execution|Num ",
+    "Events|Events List|||Execution|Predicate|||Execution|Value|LocalId|||Execution|Operation|X|||Pipe|Pointer|Packet",
+    " Size|Packet Alignment|||Pipe|Reserve Id|Index|Pointer|Packet Size|Packet Alignment|||Pipe|Num Packets|Packet Si",
+    "ze|Packet Alignment|Pipe|Reserve Id|Packet Size|Packet Alignment|||Reserve Id|||Pipe|Packet Size|Packet Alignmen",
+    "t|||Execution|Pipe|Num Packets|Packet Size|Packet Alignment|Execution|Pipe|Reserve Id|Packet Size|Packet Alignme",
+    "nt|||Queue|Num Events|Wait Events|Ret Event|||Queue|Flags|ND Range|Num Events|Wait Events|Ret Event|Invoke|Param",
+    "|Param Size|Param Align|Local Size|||ND Range|Invoke|Param|Param Size|Param Align|||Invoke|Param|Param Size|Para",
+    "m Align|||Event|Event|Status|Event|Profiling Info|Value|||GlobalWorkSize|LocalWorkSize|GlobalWorkOffset|||Reside",
+    "nt Code|||Packet Size|Packet Alignment|Capacity|||Pipe Storage|||Subgroup Count|Invoke|Param|Param Size|Param Al",
+    "ign|Named Barrier|Memory|Semantics|Process|||Execution|Value|Invocation Id|||Execution|Value|Index|||Execution|O",
+    "peration|Value|||Execution|Value|Mask|||Execution|Value|Delta|||Execution|Operation|Value|ClusterSize|||Executio",
+    "n|Value|Direction|||Attachment|Sample|||Sample||Element Type|Rank|Shape|||Tensor|Coordinates||Tensor|Coordinates",
+    "|Object||||Tensor|Dimension|||GraphConstantID|Graph|Name|Interface|||InputIndex|ElementIndex|Value|OutputIndex|E",
+    "lementIndex||NumInputs|InOutTypes||||Data Type|Initializer|||Base Type|Base|Indexes|||Predicate|||Base Type|Base",
+    "|Element|Indexes|||Structure|Pointer|Array member|Pointer Type|Num Bytes|RW|Locality|Cache Type|||Operand 1|Oper",
+    "and 2|Operand 3|||Execution|Value|Delta|ClusterSize|||Value|Index|||Execution|Destination|Source|Element Num Byt",
+    "es|Num Elements|Stride|Event|Destination Memory Operands|Source Memory Operands|Accel|Ray Flags|Cull Mask|SBT Of",
+    "fset|SBT Stride|Miss Index|Ray Origin|Ray Tmin|Ray Direction|Ray Tmax|Payload|SBT Index|Callable Data|||Accel|||",
+    "Vector 1|Vector 2|Packed Vector Format|||Vector 1|Vector 2|Accumulator|Packed Vector Format||Component Type|Scop",
+    "e|Rows|Columns|Use|||Pointer|MemoryLayout|Stride|Memory Operand|Pointer|Object|MemoryLayout|Stride|Memory Operan",
+    "d|||A|B|C|Cooperative Matrix Operands|RayQuery|Accel|RayFlags|CullMask|RayOrigin|RayTMin|RayDirection|RayTMax|Ra",
+    "yQuery|HitT|||RayQuery|||RayQuery|Intersection|||Texture|Coordinates|Weights|||Texture|Coordinates|Box Size|||Ta",
+    "rget|Target Coordinates|Reference|Reference Coordinates|Block Size|||Source Array|||Target Sampled Image|Target ",
+    "Coordinates|Reference Sampled Image|Reference Coordinates|Block Size|||Source Cooperative Matrix|||Source Array|",
+    "index|||Sampled Image|Coordinate|Component|Mode||||Image|Coordinate|Fragment Index|||Scope|||Visibility|Payload ",
+    "Count|Node Index|Payload Array||Payload Type|||Payload|||Payload Array|||Payload Type|Node Index||Literal String",
+    "|||Buffer|Message Type|Message|||ImageType|Image|Coordinate|Sample|||Data|Hit Object|Acceleration Structure|Inst",
+    "anceId|PrimitiveId|GeometryIndex|Hit Kind|SBT Record Offset|SBT Record Stride|Origin|TMin|Direction|TMax|Current",
+    " Time|HitObject Attributes|Hit Object|Acceleration Structure|InstanceId|PrimitiveId|GeometryIndex|Hit Kind|SBT R",
+    "ecord Index|Origin|TMin|Direction|TMax|Current Time|HitObject Attributes|Hit Object|SBT Index|Origin|TMin|Direct",
+    "ion|TMax|Current Time|||Hit Object|Hit Object|Acceleration Structure|RayFlags|Cullmask|SBT Record Offset|SBT Rec",
+    "ord Stride|Miss Index|Origin|TMin|Direction|TMax|Time|Payload|Hit Object|Acceleration Structure|RayFlags|Cullmas",
+    "k|SBT Record Offset|SBT Record Stride|Miss Index|Origin|TMin|Direction|TMax|Payload|Hit Object|Acceleration Stru",
+    "cture|InstanceId|PrimitiveId|GeometryIndex|Hit Kind|SBT Record Offset|SBT Record Stride|Origin|TMin|Direction|TM",
+    "ax|HitObject Attributes|Hit Object|Acceleration Structure|InstanceId|PrimitiveId|GeometryIndex|Hit Kind|SBT Reco",
+    "rd Index|Origin|TMin|Direction|TMax|HitObject Attributes|Hit Object|Payload|Hit Object|Hit Object Attribute|Hit ",
+    "Object|Hint|Bits|||Sampled Image|Coordinate|Granularity|Coarse||||Input|InputInterpretation|Matrix|MatrixOffset|",
+    "MatrixInterpretation|M|K|MemoryLayout|Transpose|MatrixStride||Pointer|Offset|A|B|MemoryLayout|MatrixInterpretati",
+    "on|MatrixStride|Pointer|Offset|V|||Input|InputInterpretation|Matrix|MatrixOffset|MatrixInterpretation|Bias|BiasO",
+    "ffset|BiasInterpretation|M|K|MemoryLayout|Transpose|MatrixStride||Group Count X|Group Count Y|Group Count Z|Payl",
+    "oad|Vertex Count|Primitive Count|Index Offset|Packed Indices|||Accel|Instance Id|Geometry Index|Primitive Index|",
+    "Barycentric|||Pointer|Offset||Pointer|Offset|Object||Hit Object|Ray Query|SBT Record Index|Hit Object Attributes",
+    "|Hit Kind|Hit Object|Ray Flags|Miss Index|Ray Origin|Ray Tmin|Ray Direction|Ray Tmax|Hit Object|Ray Flags|Miss I",
+    "ndex|Ray Origin|Ray Tmin|Ray Direction|Ray Tmax|Current Time|Hit Object|SBT Record Index|Hit Object|Payload|Hint",
+    "|Bits|Hit Object|Acceleration Structure|Ray Flags|Cull Mask|SBT Offset|SBT Stride|Miss Index|Ray Origin|Ray Tmin",
+    "|Ray Direction|Ray Tmax|Payload|Hint|Bits|Hit Object|Acceleration Structure|Ray Flags|Cull Mask|SBT Offset|SBT S",
+    "tride|Miss Index|Ray Origin|Ray Tmin|Ray Direction|Ray Tmax|Current Time|Payload|Hint|Bits|||Hit|HitKind|Accel|R",
+    "ay Flags|Cull Mask|SBT Offset|SBT Stride|Miss Index|Ray Origin|Ray Tmin|Ray Direction|Ray Tmax|PayloadId|Accel|R",
+    "ay Flags|Cull Mask|SBT Offset|SBT Stride|Miss Index|Ray Origin|Ray Tmin|Ray Direction|Ray Tmax|Time|PayloadId|Ac",
+    "cel|Ray Flags|Cull Mask|SBT Offset|SBT Stride|Miss Index|Ray Origin|Ray Tmin|Ray Direction|Ray Tmax|Time|Payload",
+    "|SBT Index|Callable DataId||Component Type|Execution|Rows|Columns|||Pointer|Stride|Column Major||Pointer|Object|",
+    "Stride|Column Major||||Matrix|Index|||Matrix|Reduce|CombineFunc|||Pointer|Object|TensorLayout|Memory Operand|Ten",
+    "sor Addressing Operands|||Matrix|Func|Operands||Dim|ClampMode||Dim|HasDimensions|p|||TensorLayout|Dim|||TensorLa",
+    "yout|Stride|||TensorLayout|Operands|||TensorLayout|Value|||TensorView|Dim|||TensorView|Stride|||TensorView|ClipR",
+    "owOffset|ClipRowSpan|ClipColOffset|ClipColSpan|||TensorLayout|BlockSize|Bit Width|||Base|Byte stride|Element ind",
+    "ex|Byte offset||||Data|InvocationId|||Current|Next|Delta|||Previous|Current|Delta|||Data|Value|||Ptr|Ptr|Data|Im",
+    "age|Coordinate|Data|||Image|Coordinate|Width|Height|Image|Coordinate|Width|Height|Data||Asm target|||Asm type|Ta",
+    "rget|Asm instructions|Constraints|||Asm|Argument|||Value|ExpectedValue|Struct Type|Member||||Image Type|Sampler|",
+    "||Slice Type|Qp|||Reference Base Penalty|Payload|||Packed Shape Penalty|Payload|||Direction Cost|Payload|||Packe",
+    "d Cost Center Delta|Packed Cost Table|Cost Precision|Payload|||Source Field Polarity|Payload|||Reference Field P",
+    "olarity|Payload|||Forward Reference Field Polarity|Backward Reference Field Polarity|Payload|||Packed Reference ",
+    "Ids|Packed Reference Parameter Field Polarities|Payload|||Src Coord|Partition Mask|SAD Adjustment|||Ref Offset|S",
+    "earch Window Config|Payload|||Fwd Ref Offset|Bwd Ref Offset|Search Window Config|Payload|||Search Window Config|",
+    "Dual Ref|||Ref Offset|Src Coord|Ref Window Size|Image Size|||Max Motion Vector Count|Payload|||Threshold|Payload",
+    "|||Packed Sad Weights|Payload|||Src Image|Ref Image|Payload|||Src Image|Fwd Ref Image|Bwd Ref Image|Payload|||Sr",
+    "c Image|Ref Image|Payload|Streamin Components|||Src Image|Fwd Ref Image|Bwd Ref Image|Payload|Streamin Component",
+    "s|||Payload|Major Shape|||Payload|Major Shape|Direction|||Image Select|Payload|||Src Coord|Motion Vectors|Major ",
+    "Shapes|Minor Shapes|Direction|Pixel Resolution|Sad Adjustment|||Src Coord|Motion Vectors|Major Shapes|Minor Shap",
+    "es|Direction|Pixel Resolution|Bidirectional Weight|Sad Adjustment|||Src Image|Packed Reference Ids|Payload|||Src",
+    " Image|Packed Reference Ids|Packed Reference Field Polarities|Payload|||Skip Block Partition Type|Skip Motion Ve",
+    "ctor Mask|Motion Vectors|Bidirectional Weight|Sad Adjustment|Payload|||Luma Intra Partition Mask|Intra Neighbour",
+    " Availabilty|Left Edge Luma Pixels|Upper Left Corner Luma Pixel|Upper Edge Luma Pixels|Upper Right Edge Luma Pix",
+    "els|Sad Adjustment|Payload|||Luma Intra Partition Mask|Intra Neighbour Availabilty|Left Edge Luma Pixels|Upper L",
+    "eft Corner Luma Pixel|Upper Edge Luma Pixels|Upper Right Edge Luma Pixels|Left Edge Chroma Pixels|Upper Left Cor",
+    "ner Chroma Pixel|Upper Edge Chroma Pixels|Sad Adjustment|Payload|||Skip Block Partition Type|Direction|||Luma Mo",
+    "de Penalty|Luma Packed Neighbor Modes|Luma Packed Non Dc Penalty|Payload|||Chroma Mode Base Penalty|Payload|||Pa",
+    "cked Sad Coefficients|Payload|||Block Based Skip Type|Payload|||Src Image|Payload|||Length|||A|Ma|MResult|Subnor",
+    "mal|Rounding|RoundingAccuracy|||A|Ma|Mresult|Subnormal|Rounding|Accuracy|||A|Mresult|FromSign|Subnormal|Rounding",
+    "|Accuracy|||A|Ma|ToSign|Subnormal|Rounding|Accuracy|||A|Ma|B|Mb|MResult|Subnormal|Rounding|Accuracy|||A|Ma|B|Mb|",
+    "Mresult|Subnormal|Rounding|Accuracy|||A|M1|Mout|EnableSubnormals|RoundingMode|RoundingAccuracy|||A|Ma|B|SignOfB|",
+    "Mresult|Subnormal|Rounding|Accuracy|Loop Control Parameters||Alias Domain|Name||AliasScope 1|||Input|S|I|rI|Q|O|",
+    "|AccessQualifier|||BFloat16 Value|||Function|Pipelined|UseStallEnableClusters|GetCapacity|AsyncCapacity|Sequence",
+    "|Arguments|||Sequence|Ptr|NumBytes||Element Size|Block Width|Block Height|Block Count|Src Base Pointer|Memory Wi",
+    "dth|Memory Height|Memory Pitch|Coordinate|Dst Pointer|Element Size|Block Width|Block Height|Block Count|Src Poin",
+    "ter|Dst Base Pointer|Memory Width|Memory Height|Memory Pitch|Coordinate|||K Dim|Matrix A|Matrix B|Matrix C||||A|",
+    "B|C|LUTIndex|Condition|Name|Condition||Entry Point|Name|Interface|Condition|Capability|||Target|Features|||Categ",
+    "ory|Family|Opcode|Architecture|||Capabilities|||Condition 0|||Pointer|Predicate|Default Value||Pointer|Object|Pr",
+    "edicate||||PtrVector|Alignment|Mask|FillEmpty|InputVector|PtrVector|Alignment|Mask|Number of Invocation|x size|y",
+    " size|z size|Vertex count|Vector type|Subgroup Size|Subgroups Per Workgroup|x size hint|y size hint|z size hint|",
+    "Target Width|x rate|y rate|z rate|Is Entry|Number of recursions|Shader Index|Node Name|Shader Index|Primitive co",
+    "unt|max_x_size|max_y_size|max_z_size|max_dimensions|vector_width|target_fmax|Target Type|Fast-Math Mode|Enable|S",
+    "tallFreeReturn|WaitForDoneWrite|Barrier Count|Number of Registers|Named Maximum Number of Registers|Specializati",
+    "on Constant ID|Array Stride|Matrix Stride|Stream Number|Location|Binding Point|Descriptor Set|Byte Offset|XFB Bu",
+    "ffer Number|XFB Stride|Function Parameter Attribute|Floating-Point Rounding Mode|Name|Linkage Type|Attachment In",
+    "dex|Max Byte Offset|Max number of payloads|Base Index|Array Size|memberOffset|Bank|N|Register|Counter Buffer|Sem",
+    "antic|User Type|Target Width|FP Rounding Mode|Target Width|FP Denorm Mode|Memory Type|Banks|Bank Width|Maximum C",
+    "opies|Maximum Replicates|Merge Key|Merge Type|Bank Bits|Force Key|Stride Size|Word Size|Cache Size in bytes|Pref",
+    "etcher Size in bytes|Mode|Propagate|Aliasing Scopes List|Cycles|Invocations|Buffer Location ID|IO Pipe ID|Target",
+    " Width|FP Operation Mode|Max Error|Latency Label|Relative To|Control Type|Relative Cycle|AddressWidth|DataWidth|",
+    "Latency|ReadWriteMode|MaxBurstCount|Waitrequest|Access|Name|Trigger|Cache Level|Cache Control|Intrinsic ID|degre",
+    "es|radians|y_over_x|y|x|x|i|x|minVal|maxVal|x|y|a|edge|x|edge0|edge1|x|a|b|c|x|exp|v|p0|p1|N|I|Nref|I|N|I|N|eta|",
+    "interpolant|interpolant|sample|interpolant|offset|x|ptr|x|k|x|signp|x|iptr|nancode|x|y|quo|x|cosval|x|minval|max",
+    "val|x|y|z|v|i|hi|lo|offset|p|n|data|offset|p|data|offset|p|mode|x|shuffle mask|x|y|shuffle mask|format|additiona",
+    "l arguments|ptr|num elements|Source|Version|DWARF Version|Name|Size|Encoding|Base Type|Storage Class|Literal Fla",
+    "gs|Base Type|Type Qualifier|Base Type|Component Counts|Base Type|Component Count|Name|Base Type|Source|Line|Colu",
+    "mn|Parent|Return Type|Paramter Types|Name|Underlying Type|Source|Line|Column|Parent|Size|Flags|Value|Name|Tag|So",
+    "urce|Line|Column|Parent|Size|Flags|Members|Name|Type|Source|Line|Column|Parent|Offset|Size|Flags|Value|Child|Par",
+    "ent|Offset|Size|Flags|Member Type|Parent|Target|Parameters|Name|Actual Type|Value|Source|Line|Column|Name|Templa",
+    "te Name|Source|Line|Column|Name|Source|Line|Column|Template Parameters|Name|Type|Source|Line|Column|Parent|Linka",
+    "ge Name|Variable|Flags|Static Member Declaration|Name|Type|Source|Line|Column|Parent|Linkage Name|Flags|Name|Typ",
+    "e|Source|Line|Column|Parent|Linkage Name|Flags|Scope Line|Function|Declaration|Source|Line|Column|Parent|Name|Sc",
+    "ope|Discriminator|Parent|Scope|Inlined At|Line|Scope|Inlined|Name|Type|Source|Line|Column|Parent|Arg Number|Vari",
+    "able|Inlined|Local Variable|Variable|Expression|Value|Expression|Indexes|OpCode|Operands ...|Source|Line|Name|Va",
+    "lue|Source|Line|Macro|Version|DWARF Version|Source|Language|Base Type|Storage Class|Flags|Flags|Return Type|Para",
+    "meter Types|Name|Tag|Source|Line|Column|Parent|Linkage Name|Size|Flags|Members|Source|Discriminator|Parent|Name|",
+    "Type|Source|Line|Column|Parent|Flags|Arg Number|Local Variable|Value|Expression|Indexes|Name|Tag|Source|Entity|L",
+    "ine|Column|Parent|File|Text|Name|Source|Parent|Line|ConfigurationMacros|IncludePath|APINotesFile|IsDeclaration|N",
+    "ame|Size|Encoding|Flags|Name|Type|Source|Line|Column|Offset|Size|Flags|Value|Name|Type|Source|Line|Column|Parent",
+    "|Linkage Name|Flags|Scope Line|Declaration|Local Variable|Variable|Expression|Indexes|Function|Definition|Source",
+    "|Line Start|Line End|Column Start|Column End|Identifier|Flags|Entry Point|Compilation Unit|Compiler Signature|Co",
+    "mmand-line Arguments|Vector Type|Vector Count|Column Major|Name|Size|Encoding|Flags|FPEncoding|DebugGraph|Name|I",
+    "nstructions|Tensor|Name|Index|Kernel|Name|NumArguments|Flags|Attributes|Name|Type Name|Address Qualifier|Access ",
+    "Qualifier|Type Qualifier|Decl|Ordinal|DescriptorSet|Binding|ArgInfo|Decl|Ordinal|DescriptorSet|Binding|Offset|Si",
+    "ze|ArgInfo|Decl|Ordinal|Offset|Size|ArgInfo|Decl|Ordinal|SpecId|ElemSize|ArgInfo|X|Y|Z|DescriptorSet|Binding|Dat",
+    "a|DescriptorSet|Binding|Mask|Kernel|X|Y|Z|Kernel|Ordinal|Offset|Size|ArgInfo|Kernel|Ordinal|DescriptorSet|Bindin",
+    "g|Offset|Size|ArgInfo|ObjectOffset|PointerOffset|PointerSize|Offset|Size|Data|PrintfID|FormatString|ArgumentSize",
+    "s|DescriptorSet|Binding|BufferSize|Offset|Size|BufferSize|Variable|Size|enabledExtensionNames|specializationInfo",
+    "DataSize|specializationInfoData|shaderName|EntryPoint|groupCountX|groupCountY|groupCountZ|dispatchId|name|counte",
+    "r|offset|size|pValues|stageFlags|constantID|offset|size|ds|binding|type|flags|queueFamilyIndexCount|sharingMode|",
+    "size|usage|range|offset|memorySize|memoryType|bindOffset|viewFlags|viewFormat|ds|binding|type|imageLayout|imageF",
+    "lags|imageType|imageformat|width|height|depth|mipLevels|arrayLayers|samples|tiling|usage|sharingMode|queueFamily",
+    "IndexCount|initialLayout|aspectMask|baseMipLevel|levelCount|baseArrayLayer|layerCount|viewFlags|viewType|viewFor",
+    "mat|component_a|component_b|component_g|component_r|memorySize|memoryType|bindOffset|ds|binding|type|flags|magFi",
+    "lter|minFilter|mipmapMode|addressModeU|addressModeV|addressModeW|mipLodBias|anisotropyEnable|maxAnisotropy|compa",
+    "reEnable|compareOp|minLod|maxLod|borderColor|unnormalizedCoordinates|data|mask|inputValue|writeValue|invocationI",
+    "ndex|interpolant|vertexIdx|axis|nan_mode|input|kernel|stride|pad|acc_type|input|input_zp|output_zp|pad|stride|di",
+    "lation|acc_type|local_bound|input|weight|bias|input_zp|weight_zp|inverse|local_bound|input_real|input_imag|A|B|A",
+    "_zp|B_zp|kernel|stride|pad|nan_mode|input|out_pad|stride|acc_type|local_bound|input|weight|bias|input_zp|weight_",
+    "zp|min_val|max_val|nan_mode|input|input1|input2|round|input1|input2|nan_mode|input1|input2|input1|input2|shift|i",
+    "nput1|table|input1|input1_zp|output_zp|input1|input2|input3|axis|input|axis|input1|input1|padding|pad_const|inpu",
+    "t1|shape|input1|start|size|input1|multiples|perms|input1|values|indices|values_in|indices|input|mode|input|scale",
+    "|offset|border|scale32|rounding_mode|per_channel|input_unsigned|output_unsigned|input|multiplier|shift|input_zp|",
+    "output_zp|kernel_sizes|search_window_sizes|input_strides|window_strides|window_offsets|padding|search_pattern|in",
+    "put0|input1|kernel_sizes|search_window_sizes|input_strides|window_strides|window_offsets|padding|input0|input1|O",
+    "pcode|Parameters|",
+);
 
 pub(crate) static SIGNATURES: [&[OperandSpec]; 227] = [
     &[],
@@ -4329,356 +4493,33 @@ pub(crate) static SIGNATURES: [&[OperandSpec]; 227] = [
     &[one(K::LiteralInteger), any(K::IdRef)],
 ];
 
-pub(crate) static NAME_LISTS: [&[&str]; 858] = [
+pub(crate) static ALIASES: [&[&str]; 235] = [
     &[],
-    &["", ""],
-    &["Continued Source"],
-    &["", "Version", "File", "Source"],
-    &["Extension"],
-    &["Target", "Name"],
-    &["Type", "Member", "Name"],
-    &["", "String"],
-    &["File", "Line", "Column"],
-    &["Name"],
-    &["", "Name"],
-    &["", "", "Set", "Instruction", "Operand 1"],
-    &["", "Entry Point", "Name", "Interface"],
-    &["Entry Point", "Mode"],
-    &["Capability"],
-    &[""],
-    &["", "Width", "Signedness"],
-    &["", "Width", "Floating Point Encoding"],
-    &["", "Component Type", "Component Count"],
-    &["", "Column Type", "Column Count"],
-    &["", "Sampled Type", "", "Depth", "Arrayed", "MS", "Sampled", "", ""],
-    &["", "Image Type"],
-    &["", "Element Type", "Length"],
-    &["", "Element Type"],
-    &["", "Member 0 type"],
-    &["", "The name of the opaque type."],
-    &["", "", "Type"],
-    &["", "Return Type", "Parameter 0 Type"],
-    &["", "Qualifier"],
-    &["Pointer Type", ""],
-    &["", "", "Value"],
-    &["", "", "Constituents"],
-    &["", "", "", "Param", ""],
-    &["", "", "Opcode"],
-    &["", "", "", "Function Type"],
-    &["", "", "Function", "Argument 0"],
-    &["", "", "", "Initializer"],
-    &["", "", "Image", "Coordinate", "Sample"],
-    &["", "", "Pointer", ""],
-    &["Pointer", "Object", ""],
-    &["Target", "Source", "", ""],
-    &["Target", "Source", "Size", "", ""],
-    &["", "", "Base", "Indexes"],
-    &["", "", "Base", "Element", "Indexes"],
-    &["", "", "Structure", "Array member"],
-    &["", "", "Pointer"],
-    &["Target", ""],
-    &["Structure Type", "Member", ""],
-    &["Decoration Group", "Targets"],
-    &["", "", "Vector", "Index"],
-    &["", "", "Vector", "Component", "Index"],
-    &["", "", "Vector 1", "Vector 2", "Components"],
-    &["", "", "Composite", "Indexes"],
-    &["", "", "Object", "Composite", "Indexes"],
-    &["", "", "Operand"],
-    &["", "", "Matrix"],
-    &["", "", "Image", "Sampler"],
-    &["", "", "Sampled Image", "Coordinate", ""],
-    &["", "", "Sampled Image", "Coordinate", "Dref", ""],
-    &["", "", "Image", "Coordinate", ""],
-    &["", "", "Sampled Image", "Coordinate", "Component", ""],
-    &["Image", "Coordinate", "Texel", ""],
-    &["", "", "Sampled Image"],
-    &["", "", "Image"],
-    &["", "", "Image", "Level of Detail"],
-    &["", "", "Sampled Image", "Coordinate"],
-    &["", "", "Float Value"],
-    &["", "", "Signed Value"],
-    &["", "", "Unsigned Value"],
-    &["", "", "Integer Value"],
-    &["", "", "Pointer", "Storage"],
-    &["", "", "Operand 1", "Operand 2"],
-    &["", "", "Vector", "Scalar"],
-    &["", "", "Matrix", "Scalar"],
-    &["", "", "Vector", "Matrix"],
-    &["", "", "Matrix", "Vector"],
-    &["", "", "LeftMatrix", "RightMatrix"],
-    &["", "", "Vector 1", "Vector 2"],
-    &["", "", "Vector"],
-    &["", "", "x"],
-    &["", "", "x", "y"],
-    &["", "", "Condition", "Object 1", "Object 2"],
-    &["", "", "Base", "Shift"],
-    &["", "", "Base", "Insert", "Offset", "Count"],
-    &["", "", "Base", "Offset", "Count"],
-    &["", "", "Base"],
-    &["", "", "P"],
-    &["Stream"],
-    &["Execution", "Memory", "Semantics"],
-    &["Memory", "Semantics"],
-    &["", "", "Pointer", "Memory", "Semantics"],
-    &["Pointer", "Memory", "Semantics", "Value"],
-    &["", "", "Pointer", "Memory", "Semantics", "Value"],
-    &["", "", "Pointer", "Memory", "Equal", "Unequal", "Value", "Comparator"],
-    &["", "", "Variable"],
-    &["Merge Block", "Continue Target", ""],
-    &["Merge Block", ""],
-    &["Target Label"],
-    &["Condition", "True Label", "False Label", "Branch weights"],
-    &["Selector", "Default", "Target"],
-    &["Value"],
-    &["Pointer", "Size"],
-    &["", "", "Execution", "Destination", "Source", "Num Elements", "Stride", "Event"],
-    &["Execution", "Num Events", "Events List"],
-    &["", "", "Execution", "Predicate"],
-    &["", "", "Execution", "Value", "LocalId"],
-    &["", "", "Execution", "Operation", "X"],
-    &["", "", "Pipe", "Pointer", "Packet Size", "Packet Alignment"],
-    &["", "", "Pipe", "Reserve Id", "Index", "Pointer", "Packet Size", "Packet Alignment"],
-    &["", "", "Pipe", "Num Packets", "Packet Size", "Packet Alignment"],
-    &["Pipe", "Reserve Id", "Packet Size", "Packet Alignment"],
-    &["", "", "Reserve Id"],
-    &["", "", "Pipe", "Packet Size", "Packet Alignment"],
-    &["", "", "Execution", "Pipe", "Num Packets", "Packet Size", "Packet Alignment"],
-    &["Execution", "Pipe", "Reserve Id", "Packet Size", "Packet Alignment"],
-    &["", "", "Queue", "Num Events", "Wait Events", "Ret Event"],
-    &["", "", "Queue", "Flags", "ND Range", "Num Events", "Wait Events", "Ret Event", "Invoke", "Param", "Param Size", "Param Align", "Local Size"],
-    &["", "", "ND Range", "Invoke", "Param", "Param Size", "Param Align"],
-    &["", "", "Invoke", "Param", "Param Size", "Param Align"],
-    &["Event"],
-    &["", "", "Event"],
-    &["Event", "Status"],
-    &["Event", "Profiling Info", "Value"],
-    &["", "", "GlobalWorkSize", "LocalWorkSize", "GlobalWorkOffset"],
-    &["", "", "Resident Code"],
-    &["Pointer", "Memory", "Semantics"],
-    &["", "", "Packet Size", "Packet Alignment", "Capacity"],
-    &["", "", "Pipe Storage"],
-    &["", "", "Subgroup Count", "Invoke", "Param", "Param Size", "Param Align"],
-    &["", "", "Subgroup Count"],
-    &["Named Barrier", "Memory", "Semantics"],
-    &["Process"],
-    &["", "", "Execution"],
-    &["", "", "Execution", "Value"],
-    &["", "", "Execution", "Value", "Invocation Id"],
-    &["", "", "Execution", "Value", "Index"],
-    &["", "", "Execution", "Operation", "Value"],
-    &["", "", "Execution", "Value", "Mask"],
-    &["", "", "Execution", "Value", "Delta"],
-    &["", "", "Execution", "Operation", "Value", "ClusterSize"],
-    &["", "", "Execution", "Value", "Direction"],
-    &["", "", "Attachment", "Sample"],
-    &["", "", "Sample"],
-    &["", "Element Type", "Rank", "Shape"],
-    &["", "", "Tensor", "Coordinates", ""],
-    &["Tensor", "Coordinates", "Object", ""],
-    &["", "", "Tensor", "Dimension"],
-    &["", "", "GraphConstantID"],
-    &["Graph", "Name", "Interface"],
-    &["", "", "InputIndex", "ElementIndex"],
-    &["Value", "OutputIndex", "ElementIndex"],
-    &["", "NumInputs", "InOutTypes"],
-    &["", "", "Base", "Offset"],
-    &["", "", "", "Data Type", "Initializer"],
-    &["", "", "Base Type", "Base", "Indexes"],
-    &["", "", "Predicate"],
-    &["", "", "Base Type", "Base", "Element", "Indexes"],
-    &["", "", "Structure", "Pointer", "Array member"],
-    &["Pointer Type", "Num Bytes", "RW", "Locality", "Cache Type"],
-    &["", "", "Operand 1", "Operand 2", "Operand 3"],
-    &["", "", "Execution", "Value", "Delta", "ClusterSize"],
-    &["", "", "Value", "Index"],
-    &["", "", "Execution", "Destination", "Source", "Element Num Bytes", "Num Elements", "Stride", "Event", "Destination Memory Operands", "Source Memory Operands"],
-    &["Accel", "Ray Flags", "Cull Mask", "SBT Offset", "SBT Stride", "Miss Index", "Ray Origin", "Ray Tmin", "Ray Direction", "Ray Tmax", "Payload"],
-    &["SBT Index", "Callable Data"],
-    &["", "", "Accel"],
-    &["", "", "Vector 1", "Vector 2", "Packed Vector Format"],
     &["OpSDotKHR"],
     &["OpUDotKHR"],
     &["OpSUDotKHR"],
-    &["", "", "Vector 1", "Vector 2", "Accumulator", "Packed Vector Format"],
     &["OpSDotAccSatKHR"],
     &["OpUDotAccSatKHR"],
     &["OpSUDotAccSatKHR"],
-    &["", "Component Type", "Scope", "Rows", "Columns", "Use"],
-    &["", "", "Pointer", "MemoryLayout", "Stride", "Memory Operand"],
-    &["Pointer", "Object", "MemoryLayout", "Stride", "Memory Operand"],
-    &["", "", "A", "B", "C", "Cooperative Matrix Operands"],
-    &["RayQuery", "Accel", "RayFlags", "CullMask", "RayOrigin", "RayTMin", "RayDirection", "RayTMax"],
-    &["RayQuery"],
-    &["RayQuery", "HitT"],
-    &["", "", "RayQuery"],
-    &["", "", "RayQuery", "Intersection"],
-    &["", "", "Texture", "Coordinates", "Weights"],
-    &["", "", "Texture", "Coordinates", "Box Size"],
-    &["", "", "Target", "Target Coordinates", "Reference", "Reference Coordinates", "Block Size"],
-    &["", "", "Source Array"],
-    &["", "", "Target Sampled Image", "Target Coordinates", "Reference Sampled Image", "Reference Coordinates", "Block Size"],
-    &["", "", "Source Cooperative Matrix"],
-    &["", "", "Source Array", "index"],
-    &["", "", "Sampled Image", "Coordinate", "Component", "Mode", ""],
-    &["", "", "Image", "Coordinate"],
-    &["", "", "Image", "Coordinate", "Fragment Index"],
-    &["", "", "Scope"],
-    &["", "", "Visibility", "Payload Count", "Node Index"],
-    &["Payload Array"],
-    &["", "Payload Type"],
-    &["", "", "Payload"],
-    &["", "", "Payload Array"],
-    &["", "", "Payload Type", "Node Index"],
-    &["", "Literal String"],
-    &["", "", "Buffer"],
-    &["Message Type", "Message"],
-    &["", "", "ImageType", "Image", "Coordinate", "Sample"],
-    &["", "", "Data"],
-    &["Hit Object", "Acceleration Structure", "InstanceId", "PrimitiveId", "GeometryIndex", "Hit Kind", "SBT Record Offset", "SBT Record Stride", "Origin", "TMin", "Direction", "TMax", "Current Time", "HitObject Attributes"],
-    &["Hit Object", "Acceleration Structure", "InstanceId", "PrimitiveId", "GeometryIndex", "Hit Kind", "SBT Record Index", "Origin", "TMin", "Direction", "TMax", "Current Time", "HitObject Attributes"],
-    &["Hit Object", "SBT Index", "Origin", "TMin", "Direction", "TMax", "Current Time"],
-    &["", "", "Hit Object"],
-    &["Hit Object", "Acceleration Structure", "RayFlags", "Cullmask", "SBT Record Offset", "SBT Record Stride", "Miss Index", "Origin", "TMin", "Direction", "TMax", "Time", "Payload"],
-    &["Hit Object"],
-    &["Hit Object", "Acceleration Structure", "RayFlags", "Cullmask", "SBT Record Offset", "SBT Record Stride", "Miss Index", "Origin", "TMin", "Direction", "TMax", "Payload"],
-    &["Hit Object", "Acceleration Structure", "InstanceId", "PrimitiveId", "GeometryIndex", "Hit Kind", "SBT Record Offset", "SBT Record Stride", "Origin", "TMin", "Direction", "TMax", "HitObject Attributes"],
-    &["Hit Object", "Acceleration Structure", "InstanceId", "PrimitiveId", "GeometryIndex", "Hit Kind", "SBT Record Index", "Origin", "TMin", "Direction", "TMax", "HitObject Attributes"],
-    &["Hit Object", "SBT Index", "Origin", "TMin", "Direction", "TMax"],
-    &["Hit Object", "Payload"],
-    &["Hit Object", "Hit Object Attribute"],
-    &["Hit Object", "Hint", "Bits"],
-    &["Hint", "Bits"],
-    &["", "", "Sampled Image", "Coordinate", "Granularity", "Coarse", ""],
     &["OpTypeCooperativeVectorNV"],
-    &["", "", "Input", "InputInterpretation", "Matrix", "MatrixOffset", "MatrixInterpretation", "M", "K", "MemoryLayout", "Transpose", "MatrixStride", ""],
-    &["Pointer", "Offset", "A", "B", "MemoryLayout", "MatrixInterpretation", "MatrixStride"],
-    &["Pointer", "Offset", "V"],
-    &["", "", "Input", "InputInterpretation", "Matrix", "MatrixOffset", "MatrixInterpretation", "Bias", "BiasOffset", "BiasInterpretation", "M", "K", "MemoryLayout", "Transpose", "MatrixStride", ""],
     &["OpCooperativeMatrixConvertNV"],
-    &["Group Count X", "Group Count Y", "Group Count Z", "Payload"],
-    &["Vertex Count", "Primitive Count"],
     &["OpGroupNonUniformPartitionNV"],
-    &["Index Offset", "Packed Indices"],
-    &["", "", "Accel", "Instance Id", "Geometry Index", "Primitive Index", "Barycentric"],
-    &["", "", "Pointer", "Offset", ""],
-    &["Pointer", "Offset", "Object", ""],
-    &["Hit Object", "Ray Query", "SBT Record Index", "Hit Object Attributes", "Hit Kind"],
-    &["Hit Object", "Ray Flags", "Miss Index", "Ray Origin", "Ray Tmin", "Ray Direction", "Ray Tmax"],
-    &["Hit Object", "Ray Flags", "Miss Index", "Ray Origin", "Ray Tmin", "Ray Direction", "Ray Tmax", "Current Time"],
-    &["Hit Object", "SBT Record Index"],
-    &["Hit Object", "Payload", "Hint", "Bits"],
-    &["Hit Object", "Acceleration Structure", "Ray Flags", "Cull Mask", "SBT Offset", "SBT Stride", "Miss Index", "Ray Origin", "Ray Tmin", "Ray Direction", "Ray Tmax", "Payload", "Hint", "Bits"],
-    &["Hit Object", "Acceleration Structure", "Ray Flags", "Cull Mask", "SBT Offset", "SBT Stride", "Miss Index", "Ray Origin", "Ray Tmin", "Ray Direction", "Ray Tmax", "Current Time", "Payload", "Hint", "Bits"],
-    &["Hit Object", "Acceleration Structure", "Ray Flags", "Cull Mask", "SBT Offset", "SBT Stride", "Miss Index", "Ray Origin", "Ray Tmin", "Ray Direction", "Ray Tmax", "Payload"],
-    &["Hit Object", "Acceleration Structure", "Ray Flags", "Cull Mask", "SBT Offset", "SBT Stride", "Miss Index", "Ray Origin", "Ray Tmin", "Ray Direction", "Ray Tmax", "Current Time", "Payload"],
-    &["", "", "Hit", "HitKind"],
     &["OpReportIntersectionNV"],
-    &["Accel", "Ray Flags", "Cull Mask", "SBT Offset", "SBT Stride", "Miss Index", "Ray Origin", "Ray Tmin", "Ray Direction", "Ray Tmax", "PayloadId"],
-    &["Accel", "Ray Flags", "Cull Mask", "SBT Offset", "SBT Stride", "Miss Index", "Ray Origin", "Ray Tmin", "Ray Direction", "Ray Tmax", "Time", "PayloadId"],
-    &["Accel", "Ray Flags", "Cull Mask", "SBT Offset", "SBT Stride", "Miss Index", "Ray Origin", "Ray Tmin", "Ray Direction", "Ray Tmax", "Time", "Payload"],
     &["OpTypeAccelerationStructureNV"],
-    &["SBT Index", "Callable DataId"],
     &["OpRayQueryGetClusterIdNV"],
-    &["", "Component Type", "Execution", "Rows", "Columns"],
-    &["", "", "Pointer", "Stride", "Column Major", ""],
-    &["Pointer", "Object", "Stride", "Column Major", ""],
-    &["", "", "A", "B", "C"],
-    &["", "", "Matrix", "Index"],
-    &["", "", "Matrix", "Reduce", "CombineFunc"],
     &["OpCooperativeMatrixReduceNV"],
-    &["", "", "Pointer", "Object", "TensorLayout", "Memory Operand", "Tensor Addressing Operands"],
-    &["Pointer", "Object", "TensorLayout", "Memory Operand", "Tensor Addressing Operands"],
-    &["", "", "Matrix", "Func", "Operands"],
     &["OpCooperativeMatrixPerElementOpNV"],
-    &["", "Dim", "ClampMode"],
-    &["", "Dim", "HasDimensions", "p"],
-    &["", "", "TensorLayout", "Dim"],
-    &["", "", "TensorLayout", "Stride"],
-    &["", "", "TensorLayout", "Operands"],
-    &["", "", "TensorLayout", "Value"],
-    &["", "", "TensorView", "Dim"],
-    &["", "", "TensorView", "Stride"],
     &["OpDemoteToHelperInvocationEXT"],
-    &["", "", "TensorView", "ClipRowOffset", "ClipRowSpan", "ClipColOffset", "ClipColSpan"],
-    &["", "", "TensorLayout", "BlockSize"],
-    &["Bit Width"],
-    &["", "", "Base", "Byte stride", "Element index", "Byte offset", ""],
-    &["", "", "Data", "InvocationId"],
-    &["", "", "Current", "Next", "Delta"],
-    &["", "", "Previous", "Current", "Delta"],
-    &["", "", "Data", "Value"],
-    &["", "", "Ptr"],
-    &["Ptr", "Data"],
-    &["Image", "Coordinate", "Data"],
-    &["", "", "Image", "Coordinate", "Width", "Height"],
-    &["Image", "Coordinate", "Width", "Height", "Data"],
-    &["", "", "Function"],
-    &["", "", "Operand 1"],
-    &["", "Asm target"],
-    &["", "", "Asm type", "Target", "Asm instructions", "Constraints"],
-    &["", "", "Asm", "Argument"],
-    &["Condition"],
-    &["", "", "Value", "ExpectedValue"],
     &["OpDecorateStringGOOGLE"],
-    &["Struct Type", "Member", ""],
     &["OpMemberDecorateStringGOOGLE"],
-    &["", "", "Image Type", "Sampler"],
-    &["", "", "Slice Type", "Qp"],
-    &["", "", "Reference Base Penalty", "Payload"],
-    &["", "", "Packed Shape Penalty", "Payload"],
-    &["", "", "Direction Cost", "Payload"],
-    &["", "", "Packed Cost Center Delta", "Packed Cost Table", "Cost Precision", "Payload"],
-    &["", "", "Source Field Polarity", "Payload"],
-    &["", "", "Reference Field Polarity", "Payload"],
-    &["", "", "Forward Reference Field Polarity", "Backward Reference Field Polarity", "Payload"],
-    &["", "", "Packed Reference Ids", "Packed Reference Parameter Field Polarities", "Payload"],
-    &["", "", "Src Coord", "Partition Mask", "SAD Adjustment"],
-    &["", "", "Ref Offset", "Search Window Config", "Payload"],
-    &["", "", "Fwd Ref Offset", "Bwd Ref Offset", "Search Window Config", "Payload"],
-    &["", "", "Search Window Config", "Dual Ref"],
-    &["", "", "Ref Offset", "Src Coord", "Ref Window Size", "Image Size"],
-    &["", "", "Max Motion Vector Count", "Payload"],
-    &["", "", "Threshold", "Payload"],
-    &["", "", "Packed Sad Weights", "Payload"],
-    &["", "", "Src Image", "Ref Image", "Payload"],
-    &["", "", "Src Image", "Fwd Ref Image", "Bwd Ref Image", "Payload"],
-    &["", "", "Src Image", "Ref Image", "Payload", "Streamin Components"],
-    &["", "", "Src Image", "Fwd Ref Image", "Bwd Ref Image", "Payload", "Streamin Components"],
-    &["", "", "Payload", "Major Shape"],
-    &["", "", "Payload", "Major Shape", "Direction"],
-    &["", "", "Image Select", "Payload"],
-    &["", "", "Src Coord", "Motion Vectors", "Major Shapes", "Minor Shapes", "Direction", "Pixel Resolution", "Sad Adjustment"],
-    &["", "", "Src Coord", "Motion Vectors", "Major Shapes", "Minor Shapes", "Direction", "Pixel Resolution", "Bidirectional Weight", "Sad Adjustment"],
-    &["", "", "Src Image", "Packed Reference Ids", "Payload"],
-    &["", "", "Src Image", "Packed Reference Ids", "Packed Reference Field Polarities", "Payload"],
-    &["", "", "Src Coord"],
-    &["", "", "Skip Block Partition Type", "Skip Motion Vector Mask", "Motion Vectors", "Bidirectional Weight", "Sad Adjustment", "Payload"],
-    &["", "", "Luma Intra Partition Mask", "Intra Neighbour Availabilty", "Left Edge Luma Pixels", "Upper Left Corner Luma Pixel", "Upper Edge Luma Pixels", "Upper Right Edge Luma Pixels", "Sad Adjustment", "Payload"],
-    &["", "", "Luma Intra Partition Mask", "Intra Neighbour Availabilty", "Left Edge Luma Pixels", "Upper Left Corner Luma Pixel", "Upper Edge Luma Pixels", "Upper Right Edge Luma Pixels", "Left Edge Chroma Pixels", "Upper Left Corner Chroma Pixel", "Upper Edge Chroma Pixels", "Sad Adjustment", "Payload"],
-    &["", "", "Skip Block Partition Type", "Direction"],
-    &["", "", "Luma Mode Penalty", "Luma Packed Neighbor Modes", "Luma Packed Non Dc Penalty", "Payload"],
-    &["", "", "Chroma Mode Base Penalty", "Payload"],
-    &["", "", "Packed Sad Coefficients", "Payload"],
-    &["", "", "Block Based Skip Type", "Payload"],
-    &["", "", "Src Image", "Payload"],
-    &["", "", "Length"],
-    &["Ptr"],
-    &["", "", "A", "Ma", "MResult", "Subnormal", "Rounding", "RoundingAccuracy"],
     &["OpArbitraryFloatSinCosPiINTEL"],
-    &["", "", "A", "Ma", "Mresult", "Subnormal", "Rounding", "Accuracy"],
     &["OpArbitraryFloatCastINTEL"],
-    &["", "", "A", "Mresult", "FromSign", "Subnormal", "Rounding", "Accuracy"],
     &["OpArbitraryFloatCastFromIntINTEL"],
-    &["", "", "A", "Ma", "ToSign", "Subnormal", "Rounding", "Accuracy"],
     &["OpArbitraryFloatCastToIntINTEL"],
-    &["", "", "A", "Ma", "B", "Mb", "MResult", "Subnormal", "Rounding", "Accuracy"],
     &["OpArbitraryFloatAddINTEL"],
-    &["", "", "A", "Ma", "B", "Mb", "Mresult", "Subnormal", "Rounding", "Accuracy"],
     &["OpArbitraryFloatSubINTEL"],
     &["OpArbitraryFloatMulINTEL"],
     &["OpArbitraryFloatDivINTEL"],
-    &["", "", "A", "Ma", "B", "Mb"],
     &["OpArbitraryFloatGTINTEL"],
     &["OpArbitraryFloatGEINTEL"],
     &["OpArbitraryFloatLTINTEL"],
@@ -4689,12 +4530,6 @@ pub(crate) static NAME_LISTS: [&[&str]; 858] = [
     &["OpArbitraryFloatCbrtINTEL"],
     &["OpArbitraryFloatHypotINTEL"],
     &["OpArbitraryFloatSqrtINTEL"],
-    &["", "", "A", "M1", "Mout", "EnableSubnormals", "RoundingMode", "RoundingAccuracy"],
-    &["", "", "A", "Ma", "B", "SignOfB", "Mresult", "Subnormal", "Rounding", "Accuracy"],
-    &["Loop Control Parameters"],
-    &["", "Alias Domain", "Name"],
-    &["", "AliasScope 1"],
-    &["", "", "Input", "S", "I", "rI", "Q", "O"],
     &["OpFixedSqrtINTEL"],
     &["OpFixedRecipINTEL"],
     &["OpFixedRsqrtINTEL"],
@@ -4708,46 +4543,16 @@ pub(crate) static NAME_LISTS: [&[&str]; 858] = [
     &["OpFixedExpINTEL"],
     &["OpPtrCastToCrossWorkgroupINTEL"],
     &["OpCrossWorkgroupCastToPtrINTEL"],
-    &["Pipe", "Pointer", "Packet Size", "Packet Alignment"],
     &["OpReadPipeBlockingINTEL"],
     &["OpWritePipeBlockingINTEL"],
-    &["", "", "Input"],
     &["OpFPGARegINTEL"],
-    &["", "AccessQualifier"],
-    &["Member 0 type"],
-    &["Constituents"],
-    &["", "", "BFloat16 Value"],
     &["OpControlBarrierArriveINTEL"],
     &["OpControlBarrierWaitINTEL"],
-    &["", "", "Target"],
-    &["", "", "Function", "Pipelined", "UseStallEnableClusters", "GetCapacity", "AsyncCapacity"],
     &["OpTaskSequenceCreateINTEL"],
-    &["Sequence", "Arguments"],
     &["OpTaskSequenceAsyncINTEL"],
-    &["", "", "Sequence"],
     &["OpTaskSequenceGetINTEL"],
-    &["Sequence"],
     &["OpTaskSequenceReleaseINTEL"],
     &["OpTypeTaskSequenceINTEL"],
-    &["Ptr", "NumBytes", ""],
-    &["Element Size", "Block Width", "Block Height", "Block Count", "Src Base Pointer", "Memory Width", "Memory Height", "Memory Pitch", "Coordinate", "Dst Pointer"],
-    &["Element Size", "Block Width", "Block Height", "Block Count", "Src Base Pointer", "Memory Width", "Memory Height", "Memory Pitch", "Coordinate"],
-    &["Element Size", "Block Width", "Block Height", "Block Count", "Src Pointer", "Dst Base Pointer", "Memory Width", "Memory Height", "Memory Pitch", "Coordinate"],
-    &["", "", "K Dim", "Matrix A", "Matrix B", "Matrix C", ""],
-    &["", "", "A", "B", "C", "LUTIndex"],
-    &["", "", "Element Type", "Length"],
-    &["Condition", "Name"],
-    &["Condition", "", "Entry Point", "Name", "Interface"],
-    &["Condition", "Capability"],
-    &["", "", "Target", "Features"],
-    &["", "", "Category", "Family", "Opcode", "Architecture"],
-    &["", "", "Capabilities"],
-    &["", "", "Condition 0"],
-    &["", "", "Pointer", "Predicate", "Default Value", ""],
-    &["Pointer", "Object", "Predicate", ""],
-    &["", "", "PtrVector", "Alignment", "Mask", "FillEmpty"],
-    &["InputVector", "PtrVector", "Alignment", "Mask"],
-    &["", "", "Vector 1", "Vector 2", "Accumulator"],
     &["MakeTexelAvailableKHR"],
     &["MakeTexelVisibleKHR"],
     &["NonPrivateTexelKHR"],
@@ -4782,37 +4587,11 @@ pub(crate) static NAME_LISTS: [&[&str]; 858] = [
     &["CallableNV"],
     &["PhysicalStorageBuffer64EXT"],
     &["VulkanKHR"],
-    &["Number of Invocation"],
-    &["x size", "y size", "z size"],
-    &["Vertex count"],
-    &["Vector type"],
-    &["Subgroup Size"],
-    &["Subgroups Per Workgroup"],
-    &["x size hint", "y size hint", "z size hint"],
-    &["Target Width"],
-    &["x rate", "y rate", "z rate"],
-    &["Is Entry"],
-    &["Number of recursions"],
-    &["Shader Index"],
-    &["Node Name", "Shader Index"],
     &["OutputLinesNV"],
-    &["Primitive count"],
     &["OutputPrimitivesNV"],
     &["DerivativeGroupQuadsNV"],
     &["DerivativeGroupLinearNV"],
     &["OutputTrianglesNV"],
-    &["Size"],
-    &["max_x_size", "max_y_size", "max_z_size"],
-    &["max_dimensions"],
-    &["vector_width"],
-    &["target_fmax"],
-    &["Target Type", "Fast-Math Mode"],
-    &["Enable"],
-    &["StallFreeReturn"],
-    &["WaitForDoneWrite"],
-    &["Barrier Count"],
-    &["Number of Registers"],
-    &["Named Maximum Number of Registers"],
     &["CallableDataNV"],
     &["IncomingCallableDataNV"],
     &["RayPayloadNV"],
@@ -4823,119 +4602,51 @@ pub(crate) static NAME_LISTS: [&[&str]; 858] = [
     &["DeviceOnlyINTEL"],
     &["HostOnlyINTEL"],
     &["RuntimeAlignedINTEL"],
-    &["Specialization Constant ID"],
-    &["Array Stride"],
-    &["Matrix Stride"],
-    &["Execution"],
-    &["Stream Number"],
-    &["Location"],
-    &["Component"],
-    &["Index"],
-    &["Binding Point"],
-    &["Descriptor Set"],
-    &["Byte Offset"],
-    &["XFB Buffer Number"],
-    &["XFB Stride"],
-    &["Function Parameter Attribute"],
-    &["Floating-Point Rounding Mode"],
-    &["Fast-Math Mode"],
-    &["Name", "Linkage Type"],
-    &["Attachment Index"],
-    &["Alignment"],
-    &["Max Byte Offset"],
-    &["Payload Type"],
-    &["Max number of payloads"],
-    &["Node Name"],
-    &["Base Index"],
-    &["Array Size"],
-    &["Offset"],
     &["PerPrimitiveNV"],
     &["PerVertexNV"],
     &["NonUniformEXT"],
     &["RestrictPointerEXT"],
     &["AliasedPointerEXT"],
-    &["memberOffset"],
-    &["Bank"],
-    &["N"],
-    &["Register"],
-    &["Kind"],
-    &["Counter Buffer"],
     &["HlslCounterBufferGOOGLE"],
-    &["Semantic"],
     &["HlslSemanticGOOGLE"],
-    &["User Type"],
-    &["Target Width", "FP Rounding Mode"],
-    &["Target Width", "FP Denorm Mode"],
     &["RegisterINTEL"],
-    &["Memory Type"],
     &["MemoryINTEL"],
-    &["Banks"],
     &["NumbanksINTEL"],
-    &["Bank Width"],
     &["BankwidthINTEL"],
-    &["Maximum Copies"],
     &["MaxPrivateCopiesINTEL"],
     &["SinglepumpINTEL"],
     &["DoublepumpINTEL"],
-    &["Maximum Replicates"],
     &["MaxReplicatesINTEL"],
     &["SimpleDualPortINTEL"],
-    &["Merge Key", "Merge Type"],
     &["MergeINTEL"],
-    &["Bank Bits"],
     &["BankBitsINTEL"],
-    &["Force Key"],
     &["ForcePow2DepthINTEL"],
-    &["Stride Size"],
     &["StridesizeINTEL"],
-    &["Word Size"],
     &["WordsizeINTEL"],
     &["TrueDualPortINTEL"],
     &["BurstCoalesceINTEL"],
-    &["Cache Size in bytes"],
     &["CacheSizeINTEL"],
     &["DontStaticallyCoalesceINTEL"],
-    &["Prefetcher Size in bytes"],
     &["PrefetchINTEL"],
     &["StallEnableINTEL"],
     &["FuseLoopsInFunctionINTEL"],
-    &["Mode", "Propagate"],
     &["MathOpDSPModeINTEL"],
-    &["Aliasing Scopes List"],
-    &["Cycles"],
-    &["Invocations"],
-    &["Buffer Location ID"],
     &["BufferLocationINTEL"],
-    &["IO Pipe ID"],
     &["IOPipeStorageINTEL"],
-    &["Target Width", "FP Operation Mode"],
     &["StallFreeINTEL"],
-    &["Max Error"],
-    &["Latency Label"],
     &["LatencyControlLabelINTEL"],
-    &["Relative To", "Control Type", "Relative Cycle"],
     &["LatencyControlConstraintINTEL"],
     &["ConduitKernelArgumentINTEL"],
     &["RegisterMapKernelArgumentINTEL"],
-    &["AddressWidth"],
     &["MMHostInterfaceAddressWidthINTEL"],
-    &["DataWidth"],
     &["MMHostInterfaceDataWidthINTEL"],
-    &["Latency"],
     &["MMHostInterfaceLatencyINTEL"],
-    &["ReadWriteMode"],
     &["MMHostInterfaceReadWriteModeINTEL"],
-    &["MaxBurstCount"],
     &["MMHostInterfaceMaxBurstINTEL"],
-    &["Waitrequest"],
     &["MMHostInterfaceWaitRequestINTEL"],
     &["StableKernelArgumentINTEL"],
-    &["Access", "Name"],
-    &["Trigger"],
     &["InitModeINTEL"],
     &["ImplementInRegisterMapINTEL"],
-    &["Cache Level", "Cache Control"],
-    &["Intrinsic ID"],
     &["SubgroupEqMaskKHR"],
     &["SubgroupGeMaskKHR"],
     &["SubgroupGtMaskKHR"],
@@ -5018,176 +4729,6 @@ pub(crate) static NAME_LISTS: [&[&str]; 858] = [
     &["PackedVectorFormat4x8BitKHR"],
     &["InitOnDeviceReprogramINTEL"],
     &["InitOnDeviceResetINTEL"],
-    &["x"],
-    &["degrees"],
-    &["radians"],
-    &["y_over_x"],
-    &["y", "x"],
-    &["x", "y"],
-    &["x", "i"],
-    &["x", "minVal", "maxVal"],
-    &["x", "y", "a"],
-    &["edge", "x"],
-    &["edge0", "edge1", "x"],
-    &["a", "b", "c"],
-    &["x", "exp"],
-    &["v"],
-    &["p"],
-    &["p0", "p1"],
-    &["N", "I", "Nref"],
-    &["I", "N"],
-    &["I", "N", "eta"],
-    &["interpolant"],
-    &["interpolant", "sample"],
-    &["interpolant", "offset"],
-    &["x", "ptr"],
-    &["x", "k"],
-    &["x", "signp"],
-    &["x", "iptr"],
-    &["nancode"],
-    &["x", "y", "quo"],
-    &["x", "cosval"],
-    &["x", "minval", "maxval"],
-    &["x", "y", "z"],
-    &["v", "i"],
-    &["hi", "lo"],
-    &["offset", "p", "n"],
-    &["data", "offset", "p"],
-    &["offset", "p"],
-    &["data", "offset", "p", "mode"],
-    &["x", "shuffle mask"],
-    &["x", "y", "shuffle mask"],
-    &["format", "additional arguments"],
-    &["ptr", "num elements"],
-    &["Source", "Version", "DWARF Version"],
-    &["Name", "Size", "Encoding"],
-    &["Base Type", "Storage Class", "Literal Flags"],
-    &["Base Type", "Type Qualifier"],
-    &["Base Type", "Component Counts"],
-    &["Base Type", "Component Count"],
-    &["Name", "Base Type", "Source", "Line", "Column", "Parent"],
-    &["Return Type", "Paramter Types"],
-    &["Name", "Underlying Type", "Source", "Line", "Column", "Parent", "Size", "Flags", "Value"],
-    &["Name", "Tag", "Source", "Line", "Column", "Parent", "Size", "Flags", "Members"],
-    &["Name", "Type", "Source", "Line", "Column", "Parent", "Offset", "Size", "Flags", "Value"],
-    &["Child", "Parent", "Offset", "Size", "Flags"],
-    &["Member Type", "Parent"],
-    &["Target", "Parameters"],
-    &["Name", "Actual Type", "Value", "Source", "Line", "Column"],
-    &["Name", "Template Name", "Source", "Line", "Column"],
-    &["Name", "Source", "Line", "Column", "Template Parameters"],
-    &["Name", "Type", "Source", "Line", "Column", "Parent", "Linkage Name", "Variable", "Flags", "Static Member Declaration"],
-    &["Name", "Type", "Source", "Line", "Column", "Parent", "Linkage Name", "Flags"],
-    &["Name", "Type", "Source", "Line", "Column", "Parent", "Linkage Name", "Flags", "Scope Line", "Function", "Declaration"],
-    &["Source", "Line", "Column", "Parent", "Name"],
-    &["Scope", "Discriminator", "Parent"],
-    &["Scope", "Inlined At"],
-    &["Line", "Scope", "Inlined"],
-    &["Name", "Type", "Source", "Line", "Column", "Parent", "Arg Number"],
-    &["Variable", "Inlined"],
-    &["Local Variable", "Variable", "Expression"],
-    &["Value", "Expression", "Indexes"],
-    &["OpCode", "Operands ..."],
-    &["Operands ..."],
-    &["Source", "Line", "Name", "Value"],
-    &["Source", "Line", "Macro"],
-    &["Version", "DWARF Version", "Source", "Language"],
-    &["Base Type", "Storage Class", "Flags"],
-    &["Flags", "Return Type", "Parameter Types"],
-    &["Name", "Tag", "Source", "Line", "Column", "Parent", "Linkage Name", "Size", "Flags", "Members"],
-    &["Source", "Discriminator", "Parent"],
-    &["Name", "Type", "Source", "Line", "Column", "Parent", "Flags", "Arg Number"],
-    &["Local Variable", "Value", "Expression", "Indexes"],
-    &["Name", "Tag", "Source", "Entity", "Line", "Column", "Parent"],
-    &["File", "Text"],
-    &["Name", "Source", "Parent", "Line", "ConfigurationMacros", "IncludePath", "APINotesFile", "IsDeclaration"],
-    &["Name", "Size", "Encoding", "Flags"],
-    &["Name", "Type", "Source", "Line", "Column", "Offset", "Size", "Flags", "Value"],
-    &["Parent", "Offset", "Size", "Flags"],
-    &["Name", "Type", "Source", "Line", "Column", "Parent", "Linkage Name", "Flags", "Scope Line", "Declaration"],
-    &["Local Variable", "Variable", "Expression", "Indexes"],
-    &["Function", "Definition"],
-    &["Text"],
-    &["Source", "Line Start", "Line End", "Column Start", "Column End"],
-    &["Identifier", "Flags"],
-    &["Path"],
-    &["Entry Point", "Compilation Unit", "Compiler Signature", "Command-line Arguments"],
-    &["Vector Type", "Vector Count", "Column Major"],
-    &["Name", "Size", "Encoding", "Flags", "FPEncoding"],
-    &["Component Type", "Component Count"],
-    &["Component Type", "Scope", "Rows", "Columns", "Use"],
-    &["Graph", "Name"],
-    &["DebugGraph", "Name", "Instructions"],
-    &["Tensor", "Name", "Index"],
-    &["Format", ""],
-    &["Kernel", "Name", "NumArguments", "Flags", "Attributes"],
-    &["Name", "Type Name", "Address Qualifier", "Access Qualifier", "Type Qualifier"],
-    &["Decl", "Ordinal", "DescriptorSet", "Binding", "ArgInfo"],
-    &["Decl", "Ordinal", "DescriptorSet", "Binding", "Offset", "Size", "ArgInfo"],
-    &["Decl", "Ordinal", "Offset", "Size", "ArgInfo"],
-    &["Decl", "Ordinal", "SpecId", "ElemSize", "ArgInfo"],
-    &["X", "Y", "Z"],
-    &["Dim"],
-    &["Offset", "Size"],
-    &["DescriptorSet", "Binding", "Data"],
-    &["DescriptorSet", "Binding", "Mask"],
-    &["Kernel", "X", "Y", "Z"],
-    &["Kernel", "Ordinal", "Offset", "Size", "ArgInfo"],
-    &["Kernel", "Ordinal", "DescriptorSet", "Binding", "Offset", "Size", "ArgInfo"],
-    &["ObjectOffset", "PointerOffset", "PointerSize"],
-    &["Kernel", "Ordinal", "Offset", "Size"],
-    &["Kernel", "Ordinal", "DescriptorSet", "Binding", "Offset", "Size"],
-    &["Offset", "Size", "Data"],
-    &["PrintfID", "FormatString", "ArgumentSizes"],
-    &["DescriptorSet", "Binding", "BufferSize"],
-    &["Offset", "Size", "BufferSize"],
-    &["Variable", "Size"],
-    &["enabledExtensionNames", "specializationInfoDataSize", "specializationInfoData", "shaderName", "EntryPoint", "groupCountX", "groupCountY", "groupCountZ", "dispatchId"],
-    &["name"],
-    &["counter"],
-    &["offset", "size", "pValues", "stageFlags"],
-    &["constantID", "offset", "size"],
-    &["ds", "binding", "type", "flags", "queueFamilyIndexCount", "sharingMode", "size", "usage", "range", "offset", "memorySize", "memoryType", "bindOffset", "viewFlags", "viewFormat"],
-    &["ds", "binding", "type", "imageLayout", "imageFlags", "imageType", "imageformat", "width", "height", "depth", "mipLevels", "arrayLayers", "samples", "tiling", "usage", "sharingMode", "queueFamilyIndexCount", "initialLayout", "aspectMask", "baseMipLevel", "levelCount", "baseArrayLayer", "layerCount", "viewFlags", "viewType", "viewFormat", "component_a", "component_b", "component_g", "component_r", "memorySize", "memoryType", "bindOffset"],
-    &["ds", "binding", "type", "flags", "magFilter", "minFilter", "mipmapMode", "addressModeU", "addressModeV", "addressModeW", "mipLodBias", "anisotropyEnable", "maxAnisotropy", "compareEnable", "compareOp", "minLod", "maxLod", "borderColor", "unnormalizedCoordinates"],
-    &["P"],
-    &["data", "offset"],
-    &["data", "mask"],
-    &["inputValue", "writeValue", "invocationIndex"],
-    &["mask"],
-    &["interpolant", "vertexIdx"],
-    &["axis", "nan_mode", "input"],
-    &["kernel", "stride", "pad", "acc_type", "input", "input_zp", "output_zp"],
-    &["pad", "stride", "dilation", "acc_type", "local_bound", "input", "weight", "bias", "input_zp", "weight_zp"],
-    &["inverse", "local_bound", "input_real", "input_imag"],
-    &["A", "B", "A_zp", "B_zp"],
-    &["kernel", "stride", "pad", "nan_mode", "input"],
-    &["local_bound", "input_real"],
-    &["out_pad", "stride", "acc_type", "local_bound", "input", "weight", "bias", "input_zp", "weight_zp"],
-    &["min_val", "max_val", "nan_mode", "input"],
-    &["input"],
-    &["input1", "input2"],
-    &["round", "input1", "input2"],
-    &["nan_mode", "input1", "input2"],
-    &["input1", "input2", "shift"],
-    &["input1", "table"],
-    &["input1"],
-    &["input1", "input1_zp", "output_zp"],
-    &["input1", "input2", "input3"],
-    &["axis", "input"],
-    &["axis", "input1"],
-    &["input1", "padding", "pad_const"],
-    &["input1", "shape"],
-    &["input1", "start", "size"],
-    &["input1", "multiples"],
-    &["perms", "input1"],
-    &["values", "indices"],
-    &["values_in", "indices", "input"],
-    &["mode", "input", "scale", "offset", "border"],
-    &["scale32", "rounding_mode", "per_channel", "input_unsigned", "output_unsigned", "input", "multiplier", "shift", "input_zp", "output_zp"],
-    &["kernel_sizes", "search_window_sizes", "input_strides", "window_strides", "window_offsets", "padding", "search_pattern", "input0", "input1"],
-    &["kernel_sizes", "search_window_sizes", "input_strides", "window_strides", "window_offsets", "padding", "input0", "input1"],
-    &["Opcode", "Parameters"],
 ];
 
 pub(crate) static AVAILABILITIES: [Availability; 486] = [

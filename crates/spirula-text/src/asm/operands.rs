@@ -259,9 +259,9 @@ impl<'a> Assembler<'a> {
             return next.expected("an operation without its `Op`").suggest(name);
         }
         let place = entry.operands().iter().position(|other| std::ptr::eq(other, spec));
-        let name = place.and_then(|place| entry.operand_names().get(place)).filter(|name| !name.is_empty());
+        let name = place.and_then(|place| entry.operand_names().nth(place)).filter(|name| !name.is_empty());
         let at = self.lexer.previous_end();
-        Fault::new(at..at, format!("{} ends before its {} operand", entry.name(), name.unwrap_or(&spec.kind.name())))
+        Fault::new(at..at, format!("{} ends before its {} operand", entry.name(), name.unwrap_or(spec.kind.name())))
     }
 }
 

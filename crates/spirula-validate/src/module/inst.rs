@@ -150,7 +150,7 @@ impl<'a> Inst<'a> {
             Some(set) if index >= 2 => (set.table().by_value(self.arg(1)), index - 2),
             _ => (self.code().entry(), index + self.head() - 1),
         };
-        let name = entry.and_then(|entry| entry.operand_names().get(index)).copied();
+        let name = entry.and_then(|entry| entry.operand_names().nth(index));
         name.filter(|name| !name.is_empty() && !name.contains(',')).unwrap_or("the operand")
     }
 

@@ -32,11 +32,11 @@ pub(super) fn check(inst: Inst<'_>) -> Check {
     let Some(entry) = entry.filter(|_| operation.0 <= C::PrintfBufferPointerPushConstant.0) else { return Ok(()) };
     let least = since(inst);
     ensure!(version >= least, inst, "extended.version", "this {} needs version {least} of its set", inst.name());
-    let names = entry.operand_names();
-    let count = if operation == C::PrintfInfo { usize::MAX } else { names.len() };
+    let mut names = entry.operand_names();
+    let count = if operation == C::PrintfInfo { usize::MAX } else { entry.operands().len() };
     for index in (X..inst.args().len()).take(count) {
         // Throughout the set, an operand's name settles what it must be.
-        match names.get(index - X).copied().unwrap_or_default() {
+        match names.next().unwrap_or_default() {
             "Kernel" if operation == C::Kernel => {}
             "Kernel" | "Decl" => is_sibling(inst, index, C::Kernel)?,
             "ArgInfo" => is_sibling(inst, index, C::ArgumentInfo)?,

@@ -90,3 +90,28 @@ fn non_semantic_lines_are_read_too() {
     let ended = format!("{line} %none = OpExtInst %void %set DebugNoLine {FAULT}");
     assert_eq!(place(&error(strings, source, &ended)), None);
 }
+
+#[test]
+fn words_that_are_no_whole_instructions_get_the_readers_message() {
+    let assembly = r#"OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint Vertex %main "main"
+        %void = OpTypeVoid
+        %signature = OpTypeFunction %void
+        %main = OpFunction %void None %signature
+        %start = OpLabel
+        OpReturn
+        OpFunctionEnd"#;
+    let words = spirula::read(assembly.as_bytes()).unwrap().words().to_vec();
+    let convert = |words: &[u32]| {
+        let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        [spirula::convert(&bytes, &Options::new(Target::Glsl)).err(), spirula::read(&bytes).err()]
+            .map(|error| error.map(|it| it.to_string()))
+    };
+    assert_eq!(convert(&words), [None, None]);
+    // In the declarations, in a function, and after all that a translation needs.
+    for (end, tail) in [(7, 0), (7, 9 << 16), (words.len() - 1, 0), (words.len(), 0), (words.len(), 9 << 16)] {
+        let [converted, read] = convert(&[&words[..end], &[tail]].concat());
+        assert!(read.is_some() && converted == read, "{converted:?} at word {end}");
+    }
+}

@@ -34,6 +34,24 @@ const SAMPLES: &str = "Samples";
 const FEEDBACK: &str = "FeedbackType";
 const SAMPLER: &str = "SamplerType";
 
+/// Where each family has one parameter among its integers; past their end if it lacks that.
+type Places = [u8; Family::ALL.len()];
+
+const fn places(name: &str) -> Places {
+    let (mut places, mut families) = ([u8::MAX; _], Family::ALL);
+    while let [family, others @ ..] = families {
+        let mut names = family.definition().2;
+        while let [earlier @ .., last] = names {
+            if last.eq_ignore_ascii_case(name) {
+                places[*family as usize] = earlier.len() as u8;
+            }
+            names = earlier;
+        }
+        families = others;
+    }
+    places
+}
+
 impl Family {
     /// Every one.
     pub const ALL: &[Self] = &[
@@ -62,7 +80,7 @@ impl Family {
         self.definition().2
     }
 
-    fn definition(self) -> (&'static str, bool, &'static [&'static str]) {
+    const fn definition(self) -> (&'static str, bool, &'static [&'static str]) {
         match self {
             Self::Texture => ("dx.Texture", true, &[WRITEABLE, ROV, SIGNED, DIMENSION]),
             Self::MsTexture => ("dx.MSTexture", true, &[WRITEABLE, SAMPLES, SIGNED, DIMENSION]),
@@ -179,9 +197,9 @@ impl Handle {
         })
     }
 
-    #[inline(always)]
-    fn parameter(&self, name: &str) -> Option<u32> {
-        self.family.parameters().iter().position(|it| *it == name).map(|index| self.integers[index])
+    #[inline]
+    fn parameter(&self, places: Places) -> Option<u32> {
+        self.integers.get(usize::from(places[self.family as usize])).copied()
     }
 
     /// Which target type it is.
@@ -201,32 +219,32 @@ impl Handle {
 
     /// Whether shaders can write it.
     pub fn is_writeable(&self) -> bool {
-        self.parameter(WRITEABLE) == Some(1) || self.family == Family::FeedbackTexture
+        self.parameter(const { places(WRITEABLE) }) == Some(1) || self.family == Family::FeedbackTexture
     }
 
     /// Whether it is a rasterizer-ordered view.
     pub fn is_rov(&self) -> bool {
-        self.parameter(ROV) == Some(1)
+        self.parameter(const { places(ROV) }) == Some(1)
     }
 
     /// Whether the integers of its texels are signed.
     pub fn is_signed(&self) -> bool {
-        self.parameter(SIGNED) == Some(1)
+        self.parameter(const { places(SIGNED) }) == Some(1)
     }
 
     /// The samples of a multisampled texture; zero leaves them open.
     pub fn sample_count(&self) -> Option<u32> {
-        self.parameter(SAMPLES)
+        self.parameter(const { places(SAMPLES) })
     }
 
     /// What a sampler does.
     pub fn sampler_type(&self) -> Option<SamplerType> {
-        SamplerType::from_number(self.parameter(SAMPLER)?)
+        SamplerType::from_number(self.parameter(const { places(SAMPLER) })?)
     }
 
     /// What a feedback texture records.
     pub fn feedback_type(&self) -> Option<FeedbackType> {
-        FeedbackType::from_number(self.parameter(FEEDBACK)?)
+        FeedbackType::from_number(self.parameter(const { places(FEEDBACK) })?)
     }
 
     /// Its kind, also where no parameter states that.
@@ -238,7 +256,7 @@ impl Handle {
             Family::CBuffer => Kind::CBuffer,
             Family::Sampler => Kind::Sampler,
             Family::AccelerationStructure => Kind::RTAccelerationStructure,
-            _ => self.parameter(DIMENSION).and_then(Kind::from_number).unwrap_or(Kind::Invalid),
+            _ => self.parameter(const { places(DIMENSION) }).and_then(Kind::from_number).unwrap_or(Kind::Invalid),
         }
     }
 

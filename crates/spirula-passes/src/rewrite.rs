@@ -78,18 +78,10 @@ fn rewrite_picked(
     body.order.truncate(first);
     let mut rewriter = Rewriter { module, body, inherited: (Notes::NONE, Flags::empty()) };
     let mut aliases: Vec<Option<Operand>> = Vec::new();
-    for &local in &rest {
-        if !aliases.is_empty() {
-            for operand in rewriter.body.operands_mut(local) {
-                if let Some(alias) = operand.local().and_then(|used| *aliases.get(used.index())?) {
-                    *operand = alias;
-                }
-            }
-        }
-        if !wanted(rewriter.view(), local) {
-            rewriter.body.order.push(local);
-            continue;
-        }
+    let mut rest = &rest[..];
+    // What is left starts with an instruction that is wanted.
+    while let [local, ref others @ ..] = *rest {
+        rest = others;
         rewriter.inherited = (rewriter.body.notes(local).place(), rewriter.body[local].flags);
         match visit(&mut rewriter, local).map_err(|error| error.at(rewriter.inherited.0.offset))? {
             Action::Keep => rewriter.body.order.push(local),
@@ -99,6 +91,22 @@ fn rewrite_picked(
             }
             Action::Remove => {}
         }
+        let skipped = if aliases.is_empty() {
+            let view = rewriter.view();
+            rest.iter().position(|&local| wanted(view, local))
+        } else {
+            rest.iter().position(|&local| {
+                for operand in rewriter.body.operands_mut(local) {
+                    if let Some(alias) = operand.local().and_then(|used| *aliases.get(used.index())?) {
+                        *operand = alias;
+                    }
+                }
+                wanted(rewriter.view(), local)
+            })
+        };
+        let (kept, next) = rest.split_at(skipped.unwrap_or(rest.len()));
+        rewriter.body.order.extend_from_slice(kept);
+        rest = next;
     }
     module.functions[function].body = rewriter.body;
     Ok(())

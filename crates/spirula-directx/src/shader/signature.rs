@@ -195,13 +195,13 @@ pub struct Divider<'a> {
     stage: Stage,
     visited: usize,
     location: Option<u32>,
-    leaves: Vec<(Part, Place)>,
+    leaves: SmallVec<[(Part, Place); 2]>,
 }
 
 impl<'a> Divider<'a> {
     /// One for all the variables of a stage.
     pub fn new(module: &'a Module, stage: Stage) -> Self {
-        Self { module, stage, visited: 0, location: None, leaves: Vec::new() }
+        Self { module, stage, visited: 0, location: None, leaves: SmallVec::new() }
     }
 
     /// The parts of a whole variable, in order. Of a block of built-ins, only the members that `is_used` are given.
@@ -213,7 +213,7 @@ impl<'a> Divider<'a> {
         &mut self,
         whole: Part,
         is_used: &dyn Fn(u32) -> bool,
-    ) -> Result<std::vec::Drain<'_, (Part, Place)>, String> {
+    ) -> Result<impl Iterator<Item = (Part, Place)> + use<'_>, String> {
         self.leaves.clear();
         self.location = self.module.decoration_number(whole.decorations[0], D::Location);
         self.visit(whole, is_used)?;

@@ -69,7 +69,7 @@ pub(super) fn run(module: &mut Module, options: &MslOptions) -> Result<Legal, Er
     if layouts.splits_anything() {
         legalize::split_accesses(module, |view, pointer, stores| layouts.splits(view, pointer, stores))?;
     }
-    let functions = if module.functions.len() == 1 { vec![main] } else { module.call_order([main])? };
+    let functions = module.call_order([main])?;
     survey.uses = uses(module, &functions);
     Ok(Legal { functions, survey, layouts, warnings })
 }

@@ -4,7 +4,7 @@
 //! use has been seen by the time its value comes up, and so has every write that the value would have to pass.
 
 use smallvec::SmallVec;
-use spirula_grammar::Code;
+use spirula_grammar::{Code, GlslStd450 as G};
 use spirula_ir::limits::MAX_TYPE_DEPTH;
 use spirula_ir::spare::renew;
 use spirula_ir::{Body, Effects, Error, Exit, Flags, Local, Module, Op, OpSet, Operand, Symbol, Type, View};
@@ -94,11 +94,17 @@ pub(super) struct Ends {
 /// of their operands.
 #[inline(always)]
 fn is_plain(op: Op) -> bool {
-    static PLAIN: OpSet = OpSet::codes(&[Code::Load, Code::Store, Code::AccessChain])
-        .with_range(Code::VectorShuffle, Code::CompositeExtract)
-        .with_range(Code::ConvertFToU, Code::Dot)
-        .with_range(Code::IEqual, Code::BitCount);
-    PLAIN.has_common(op.code())
+    static PLAIN: OpSet =
+        OpSet::codes(&[Code::Load, Code::Store, Code::AccessChain, Code::SampledImage, Code::Transpose])
+            .with_range(Code::VectorShuffle, Code::CompositeExtract)
+            .with_range(Code::ConvertFToU, Code::Dot)
+            .with_range(Code::IEqual, Code::BitCount);
+    match op {
+        Op::Std(op) => {
+            !matches!(op.get(), G::Modf | G::ModfStruct | G::Frexp | G::FrexpStruct) && op.get() <= G::FindUMsb
+        }
+        _ => PLAIN.has_common(op.code()),
+    }
 }
 
 impl Plan {

@@ -98,7 +98,8 @@ impl Page {
     /// Leaves an entry's strings for the map to take when it is read.
     pub(crate) fn list(&mut self, entry: Entry, name: ShortText, detail: ShortText) {
         if self.pending.is_empty() {
-            self.pending = Vec::with_capacity(11);
+            // Allocators are quickest up to a kilobyte.
+            self.pending = Vec::with_capacity(1000 / size_of::<Pending>());
         }
         self.pending.push(Pending { entry, name, detail });
     }

@@ -48,7 +48,7 @@ pub fn wgsl(module: &mut Module, options: &WgslOptions, clip_space: ClipSpace) -
     }
     let mut warnings = Vec::new();
     let facts = legalize::run(module, options, clip_space, &mut warnings)?;
-    let functions = if module.functions.len() == 1 { vec![main] } else { module.call_order([main])? };
+    let functions = module.call_order([main])?;
     let mut uniformity = facts.usage.may_have_barriers().then(Uniformity::default);
     let mut state = State {
         out: Page::new(module, warnings),

@@ -59,7 +59,7 @@ fn structs_that_share_members_are_each_visited_once() {
 fn a_long_string_that_is_used_often_is_refused_at_the_limit() {
     let string = format!("string @s = \"{}\"\n", "x".repeat(60_000));
     let uses = "ExtInst \"NonSemantic.DebugPrintf\", DebugPrintf(@s)\n".repeat(2_000);
-    let module = spirula_ir::parse(&format!("{PRELUDE}{string}fn @main() {{\n{uses}Return\n}}")).unwrap();
+    let mut module = spirula_ir::parse(&format!("{PRELUDE}{string}fn @main() {{\n{uses}Return\n}}")).unwrap();
     assert_eq!(
         spirula_source::glsl(&mut module, &Default::default()).unwrap_err().kind(),
         spirula_ir::ErrorKind::Limit

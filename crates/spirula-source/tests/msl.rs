@@ -149,8 +149,8 @@ fn a_memory_barrier_joins_the_control_barrier_after_it_or_needs_a_later_version(
     let (fence, barrier) = ("MemoryBarrier 1u, 72u\n", "ControlBarrier 2u, 2u, 264u\n");
     let joined = kernel("", &[fence, barrier].concat());
     assert_has(&joined, &["{", "threadgroup_barrier(mem_flags::mem_device | mem_flags::mem_threadgroup);"]);
-    assert_eq!(joined.bindings.profile.unwrap(), "macos-metal2.3");
-    assert_eq!(kernel("", fence).bindings.profile.unwrap(), "metal3.2");
+    assert_eq!(joined.bindings.profile.as_deref(), Some("macos-metal2.3"));
+    assert_eq!(kernel("", fence).bindings.profile.as_deref(), Some("metal3.2"));
     let error = translate("GLCompute", "", fence, |it| it.version = MetalVersion::new(3, 1)).unwrap_err();
     assert_eq!((error.kind(), error.help()), (ErrorKind::Unsupported, Some("choose Metal 3.2 or later")));
 }

@@ -19,7 +19,7 @@ fn @bump() -> i32 {
 
 /// Compares the statements of `main`, whose body in the IR is `body`.
 fn check(body: &str, expected: &Expect) {
-    let module =
+    let mut module =
         spirula_ir::parse(&format!("{PRELUDE}fn @main() {{\nmode OriginUpperLeft\n{body}\nReturn\n}}")).unwrap();
     let glsl = spirula_source::glsl(&mut module, &Default::default()).unwrap().text;
     let statements = glsl.split_once("void main() {\n").unwrap().1.lines().filter_map(|line| line.strip_prefix("    "));

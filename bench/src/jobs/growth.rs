@@ -35,7 +35,7 @@ const SHAPES: [(&str, u32); 12] = [
 
 const TARGETS: [&str; 9] = ["spv", "ir", "glsl", "glsl450", "essl100", "hlsl", "msl", "wgsl", "dxil"];
 
-/// How many runs of each size make one sample. A short sample would more often fall into a quiet moment of the machine.
+/// How many processes of each size make one sample. A short one would more often fall into a quiet moment of the machine.
 const RUNS: [u32; 2] = [10, 1];
 
 struct Input {
@@ -56,14 +56,12 @@ pub fn run(bench: &Bench) -> anyhow::Result<()> {
         for (_, job) in &jobs {
             let mut times = [Duration::MAX; 2];
             for _ in 0..bench.rounds.get() {
-                for ((least, input), runs) in times.iter_mut().zip(&inputs).zip(RUNS) {
-                    let time = |_| {
-                        memory::give_back();
-                        let start = ThreadTime::now();
-                        black_box(job(input));
-                        start.elapsed()
-                    };
-                    *least = ((0..runs).map(time).sum::<Duration>() / runs).min(*least);
+                // In turns, since a second run in a row of the smaller would reuse the thread's buffers.
+                for (least, input) in times.iter_mut().zip(&inputs) {
+                    memory::give_back();
+                    let start = ThreadTime::now();
+                    black_box(job(input));
+                    *least = start.elapsed().min(*least);
                 }
             }
             let [small, large] = inputs.each_ref().map(|input| memory::peak(|| job(input)) as f64);

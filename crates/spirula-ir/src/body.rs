@@ -99,7 +99,6 @@ impl Body {
     pub(crate) fn renew(&mut self, capacity: usize) {
         renew(&mut self.order, capacity);
         renew(&mut self.insts, capacity);
-
         renew(&mut self.operands, 2 * capacity);
         (self.ops, self.has_flags) = (OpSet::default(), false);
     }

@@ -192,7 +192,8 @@ impl Module {
     /// Drops it, and leaves its memory for the next module that this thread lifts.
     pub fn recycle(self) {
         let code: usize = self.functions.values().map(|function| function.body.size()).sum();
-        let size = code + self.declarations.len() + self.lists.items().len() + self.strings.bytes() / 4;
+        let tables = self.declarations.len() + self.functions.len() + self.lines.len() + self.lists.items().len();
+        let size = code + tables + self.strings.bytes() / 4;
         spare::leave(&SPARE, Unready(self), size);
     }
 

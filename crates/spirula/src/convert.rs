@@ -1,15 +1,14 @@
 use spirula_ir::{LiftOptions, Module};
+use spirula_source::bindings::lazy::LazyMap;
 use spirula_source::{GlslOptions, Profile, Translation};
 
-use crate::Format;
 use crate::binary::Binary;
 use crate::bindings::BindingMap;
 use crate::error::public_error;
 use crate::target::Family;
-use crate::{Error, Options};
-use spirula_source::bindings::lazy::LazyMap;
+use crate::{Error, Format, Options};
 
-/// Converts a module, in any [`Format`](crate::Format), to the target that `options` names.
+/// Converts a module, in any [`Format`], to the target that `options` names.
 ///
 /// It runs on the calling thread, and the same input gives the same output.
 ///

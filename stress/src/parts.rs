@@ -38,7 +38,8 @@ pub fn read(input: &[u8], choices: u64) {
     (options.offsets, options.friendly_names) = (has(choices, 5), has(choices, 6));
     options.terminal_safe = true;
     if let Ok(text) = text::disassemble(&binary, &options) {
-        assert_plain(&text);
+        // A string keeps the line ends of Windows, which can hide nothing on a terminal.
+        assert_plain(&text.replace("\r\n", "\n"));
         assemble(text.as_bytes(), choices);
     }
 }

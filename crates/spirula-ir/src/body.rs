@@ -1,6 +1,6 @@
 //! A function's instructions.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 
 use crate::limits::MAX_OPERANDS;
 use crate::spare::renew;
@@ -43,7 +43,7 @@ impl Inst {
     }
 
     #[inline(always)]
-    fn range(&self) -> std::ops::Range<usize> {
+    fn range(&self) -> Range<usize> {
         self.start as usize..self.start as usize + self.operand_count() as usize
     }
 }
@@ -173,6 +173,18 @@ impl Body {
         &mut self.operands[range]
     }
 
+    /// Calls `visit` with each operand of the placed instructions, in order.
+    #[inline(always)]
+    pub fn for_each_operand(&self, mut visit: impl FnMut(Operand)) {
+        for_each_run(&self.order, &self.insts, |run| self.operands[run].iter().for_each(|&it| visit(it)));
+    }
+
+    /// Replaces each operand of the placed instructions by what `change` makes of it.
+    #[inline(always)]
+    pub fn map_operands(&mut self, mut change: impl FnMut(Operand) -> Operand) {
+        for_each_run(&self.order, &self.insts, |run| self.operands[run].iter_mut().for_each(|it| *it = change(*it)));
+    }
+
     /// Gives an instruction other operands.
     pub fn set_operands(&mut self, local: Local, operands: &[Operand]) {
         self.stage_all(operands);
@@ -252,6 +264,24 @@ impl Body {
         assert!(count <= MAX_OPERANDS, "callers refuse what has more operands");
         let [a, b, c, _] = (count as u32).to_le_bytes();
         ((self.operands.len() - count) as u32, [a, b, c])
+    }
+}
+
+/// Most instructions' operands lie next to those of the one before. A loop over each such run spares a guess at where
+/// each instruction ends.
+#[inline(always)]
+fn for_each_run(order: &[Local], insts: &[(Inst, Notes)], mut visit: impl FnMut(Range<usize>)) {
+    let mut ranges = order.iter().map(|local| insts[local.index()].0.range());
+    let mut next = ranges.next();
+    while let Some(mut run) = next {
+        next = ranges.find(|range| {
+            let is_apart = range.start != run.end;
+            if !is_apart {
+                run.end = range.end;
+            }
+            is_apart
+        });
+        visit(run);
     }
 }
 

@@ -51,14 +51,13 @@ impl Module {
         let functions = std::mem::take(&mut self.functions).into_iter();
         let handles: Vec<_> = functions.map(|(old, data)| is_kept(old).then(|| self.functions.push(data))).collect();
         // A list that nothing uses any longer may still name one that is gone.
-        let rename = |operand: &mut Operand| {
-            if let Operand::Function(old) = *operand {
-                *operand = handles[old.index()].map_or(Operand::Literal(0), Operand::Function);
-            }
+        let rename = |operand| match operand {
+            Operand::Function(old) => handles[old.index()].map_or(Operand::Literal(0), Operand::Function),
+            other => other,
         };
-        self.lists.items_mut().iter_mut().for_each(rename);
+        self.lists.items_mut().iter_mut().for_each(|it| *it = rename(*it));
         for body in self.functions.values_mut().map(|function| &mut function.body) {
-            (0..body.order.len()).for_each(|at| body.operands_mut(body.order[at]).iter_mut().for_each(rename));
+            body.map_operands(rename);
         }
         for entry in &mut self.entry_points {
             entry.function = handles[entry.function.index()].expect("an entry point's function is kept");

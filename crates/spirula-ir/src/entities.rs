@@ -1,5 +1,7 @@
 //! The `u32` handles of the IR, and the operand that can hold any of them.
 
+use std::hint::select_unpredictable;
+
 macro_rules! entities {
     ($($(#[$doc:meta])* $name:ident $prefix:literal;)*) => {$(
         $(#[$doc])*
@@ -100,6 +102,27 @@ impl Operand {
     #[inline]
     pub fn constant(self) -> Option<Constant> {
         if let Self::Constant(constant) = self { Some(constant) } else { None }
+    }
+
+    /// One more than a global's index, and zero for anything else. A table by this needs no branch.
+    #[inline(always)]
+    pub fn global_slot(self) -> usize {
+        select_unpredictable(matches!(self, Self::Global(_)), self.word() as usize + 1, 0)
+    }
+
+    /// The number that it holds, whatever it is.
+    #[inline(always)]
+    fn word(self) -> u32 {
+        match self {
+            Self::Local(Local(word))
+            | Self::Constant(Constant(word))
+            | Self::Global(Global(word))
+            | Self::Function(Func(word))
+            | Self::Type(Type(word))
+            | Self::String(Symbol(word))
+            | Self::Text(Symbol(word))
+            | Self::Literal(word) => word,
+        }
     }
 
     /// The literal word, if it is one.

@@ -41,6 +41,8 @@ pub struct Module {
     pub lines: PrimaryMap<LineId, Line>,
     pub(crate) types: PrimaryMap<Type, TypeData>,
     pub(crate) declarations: Vec<Operand>,
+    /// The memory and contents of each global, which its type decides. Every step asks for these.
+    global_places: Vec<(StorageClass, Type)>,
     pub(crate) strings: Strings,
     pub(crate) lists: Slices<Operand>,
     pub(crate) decorations: Slices<Decorated>,
@@ -56,7 +58,7 @@ pub struct Module {
 pub struct GlobalData {
     /// Its name.
     pub name: Symbol,
-    /// The type of its address.
+    /// The type of its address. Change it with [`Module::set_contents`].
     pub ty: Type,
     /// The type of its contents, where its address is an untyped pointer.
     pub untyped_contents: Option<Type>,
@@ -172,6 +174,7 @@ impl Default for Unready {
             lines: PrimaryMap::new(),
             types: PrimaryMap::new(),
             declarations: Vec::new(),
+            global_places: Vec::new(),
             strings: Strings::default(),
             lists: Slices::new(),
             decorations: Slices::new(),
@@ -221,6 +224,7 @@ impl Module {
             lines,
             types,
             declarations: log,
+            global_places,
             strings,
             lists,
             decorations,
@@ -239,6 +243,7 @@ impl Module {
         renew_map(structs, 8);
         renew_map(constants, half);
         renew_map(globals, 16);
+        renew(global_places, 16);
         renew_map(types, half);
         renew(log, 2 * half);
         strings.renew(half);
@@ -293,9 +298,33 @@ impl Module {
 
     /// Adds a global.
     pub fn add_global(&mut self, data: GlobalData) -> Global {
+        self.global_places.push(self.place_of(&data));
         let global = self.globals.push(data);
         self.declarations.push(global.into());
         global
+    }
+
+    /// Gives a global contents of another type, in the same memory.
+    pub fn set_contents(&mut self, global: Global, contents: Type) {
+        let ty = self.pointer_type(self.global_class(global), contents);
+        self.retype_global(global, ty);
+    }
+
+    pub(crate) fn retype_global(&mut self, global: Global, ty: Type) {
+        self.globals[global].ty = ty;
+        self.global_places[global.index()] = self.place_of(&self.globals[global]);
+    }
+
+    #[inline]
+    fn place_of(&self, data: &GlobalData) -> (StorageClass, Type) {
+        let contents = self.pointee(data.ty).or(data.untyped_contents).unwrap_or(Type::VOID);
+        (self.storage_class(data.ty).unwrap_or(StorageClass::Private), contents)
+    }
+
+    #[inline]
+    fn place(&self, global: Global) -> (StorageClass, Type) {
+        debug_assert_eq!(self.global_places[global.index()], self.place_of(&self.globals[global]));
+        self.global_places[global.index()]
     }
 
     /// Moves globals to the end of the [declarations](Self::declarations), once they have been given later types.
@@ -308,14 +337,13 @@ impl Module {
     /// The type of a global's contents; `void` for an untyped one that does not say.
     #[inline]
     pub fn contents(&self, global: Global) -> Type {
-        let data = &self.globals[global];
-        self.pointee(data.ty).or(data.untyped_contents).unwrap_or(Type::VOID)
+        self.place(global).1
     }
 
     /// The memory that a global lies in.
     #[inline]
     pub fn global_class(&self, global: Global) -> StorageClass {
-        self.storage_class(self.globals[global].ty).unwrap_or(StorageClass::Private)
+        self.place(global).0
     }
 
     /// The parameters of a function's execution mode.

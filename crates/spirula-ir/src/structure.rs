@@ -81,6 +81,10 @@ impl Structure {
         let mut top = Open::default();
         for (position, &local) in body.order.iter().enumerate() {
             let (op, here) = (body[local].op, position as u32);
+            // This spares most instructions a jump that is hard to guess.
+            if matches!(op, Op::Core(_) | Op::Std(_)) {
+                continue;
+            }
             match op {
                 Op::If | Op::Switch | Op::Loop => {
                     self.open.push(top);

@@ -13,6 +13,7 @@ use crate::{Access, Contents, Handle, Kind, Normalization, Resource, SamplerType
 
 /// What the code of one entry point does with its globals.
 pub struct Uses {
+    /// By [`Operand::global_slot`].
     mentioned: SmallVec<[bool; 64]>,
     /// Those that atomics reach.
     atomic: FxHashSet<Global>,
@@ -29,16 +30,10 @@ impl Uses {
         let is_ordered =
             functions.iter().flat_map(|&it| &module.functions[it].modes).any(|mode| interlocks.contains(&mode.0));
         let (mut mentioned, mut atomic): (SmallVec<_>, _) =
-            (smallvec![false; module.globals.len()], FxHashSet::default());
+            (smallvec![false; module.globals.len() + 1], FxHashSet::default());
         for body in functions.iter().map(|&function| &module.functions[function].body) {
             let mentioned = &mut mentioned[..];
-            for &local in &body.order {
-                for operand in body.operands(local) {
-                    if let Operand::Global(global) = operand {
-                        mentioned[global.index()] = true;
-                    }
-                }
-            }
+            body.for_each_operand(|operand| mentioned[operand.global_slot()] = true);
             if body.ops().may_meet(&ATOMICS) {
                 let is_atomic =
                     |op: Op| ATOMICS.may_hold(op) && op.entry().is_some_and(|it| it.class() == Some(Class::Atomic));
@@ -52,7 +47,7 @@ impl Uses {
     /// Whether any instruction has it as an operand.
     #[inline]
     pub fn mentions(&self, global: Global) -> bool {
-        self.mentioned[global.index()]
+        self.mentioned[Operand::from(global).global_slot()]
     }
 
     /// `None` for a global that is not a resource. With `all_writable`, storage is a UAV even if it is only read.

@@ -131,15 +131,21 @@ pub fn has_coherent_access(module: &Module) -> bool {
                     Some(S::Uniform | S::StorageBuffer | S::PhysicalStorageBuffer)
                 )
             };
-            match (view.body[local].op.code(), view.body.operands(local)) {
-                (Code::Load, &[pointer, Operand::Literal(mask), ..])
-                | (Code::Store, &[pointer, _, Operand::Literal(mask), ..]) => {
-                    mask & OF_POINTER != 0 && is_buffer(pointer)
+            let (code, count) = (view.body[local].op.code(), view.body[local].operand_count());
+            // One test, which is nearly always false.
+            let may_have_mask = (code == Code::Load) & (count > 1)
+                | (code == Code::Store) & (count > 2)
+                | matches!(code, Code::ImageRead | Code::ImageWrite);
+            may_have_mask
+                && match (code, view.body.operands(local)) {
+                    (Code::Load, &[pointer, Operand::Literal(mask), ..])
+                    | (Code::Store, &[pointer, _, Operand::Literal(mask), ..]) => {
+                        mask & OF_POINTER != 0 && is_buffer(pointer)
+                    }
+                    (Code::ImageRead, &[_, _, Operand::Literal(mask), ..])
+                    | (Code::ImageWrite, &[_, _, _, Operand::Literal(mask), ..]) => mask & OF_TEXEL != 0,
+                    _ => false,
                 }
-                (Code::ImageRead, &[_, _, Operand::Literal(mask), ..])
-                | (Code::ImageWrite, &[_, _, _, Operand::Literal(mask), ..]) => mask & OF_TEXEL != 0,
-                _ => false,
-            }
         })
     })
 }

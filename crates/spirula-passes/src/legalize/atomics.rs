@@ -52,7 +52,7 @@ pub fn type_atomics(module: &mut Module) -> Result<Atomics, Error> {
         mapping.roots.insert(global, module.contents(global));
         if found.globals.contains(&global) {
             let contents = without_vectors(module, module.contents(global));
-            module.globals[global].ty = module.pointer_type(module.global_class(global), contents);
+            module.set_contents(global, contents);
         } else {
             twins.retype(module, global, &change);
         }

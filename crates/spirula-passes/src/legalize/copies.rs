@@ -3,21 +3,19 @@
 //! `OpCopyMemory` becomes a load and a store, `OpCopyLogical` is done part by part, and so is a load or store of a whole
 //! block, since a block is not a value there.
 
+use smallvec::{SmallVec, smallvec};
 use spirula_grammar::{BuiltIn, Code, StorageClass};
 use spirula_ir::limits::Budget;
-use spirula_ir::{Body, Error, Local, Module, Operand, Type, TypeKind, View};
+use spirula_ir::{Error, Local, Module, OpSet, Operand, Type, TypeKind, View};
 
 use super::accesses::{Splitter, counted_parts};
+use super::may_hold;
 use crate::rewrite::{Action, Operands, Rewriter, rewrite};
 
 /// Runs the pass.
 #[expect(clippy::redundant_closure, reason = "a function that is passed by name is not inlined")]
 pub fn split_copies(module: &mut Module) -> Result<(), Error> {
-    let may_copy =
-        |body: &Body| body.ops().may_hold(Code::CopyMemory.into()) || body.types().any(|ty| module.is_aggregate(ty));
-    if !module.functions.values().any(|it| may_copy(&it.body))
-        && !module.constants.values().any(|it| module.is_aggregate(it.ty))
-    {
+    if !may_split(module) {
         return Ok(());
     }
     let mut splitter = Splitter::new(module, &|view, pointer, _| is_block(view, pointer));
@@ -37,6 +35,24 @@ pub fn split_copies(module: &mut Module) -> Result<(), Error> {
             _ => splitter.visit(rw, local),
         },
     )
+}
+
+/// Few shaders have a copy, or a value of an aggregate type that also lies in memory other than their own.
+fn may_split(module: &Module) -> bool {
+    let mut is_exposed: SmallVec<[_; 128]> = smallvec![false; module.type_count()];
+    let is_exposed = &mut is_exposed[..];
+    for ty in module.all_types() {
+        if let TypeKind::Pointer { class, pointee: Some(pointee), .. } = module.kind(ty) {
+            is_exposed[pointee.index()] |= !is_own(class) & module.is_aggregate(pointee);
+        }
+    }
+    may_hold(module, &const { OpSet::codes(&[Code::CopyMemory, Code::CopyLogical]) })
+        || module.functions.values().any(|it| it.body.types().any(|ty| is_exposed[ty.index()]))
+        || module.constants.values().any(|it| is_exposed[it.ty.index()])
+}
+
+fn is_own(class: StorageClass) -> bool {
+    matches!(class, StorageClass::Function | StorageClass::Private)
 }
 
 #[inline(always)]
@@ -65,7 +81,7 @@ fn is_block(view: View<'_>, pointer: Operand) -> bool {
     let TypeKind::Pointer { class, pointee: Some(pointee), .. } = module.kind(view.type_of(pointer)) else {
         return false;
     };
-    if matches!(class, StorageClass::Function | StorageClass::Private) || !module.is_aggregate(pointee) {
+    if is_own(class) || !module.is_aggregate(pointee) {
         return false;
     }
     if class == StorageClass::PhysicalStorageBuffer {

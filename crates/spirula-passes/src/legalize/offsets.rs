@@ -35,7 +35,7 @@ pub fn address_buffers(module: &mut Module, mut is_declarable: impl FnMut(&Modul
                 continue;
             };
             let flat = flat_type(module, contents, Some(rows));
-            module.globals[global].ty = module.pointer_type(class, flat);
+            module.set_contents(global, flat);
         }
         roots.insert(global, (contents, has_rows));
     }

@@ -159,8 +159,8 @@ impl Computer {
     }
 
     fn function(&mut self, module: &mut Module, body: &mut Body) -> Result<(), Error> {
-        let mut pending: Vec<_> =
-            body.order.iter().flat_map(|&it| body.operands(it)).filter_map(|&it| self.wanted(it)).collect();
+        let mut pending = Vec::new();
+        body.for_each_operand(|it| pending.extend(self.wanted(it)));
         let mut values = FxHashMap::<Constant, Operand>::default();
         while let Some(constant) = pending.pop() {
             if values.insert(constant, constant.into()).is_none() {

@@ -35,7 +35,7 @@ pub fn pad_buffers(module: &mut Module, fitter: &mut Fitter, packings: &[Packing
             && fitter.block(module, block, packings).is_none()
             && let Some(padded) = padder.descriptors(module, contents)
         {
-            module.globals[global].ty = module.pointer_type(class, padded);
+            module.set_contents(global, padded);
             padder.globals.insert(global, contents);
         }
     }

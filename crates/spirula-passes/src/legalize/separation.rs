@@ -10,6 +10,7 @@ use crate::rewrite::{Action, Rewriter, rewrite};
 
 /// Runs the pass, and returns the samplers that compare. Each new global has the set and binding of its original, and
 /// takes its place in the entry points. Functions must not be passed images or samplers.
+#[expect(clippy::redundant_closure, reason = "a function that is passed by name is not inlined")]
 pub fn separate_samplers(module: &mut Module) -> Result<FxHashSet<Global>, Error> {
     let element = |module: &Module, global| module.kind(module.innermost_element(module.contents(global)));
     if !module.globals.keys().any(|it| matches!(element(module, it), TypeKind::Sampler | TypeKind::SampledImage(_))) {
@@ -22,15 +23,12 @@ pub fn separate_samplers(module: &mut Module) -> Result<FxHashSet<Global>, Error
             parts.0[global.index()].image = Some(module.add_global(data));
         }
     }
-    let takes_image = |view: View<'_>, local: Local| {
-        let first = || view.body.operands(local).first().and_then(|&it| view.module.as_image(view.type_of(it)));
-        let code = view.body[local].op.code();
-        // Not arithmetic, in one test that is nearly always false.
-        ((code > Code::SampledImage) & !(Code::ConvertFToU..=Code::BitCount).contains(&code))
-            && first().is_some()
-            && !view.module.is_handle(view.body[local].ty)
-    };
-    rewrite(module, takes_image, |rw, local| parts.visit(rw, local).map(|()| Action::Keep))?;
+    rewrite(
+        module,
+        #[inline(always)]
+        |view, local| takes_image(view, local),
+        |rw, local| parts.visit(rw, local).map(|()| Action::Keep),
+    )?;
     for global in module.globals.keys().take(parts.0.len()) {
         let Pieces { image: Some(_), samplers } = parts.0[global.index()] else { continue };
         let is_buffer =
@@ -51,6 +49,16 @@ pub fn separate_samplers(module: &mut Module) -> Result<FxHashSet<Global>, Error
         entry.interface = interface;
     }
     Ok(parts.0.iter().filter_map(|it| it.samplers[1]).collect())
+}
+
+#[inline(always)]
+fn takes_image(view: View<'_>, local: Local) -> bool {
+    let first = || view.body.operands(local).first().and_then(|&it| view.module.as_image(view.type_of(it)));
+    let code = view.body[local].op.code();
+    // Not arithmetic, in one test that is nearly always false.
+    ((code > Code::SampledImage) & !(Code::ConvertFToU..=Code::BitCount).contains(&code))
+        && first().is_some()
+        && !view.module.is_handle(view.body[local].ty)
 }
 
 /// What a global has become.

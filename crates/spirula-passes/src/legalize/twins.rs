@@ -22,7 +22,7 @@ impl Twins {
         let contents = module.contents(global);
         let twin = self.of(module, contents, change);
         (twin != contents).then(|| {
-            module.globals[global].ty = module.pointer_type(module.global_class(global), twin);
+            module.set_contents(global, twin);
             contents
         })
     }

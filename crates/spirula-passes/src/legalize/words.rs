@@ -42,14 +42,14 @@ pub fn flatten_blocks(module: &mut Module, blocks: &[(Global, Global)]) -> Resul
 fn flatten(module: &mut Module, blocks: &[(Global, Global)], cuts_words: bool) -> Result<(), Error> {
     let (mut words, mut sizes) = (Words { roots: FxHashMap::default(), cuts_words }, FxHashMap::default());
     for &(global, host) in blocks {
-        let (class, contents) = (module.global_class(global), module.contents(global));
+        let contents = module.contents(global);
         let block = module.innermost_element(contents);
         let has_rows = !is_storage_buffer(module, global);
         // A uniform buffer with no known size is left for the back end to refuse, if it is used.
         let rows = size(module, block, None, &mut sizes).and_then(|size| u32::try_from(size.div_ceil(16)).ok());
         if rows.is_some() || !has_rows {
             let flat = flat_type(module, contents, rows.filter(|_| has_rows));
-            module.globals[global].ty = module.pointer_type(class, flat);
+            module.set_contents(global, flat);
             words.roots.insert(global, (host, contents, has_rows));
         }
     }

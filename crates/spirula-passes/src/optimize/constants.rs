@@ -10,7 +10,7 @@ use super::reach::Reach;
 use crate::rewrite::Operands;
 
 /// Tells whether there was anything to fold.
-pub(crate) fn run(module: &mut Module) -> bool {
+pub(super) fn run(module: &mut Module) -> bool {
     // Evaluating what nothing uses would leave constants that change the order of the others, and so the output.
     fold(module, |module| Some(Reach::of_module(module)))
 }
@@ -42,11 +42,7 @@ fn fold(module: &mut Module, reach: impl FnOnce(&Module) -> Option<Reach>) -> bo
         }
     }
     let value = |operand: Operand| operand.constant().and_then(|it| *values.get(it.index())?).unwrap_or(operand);
-    for body in module.functions.values_mut().map(|function| &mut function.body) {
-        for position in 0..body.order.len() {
-            body.operands_mut(body.order[position]).iter_mut().for_each(|operand| *operand = value(*operand));
-        }
-    }
+    module.functions.values_mut().for_each(|function| function.body.map_operands(value));
     module.functions.keys().for_each(|function| spell_workgroup_size(module, function));
     true
 }

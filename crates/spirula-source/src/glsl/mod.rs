@@ -86,6 +86,7 @@ pub fn glsl(module: &mut Module, options: &GlslOptions) -> Result<Translation, E
     }
     Printer { module, entry: &entry, profile, body: &Body::default(), plan: &plan, state: &mut state }.assemble();
     plan.recycle(module);
+    state.symbols.recycle();
     state.out.finish(state.bindings)
 }
 

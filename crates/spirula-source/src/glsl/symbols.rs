@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula_grammar::{BuiltIn, Decoration, StorageClass};
+use spirula_ir::spare::{self, Spare};
 use spirula_ir::{Constant, EntryPoint, Func, Global, Module, Operand, Symbol, Type, TypeKind};
 
 use super::intrinsics::Intrinsic;
@@ -11,7 +12,7 @@ use super::primitives::VertexBlock;
 use super::slots::Declaration;
 use super::uniforms::is_loose;
 use super::{GlslOptions, Printer, State, linking, reserved};
-use crate::names::{Name, Names, Space};
+use crate::names::{Name, Names};
 use crate::print::prelude::*;
 use crate::print::{Shape, made};
 
@@ -103,6 +104,8 @@ pub(super) struct Symbols {
     pub(super) pending: Vec<Needed>,
 }
 
+thread_local!(static SPARE: Spare<[Names; 2]> = const { Spare::new(None) });
+
 fn is_built_in_block(module: &Module, ty: Type) -> bool {
     module.members(ty).first().is_some_and(|member| module.built_in(member.decorations).is_some())
 }
@@ -110,9 +113,12 @@ fn is_built_in_block(module: &Module, ty: Type) -> bool {
 impl Symbols {
     /// Claims every module-level name, so that no local variable hides one.
     pub(super) fn new(module: &Module, entry: &EntryPoint, functions: &[Func], options: &GlslOptions) -> Self {
+        let [mut names, mut members] = spare::take(&SPARE);
+        names.renew(reserved::is_reserved);
+        members.renew(reserved::is_keyword);
         let mut symbols = Self {
-            names: Names::new(Space::Module, reserved::is_reserved),
-            members: Names::new(Space::Members, reserved::is_keyword),
+            names,
+            members,
             member_names: Vec::with_capacity(32),
             types: Vec::with_capacity(module.type_count()),
             globals: vec![GlobalSymbol::default(); module.globals.len()],
@@ -176,6 +182,12 @@ impl Symbols {
             }
         }
         symbols
+    }
+
+    /// Leaves the memory of its names for the next translation on this thread.
+    pub(super) fn recycle(self) {
+        let size = self.names.size().max(self.members.size());
+        spare::leave(&SPARE, [self.names, self.members], size);
     }
 
     /// Makes room for the types and constants that have been added.

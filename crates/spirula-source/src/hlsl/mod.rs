@@ -76,6 +76,7 @@ pub fn hlsl(module: &mut Module, options: &HlslOptions, clip_space: ClipSpace) -
     let (entry, body) = (&module.entry_points[0], &Body::default());
     Printer { module, entry, options, resources, body, plan: &plan, state: &mut state }.assemble();
     plan.recycle(module);
+    state.symbols.recycle();
     state.out.finish(state.bindings)
 }
 
@@ -124,7 +125,7 @@ impl Dialect for Hlsl {
 /// What lasts from one function to the next.
 struct State {
     out: Page,
-    symbols: Symbols,
+    symbols: Box<Symbols>,
     needs: Needs,
     packer: Packer,
     helpers: helpers::Helpers,

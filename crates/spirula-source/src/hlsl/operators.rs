@@ -15,7 +15,7 @@ pub(super) enum Form {
     NarrowCall(&'static str),
 }
 
-#[inline]
+#[inline(always)]
 #[rustfmt::skip]
 pub(super) fn form(op: Op) -> Option<Form> {
     use Form::*;

@@ -10,7 +10,7 @@ use super::{Printer, reserved};
 use crate::print::{Naming, Page, Print, Symbols, Types};
 
 /// Globals that share a declaration share its name.
-pub(super) fn claim(module: &Module, functions: &[Func], resources: &Assignment) -> Symbols {
+pub(super) fn claim(module: &Module, functions: &[Func], resources: &Assignment) -> Box<Symbols> {
     let declared_as = |global| resources.index_of(global).map_or(global, |it| resources.declarations[it].0);
     Symbols::new(module, functions, [reserved::is_reserved, reserved::is_keyword], declared_as)
 }

@@ -25,12 +25,12 @@ impl<'a> Types<'a> for Printer<'a> {
     fn shape_name(&mut self, shape: Shape) {
         if let (32, Base::Float | Base::Int | Base::Uint) = (shape.bits, shape.base) {
             let (name, length) = match shape.base {
-                Base::Float => (b"float", 5),
-                Base::Int => (b"int  ", 3),
-                _ => (b"uint ", 4),
+                Base::Float => (*b"float\0\0\0", 5),
+                Base::Int => (*b"int\0\0\0\0\0", 3),
+                _ => (*b"uint\0\0\0\0", 4),
             };
-            self.state.out.put_start(name, length);
-            return self.state.out.put_start(&[b'0' + shape.lanes as u8], usize::from(shape.lanes > 1));
+            let spelled = u64::from_le_bytes(name) | u64::from(b'0' + shape.lanes as u8) << (8 * length);
+            return self.state.out.put_start(&spelled.to_le_bytes(), length + usize::from(shape.lanes > 1));
         }
         let names = match shape.base {
             Base::Bool => ["bool"; 3],

@@ -87,6 +87,7 @@ pub fn msl(module: &mut Module, options: &MslOptions, clip_space: ClipSpace) -> 
     let (entry, body) = (&module.entry_points[0], &Body::default());
     Printer { module, entry, options, body, plan: &plan, state: &mut state }.assemble();
     plan.recycle(module);
+    state.symbols.recycle();
     state.out.finish(state.bindings)
 }
 
@@ -113,7 +114,7 @@ impl Dialect for Msl {
 /// What lasts from one function to the next.
 struct State {
     out: Page,
-    symbols: Symbols,
+    symbols: Box<Symbols>,
     needs: Needs,
     survey: Survey,
     layouts: Layouts,

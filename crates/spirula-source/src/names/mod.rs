@@ -3,10 +3,8 @@
 mod reserved;
 mod spelling;
 
-use std::thread::LocalKey;
-
 use hashbrown::HashTable;
-use spirula_ir::spare::{self, Spare, renew};
+use spirula_ir::spare::renew;
 use spirula_ir::{Module, Symbol, widen_hash};
 
 use crate::bindings::lazy::ShortText;
@@ -48,61 +46,38 @@ impl Entry {
     }
 }
 
-#[derive(Default)]
-struct Tables {
+/// The identifiers in scope. Scopes nest like a stack, and no name ever hides another.
+pub(crate) struct Names {
     entries: Vec<Entry>,
     tails: Vec<u8>,
     index: HashTable<u32>,
     /// (entry taken, entry that it is a variant of, that entry's suffix before).
     claims: Vec<(u32, u32, u32)>,
-}
-
-/// The two sets of names that a translation has.
-#[derive(Clone, Copy)]
-pub(crate) enum Space {
-    Module,
-    /// Those of one struct at a time.
-    Members,
-}
-
-impl Space {
-    fn spare(self) -> &'static LocalKey<Spare<Tables>> {
-        thread_local! {
-            static MODULE: Spare<Tables> = const { Spare::new(None) };
-            static MEMBERS: Spare<Tables> = const { Spare::new(None) };
-        }
-        match self {
-            Self::Module => &MODULE,
-            Self::Members => &MEMBERS,
-        }
-    }
-}
-
-/// The identifiers in scope. Scopes nest like a stack, and no name ever hides another.
-pub(crate) struct Names {
-    tables: Tables,
-    space: Space,
     scratch: Spelling,
     is_reserved: IsReserved,
 }
 
-impl Drop for Names {
-    fn drop(&mut self) {
-        // A name takes about four words of a module.
-        let size = 4 * self.tables.entries.len();
-        spare::leave(self.space.spare(), std::mem::take(&mut self.tables), size);
+impl Default for Names {
+    fn default() -> Self {
+        let (entries, tails, index, claims) = Default::default();
+        Self { entries, tails, index, claims, scratch: Spelling::EMPTY, is_reserved: |_| false }
     }
 }
 
 impl Names {
-    pub(crate) fn new(space: Space, is_reserved: IsReserved) -> Self {
-        let mut tables = spare::take(space.spare());
-        renew(&mut tables.entries, 32);
-        renew(&mut tables.claims, 32);
-        tables.tails.clear();
-        tables.index.clear();
-        tables.index.reserve(56, |_| 0);
-        Self { tables, space, scratch: Spelling::EMPTY, is_reserved }
+    /// Forgets every name, and keeps the memory.
+    pub(crate) fn renew(&mut self, is_reserved: IsReserved) {
+        renew(&mut self.entries, 32);
+        renew(&mut self.claims, 32);
+        self.tails.clear();
+        self.index.clear();
+        self.index.reserve(56, |_| 0);
+        self.is_reserved = is_reserved;
+    }
+
+    /// About how many words of a module its names take.
+    pub(crate) fn size(&self) -> usize {
+        4 * self.entries.len()
     }
 
     /// An unused identifier as close to `wanted` as the language allows, or else `fallback`.
@@ -130,28 +105,28 @@ impl Names {
             return None;
         }
         let base = self.entry();
-        let Entry { suffix: suffix_before, length, .. } = self.tables.entries[base as usize];
+        let Entry { suffix: suffix_before, length, .. } = self.entries[base as usize];
         let mut chosen = base;
-        while std::mem::replace(&mut self.tables.entries[chosen as usize].taken, true) {
-            let suffix = &mut self.tables.entries[base as usize].suffix;
+        while std::mem::replace(&mut self.entries[chosen as usize].taken, true) {
+            let suffix = &mut self.entries[base as usize].suffix;
             *suffix += 1;
             self.scratch.truncate(length.into());
             self.scratch.push(b"_");
             self.scratch.push(itoa::Buffer::new().format(*suffix).as_bytes());
             chosen = self.entry();
         }
-        self.tables.claims.push((chosen, base, suffix_before));
+        self.claims.push((chosen, base, suffix_before));
         Some(chosen)
     }
 
     /// The start of a scope.
     pub(crate) fn mark(&self) -> usize {
-        self.tables.claims.len()
+        self.claims.len()
     }
 
     /// Frees the names claimed since `mark`. They can still be written.
     pub(crate) fn release(&mut self, mark: usize) {
-        let Tables { entries, claims, .. } = &mut self.tables;
+        let Self { entries, claims, .. } = self;
         for &(chosen, base, suffix_before) in claims[mark..].iter().rev() {
             entries[chosen as usize].taken = false;
             entries[base as usize].suffix = suffix_before;
@@ -170,16 +145,16 @@ impl Names {
     #[inline]
     fn short_entry(&self, name: Name) -> Option<&Entry> {
         let Name::Given(entry) = name else { return None };
-        Some(&self.tables.entries[entry as usize]).filter(|it| usize::from(it.length) <= HEAD)
+        Some(&self.entries[entry as usize]).filter(|it| usize::from(it.length) <= HEAD)
     }
 
     #[inline(never)]
     fn write_other(&self, name: Name, out: &mut Text) {
         match name {
             Name::Given(entry) => {
-                let entry = &self.tables.entries[entry as usize];
+                let entry = &self.entries[entry as usize];
                 out.bytes.extend_from_slice(&entry.head);
-                out.bytes.extend_from_slice(entry.tail(&self.tables.tails));
+                out.bytes.extend_from_slice(entry.tail(&self.tails));
             }
             Name::Made(letter, number) => {
                 out.put_start(&[b'_', letter.unwrap_or(0)], 1 + usize::from(letter.is_some()));
@@ -205,7 +180,7 @@ impl Names {
 
     /// The entry for the text in `scratch`.
     fn entry(&mut self) -> u32 {
-        let Self { tables: Tables { entries, tails, index, .. }, scratch, is_reserved, .. } = self;
+        let Self { entries, tails, index, scratch, is_reserved, .. } = self;
         let hash = scratch.hash();
         let equals = |&entry: &u32| {
             let entry = &entries[entry as usize];
@@ -238,7 +213,8 @@ mod tests {
 
     #[test]
     fn names_become_plain_distinct_identifiers() {
-        let mut names = Names::new(Space::Module, |name| name.bytes == b"if");
+        let mut names = Names::default();
+        names.renew(|name| name.bytes == b"if");
         let wanted = [
             "if",
             "if_1",
@@ -274,7 +250,7 @@ mod tests {
 
     #[test]
     fn a_closed_scope_frees_its_names() {
-        let mut names = Names::new(Space::Module, |_| false);
+        let mut names = Names::default();
         assert_eq!(claim(&mut names, "i"), "i");
         let mark = names.mark();
         assert_eq!([claim(&mut names, "i"), claim(&mut names, "j")], ["i_1", "j"]);
@@ -284,7 +260,7 @@ mod tests {
 
     #[test]
     fn long_names_differ_by_their_ends() {
-        let mut names = Names::new(Space::Module, |_| false);
+        let mut names = Names::default();
         for length in [30, 31, 32, 33, 127] {
             let [a, b] = ["a", "b"].map(|end| "x".repeat(length) + end);
             assert_eq!([&a, &b, &a].map(|it| claim(&mut names, it)), [a.clone(), b, a + "_1"]);
@@ -294,8 +270,11 @@ mod tests {
 
     #[test]
     fn nothing_passes_from_one_module_to_the_next() {
-        assert_eq!(claim(&mut Names::new(Space::Module, |_| false), "a"), "a");
-        assert_eq!(claim(&mut Names::new(Space::Module, |_| false), "a"), "a");
-        assert_eq!(claim(&mut Names::new(Space::Module, |it| it.bytes == b"a"), "a"), "a_1");
+        let mut names = Names::default();
+        assert_eq!(claim(&mut names, "a"), "a");
+        names.renew(|_| false);
+        assert_eq!(claim(&mut names, "a"), "a");
+        names.renew(|it| it.bytes == b"a");
+        assert_eq!(claim(&mut names, "a"), "a_1");
     }
 }

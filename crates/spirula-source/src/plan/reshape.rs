@@ -27,8 +27,7 @@ impl Plan {
         const COUNTED: OpSet = OpSet::of(&[Op::Result, Op::Core(Code::FunctionCall)]);
         let counts_uses = body.ops().may_meet(&COUNTED);
         if counts_uses {
-            let used = body.order.iter().flat_map(|&local| body.operands(local)).filter_map(|operand| operand.local());
-            used.for_each(|local| self.info(local).uses += 1);
+            body.for_each_operand(|operand| operand.local().into_iter().for_each(|it| self.info(it).uses += 1));
         } else if !body.ops().may_hold(Op::Loop) {
             return;
         }

@@ -1,14 +1,12 @@
 //! The names of module-level things, and which of them the output has mentioned.
 
-use std::ops::{Deref, DerefMut};
-
 use spirula_grammar::Code;
 use spirula_ir::spare::{self, Spare, renew};
 use spirula_ir::{Constant, Func, Global, Local, Module, Operand, StructId, Symbol, Type, TypeKind};
 
 use super::{Expressions, Page, Precedence};
 use crate::bindings::lazy::ShortText;
-use crate::names::{IsReserved, Name, Names, Space};
+use crate::names::{IsReserved, Name, Names};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Entry {
@@ -24,16 +22,12 @@ impl Entry {
     }
 }
 
+/// The name of each thing, by its index.
+#[derive(Default)]
 pub(crate) struct Symbols {
     pub(crate) names: Names,
     /// Members have a name space of their own for each struct.
     members: Names,
-    tables: Tables,
-}
-
-/// The name of each thing, by its index.
-#[derive(Default)]
-pub(crate) struct Tables {
     member_names: Vec<Name>,
     /// For each struct whose members have been named, where they start in `member_names`.
     first_members: Vec<Option<u32>>,
@@ -44,31 +38,7 @@ pub(crate) struct Tables {
     functions: Vec<Name>,
 }
 
-thread_local!(static SPARE: Spare<Tables> = const { Spare::new(None) });
-
-impl Drop for Symbols {
-    fn drop(&mut self) {
-        let Tables { member_names, types, constants, globals, functions, .. } = &self.tables;
-        let size = member_names.len() + types.len() + constants.len() + globals.len() + functions.len();
-        spare::leave(&SPARE, std::mem::take(&mut self.tables), size);
-    }
-}
-
-impl Deref for Symbols {
-    type Target = Tables;
-
-    #[inline]
-    fn deref(&self) -> &Tables {
-        &self.tables
-    }
-}
-
-impl DerefMut for Symbols {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut Tables {
-        &mut self.tables
-    }
-}
+thread_local!(static SPARE: Spare<Box<Symbols>> = const { Spare::new(None) });
 
 /// The name of what has none.
 pub(crate) fn made(letter: u8, number: usize) -> Name {
@@ -85,10 +55,12 @@ impl Symbols {
         functions: &[Func],
         [is_reserved, is_keyword]: [IsReserved; 2],
         declared_as: impl Fn(Global) -> Global,
-    ) -> Self {
-        let mut names = Names::new(Space::Module, is_reserved);
-        let mut tables = spare::take(&SPARE);
-        let Tables { member_names, first_members, types, constants, globals, functions: named } = &mut tables;
+    ) -> Box<Self> {
+        let mut symbols = spare::take(&SPARE);
+        let Self { names, members, member_names, first_members, types, constants, globals, functions: named } =
+            &mut *symbols;
+        names.renew(is_reserved);
+        members.renew(is_keyword);
         renew(member_names, 32);
         renew(globals, module.globals.len());
         first_members.clear();
@@ -109,14 +81,13 @@ impl Symbols {
             named[function.index()] =
                 names.claim_symbol(module, module.functions[function].name, made(b'f', function.index()));
         }
-        let mut symbols = Self { names, members: Names::new(Space::Members, is_keyword), tables };
         symbols.cover(module);
-        let Self { names, tables, .. } = &mut symbols;
+        let Self { names, types, constants, .. } = &mut *symbols;
         let mut claim = |name: Symbol, entry: &mut Entry| entry.name = names.claim_symbol(module, name, entry.name);
-        for (ty, entry) in module.all_types().zip(&mut tables.types) {
+        for (ty, entry) in module.all_types().zip(types) {
             module.as_struct(ty).into_iter().for_each(|it| claim(it.name, entry));
         }
-        for (data, entry) in module.constants.values().zip(&mut tables.constants) {
+        for (data, entry) in module.constants.values().zip(constants) {
             if data.name != Symbol::EMPTY && (data.specialized || module.is_aggregate(data.ty)) {
                 claim(data.name, entry);
             }
@@ -124,10 +95,17 @@ impl Symbols {
         symbols
     }
 
+    /// Leaves its memory for the next translation on this thread.
+    pub(crate) fn recycle(self: Box<Self>) {
+        let things = self.types.len() + self.constants.len() + self.globals.len() + self.functions.len();
+        let size = things + self.member_names.len() + self.names.size().max(self.members.size());
+        spare::leave(&SPARE, self, size);
+    }
+
     /// Makes room for the types and constants that have been added.
     pub(crate) fn cover(&mut self, module: &Module) {
         let unnamed = |letter| move |index| Entry { name: made(letter, index), is_mentioned: false };
-        let Tables { types, constants, .. } = &mut self.tables;
+        let Self { types, constants, .. } = self;
         types.extend((types.len()..module.type_count()).map(unnamed(b'T')));
         constants.extend((constants.len()..module.constants.len()).map(unnamed(b'c')));
     }
@@ -147,7 +125,7 @@ impl Symbols {
     fn name_members(&mut self, module: &Module, id: StructId) -> u32 {
         let first = self.member_names.len() as u32;
         for (index, member) in module.structs[id].members.iter().enumerate() {
-            self.tables.member_names.push(self.members.claim_symbol(module, member.name, made(b'm', index)));
+            self.member_names.push(self.members.claim_symbol(module, member.name, made(b'm', index)));
         }
         self.members.release(0);
         self.first_members.resize(module.structs.len(), None);

@@ -15,7 +15,7 @@ use crate::print::{Precedence, Symbols};
 const MAX_MEMBERS: usize = 1023;
 
 /// Every override is declared, so that a pipeline may set it. Those that share an id are one.
-pub(super) fn claim_names(module: &Module, functions: &[Func]) -> Symbols {
+pub(super) fn claim_names(module: &Module, functions: &[Func]) -> Box<Symbols> {
     let mut symbols = Symbols::new(module, functions, [reserved::is_reserved, reserved::is_keyword], |it| it);
     let mut names = FxHashMap::default();
     for (constant, data) in module.constants.iter().filter(|it| matches!(it.1.kind, ConstantKind::Specializable(_))) {

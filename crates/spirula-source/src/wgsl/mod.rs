@@ -75,6 +75,7 @@ pub fn wgsl(module: &mut Module, options: &WgslOptions, clip_space: ClipSpace) -
     let body = &Body::default();
     Printer { module, stage, main, options, body, plan: &plan, state: &mut state }.assemble();
     plan.recycle(module);
+    state.symbols.recycle();
     state.out.finish(state.bindings)
 }
 
@@ -132,7 +133,7 @@ bitflags::bitflags! {
 /// What lasts from one function to the next.
 struct State {
     out: Page,
-    symbols: Symbols,
+    symbols: Box<Symbols>,
     facts: Legalized,
     passed: built_ins::Passed,
     directives: Directives,

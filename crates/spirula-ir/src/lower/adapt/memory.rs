@@ -16,7 +16,8 @@ pub(super) fn replace_buffer_blocks(module: &mut Module) -> Result<(), Error> {
         let block = module.as_struct(module.innermost_element(module.contents(global)));
         let is_buffer = block.is_some_and(|block| module.has_decoration(block.decorations, Decoration::BufferBlock));
         if is_buffer && module.global_class(global) == StorageClass::Uniform {
-            module.globals[global].ty = in_storage_buffer(module, module.globals[global].ty);
+            let ty = in_storage_buffer(module, module.globals[global].ty);
+            module.retype_global(global, ty);
             moved.insert(Operand::Global(global));
         }
     }
@@ -77,7 +78,7 @@ impl TypeMap {
 
     /// Gives every global, function and instruction its new type.
     fn apply(&self, module: &mut Module) {
-        module.globals.values_mut().for_each(|global| global.ty = self.get(global.ty));
+        module.globals.keys().for_each(|global| module.retype_global(global, self.get(module.globals[global].ty)));
         for function in module.functions.values_mut() {
             function.parameters.iter_mut().chain([&mut function.result]).for_each(|ty| *ty = self.get(*ty));
             for position in 0..function.body.order.len() {

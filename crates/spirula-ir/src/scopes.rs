@@ -26,6 +26,10 @@ pub(crate) fn close_scopes(
     let mut scopes = Scopes::new(module, body, earlier_copies, budget);
     for position in 0..scopes.body.order.len() {
         let user = scopes.body.order[position];
+        let is_hidden = |it: &Operand| it.local().is_some_and(|value| scopes.is_hidden(value, position));
+        if !scopes.body.operands(user).iter().any(is_hidden) {
+            continue;
+        }
         let offset = scopes.body.notes(user).offset;
         scopes.fix_operands(user, position, 0).map_err(|error| error.at(offset))?;
         while let Some((marker, value)) = scopes.pending.pop_front() {
@@ -66,8 +70,8 @@ struct Scopes<'a> {
     regions: Vec<Region>,
     /// The position and region of each instruction. A new one shares those of its neighbour.
     places: Vec<(usize, usize)>,
-    /// The positions of the exits that arrive after each marker.
-    arrivals: FxHashMap<usize, Vec<usize>>,
+    /// The position of each exit, after that of the marker where it arrives. In order.
+    arrivals: Vec<(usize, usize)>,
     exports: FxHashMap<(usize, Local), Local>,
     /// Exports whose exits do not pass them yet. First in, first out keeps arguments in their receivers' order.
     pending: VecDeque<(usize, Local)>,
@@ -87,12 +91,17 @@ impl<'a> Scopes<'a> {
         budget: &'a mut Budget,
     ) -> Self {
         let structure = Structure::new(body);
-        let mut regions = vec![Region { end: usize::MAX, construct: 0, parent: 0, depth: 0, jump: 0 }];
-        let mut places = vec![(0, 0); body.local_count()];
-        let mut arrivals = FxHashMap::<_, Vec<_>>::default();
+        let (mut regions, mut arrivals) = (Vec::with_capacity(16), Vec::with_capacity(16));
+        regions.push(Region { end: usize::MAX, construct: 0, parent: 0, depth: 0, jump: 0 });
+        let mut places = Vec::with_capacity(body.local_count() + 8);
+        places.resize(body.local_count(), (0, 0));
         let (mut current, mut parameter_region) = (0, 0);
         for (position, &local) in body.order.iter().enumerate() {
             let op = body[local].op;
+            if matches!(op, Op::Core(_) | Op::Std(_)) {
+                places[local.index()] = (position, current);
+                continue;
+            }
             if op.opens_construct() || op.separates_regions() {
                 let outer = regions[current];
                 let (construct, parent) =
@@ -106,10 +115,11 @@ impl<'a> Scopes<'a> {
             } else if op == Op::End {
                 current = regions[current].parent;
             } else if let Op::Exit(exit, _) = op {
-                arrivals.entry(structure.destination(position, exit)).or_default().push(position);
+                arrivals.push((structure.destination(position, exit), position));
             }
             places[local.index()] = (position, if op == Op::Param { parameter_region } else { current });
         }
+        arrivals.sort_unstable();
         Self {
             module,
             body,
@@ -127,12 +137,17 @@ impl<'a> Scopes<'a> {
         }
     }
 
+    #[inline]
+    fn is_hidden(&self, value: Local, position: usize) -> bool {
+        self.regions[self.places[value.index()].1].end <= position
+    }
+
     fn fix_operands(&mut self, user: Local, position: usize, depth: usize) -> Result<(), Error> {
         // What crosses an exit is a variable pointer already, and nothing can stand before a `Case`.
         let may_rebuild = matches!(self.body[user].op, Op::Core(_) | Op::Std(_));
         for index in 0..self.body.operands(user).len() {
             let Some(value) = self.body.operands(user)[index].local() else { continue };
-            if self.regions[self.places[value.index()].1].end > position {
+            if !self.is_hidden(value, position) {
                 continue;
             }
             let visible = if may_rebuild && self.must_rebuild(value) {
@@ -218,8 +233,9 @@ impl<'a> Scopes<'a> {
     }
 
     fn pass_on_exits(&mut self, marker: usize, value: Local) -> Result<(), Error> {
-        for index in 0..self.arrivals.get(&marker).map_or(0, Vec::len) {
-            let exit = self.arrivals[&marker][index];
+        let [first, end] = [marker, marker + 1].map(|marker| self.arrivals.partition_point(|it| it.0 < marker));
+        for index in first..end {
+            let exit = self.arrivals[index].1;
             let mut copy = value;
             loop {
                 self.budget.spend(1, TASK)?;
@@ -247,14 +263,12 @@ impl<'a> Scopes<'a> {
         }
         let body = &*self.body;
         self.insertions.sort_by_key(|&(position, local)| (position, !matches!(body[local].op, Op::Param | Op::Result)));
-        let mut insertions = self.insertions.iter().peekable();
-        let mut order = Vec::with_capacity(body.order.len() + self.insertions.len());
-        for (position, &local) in body.order.iter().enumerate() {
-            while let Some(&(_, inserted)) = insertions.next_if(|insertion| insertion.0 == position) {
-                order.push(inserted);
-            }
-            order.push(local);
+        let (mut order, mut copied) = (Vec::with_capacity(body.order.len() + self.insertions.len()), 0);
+        for &(position, inserted) in &self.insertions {
+            order.extend_from_slice(&body.order[std::mem::replace(&mut copied, position)..position]);
+            order.push(inserted);
         }
+        order.extend_from_slice(&body.order[copied..]);
         self.body.order = order;
         Ok(())
     }

@@ -75,6 +75,7 @@ fn rewrite_picked(
     let Some(first) = view.body.order.iter().position(|&local| wanted(view, local)) else { return Ok(()) };
     let mut body = std::mem::take(&mut module.functions[function].body);
     let rest = SmallVec::<[Local; 256]>::from_slice(&body.order[first..]);
+    let local_count = body.local_count();
     body.order.truncate(first);
     let mut rewriter = Rewriter { module, body, inherited: (Notes::NONE, Flags::empty()) };
     let mut aliases: Vec<Option<Operand>> = Vec::new();
@@ -86,7 +87,7 @@ fn rewrite_picked(
         match visit(&mut rewriter, local).map_err(|error| error.at(rewriter.inherited.0.offset))? {
             Action::Keep => rewriter.body.order.push(local),
             Action::Alias(value) => {
-                aliases.resize(aliases.len().max(rewriter.body.local_count()), None);
+                aliases.resize(local_count, None);
                 aliases[local.index()] = Some(value);
             }
             Action::Remove => {}

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use spirula_grammar::{BuiltIn, Code as C, Decoration, StorageClass};
 use spirula_ir::limits::Budget;
-use spirula_ir::{Body, Constant, ConstantKind, Error, Local, Module, Notes, Op, Operand, Type, TypeKind};
+use spirula_ir::{Body, Constant, ConstantKind, Error, Local, Module, Notes, Op, OpSet, Operand, Type, TypeKind};
 
 use super::store_initializers;
 use crate::rewrite::Operands;
@@ -55,12 +55,19 @@ fn needs(module: &Module) -> Vec<Need> {
             }
         });
     }
+    let has_open_arrays = module.all_types().filter_map(length).any(|it| module.scalar_bits(it).is_none());
     for function in module.functions.values() {
         function.modes.iter().flat_map(|it| module.list(it.1)).for_each(|&it| raise(it, Need::Pipeline));
-        for &local in &function.body.order {
-            let (inst, operands) = (function.body[local], function.body.operands(local));
-            let fixed = structural_operands(inst.op.code(), operands).iter().copied().chain(length(inst.ty));
-            fixed.for_each(|it| raise(it, Need::Fixed));
+        let body = &function.body;
+        if body.ops().may_meet(&STRUCTURAL) {
+            for &local in body.order.iter().filter(|&&it| STRUCTURAL.may_hold(body[it].op)) {
+                structural_operands(body[local].op.code(), body.operands(local))
+                    .iter()
+                    .for_each(|&it| raise(it, Need::Fixed));
+            }
+        }
+        if has_open_arrays {
+            body.order.iter().filter_map(|&it| length(body[it].ty)).for_each(|it| raise(it, Need::Fixed));
         }
     }
     for (constant, data) in module.constants.iter() {
@@ -86,6 +93,12 @@ fn needs(module: &Module) -> Vec<Need> {
     }
     needs
 }
+
+/// The operations that may have [`structural_operands`].
+const STRUCTURAL: OpSet = OpSet::codes(&[C::ControlBarrier, C::MemoryBarrier])
+    .with_range(C::ImageSampleImplicitLod, C::ImageDrefGather)
+    .with_range(C::AtomicLoad, C::AtomicXor)
+    .with_range(C::GroupNonUniformElect, C::GroupNonUniformQuadSwap);
 
 /// The operands that source languages spell as part of an operation's name, or want as literals.
 fn structural_operands(code: C, operands: &[Operand]) -> &[Operand] {

@@ -173,7 +173,7 @@ impl Names {
     }
 
     pub(crate) fn spelling(&self, name: Name) -> String {
-        let mut text = Text { bytes: Vec::with_capacity(HEAD), depth: 0 };
+        let mut text = Text { bytes: Vec::with_capacity(2 * HEAD), depth: 0 };
         self.write(name, &mut text);
         text.into_string()
     }

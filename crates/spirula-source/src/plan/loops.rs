@@ -11,7 +11,10 @@ impl Plan {
     pub(super) fn share_loop_variables(&mut self, body: &spirula_ir::Body) {
         // For each result, the parameter that every break so far has passed.
         let mut sources = rustc_hash::FxHashMap::<Local, Option<Local>>::default();
-        for (position, &local) in body.order.iter().enumerate() {
+        // Every marker and exit stands.
+        for index in (0..self.standing.len()).rev() {
+            let position = self.standing[index] as usize;
+            let local = body.order[position];
             if matches!(body[local].op, Op::Loop | Op::Continuing | Op::Case | Op::Default) {
                 body.receivers(position).iter().for_each(|&parameter| self.info(parameter).first = position as u32 + 1);
             }

@@ -45,7 +45,7 @@ impl Plan {
         // For each open loop, its number of `Continue`s.
         let mut continues = smallvec::SmallVec::<[u32; 8]>::new();
         let mut aliases: Vec<Option<Operand>> = Vec::new();
-        let mut position = 0;
+        let (mut position, mut loop_depth) = (0, 0);
         while let Some(&local) = old.get(position) {
             position += 1;
             if !aliases.is_empty() {
@@ -54,8 +54,9 @@ impl Plan {
                 }
             }
             let (op, here) = (body[local].op, body.order.len());
-            self.info(local).loop_depth = if op.code() == Code::Variable { u16::MAX } else { continues.len() as u16 };
-            if matches!(op, Op::Core(_) | Op::Std(_)) && op.code() != Code::FunctionCall {
+            let depth = &mut self.info(local).loop_depth;
+            *depth = loop_depth.max(*depth);
+            if matches!(op, Op::Core(_) | Op::Std(_)) & (op != Op::Core(Code::FunctionCall)) {
                 body.order.push(local);
                 continue;
             }
@@ -63,6 +64,7 @@ impl Plan {
                 Op::If | Op::Switch | Op::Loop => {
                     open.push(Open { start: here, latest: here });
                     continues.extend((op == Op::Loop).then_some(0));
+                    loop_depth = continues.len() as u16;
                 }
                 Op::Exit(Exit::Continue, _) => continues.last_mut().into_iter().for_each(|count| *count += 1),
                 Op::Continuing
@@ -87,7 +89,10 @@ impl Plan {
                         |offset: usize| old.get(position + offset).is_some_and(|&next| body[next].op == Op::Result);
                     let opener = body[body.order[construct.start]].op;
                     match opener {
-                        Op::Loop => _ = continues.pop(),
+                        Op::Loop => {
+                            continues.pop();
+                            loop_depth -= 1;
+                        }
                         Op::If
                             if is_result(0)
                                 && !is_result(1)

@@ -55,7 +55,10 @@ impl Plan {
                 match op.code() {
                     Code::Load => self.survey_load(module, body, local),
                     Code::AccessChain | Code::InBoundsAccessChain => self.follow_chain(module, body, local),
-                    Code::Variable => self.make_root(local),
+                    Code::Variable => {
+                        self.make_root(local);
+                        self.info(local).loop_depth = u16::MAX;
+                    }
                     Code::FunctionCall => {
                         self.info(local).effects = self.call_effects(module, body, body.operands(local))
                     }

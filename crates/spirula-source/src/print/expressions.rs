@@ -121,8 +121,10 @@ pub(crate) trait Expressions<'a>: Constants<'a> {
     #[inline]
     fn value_signed(&mut self, operand: Operand, sign: Option<bool>, context: Precedence) {
         match sign {
-            Some(_) => self.value_as(operand, self.shape_of(operand).signed(sign), context),
-            None => self.value(operand, context),
+            Some(signed) if self.module().sign(self.type_of(operand)) == Some(!signed) => {
+                self.value_as(operand, self.shape_of(operand).signed(sign), context)
+            }
+            _ => self.value(operand, context),
         }
     }
 

@@ -21,12 +21,19 @@ pub(super) struct Usage {
     globals: SmallVec<[Use; 16]>,
 }
 
+/// These only compute, and WGSL refuses them on a pointer.
+static ON_VALUES: OpSet =
+    OpSet::of(&[]).with_range(C::VectorExtractDynamic, C::CompositeInsert).with_range(C::ConvertFToU, C::BitCount);
+
 impl Usage {
     pub(super) fn new(module: &Module) -> Self {
         let mut usage = Self { globals: smallvec![Use::default(); module.globals.len()], ..Self::default() };
         for body in module.functions.values().map(|it| &it.body) {
             usage.ops = usage.ops.with(body.ops());
-            body.order.iter().for_each(|&local| usage.visit(module, body, local));
+            body.order
+                .iter()
+                .filter(|&&it| !ON_VALUES.has_common(body[it].op.code()))
+                .for_each(|&local| usage.visit(module, body, local));
         }
         usage
     }

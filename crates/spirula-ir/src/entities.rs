@@ -1,7 +1,5 @@
 //! The `u32` handles of the IR, and the operand that can hold any of them.
 
-use std::hint::select_unpredictable;
-
 macro_rules! entities {
     ($($(#[$doc:meta])* $name:ident $prefix:literal;)*) => {$(
         $(#[$doc])*
@@ -104,15 +102,9 @@ impl Operand {
         if let Self::Constant(constant) = self { Some(constant) } else { None }
     }
 
-    /// One more than a global's index, and zero for anything else. A table by this needs no branch.
-    #[inline(always)]
-    pub fn global_slot(self) -> usize {
-        select_unpredictable(matches!(self, Self::Global(_)), self.word() as usize + 1, 0)
-    }
-
     /// The number that it holds, whatever it is.
     #[inline(always)]
-    fn word(self) -> u32 {
+    pub(crate) fn word(self) -> u32 {
         match self {
             Self::Local(Local(word))
             | Self::Constant(Constant(word))

@@ -3,9 +3,9 @@
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
-use smallvec::{SmallVec, smallvec};
+
 use spirula_grammar::{Class, Code, Decoration, Dim, ExecutionMode, ImageFormat};
-use spirula_ir::{Error, Func, Global, ImageType, Module, Op, Operand, TypeKind, View};
+use spirula_ir::{Error, Func, Global, ImageType, Mentions, Module, Op, Operand, TypeKind, View};
 use spirula_passes::legalize::{ATOMICS, has_coherent_access, is_constant_buffer, is_storage_buffer};
 
 use super::Packer;
@@ -13,8 +13,7 @@ use crate::{Access, Contents, Handle, Kind, Normalization, Resource, SamplerType
 
 /// What the code of one entry point does with its globals.
 pub struct Uses {
-    /// By [`Operand::global_slot`].
-    mentioned: SmallVec<[bool; 64]>,
+    mentioned: Mentions,
     /// Those that atomics reach.
     atomic: FxHashSet<Global>,
     comparing: FxHashSet<Global>,
@@ -29,11 +28,8 @@ impl Uses {
         let interlocks = ExecutionMode::PixelInterlockOrderedEXT..=ExecutionMode::ShadingRateInterlockUnorderedEXT;
         let is_ordered =
             functions.iter().flat_map(|&it| &module.functions[it].modes).any(|mode| interlocks.contains(&mode.0));
-        let (mut mentioned, mut atomic): (SmallVec<_>, _) =
-            (smallvec![false; module.globals.len() + 1], FxHashSet::default());
+        let mut atomic = FxHashSet::default();
         for body in functions.iter().map(|&function| &module.functions[function].body) {
-            let mentioned = &mut mentioned[..];
-            body.for_each_operand(|operand| mentioned[operand.global_slot()] = true);
             if body.ops().may_meet(&ATOMICS) {
                 let is_atomic =
                     |op: Op| ATOMICS.may_hold(op) && op.entry().is_some_and(|it| it.class() == Some(Class::Atomic));
@@ -41,13 +37,13 @@ impl Uses {
                 atomic.extend(atomics.filter_map(|&it| root(View { module, body }, body.operands(it)[0])));
             }
         }
-        Self { mentioned, atomic, comparing, is_ordered, is_coherent: OnceCell::new() }
+        Self { mentioned: Mentions::new(module), atomic, comparing, is_ordered, is_coherent: OnceCell::new() }
     }
 
     /// Whether any instruction has it as an operand.
     #[inline]
     pub fn mentions(&self, global: Global) -> bool {
-        self.mentioned[Operand::from(global).global_slot()]
+        self.mentioned.contains(global)
     }
 
     /// `None` for a global that is not a resource. With `all_writable`, storage is a UAV even if it is only read.

@@ -1,10 +1,9 @@
 //! Built-in inputs and outputs, and the buffer for those that WGSL lacks.
 
 use smallvec::SmallVec;
-use spirula_grammar::{BuiltIn as B, Code, ExecutionModel as Stage, StorageClass};
-use spirula_ir::{Error, Func, Global, Module, Operand, View};
+use spirula_grammar::{BuiltIn as B, ExecutionModel as Stage, StorageClass};
+use spirula_ir::{Func, Global, Module, Operand};
 
-use super::usage::{Usage, root};
 use super::{Directives, Printer, refusal};
 use crate::bindings::{Resource, ResourceKind};
 use crate::print::prelude::*;
@@ -48,6 +47,26 @@ impl Printer<'_> {
         })
     }
 
+    /// WebGPU's points have a size of 1, so nothing else may be stored as the point size.
+    #[inline]
+    pub(super) fn check_point_size(&mut self, output: Global, pointer: Operand, value: Operand) {
+        let (module, members) = (self.module, self.module.members(self.module.contents(output)));
+        let is_size = |decorations| module.built_in(decorations) == Some(B::PointSize);
+        let sets_size = match self.view().definition(pointer) {
+            Some((_, _, &[Operand::Global(_), index, ..])) => {
+                module.number(index).and_then(|it| members.get(it as usize)).is_some_and(|it| is_size(it.decorations))
+            }
+            Some(_) => false,
+            // No block has more built-ins than this.
+            None => {
+                is_size(module.globals[output].decorations) || members.iter().take(32).any(|it| is_size(it.decorations))
+            }
+        };
+        if sets_size && !self.options.ignore_point_size && module.scalar_bits(value) != Some(1f32.to_bits().into()) {
+            self.fail(refusal("a point size other than 1").with_help("leave it out with --ignore-point-size"));
+        }
+    }
+
     /// Writes what follows `var`.
     pub(super) fn declare_supplied(&mut self) -> Resource {
         self.put_all(["<uniform> ", SUPPLIED_NAME, ": vec4i;\n"]);
@@ -83,10 +102,7 @@ pub(super) struct Passed {
 
 impl Passed {
     /// Each of the `functions` comes after those that it calls.
-    pub(super) fn new(module: &Module, functions: &[Func], usage: &Usage) -> Self {
-        if !usage.may_have_barriers() {
-            return Self::default();
-        }
+    pub(super) fn new(module: &Module, functions: &[Func]) -> Self {
         let is_uniform = |&global: &Global| {
             let built_in = module.built_in(module.globals[global].decorations);
             matches!(built_in, Some(B::WorkgroupId | B::NumWorkgroups | B::SubgroupSize | B::NumSubgroups))
@@ -115,34 +131,4 @@ impl Passed {
     pub(super) fn of(&self, function: Func) -> impl Iterator<Item = Global> {
         self.globals.iter().enumerate().filter(move |it| self.needs[function.index()] >> it.0 & 1 != 0).map(|it| *it.1)
     }
-}
-
-/// WebGPU's points have a size of 1, so nothing else may be stored as the point size.
-pub(super) fn check_point_size(module: &Module, usage: &Usage) -> Result<(), Error> {
-    let is_size = |decorations| module.built_in(decorations) == Some(B::PointSize);
-    // The output that is the point size, or that has it as this member.
-    let size = module.globals.keys().filter(|&it| usage.of(it).is_written).find_map(|global| {
-        let member = module.members(module.contents(global)).iter().take(31).position(|it| is_size(it.decorations));
-        let is_reached = member.is_some_and(|member| usage.of(global).parts >> member & 1 != 0);
-        (is_reached || is_size(module.globals[global].decorations)).then_some((global, member))
-    });
-    let Some((global, member)) = size else { return Ok(()) };
-    for body in module.functions.values().map(|it| &it.body) {
-        for &local in &body.order {
-            let (Code::Store | Code::CopyMemory, &[pointer, value, ..]) = (body[local].op.code(), body.operands(local))
-            else {
-                continue;
-            };
-            let is_whole = pointer == global.into();
-            let chain = View { module, body }.definition(pointer).filter(|_| root(body, pointer) == global.into());
-            let is_member = chain.is_some_and(|(_, _, it)| {
-                it[0] == global.into() && it.get(1).and_then(|&it| module.number(it)).map(|it| it as usize) == member
-            });
-            if (is_whole || is_member) && module.scalar_bits(value) != Some(1f32.to_bits().into()) {
-                let error = refusal("a point size other than 1").with_help("leave it out with --ignore-point-size");
-                return Err(error.at(body.notes(local).offset));
-            }
-        }
-    }
-    Ok(())
 }

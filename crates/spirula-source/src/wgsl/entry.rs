@@ -76,7 +76,7 @@ impl Printer<'_> {
 
     /// Whether it would show if the depth and stencil tests came after the shader.
     fn has_fragment_effects(&self) -> bool {
-        let (module, usage) = (self.module, &self.state.facts.usage);
+        let (module, usage) = (self.module, &self.state.usage);
         let shows = |global: Global| match module.global_class(global) {
             StorageClass::Output => module.built_in(module.globals[global].decorations).is_some(),
             class => class != StorageClass::Private,

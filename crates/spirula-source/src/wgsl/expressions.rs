@@ -3,10 +3,11 @@
 //! The context `Lowest` is that of an argument, where `a < b, c > d` would read as a template. `Or` is a statement's.
 
 use spirula_grammar::{Class, Code as C, ExecutionModel as Stage, StorageClass};
-use spirula_ir::{Op, Operand, Type, TypeKind};
+use spirula_ir::{Global, Op, Operand, Type, TypeKind};
 
 use super::operators::{Form, form, sides};
 use super::types::held;
+use super::usage::part_bit;
 use super::{Directives, Printer};
 use crate::plan::Home;
 use crate::print::prelude::*;
@@ -66,7 +67,7 @@ impl Printer<'_> {
     fn load(&mut self, pointer: Operand, ty: Type) {
         match pointer {
             _ if self.module.is_handle(ty) => self.refuse_type(ty),
-            Operand::Global(global) => self.global_name(global),
+            Operand::Global(global) => _ = self.global_place(global, u32::MAX),
             _ => _ = self.place(pointer),
         }
     }
@@ -74,13 +75,15 @@ impl Printer<'_> {
     /// Writes what a pointer points to, and returns its type. Recursion is bounded by the planner's limit on depth.
     pub(super) fn place(&mut self, pointer: Operand) -> Type {
         match pointer {
-            Operand::Global(global) => {
-                self.global_name(global);
-                self.module.contents(global)
-            }
+            Operand::Global(global) => self.global_place(global, u32::MAX),
             Operand::Local(local) if self.body[local].op.is_access_chain() => {
                 let operands = self.body.operands(local);
-                let base = self.place(operands[0]);
+                let base = match *operands {
+                    [Operand::Global(global), first, ..] => {
+                        self.global_place(global, self.module.number(first).map_or(u32::MAX, part_bit))
+                    }
+                    _ => self.place(operands[0]),
+                };
                 self.parts(base, &operands[1..])
             }
             Operand::Local(local) if self.body[local].op == Op::Core(C::Variable) => {
@@ -110,6 +113,14 @@ impl Printer<'_> {
                 Type::VOID
             }
         }
+    }
+
+    /// Writes a global, of which these `parts` are reached, and returns the type of its contents.
+    #[inline(always)]
+    fn global_place(&mut self, global: Global, parts: u32) -> Type {
+        self.state.usage.note(global).parts |= parts;
+        self.global_name(global);
+        self.module.contents(global)
     }
 
     fn compose(&mut self, ty: Type, count: usize, part: impl Fn(usize) -> Operand) {

@@ -169,7 +169,10 @@ impl Printer<'_> {
             this.global_name(texture.global);
             this.coordinates(texture, node.operands[1], extras.offset);
         };
+        let used = self.state.usage.note(texture.global);
+        used.is_read |= node.op.code() == C::ImageRead;
         if node.op.code() == C::ImageWrite {
+            used.is_written = true;
             open(self, "textureStore(");
             self.put(", ");
             self.widened(node.operands[2], texel);

@@ -9,6 +9,7 @@ use spirula_ir::{Decorations, Global, Operand, Type, TypeKind};
 
 use super::Printer;
 use super::statements::MAX_PARAMETERS;
+use super::usage::part_bit;
 use crate::bindings::{self, lazy::Entry, lazy::ShortText};
 use crate::print::prelude::*;
 use crate::print::{Base, OTHER};
@@ -148,7 +149,7 @@ impl Printer<'_> {
     /// A built-in that is only declared is left out.
     fn is_needed(&self, leaf: &Leaf, built_in: BuiltIn) -> bool {
         let is_reached = match leaf.path.first().and_then(|it| it.literal()) {
-            Some(member) => self.state.facts.usage.of(leaf.global).parts >> member.min(31) & 1 != 0,
+            Some(member) => self.state.usage.of(leaf.global).parts & part_bit(member) != 0,
             None => self.is_mentioned(leaf.global),
         };
         built_in != BuiltIn::PointSize && (built_in == BuiltIn::Position || is_reached)

@@ -2,13 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula_grammar::{Code, StorageClass};
-use spirula_ir::{Error, Global, Module, Type, TypeKind};
+use spirula_ir::{Error, Global, Mentions, Module, OpSet, Type, TypeKind};
 use spirula_passes::legalize::{self, Atomics, ClipSpace, Elements, Fallbacks, Polyfills, is_storage_buffer};
 
 use super::layout::Layouts;
+use super::resources::is_read_only;
 use super::slots::MAX_ELEMENTS;
-use super::usage::Usage;
-use super::{WgslOptions, built_ins};
 use crate::bindings::Descriptor;
 
 /// WGSL's `%` is C's. What its `min` and `max` make of a NaN is left open.
@@ -24,7 +23,10 @@ const POLYFILLS: Polyfills = Polyfills {
 /// What the passes have found out.
 #[derive(Default)]
 pub(super) struct Legalized {
-    pub(super) usage: Usage,
+    pub(super) may_have_barriers: bool,
+    pub(super) may_write_images: bool,
+    /// The storage buffers that also stand for one which is not read-only.
+    pub(super) writable_hosts: FxHashSet<Global>,
     pub(super) layouts: Layouts,
     pub(super) atomics: Atomics,
     /// The textures and samplers that compare depths.
@@ -39,12 +41,7 @@ impl Legalized {
     }
 }
 
-pub(super) fn run(
-    module: &mut Module,
-    options: &WgslOptions,
-    clip_space: ClipSpace,
-    warnings: &mut Vec<String>,
-) -> Result<Legalized, Error> {
+pub(super) fn run(module: &mut Module, clip_space: ClipSpace, warnings: &mut Vec<String>) -> Result<Legalized, Error> {
     legalize::store_initializers(module, |_, _| false)?;
     constants(module, warnings)?;
     spirula_passes::simplify(module)?;
@@ -54,11 +51,15 @@ pub(super) fn run(
     if module.functions.len() != function_count {
         spirula_passes::empty_unreached_functions(module)?;
     }
-    let mut facts = Legalized { usage: Usage::new(module), ..Legalized::default() };
-    if !options.ignore_point_size {
-        built_ins::check_point_size(module, &facts.usage)?;
-    }
-    if facts.usage.may_have(&[Code::CopyMemory, Code::CopyLogical]) {
+    let mut facts = Legalized {
+        may_have_barriers: legalize::may_hold(
+            module,
+            &const { OpSet::codes(&[Code::ControlBarrier, Code::MemoryBarrier]) },
+        ),
+        may_write_images: legalize::may_hold(module, &const { OpSet::codes(&[Code::ImageWrite]) }),
+        ..Legalized::default()
+    };
+    if legalize::may_hold(module, &const { OpSet::codes(&[Code::CopyMemory, Code::CopyLogical]) }) {
         legalize::split_copies(module)?;
     }
     textures(module, &mut facts)?;
@@ -66,7 +67,6 @@ pub(super) fn run(
     if !facts.elements.is_empty() {
         let comparing: Vec<_> = facts.elements.iter().filter(|it| facts.comparing.contains(&it.1.0)).collect();
         facts.comparing.extend(comparing.into_iter().map(|it| *it.0));
-        facts.usage = Usage::new(module);
     }
     buffers(module, &mut facts)?;
     operations(module, &mut facts)?;
@@ -102,36 +102,39 @@ fn textures(module: &mut Module, facts: &mut Legalized) -> Result<(), Error> {
     Ok(())
 }
 
-/// A buffer that WGSL cannot lay out becomes words. So do storage buffers that share a binding, since WebGPU does not
-/// let two bindings overlap if either is written.
 fn buffers(module: &mut Module, facts: &mut Legalized) -> Result<(), Error> {
     legalize::transpose_row_major(module)?;
+    if flat_blocks(module, facts, &|_| true).is_empty() {
+        return Ok(());
+    }
+    let mentions = Mentions::new(module);
+    let blocks = flat_blocks(module, facts, &|it| mentions.contains(it));
+    let writable_guests = blocks.iter().filter(|&&(global, host)| global != host && !is_read_only(module, global));
+    facts.writable_hosts.extend(writable_guests.map(|it| it.1));
+    legalize::flatten_blocks(module, &blocks)
+}
+
+/// The buffers that have to become words, each with the one that stands for it. Those are the ones that WGSL cannot lay
+/// out, and storage buffers that share a binding, since WebGPU does not let two bindings overlap if either is written.
+fn flat_blocks(module: &Module, facts: &mut Legalized, is_used: &dyn Fn(Global) -> bool) -> Vec<(Global, Global)> {
     let is_block = |it: &Global| {
         matches!(
             module.global_class(*it),
             StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PushConstant
-        ) && facts.usage.of(*it).parts != 0
-            && module.as_struct(module.contents(*it)).is_some()
+        ) && module.as_struct(module.contents(*it)).is_some()
+            && is_used(*it)
     };
-    let (mut hosts, mut flat) = (FxHashMap::default(), FxHashMap::default());
+    let (mut hosts, mut flat) = (FxHashMap::default(), Vec::new());
     for global in module.globals.keys().filter(is_block) {
-        let descriptor = Descriptor::of(module, global).filter(|_| is_storage_buffer(module, global));
+        let descriptor = is_storage_buffer(module, global).then(|| Descriptor::of(module, global)).flatten();
         let host = descriptor.map_or(global, |it| *hosts.entry((it, facts.element(global))).or_insert(global));
         if host != global || !facts.layouts.fits(module, global) {
             flat.extend([(host, host), (global, host)]);
         }
     }
-    if flat.is_empty() {
-        return Ok(());
-    }
-    let mut blocks: Vec<_> = flat.into_iter().collect();
-    blocks.sort_unstable();
-    for &(global, host) in &blocks {
-        if facts.usage.of(global).is_written {
-            facts.usage.note_write(host);
-        }
-    }
-    legalize::flatten_blocks(module, &blocks)
+    flat.sort_unstable();
+    flat.dedup();
+    flat
 }
 
 fn operations(module: &mut Module, facts: &mut Legalized) -> Result<(), Error> {

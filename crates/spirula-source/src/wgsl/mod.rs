@@ -36,8 +36,10 @@ use crate::bindings::BindingMap;
 use crate::options::wgsl::{Placed, WgslOptions};
 use crate::plan::{Dialect, Plan};
 use crate::print::{self, Expressions, Naming, Page, Precedence, Print, Symbols};
+use built_ins::Passed;
 use legalize::Legalized;
 use uniformity::Uniformity;
+use usage::Usage;
 
 /// Translates a module that has one entry point.
 pub fn wgsl(module: &mut Module, options: &WgslOptions, clip_space: ClipSpace) -> Result<Translation, Error> {
@@ -47,13 +49,14 @@ pub fn wgsl(module: &mut Module, options: &WgslOptions, clip_space: ClipSpace) -
         return Err(refusal(format_args!("the stage {stage}")).at(entry.offset));
     }
     let mut warnings = Vec::new();
-    let facts = legalize::run(module, options, clip_space, &mut warnings)?;
+    let facts = legalize::run(module, clip_space, &mut warnings)?;
     let functions = module.call_order([main])?;
-    let mut uniformity = facts.usage.may_have_barriers().then(Uniformity::default);
+    let mut uniformity = facts.may_have_barriers.then(Uniformity::default);
     let mut state = State {
         out: Page::new(module, warnings),
         symbols: declarations::claim_names(module, &functions),
-        passed: built_ins::Passed::new(module, &functions, &facts.usage),
+        passed: if facts.may_have_barriers { Passed::new(module, &functions) } else { Passed::default() },
+        usage: Usage::new(module),
         facts,
         directives: Directives::empty(),
         bindings: BindingMap::default(),
@@ -135,7 +138,8 @@ struct State {
     out: Page,
     symbols: Box<Symbols>,
     facts: Legalized,
-    passed: built_ins::Passed,
+    passed: Passed,
+    usage: Usage,
     directives: Directives,
     bindings: BindingMap,
     /// The type that the current function returns.

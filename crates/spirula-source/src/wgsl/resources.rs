@@ -1,7 +1,7 @@
 //! Buffers, textures and samplers: their declarations, and their entries in the map.
 
 use spirula_grammar::{Decoration, Dim, ExecutionModel as Stage, ImageFormat as F, StorageClass};
-use spirula_ir::{Error, Global, ImageType, Type, TypeKind};
+use spirula_ir::{Error, Global, ImageType, Module, Type, TypeKind};
 use spirula_passes::legalize::is_storage_buffer;
 
 use super::Printer;
@@ -23,6 +23,18 @@ pub(super) const FORMATS: &[(F, &str)] = &[
     (F::Rgb10a2ui, "rgb10a2uint"), (F::Rg32ui, "rg32uint"), (F::Rg16ui, "rg16uint"), (F::Rg8ui, "rg8uint"),
     (F::R16ui, "r16uint"), (F::R8ui, "r8uint"),
 ];
+
+/// How many members of a buffer have a decoration, by themselves or by their variable.
+fn decorated_members(module: &Module, buffer: Global, kind: Decoration) -> usize {
+    let on_variable = module.has_decoration(module.globals[buffer].decorations, kind);
+    let members = module.members(module.contents(buffer)).iter();
+    members.filter(|it| on_variable || module.has_decoration(it.decorations, kind)).count()
+}
+
+/// Whether a buffer is declared so.
+pub(super) fn is_read_only(module: &Module, buffer: Global) -> bool {
+    decorated_members(module, buffer, Decoration::NonWritable) == module.members(module.contents(buffer)).len()
+}
 
 impl Printer<'_> {
     pub(super) fn resources(&mut self) {
@@ -66,7 +78,7 @@ impl Printer<'_> {
             TypeKind::Array { .. } => self.refuse_array(),
             _ => self.refuse(format_args!("a resource of type {}", self.module.type_name(ty))),
         }
-        if self.stage == Stage::Vertex && self.state.facts.usage.of(global).is_written {
+        if self.stage == Stage::Vertex && self.state.usage.of(global).is_written {
             self.refuse("a vertex shader that writes to a buffer or an image");
         }
         let spelled = if is_buffer { space.as_bytes() } else { &self.state.out.bytes[start..] };
@@ -84,28 +96,21 @@ impl Printer<'_> {
         if !self.state.facts.layouts.fits(self.module, global) {
             self.refuse("a buffer with this layout");
         }
-        let is_written = self.state.facts.usage.of(global).is_written;
+        let is_written = self.state.usage.of(global).is_written;
         if is_written && !is_storage_buffer(self.module, global) {
             self.fail(Error::invalid("a uniform buffer cannot be written"));
         }
-        if is_written && self.decorated_members(global, Decoration::Coherent) > 0 {
+        if is_written && decorated_members(self.module, global, Decoration::Coherent) > 0 {
             self.warn("WGSL has no coherent buffers: only atomics are sure to reach other workgroups");
         }
         self.type_name(self.module.contents(global));
     }
 
-    /// How many members of a buffer have a decoration, by themselves or by their variable.
-    fn decorated_members(&self, global: Global, kind: Decoration) -> usize {
-        let on_variable = self.module.has_decoration(self.module.globals[global].decorations, kind);
-        let members = self.module.members(self.module.contents(global)).iter();
-        members.filter(|it| on_variable || self.module.has_decoration(it.decorations, kind)).count()
-    }
-
     /// It goes by the declaration, so that shaders can share a layout. A vertex shader can only have read-only buffers.
     fn is_writable(&self, buffer: Global) -> bool {
-        let members = self.module.members(self.module.contents(buffer)).len();
-        self.state.facts.usage.of(buffer).is_written
-            || self.stage != Stage::Vertex && self.decorated_members(buffer, Decoration::NonWritable) < members
+        self.state.usage.of(buffer).is_written
+            || self.stage != Stage::Vertex
+                && (!is_read_only(self.module, buffer) || self.state.facts.writable_hosts.contains(&buffer))
     }
 
     /// Whether WGSL takes what is read from a global to be the same for a whole workgroup.
@@ -172,7 +177,7 @@ impl Printer<'_> {
                 .refuse(format_args!("the format {format} for texels of {}", self.module.type_name(image.texel)));
         };
         // Few formats can be both read and written, so it goes by use.
-        let used = self.state.facts.usage.of(global);
+        let used = self.state.usage.of(global);
         let access = match (used.is_read, used.is_written) {
             (true, true) => ", read_write>",
             (false, true) => ", write>",

@@ -82,6 +82,11 @@ impl<'a> Printer<'a> {
         }
     }
 
+    fn discard(&mut self) {
+        self.state.usage.discards = true;
+        self.put("discard");
+    }
+
     fn leave_function(&mut self) {
         self.put("return");
         if self.state.result != Type::VOID {
@@ -260,6 +265,11 @@ impl<'a> Statements<'a> for Printer<'a> {
 
     fn store(&mut self, local: Local) {
         let &[pointer, value, ..] = self.body.operands(local) else { return };
+        if let Some(global) = self.state.usage.note_write(self.body, pointer)
+            && self.module.global_class(global) == StorageClass::Output
+        {
+            self.check_point_size(global, pointer, value);
+        }
         self.place(pointer);
         self.assignment(value, |this, first| this.is_load_of(first, pointer));
     }
@@ -273,10 +283,11 @@ impl<'a> Statements<'a> for Printer<'a> {
                 self.value(node.operands[0], Precedence::Or);
             }
             Code::CompositeInsert | Code::VectorInsertDynamic => self.insert_part(local, Precedence::Or),
-            Code::DemoteToHelperInvocation => self.put("discard"),
+            Code::DemoteToHelperInvocation => self.discard(),
             // `discard` only demotes, so a loop that counts on it to end needs the return.
             Code::Kill | Code::TerminateInvocation => {
-                self.put("discard;\n");
+                self.discard();
+                self.put(";\n");
                 self.page().indent();
                 self.leave_function();
             }

@@ -56,6 +56,7 @@ impl Printer<'_> {
         };
         self.put(name);
         self.put("(&");
+        self.state.usage.note_write(self.body, operands[0]);
         self.place(operands[0]);
         let class = self.module.storage_class(pointer).unwrap_or(StorageClass::Function);
         if !matches!(ty, Type::I32 | Type::U32)
@@ -106,7 +107,7 @@ impl Printer<'_> {
             return self.refuse("a barrier outside a compute shader");
         }
         let buffers = semantics.intersects(Semantics::UniformMemory);
-        let images = semantics.intersects(Semantics::ImageMemory) && self.state.facts.usage.may_have(&[C::ImageWrite]);
+        let images = semantics.intersects(Semantics::ImageMemory) && self.state.facts.may_write_images;
         if (buffers || images) && !matches!(scope, Scope::Workgroup | Scope::Subgroup | Scope::Invocation) {
             self.warn("WGSL's barriers order memory only within a workgroup");
         }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use hashbrown::DefaultHashBuilder;
 
-/// The hash of a name's first bytes, taken eight at a time and then the rest. No result depends on its value.
+/// The hash of a name's bytes, taken eight at a time and then the rest but for its last. No result depends on its value.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Hash(u64);
 
@@ -25,14 +25,26 @@ impl Hash {
     pub(super) fn of(name: &[u8]) -> Self {
         let (whole, rest) = name.as_chunks();
         let hash = whole.iter().fold(Self::start(), |hash, &bytes| hash.and(u64::from_le_bytes(bytes)));
-        hash.and(rest.iter().rev().fold(0, |bytes, &byte| bytes << 8 | u64::from(byte)))
+        hash.and(rest.iter().rev().skip(1).fold(0, |bytes, &byte| bytes << 8 | u64::from(byte)))
     }
 }
+
+/// The bucket where the search for a name starts.
+///
+/// Names that are numbered in a row, such as `t10` to `t19`, start side by side. In a large text they then share one miss
+/// of the cache.
+#[inline(always)]
+fn home(name: &[u8], hash: Hash) -> usize {
+    ((hash.0 >> 32) as usize).wrapping_add(name.last().copied().unwrap_or(0).into())
+}
+
+/// How far a search goes on from a bucket that is taken. It is odd, so it reaches all, and it clears a row of ten.
+const STEP: usize = 11;
 
 /// A value for each name. A search in `hashbrown`'s table is a call that costs a tenth of the assembler's time.
 pub(super) struct Names<'a, T> {
     entries: Vec<(&'a [u8], T)>,
-    /// Probed in a row. Their number is a power of two, and at least half are zero. Each other one has the number of
+    /// Their number is a power of two, and at least half are zero. Each other one has the number of
     /// an entry, from 1, in the bits that an index needs, and bits of its hash in the rest.
     buckets: Vec<u32>,
 }
@@ -44,7 +56,7 @@ impl<'a, T> Names<'a, T> {
 
     #[inline(always)]
     pub(super) fn get(&self, name: &[u8], hash: Hash) -> Option<&T> {
-        let (mask, mut at) = (self.buckets.len() - 1, (hash.0 >> 32) as usize);
+        let (mask, mut at) = (self.buckets.len() - 1, home(name, hash));
         loop {
             let bucket = self.buckets[at & mask];
             if bucket == 0 {
@@ -56,7 +68,7 @@ impl<'a, T> Names<'a, T> {
                     return Some(value);
                 }
             }
-            at = at.wrapping_add(1);
+            at = at.wrapping_add(STEP);
         }
     }
 
@@ -64,17 +76,18 @@ impl<'a, T> Names<'a, T> {
     pub(super) fn insert(&mut self, name: &'a [u8], hash: Hash, value: T) {
         if 2 * self.entries.len() == self.buckets.len() {
             self.buckets = vec![0; 2 * self.buckets.len()];
-            (0..self.entries.len()).for_each(|entry| self.place(entry, Hash::of(self.entries[entry].0)));
+            (0..self.entries.len())
+                .for_each(|entry| self.place(entry, self.entries[entry].0, Hash::of(self.entries[entry].0)));
         }
-        self.place(self.entries.len(), hash);
+        self.place(self.entries.len(), name, hash);
         self.entries.push((name, value));
     }
 
     #[inline]
-    fn place(&mut self, entry: usize, hash: Hash) {
-        let (mask, mut at) = (self.buckets.len() - 1, (hash.0 >> 32) as usize);
+    fn place(&mut self, entry: usize, name: &[u8], hash: Hash) {
+        let (mask, mut at) = (self.buckets.len() - 1, home(name, hash));
         while self.buckets[at & mask] != 0 {
-            at = at.wrapping_add(1);
+            at = at.wrapping_add(STEP);
         }
         self.buckets[at & mask] = (hash.0 as usize & !mask | (entry + 1)) as u32;
     }

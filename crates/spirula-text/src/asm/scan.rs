@@ -102,7 +102,7 @@ pub(super) fn plain_token(text: &[u8], from: u32, mut hash: Hash) -> (Gap, Hash)
         let marks = bytes_below(bytes, b'-') | bytes_equal(bytes, b';');
         if marks != 0 {
             let Some(gap) = Gap::blank(text, end + first_byte(marks)) else { break };
-            return (gap, hash.and(bytes & (marks ^ (marks - 1)) >> 8));
+            return (gap, hash.and(bytes & (marks ^ (marks - 1)) >> 16));
         }
         (end, hash) = (end + 8, hash.and(bytes));
     }

@@ -1,6 +1,6 @@
 //! The names of module-level things, and what the declarations have to supply besides.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 use spirula_directx::shader::Assignment;
 use spirula_grammar::{ExecutionModel as Stage, StorageClass};
@@ -23,8 +23,8 @@ pub(super) struct Needs {
     pub(super) selected: FxHashSet<Type>,
     /// The structs that are declared a second time, for a constant buffer.
     pub(super) layouts: FxHashSet<Type>,
-    /// Whether each struct that has been asked about would be.
-    pub(super) has_layout: FxHashMap<Type, bool>,
+    /// For each struct, whether it would be, once that has been asked.
+    has_layout: SmallVec<[Option<bool>; 16]>,
     /// For each input and output block, the [`member_bit`] of each member that has been mentioned.
     pub(super) used_members: SmallVec<[u64; 16]>,
     /// For each global, whether it has turned out to need nothing but its name.
@@ -42,7 +42,9 @@ impl Needs {
     pub(super) fn new(module: &Module) -> Self {
         let entry = &module.entry_points[0];
         let count = module.globals.len();
-        let needs = Self { used_members: smallvec![0; count], is_bare: smallvec![false; count], ..Self::default() };
+        let has_layout = smallvec![None; module.structs.len()];
+        let needs =
+            Self { has_layout, used_members: smallvec![0; count], is_bare: smallvec![false; count], ..Self::default() };
         if entry.stage <= Stage::GLCompute {
             return needs;
         }
@@ -101,14 +103,11 @@ impl Printer<'_> {
     /// DXC copies an array of matrices as bytes, even to one of the other order. So a struct that holds a `row_major`
     /// array has two declarations: one for the buffer, whose matrices are read one by one, and one for values.
     pub(super) fn has_layout(&mut self, ty: Type) -> bool {
-        let members = self.module.members(ty);
-        if !self.state.packer.fits(ty) || members.iter().all(|it| !self.module.is_aggregate(it.ty)) {
-            return false;
-        }
-        if let Some(&known) = self.state.needs.has_layout.get(&ty) {
+        let (TypeKind::Struct(id), true) = (self.module.kind(ty), self.state.packer.fits(ty)) else { return false };
+        if let Some(known) = self.state.needs.has_layout[id.index()] {
             return known;
         }
-        let has = members.iter().any(|member| {
+        let has = self.module.structs[id].members.iter().any(|member| {
             let element = self.module.innermost_element(member.ty);
             match self.module.kind(element) {
                 TypeKind::Matrix { .. } => element != member.ty && member.matrix.is_some_and(|it| !it.row_major),
@@ -116,7 +115,7 @@ impl Printer<'_> {
                 _ => false,
             }
         });
-        *self.state.needs.has_layout.entry(ty).or_insert(has)
+        *self.state.needs.has_layout[id.index()].insert(has)
     }
 }
 

@@ -170,6 +170,7 @@ pub(crate) struct Plan {
     has_loop_parameters: bool,
     infos: Vec<Info>,
     summaries: smallvec::SmallVec<[Summary; 2]>,
+    global_roots: Vec<Root>,
     structure: Structure,
     spare_order: Vec<Local>,
     next_writes: placement::NextWrites,
@@ -184,6 +185,7 @@ impl Plan {
     pub(crate) fn new() -> Box<Self> {
         let mut plan = spare::take(&SPARE);
         plan.summaries.clear();
+        plan.global_roots.clear();
         plan.next_writes.forget();
         plan
     }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use spirula_grammar::{Code, GlslStd450 as G};
 use spirula_ir::limits::MAX_TYPE_DEPTH;
 use spirula_ir::spare::renew;
-use spirula_ir::{Body, Effects, Error, Exit, Flags, Local, Module, Op, OpSet, Operand, Symbol, Type, View};
+use spirula_ir::{Body, Effects, Error, Exit, Flags, Local, Op, OpSet, Operand, Symbol, Type, View};
 
 use super::survey::Root;
 use super::{Dialect, Home, Info, Marks, Plan, is_reference};
@@ -150,7 +150,7 @@ impl Plan {
             self.standing.push(position);
             let usage = Use { position, marks: Marks::empty(), depth: 0 };
             view.body.operands(local).iter().for_each(|&operand| self.note_use(operand, usage));
-            self.record_store(view, local, position);
+            self.record_store(view.body, local, position);
             return true;
         } else {
             return uses == 0 && !effects.contains(Effects::WRITES);
@@ -258,7 +258,7 @@ impl Plan {
         }
         self.next_writes.access = if effects.is_empty() { self.next_writes.access } else { position };
         if must_run {
-            self.record_effects(view.module, view.body, local, position);
+            self.record_effects(view.body, local, position);
         }
         Ok(())
     }
@@ -303,7 +303,7 @@ impl Plan {
             _ if inst.op.code() == Code::Load => next.of(info.root),
             _ => {
                 let outside = if inst.op.code() == Code::FunctionCall { next.outside } else { next.of(Root::Shared) };
-                let roots = self.local_roots(view.module, view.body, local, false);
+                let roots = self.local_roots(view.body, local, false);
                 roots.into_iter().fold(outside, |limit, root| limit.min(next.of(Root::Local(root))))
             }
         };
@@ -311,10 +311,10 @@ impl Plan {
     }
 
     #[inline(always)]
-    fn record_store(&mut self, View { module, body }: View<'_>, local: Local, position: u32) {
+    fn record_store(&mut self, body: &Body, local: Local, position: u32) {
         let pointer = body.operands(local)[0];
         self.next_writes.any = position;
-        self.next_writes.record(self.root(module, body, pointer), position);
+        self.next_writes.record(self.root(body, pointer), position);
         // It declares the variable if its region holds all later uses, and until an earlier use is found.
         if let Some(variable) = pointer.local().filter(|&it| body[it].op.code() == Code::Variable)
             && self.ends.regions.last().is_none_or(|&end| self.infos[variable.index()].last <= end)
@@ -324,7 +324,7 @@ impl Plan {
     }
 
     /// Of anything but a store.
-    fn record_effects(&mut self, module: &Module, body: &Body, local: Local, position: u32) {
+    fn record_effects(&mut self, body: &Body, local: Local, position: u32) {
         let effects = self.infos[local.index()].effects;
         if effects.contains(Effects::TERMINATES) {
             self.next_writes.control = position;
@@ -336,10 +336,10 @@ impl Plan {
         if body[local].op.code() == Code::ImageWrite {
             return self.next_writes.record(Root::Shared, position);
         }
-        for root in self.local_roots(module, body, local, true) {
+        for root in self.local_roots(body, local, true) {
             self.next_writes.record(Root::Local(root), position);
         }
-        if self.outward_effects(module, body, local).contains(Effects::WRITES) {
+        if self.outward_effects(body, local).contains(Effects::WRITES) {
             (self.next_writes.everything, self.next_writes.outside) = (position, position);
         }
     }

@@ -37,6 +37,8 @@ impl Summary {
 
 impl Plan {
     pub(super) fn survey(&mut self, module: &Module, function: Func, body: &Body) {
+        let new_globals = module.globals.keys().skip(self.global_roots.len());
+        self.global_roots.extend(new_globals.map(|it| global_root(module, it)));
         self.infos.clear();
         self.infos.resize(body.local_count(), Info::default());
         let (parameters, rest) = body.order.split_at(module.functions[function].parameters.len());
@@ -60,7 +62,7 @@ impl Plan {
                         self.info(local).loop_depth = u16::MAX;
                     }
                     Code::FunctionCall => {
-                        self.info(local).effects = self.call_effects(module, body, body.operands(local))
+                        self.info(local).effects = self.call_effects(body, body.operands(local))
                     }
                     _ => {}
                 }
@@ -69,19 +71,19 @@ impl Plan {
         self.summaries.resize(module.functions.len(), Summary::default());
         // Nothing calls an entry point.
         if module.entry_points.iter().all(|entry| entry.function != function) {
-            self.summaries[function.index()] = self.summarize(module, body, parameters);
+            self.summaries[function.index()] = self.summarize(body, parameters);
         }
     }
 
     #[inline(never)]
-    fn summarize(&mut self, module: &Module, body: &Body, parameters: &[Local]) -> Summary {
+    fn summarize(&mut self, body: &Body, parameters: &[Local]) -> Summary {
         let mut outward = Effects::empty();
         for &local in &body.order {
             let effects = self.info(local).effects;
             if !effects.is_empty() && matches!(body[local].op, Op::Core(_) | Op::Std(_)) {
-                outward |= self.outward_effects(module, body, local);
+                outward |= self.outward_effects(body, local);
                 if effects.contains(Effects::WRITES) {
-                    for root in self.local_roots(module, body, local, true) {
+                    for root in self.local_roots(body, local, true) {
                         self.info(root).marks |= Marks::WRITTEN;
                     }
                 }
@@ -98,9 +100,9 @@ impl Plan {
 
     /// The memory that a pointer leads to. Device addresses keep the default.
     #[inline(always)]
-    pub(super) fn root(&self, module: &Module, body: &Body, pointer: Operand) -> Root {
+    pub(super) fn root(&self, body: &Body, pointer: Operand) -> Root {
         match pointer {
-            Operand::Global(global) => global_root(module, global),
+            Operand::Global(global) => self.global_roots[global.index()],
             Operand::Local(local) if body[local].op.code() != Code::Load => self.infos[local.index()].root,
             _ => Root::Shared,
         }
@@ -112,7 +114,7 @@ impl Plan {
 
     fn follow_chain(&mut self, module: &Module, body: &Body, chain: Local) {
         let (base, indices) = (body.operands(chain)[0], &body.operands(chain)[1..]);
-        let mut root = self.root(module, body, base);
+        let mut root = self.root(body, base);
         let is_volatile = |member: &spirula_ir::Member| module.has_decoration(member.decorations, Decoration::Volatile);
         if root == Root::Shared
             && let Some(block) = module.pointee(spirula_ir::View { module, body }.type_of(base))
@@ -132,8 +134,7 @@ impl Plan {
     fn survey_load(&mut self, module: &Module, body: &Body, load: Local) {
         let operands = body.operands(load);
         let access = MemoryAccess(operands.get(1).and_then(|mask| mask.literal()).unwrap_or(0));
-        let root =
-            if access.contains(MemoryAccess::Volatile) { Root::Volatile } else { self.root(module, body, operands[0]) };
+        let root = if access.contains(MemoryAccess::Volatile) { Root::Volatile } else { self.root(body, operands[0]) };
         let is_fixed = self.is_fixed(operands[0]) && !matches!(root, Root::Shared | Root::Volatile);
         let info = self.info(load);
         info.root = root;
@@ -150,11 +151,11 @@ impl Plan {
     }
 
     #[inline(never)]
-    fn call_effects(&self, module: &Module, body: &Body, operands: &[Operand]) -> Effects {
+    fn call_effects(&self, body: &Body, operands: &[Operand]) -> Effects {
         let Some(summary) = self.callee(operands) else { return Effects::all() };
         let mut effects = summary.effects;
         for (parameter, &argument) in operands[1..].iter().enumerate() {
-            if let Root::Local(_) = self.root(module, body, argument) {
+            if let Root::Local(_) = self.root(body, argument) {
                 effects |=
                     if summary.writes_parameter(parameter) { Effects::READS | Effects::WRITES } else { Effects::READS };
             }
@@ -164,9 +165,9 @@ impl Plan {
 
     /// The effects of an instruction that do not concern this function's variables and parameters.
     #[inline]
-    pub(super) fn outward_effects(&self, module: &Module, body: &Body, local: Local) -> Effects {
+    pub(super) fn outward_effects(&self, body: &Body, local: Local) -> Effects {
         let (effects, operands) = (self.infos[local.index()].effects, body.operands(local));
-        let is_local = |pointer| matches!(self.root(module, body, pointer), Root::Local(_));
+        let is_local = |pointer| matches!(self.root(body, pointer), Root::Local(_));
         match body[local].op {
             Op::Core(Code::Load | Code::Store) if is_local(operands[0]) => Effects::empty(),
             Op::Core(Code::Return | Code::ReturnValue | Code::Unreachable) => Effects::empty(),
@@ -179,7 +180,6 @@ impl Plan {
     #[inline]
     pub(super) fn local_roots(
         &self,
-        module: &Module,
         body: &Body,
         local: Local,
         written: bool,
@@ -188,7 +188,7 @@ impl Plan {
         let callee = self.callee(operands).filter(|_| written && code == Code::FunctionCall);
         let mut roots = SmallVec::new();
         for (index, &operand) in operands.iter().enumerate().take(if code == Code::Store { 1 } else { usize::MAX }) {
-            if let Root::Local(root) = self.root(module, body, operand)
+            if let Root::Local(root) = self.root(body, operand)
                 && callee.is_none_or(|summary| summary.writes_parameter(index - 1))
             {
                 roots.push(root);

@@ -49,6 +49,9 @@ impl<'a> Binary<'a> {
     /// For a caller that walks the instructions first of all, and then calls [`check_end`](Self::check_end).
     #[doc(hidden)]
     pub fn unwalked(bytes: &'a [u8]) -> Result<Self, Error> {
+        // Each step of the walk waits for the one before it. Reading ahead lets the misses of the cache overlap.
+        let lines = bytes.as_chunks::<4>().0.as_chunks::<16>().0.iter().take(256);
+        core::hint::black_box(lines.fold(0, |all, line| all | u32::from_ne_bytes(line[0])));
         check_start(bytes)?;
         let mut words = match bytemuck::try_cast_slice(bytes) {
             Ok(words) => Cow::Borrowed(words),
@@ -57,8 +60,6 @@ impl<'a> Binary<'a> {
         if words[0] != MAGIC {
             words.to_mut().iter_mut().for_each(|word| *word = word.swap_bytes());
         }
-        // Each step of the walk waits for the one before it. Reading ahead lets the misses of the cache overlap.
-        core::hint::black_box(words.as_chunks::<16>().0.iter().take(256).fold(0, |all, line| all | line[0]));
         Ok(Self { words })
     }
 

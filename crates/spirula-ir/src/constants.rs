@@ -54,6 +54,7 @@ pub struct ConstantData {
 
 impl Module {
     /// A constant that is distinct from all others, so that it can be named, decorated or specialized.
+    #[inline]
     pub fn add_constant(&mut self, ty: Type, kind: ConstantKind) -> Constant {
         let is_specialized = |part: &Operand| part.constant().is_some_and(|part| self.constants[part].specialized);
         let specialized = match kind {
@@ -71,6 +72,11 @@ impl Module {
 
     /// The one shared constant with this value. Its list, if any, should be [interned](Self::intern_list).
     pub fn intern_constant(&mut self, ty: Type, kind: ConstantKind) -> Constant {
+        self.find_or_add_constant(ty, kind)
+    }
+
+    #[inline(always)]
+    pub(crate) fn find_or_add_constant(&mut self, ty: Type, kind: ConstantKind) -> Constant {
         let next = self.constants.next_key();
         let found = self.constant_index.intern((ty, kind), next.0, |index| {
             let known = &self.constants[Constant(index)];

@@ -118,7 +118,7 @@ impl Interner {
     }
 
     /// The index of `key`, for which `equals` holds. If there is none, `next` becomes its index.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn intern(&mut self, key: impl Hash, next: u32, equals: impl Fn(u32) -> bool) -> u32 {
         let half = FxBuildHasher.hash_one(key) as u32;
         let entry =

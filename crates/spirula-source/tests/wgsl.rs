@@ -108,6 +108,28 @@ fn a_buffer_keeps_its_members_where_wgsl_can_lay_them_out() {
 }
 
 #[test]
+fn buffers_that_share_a_binding_are_writable_if_either_is() {
+    let access = |first: &str, second: &str| {
+        let declarations = format!(
+            "struct $Floats [Block] {{ x: f32 [Offset(0)] }}
+            struct $Words [Block] {{ x: u32 [Offset(0)] }}
+            var @floats: ptr<StorageBuffer,$Floats> [DescriptorSet(0), Binding(0){first}]
+            var @words: ptr<StorageBuffer,$Words> [DescriptorSet(0), Binding(0){second}]
+            var @float: ptr<Private,f32>\nvar @word: ptr<Private,u32>"
+        );
+        let body = "%1: ptr<StorageBuffer,f32> = AccessChain @floats, 0\n%2: f32 = Load %1\nStore @float, %2
+            %3: ptr<StorageBuffer,u32> = AccessChain @words, 0\n%4: u32 = Load %3\nStore @word, %4";
+        let text = translate("GLCompute", &declarations, body).unwrap().text;
+        let modes = text.split("var<storage").skip(1).map(|rest| rest[..rest.find('>').unwrap()].to_owned());
+        modes.collect::<Vec<_>>()
+    };
+    let read_only = ", NonWritable";
+    assert_eq!(access(read_only, read_only), [", read"]);
+    assert_eq!(access(read_only, ""), [", read_write"]);
+    assert_eq!(access("", read_only), [", read_write"]);
+}
+
+#[test]
 fn constants_are_overrides_unless_a_type_needs_them() {
     let declarations = "const @shared: u32 = spec 4 [SpecId(0)]
         const @own: u32 = spec 3 [SpecId(1)]

@@ -5,7 +5,10 @@ use spirula_grammar::{Capability, Code, ExecutionMode, ExecutionModel, ExtSet, F
 
 use super::index::Entity;
 use super::{Lifter, fixed};
-use crate::{ConstantKind, Decorations, EntryPoint, Error, Func, Function, GlobalData, Operand, Summary, Symbol, Type};
+use crate::{
+    Constant, ConstantKind, Decorations, EntryPoint, Error, Func, Function, GlobalData, List, Operand, Summary, Symbol,
+    Type,
+};
 
 /// Room for the resources that join an entry point's interface later.
 const SPARE_INTERFACE: usize = 8;
@@ -105,15 +108,11 @@ impl Lifter<'_> {
         let [ty, id] = fixed(instruction)?;
         let ty = self.ty(ty)?;
         let (name, decorations) = (self.name(id)?, self.decorations_of(id)?);
-        let kind = match (instruction.code(), instruction.operand_words(), self.module.summary(ty)) {
-            (Code::Constant, &[_, _, word], Summary { lanes: 1, bits: 32, .. }) => ConstantKind::Scalar(word.into()),
-            _ => self.checked_kind(instruction, ty)?,
-        };
-        let has_identity = matches!(kind, ConstantKind::Specializable(_) | ConstantKind::Instruction(..));
-        let constant = if has_identity || decorations != Decorations::NONE {
-            self.module.add_constant(ty, kind)
-        } else {
-            self.module.intern_constant(ty, kind)
+        let constant = match (instruction.code(), instruction.operand_words(), self.module.summary(ty), decorations) {
+            (Code::Constant, &[_, _, word], Summary { lanes: 1, bits: 32, .. }, Decorations::NONE) => {
+                self.module.find_or_add_constant(ty, ConstantKind::Scalar(word.into()))
+            }
+            _ => self.other_constant(instruction, ty, decorations)?,
         };
         let data = &mut self.module.constants[constant];
         data.name = if data.name == Symbol::EMPTY { name } else { data.name };
@@ -123,14 +122,24 @@ impl Lifter<'_> {
     }
 
     #[inline(never)]
-    fn checked_kind(&mut self, instruction: RawInstruction<'_>, ty: Type) -> Result<ConstantKind, Error> {
-        let kind = self.constant_kind(instruction, ty)?;
+    fn other_constant(
+        &mut self,
+        instruction: RawInstruction<'_>,
+        ty: Type,
+        decorations: Decorations,
+    ) -> Result<Constant, Error> {
+        let mut kind = self.constant_kind(instruction, ty)?;
         self.module.check_constant(ty, kind)?;
-        if kind != ConstantKind::Null {
-            return Ok(kind);
+        if kind == ConstantKind::Null {
+            let zero = self.module.zero(ty);
+            kind = self.module.constants[zero].kind;
         }
-        let zero = self.module.zero(ty);
-        Ok(self.module.constants[zero].kind)
+        let has_identity = matches!(kind, ConstantKind::Specializable(_) | ConstantKind::Instruction(..));
+        Ok(if has_identity || decorations != Decorations::NONE {
+            self.module.add_constant(ty, kind)
+        } else {
+            self.module.intern_constant(ty, kind)
+        })
     }
 
     fn constant_kind(&mut self, instruction: RawInstruction<'_>, ty: Type) -> Result<ConstantKind, Error> {
@@ -271,7 +280,10 @@ impl Lifter<'_> {
 
     fn execution_mode(&mut self, instruction: RawInstruction<'_>) -> Result<(), Error> {
         let [function, mode] = fixed(instruction)?;
-        let (function, operands) = (self.function(function)?, self.read_list(instruction, 2)?);
+        let function = self.function(function)?;
+        // Every fragment shader has this one, which needs no look at the grammar.
+        let is_usual = instruction.operand_words()[1..] == [ExecutionMode::OriginUpperLeft.0];
+        let operands = if is_usual { List::EMPTY } else { self.read_list(instruction, 2)? };
         self.module.functions[function].modes.push((ExecutionMode(mode), operands));
         Ok(())
     }

@@ -18,6 +18,7 @@ pub(crate) struct TypeData {
     /// it is. `void` ends the chain. See [`found_through`].
     derived: Type,
     sibling: Type,
+    key: u8,
 }
 
 impl Type {
@@ -42,25 +43,28 @@ const FIRST_TYPES: [TypeKind; 5] = [
     TypeKind::Float { bits: 32, encoding: None },
 ];
 
+/// The sibling and key of a type that is in no chain.
+const UNCHAINED: (Type, u8) = (Type::VOID, 0);
+
 /// Most types are a pointer to, or a few of, another. Each type can have only a few of those, so a chain of them is
-/// quicker to search than a table.
+/// quicker to search than a table. This gives that other type, and a key that tells the types in its chain apart.
 #[inline(always)]
-fn found_through(kind: TypeKind) -> Option<Type> {
-    match kind {
+fn found_through(kind: TypeKind) -> Option<(Type, u8)> {
+    Some(match kind {
         TypeKind::Pointer { class, pointee, stride: Stride::Implicit } if class <= StorageClass::StorageBuffer => {
-            pointee
+            (pointee?, class.0 as u8)
         }
-        TypeKind::Vector { component: part, count: ..=4 }
-        | TypeKind::Matrix { column: part, count: ..=4 }
-        | TypeKind::SampledImage(part) => Some(part),
-        _ => None,
-    }
+        TypeKind::Vector { component, count: count @ ..=4 } => (component, 0x10 | count as u8),
+        TypeKind::Matrix { column, count: count @ ..=4 } => (column, 0x20 | count as u8),
+        TypeKind::SampledImage(image) => (image, 0x30),
+        _ => return None,
+    })
 }
 
 impl Module {
     pub(crate) fn add_first_types(&mut self) {
         for kind in FIRST_TYPES {
-            self.add_type(kind, 0, Type::VOID);
+            self.add_type(kind, 0, UNCHAINED);
         }
     }
 
@@ -71,17 +75,18 @@ impl Module {
 
     #[inline(always)]
     pub(crate) fn find_or_add_type(&mut self, kind: TypeKind) -> Type {
-        let Some(part) = found_through(kind) else { return self.intern_other_type(kind) };
+        let Some((part, key)) = found_through(kind) else { return self.intern_other_type(kind) };
         let (TypeData { depth, derived: first, .. }, next) = (self.types[part], self.types.next_key());
         let mut known = first;
         while known != Type::VOID {
-            if self.types[known].kind == kind {
+            if self.types[known].key == key {
+                debug_assert_eq!(self.kind(known), kind);
                 return known;
             }
             known = self.types[known].sibling;
         }
         self.types[part].derived = next;
-        self.add_type(kind, depth, first)
+        self.add_type(kind, depth, (first, key))
     }
 
     fn intern_other_type(&mut self, kind: TypeKind) -> Type {
@@ -97,13 +102,13 @@ impl Module {
         if ty == next {
             let mut depth = 0;
             self.for_each_part(kind, |part| depth = depth.max(self.operand_depth(part)));
-            self.add_type(kind, depth, Type::VOID);
+            self.add_type(kind, depth, UNCHAINED);
         }
         ty
     }
 
     #[inline(always)]
-    fn add_type(&mut self, kind: TypeKind, depth_of_parts: u16, sibling: Type) -> Type {
+    fn add_type(&mut self, kind: TypeKind, depth_of_parts: u16, (sibling, key): (Type, u8)) -> Type {
         let (ty, depth) = (self.types.next_key(), depth_of_parts.saturating_add(1));
         let summary = Summary::new(self, ty, kind);
         let is_handle = match kind {
@@ -114,7 +119,7 @@ impl Module {
             _ => false,
         };
         self.declarations.push(Operand::Type(ty));
-        self.types.push(TypeData { kind, summary, is_handle, depth, offset: 0, derived: Type::VOID, sibling })
+        self.types.push(TypeData { kind, summary, is_handle, depth, offset: 0, derived: Type::VOID, sibling, key })
     }
 
     fn operand_depth(&self, operand: Operand) -> u16 {
@@ -134,6 +139,7 @@ impl Module {
             offset: 0,
             derived: Type::VOID,
             sibling: Type::VOID,
+            key: 0,
         })
     }
 

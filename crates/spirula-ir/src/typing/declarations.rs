@@ -128,6 +128,11 @@ impl Module {
                     lanes == 1 || lanes == operands.len(),
                     "a constant vector must be given each of its components",
                 )?;
+                let is_component =
+                    |it: &Operand| it.constant().is_some_and(|it| self.constants[it].ty == self.component_type(ty));
+                if lanes > 1 && operands.iter().all(is_component) {
+                    return Ok(());
+                }
                 Code::CompositeConstruct
             }
             ConstantKind::Operation(code, _) => {

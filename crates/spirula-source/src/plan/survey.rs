@@ -61,9 +61,7 @@ impl Plan {
                         self.make_root(local);
                         self.info(local).loop_depth = u16::MAX;
                     }
-                    Code::FunctionCall => {
-                        self.info(local).effects = self.call_effects(body, body.operands(local))
-                    }
+                    Code::FunctionCall => self.info(local).effects = self.call_effects(body, body.operands(local)),
                     _ => {}
                 }
             }
@@ -178,12 +176,7 @@ impl Plan {
 
     /// The variables and parameters that an instruction is given pointers to; if `written`, those that it may change.
     #[inline]
-    pub(super) fn local_roots(
-        &self,
-        body: &Body,
-        local: Local,
-        written: bool,
-    ) -> SmallVec<[Local; 4]> {
+    pub(super) fn local_roots(&self, body: &Body, local: Local, written: bool) -> SmallVec<[Local; 4]> {
         let (code, operands) = (body[local].op.code(), body.operands(local));
         let callee = self.callee(operands).filter(|_| written && code == Code::FunctionCall);
         let mut roots = SmallVec::new();

@@ -156,7 +156,8 @@ pub(crate) trait Types<'a>: Print<'a> {
     /// `.x`
     #[inline(always)]
     fn dot_lane(&mut self, lane: u32) {
-        self.page().bytes.extend_from_slice(&[b'.', b"xyzw"[lane as usize % 4]]);
+        self.page().char('.');
+        self.lane(lane);
     }
 
     /// Refuses a type, by the feature that it stands for.

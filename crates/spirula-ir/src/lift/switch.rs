@@ -43,6 +43,11 @@ impl FunctionLifter<'_, '_> {
             case.has_block = self.exit_to(case.label).is_none();
             self.block(case.label)?.reserved += u32::from(case.has_block);
         }
+        // Optimizers turn early returns into a switch with one case.
+        if cases.len() == 1 {
+            self.cases.append(&mut cases);
+            return Ok(Step::Close);
+        }
         let order = self.fallthrough_order(&cases, &positions)?;
         self.cases.extend(order.into_iter().rev().map(|position| std::mem::take(&mut cases[position])));
         Ok(Step::Close)

@@ -208,8 +208,9 @@ impl Computer {
                 body.append(C::Store.into(), Type::VOID, &[variable.into(), value(&values, first)], Notes::NONE);
             }
         }
-        rest.iter().for_each(|&local| body.operands_mut(local).iter_mut().for_each(|it| *it = value(&values, *it)));
-        body.order.extend(rest);
+        let computing = std::mem::replace(&mut body.order, rest);
+        body.map_operands(|it| if self.wanted(it).is_some() { value(&values, it) } else { it });
+        body.order.splice(..0, computing);
         Ok(())
     }
 

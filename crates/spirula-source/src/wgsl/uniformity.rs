@@ -80,7 +80,7 @@ impl Uniformity {
         let (count, parameters) = (view.body.local_count(), view.module.functions[function].parameters.len());
         let (parameters, mut sources) = (&view.body.order[..parameters], vec![0; count + 2]);
         parameters.iter().enumerate().for_each(|(index, it)| sources[it.index()] = parameter(index));
-        let (edges, required, blocks) = Default::default();
+        let (edges, required, blocks) = (Vec::with_capacity(count), Vec::new(), Vec::new());
         let mut graph = Graph {
             view,
             plan,
@@ -271,13 +271,18 @@ impl Graph<'_> {
         }
     }
 
-    /// Each node gains bits at most 64 times.
+    /// Uses the edges up. Each node gains bits at most 64 times.
     fn spread(&mut self) {
-        self.edges.sort_unstable();
+        // The edges from each node form a chain, which ends at an index past them all.
+        let mut latest = vec![usize::MAX; self.sources.len()];
+        for (index, edge) in self.edges.iter_mut().enumerate() {
+            edge.0 = std::mem::replace(&mut latest[edge.0], index);
+        }
         let mut pending: Vec<_> = (0..self.sources.len()).filter(|&it| self.sources[it] != 0).collect();
         while let Some(node) = pending.pop() {
-            let first = self.edges.partition_point(|it| it.0 < node);
-            for &(_, user) in self.edges[first..].iter().take_while(|it| it.0 == node) {
+            let mut next = latest[node];
+            while let Some(&(earlier, user)) = self.edges.get(next) {
+                next = earlier;
                 if self.sources[node] & !self.sources[user] != 0 {
                     self.sources[user] |= self.sources[node];
                     pending.push(user);

@@ -24,7 +24,6 @@ pub fn of_module(module: &Module) -> BindingMap {
     }
     let ids = module.constants.values().filter_map(|it| module.decoration_number(it.decorations, Decoration::SpecId));
     map.constants.extend(ids.map(|id| Constant { id, macro_name: None }));
-
     map
 }
 

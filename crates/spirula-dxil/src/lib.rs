@@ -127,7 +127,6 @@ pub fn dxil(module: &mut Module, options: &HlslOptions, clip_space: ClipSpace) -
         bindings.resources.extend(assignment.listed(module, index, name));
     }
     (bindings.built_ins, bindings.profile) = (supplied, Some(format!("{}_6_{}", stage.prefix(), model % 10)));
-
     warnings.extend(interface.warnings.into_iter().chain(more).map(str::to_owned));
     Ok(Shader { container, bindings, warnings })
 }

@@ -3,7 +3,6 @@
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
-
 use spirula_grammar::{Class, Code, Decoration, Dim, ExecutionMode, ImageFormat};
 use spirula_ir::{Error, Func, Global, ImageType, Mentions, Module, Op, Operand, TypeKind, View};
 use spirula_passes::legalize::{ATOMICS, has_coherent_access, is_constant_buffer, is_storage_buffer};

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::thread::available_parallelism;
 
-use indicatif::{ProgressBar, ProgressFinish};
 use rayon::prelude::*;
 
+use crate::bar::Bar;
 use crate::failure::Failure;
 use crate::input::{Input, is_standard_stream};
 use crate::result::{self, Identities};
@@ -100,10 +100,10 @@ impl Cores {
 }
 
 fn with_progress<T: Send, R: Send>(tasks: Vec<T>, job: impl Fn(T) -> R + Sync) -> Vec<R> {
-    let progress = if tasks.len() > 1 { ProgressBar::new(tasks.len() as u64) } else { ProgressBar::hidden() };
-    let progress = progress.with_finish(ProgressFinish::AndClear);
+    let bar = Bar::new();
+    bar.plan(tasks.len());
     // Modules differ a thousandfold in size, so each is handed out on its own.
-    tasks.into_par_iter().with_max_len(1).map(&job).inspect(|_| progress.inc(1)).collect()
+    tasks.into_par_iter().with_max_len(1).map(&job).inspect(|_| bar.advance()).collect()
 }
 
 impl Task {

@@ -3,10 +3,10 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use indicatif::{ProgressBar, ProgressDrawTarget};
 use spirula::build::{Build, Report};
 use spirula::cli::progress::Progress;
 
+use crate::bar::Bar;
 use crate::failure::{Failure, Status, say};
 
 pub(super) const ABOUT: &str = r#"Build a folder of shaders for several targets, and redo only what has changed.
@@ -56,17 +56,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
 
     #[cfg(unix)]
     crate::interrupt::prepare_for_threads();
-    let bar = ProgressBar::hidden();
+    let bar = Bar::new();
     let (report, mut failures) = build.run_with(&|progress| match progress {
         _ if arguments.quiet => {}
         Progress::Waiting => say("note: waiting for another build of the same output folder"),
-        Progress::Planned(count) => {
-            bar.set_length(count as u64);
-            bar.set_draw_target(ProgressDrawTarget::stderr());
-        }
-        Progress::Finished => bar.inc(1),
+        Progress::Planned(count) => bar.plan(count),
+        Progress::Finished => bar.advance(),
     });
-    bar.finish_and_clear();
+    drop(bar);
     report.warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
     let has_run = report != Report::default();
     if !has_run && failures.len() == 1 {

@@ -13,32 +13,37 @@ impl Module {
             Running,
             Done,
         }
+        enum Step {
+            /// With the word offset of the instruction that refers to the function.
+            Enter(Func, u32),
+            Leave(Func),
+        }
         if let [only] = self.functions.values().as_slice()
             && !only.body.ops().may_meet(&crate::typing::NAME_FUNCTIONS)
         {
             return Ok(roots.into_iter().take(1).collect());
         }
         let mut states: SmallVec<[_; 16]> = smallvec![State::New; self.functions.len()];
-        let (mut order, mut stack) = (Vec::new(), SmallVec::<[_; 4]>::new());
+        let (mut order, mut steps) = (Vec::new(), SmallVec::<[_; 16]>::new());
         for root in roots {
-            if states[root.index()] == State::New {
-                states[root.index()] = State::Running;
-                stack.push((root, self.callees(root)));
-            }
-            while let Some((caller, callees)) = stack.last_mut() {
-                match callees.next() {
-                    Some((callee, _)) if states[callee.index()] == State::New => {
-                        states[callee.index()] = State::Running;
-                        stack.push((callee, self.callees(callee)));
-                    }
-                    Some((callee, offset)) if states[callee.index()] == State::Running => {
+            steps.push(Step::Enter(root, 0));
+            while let Some(step) = steps.pop() {
+                match step {
+                    Step::Enter(function, offset) if states[function.index()] == State::Running => {
                         return Err(Error::invalid("this call is recursive, which a shader cannot be").at(offset));
                     }
-                    Some(_) => {}
-                    None => {
-                        states[caller.index()] = State::Done;
-                        order.push(*caller);
-                        stack.pop();
+                    Step::Enter(function, _) if states[function.index()] == State::New => {
+                        states[function.index()] = State::Running;
+                        steps.push(Step::Leave(function));
+                        // All at once, since the body may have left the cache when a long chain of calls returns.
+                        let first = steps.len();
+                        self.callees(function).for_each(|(callee, offset)| steps.push(Step::Enter(callee, offset)));
+                        steps[first..].reverse();
+                    }
+                    Step::Enter(..) => {}
+                    Step::Leave(function) => {
+                        states[function.index()] = State::Done;
+                        order.push(function);
                     }
                 }
             }

@@ -64,7 +64,9 @@ impl Lifter<'_> {
 impl<'a> FunctionLifter<'_, 'a> {
     fn function(&mut self, function: Func, span: FunctionSpan) -> Result<(), Error> {
         // An instruction takes at least four words on average, a block adds a marker, and legalization adds a few.
-        self.body.renew(span.words.len() / 4 + span.blocks.len() + 8);
+        // Among many small functions, that spare room would be half of the memory.
+        let room = if self.lifter.module.functions.len() > 64 { 0 } else { 8 };
+        self.body.renew(span.words.len() / 4 + span.blocks.len() + room);
         (self.span, self.result) = (span, self.lifter.module.functions[function].result);
         (self.region, self.line) = (self.lifter.regions.open_function(), LineId::NONE);
         self.earlier_copies = FxHashMap::default();

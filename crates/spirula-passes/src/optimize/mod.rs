@@ -41,6 +41,8 @@ pub use reach::constants_of;
 
 /// How often the passes on a function are repeated while they find something to do.
 const MAX_ROUNDS: usize = 12;
+/// How many functions go through a series of passes together: few enough to stay in the cache from one to the next.
+const BATCH: usize = 256;
 
 macro_rules! passes {
     ($($pass:ident $name:literal $summary:literal,)*) => {
@@ -144,8 +146,12 @@ pub fn optimize(module: &mut Module, settings: &Settings, finished: &mut dyn FnM
     driver.everywhere(Pass::Constants)?;
     if driver.editor.functions.len() > 1 {
         // What to inline is judged by the sizes and the calls that are left after these.
-        for pass in [Pass::Arguments, Pass::Split, Pass::Promote, Pass::Fold, Pass::Branches, Pass::DeadCode] {
-            driver.everywhere(pass)?;
+        driver.everywhere(Pass::Arguments)?;
+        for batch in driver.editor.functions.keys().collect::<Vec<_>>().chunks(BATCH) {
+            for pass in [Pass::Split, Pass::Promote, Pass::Fold, Pass::Branches, Pass::DeadCode] {
+                batch.iter().for_each(|&function| _ = edit(&mut driver.editor, function, pass));
+                (driver.finished)(pass);
+            }
         }
         if settings.monomorphize {
             driver.everywhere(Pass::Monomorphize)?;

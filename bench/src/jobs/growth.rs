@@ -4,7 +4,6 @@ use std::fs;
 use std::hint::black_box;
 use std::path::Path;
 use std::process::Command;
-use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use cpu_time::ThreadTime;
@@ -50,32 +49,50 @@ pub fn run(bench: &Bench) -> anyhow::Result<()> {
     let jobs = jobs()?;
     println!("\nTime and heap at ten times N, as multiples of those at N. A star marks a refusal at the larger size.");
     println!("{:<12}{}", "shape", jobs.iter().map(|job| format!("{:>11}", job.0)).collect::<String>());
-    for (shape, size) in SHAPES {
-        let inputs = [grow(shape, size)?, grow(shape, 10 * size)?];
+    let inputs = SHAPES.iter().map(|&(shape, size)| Ok([grow(shape, size)?, grow(shape, 10 * size)?]));
+    let inputs = inputs.collect::<anyhow::Result<Vec<_>>>()?;
+    let mut ratios = vec![vec![Vec::new(); jobs.len()]; SHAPES.len()];
+    // A round takes in every pair, since a shared host's speed and free cache change for seconds at a time.
+    for _ in 0..bench.rounds.get() {
+        for (inputs, ratios) in inputs.iter().zip(&mut ratios) {
+            jobs.iter().zip(ratios).for_each(|((_, job), ratios)| ratios.push(time_ratio(job, inputs)));
+        }
+    }
+    for (((shape, _), inputs), ratios) in SHAPES.iter().zip(&inputs).zip(ratios) {
         print!("{shape:<12}");
-        for (_, job) in &jobs {
-            let mut times = [Duration::MAX; 2];
-            for _ in 0..bench.rounds.get() {
-                // In turns, since a second run in a row of the smaller would reuse the thread's buffers.
-                for (least, input) in times.iter_mut().zip(&inputs) {
-                    memory::give_back();
-                    let start = ThreadTime::now();
-                    black_box(job(input));
-                    *least = start.elapsed().min(*least);
-                }
-            }
+        for ((_, job), mut ratios) in jobs.iter().zip(ratios) {
+            // Not the least times: the shorter run would more often fall into a quiet moment of the machine.
+            ratios.sort_by(f64::total_cmp);
             let [small, large] = inputs.each_ref().map(|input| memory::peak(|| job(input)) as f64);
             let star = if job(&inputs[1]) { "" } else { "*" };
-            print!("{:>11}", format!("{star}{:.1}/{:.1}", times[1].div_duration_f64(times[0]), large / small));
+            print!("{:>11}", format!("{star}{:.1}/{:.1}", ratios[ratios.len() / 2], large / small));
         }
         println!();
     }
     commands(bench)
 }
 
-/// The commands that the library lacks, as whole processes.
+fn time_ratio(job: &Job, inputs: &[Input; 2]) -> f64 {
+    // This warms the job's code for both sizes alike. After the smaller, that one would reuse the thread's buffers.
+    black_box(job(&inputs[1]));
+    let [small, large] = inputs.each_ref().map(|input| {
+        memory::give_back();
+        let start = ThreadTime::now();
+        black_box(job(input));
+        start.elapsed()
+    });
+    large.div_duration_f64(small)
+}
+
+/// The program's commands, as whole processes.
 fn commands(bench: &Bench) -> anyhow::Result<()> {
-    const COMMANDS: [(&str, &str); 4] = [
+    const COMMANDS: [(&str, &str); 10] = [
+        ("dis", "dis in/a.spv"),
+        ("as", "as a.spvasm -o -"),
+        ("val", "val in/a.spv --target-env vulkan1.3"),
+        ("reflect", "reflect in/a.spv"),
+        ("link", "link in/a.spv -o -"),
+        ("opt", "opt in/a.spv -O -o -"),
         ("diff", "diff in/a.spv longer.spv"),
         ("graph", "graph in/a.spv --format svg"),
         ("--calls", "graph in/a.spv --format svg --calls"),
@@ -83,18 +100,22 @@ fn commands(bench: &Bench) -> anyhow::Result<()> {
     ];
     const PROJECT: &str = "version = 1\nin-dir = 'in'\nout-dir = 'out'\ntargets = ['spv', 'glsl']";
     let spirula = program::spirula(bench)?;
+    let conversions = TARGETS.map(|name| (name, format!("convert in/a.spv --to {name} -o -")));
+    let commands: Vec<_> = COMMANDS.into_iter().chain(conversions.iter().map(|it| (it.0, &*it.1))).collect();
     println!("\nThe same for whole processes, by CPU time and pages touched. A star marks a status other than 0.");
-    println!("{:<12}{}", "shape", COMMANDS.map(|it| format!("{:>11}", it.0)).concat());
+    println!("{:<12}{}", "shape", commands.iter().map(|it| format!("{:>11}", it.0)).collect::<String>());
     for (shape, size) in SHAPES {
         let folders = [tempfile::tempdir()?, tempfile::tempdir()?];
         for (folder, scale) in folders.iter().map(|it| it.path()).zip([1, 10]) {
             fs::create_dir(folder.join("in"))?;
-            fs::write(folder.join("in/a.spv"), grow(shape, scale * size)?.bytes)?;
+            let Input { assembly, bytes } = grow(shape, scale * size)?;
+            fs::write(folder.join("in/a.spv"), bytes)?;
+            fs::write(folder.join("a.spvasm"), assembly)?;
             fs::write(folder.join("longer.spv"), grow(shape, scale * size + 1)?.bytes)?;
             fs::write(folder.join("spirula.toml"), PROJECT)?;
         }
         print!("{shape:<12}");
-        for (_, arguments) in COMMANDS {
+        for (_, arguments) in &commands {
             let (mut times, mut star) = ([Times::NONE; 2], "");
             for _ in 0..bench.rounds.get() {
                 for ((least, folder), runs) in times.iter_mut().zip(&folders).zip(RUNS) {

@@ -168,6 +168,22 @@ fn a_long_chain_of_calls_becomes_one_function() {
 }
 
 #[test]
+fn each_of_many_functions_is_optimized() {
+    let with = |other: &str| {
+        let mut text = "fn @f0(%x: u32) -> u32 {\nReturnValue %x\n}\n".to_owned();
+        for index in 1..=700 {
+            let call = format!("%1: u32 = FunctionCall @f{}, %x", index - 1);
+            let body = format!("{call}\n%2: u32 = IMul %1, %1\n%3: u32 = IMul %1, %1\n%4: u32 = IAdd %2, {other}");
+            writeln!(text, "fn @f{index}(%x: u32) -> u32 [control(DontInline)] {{\n{body}\nReturnValue %4\n}}")
+                .unwrap();
+        }
+        grown(text, "%y: u32 = FunctionCall @f700, %x")
+    };
+    let merged = with("%3");
+    assert_eq!((merged.0, merged), (701, with("%2")));
+}
+
+#[test]
 fn a_tree_of_calls_does_not_explode() {
     let (_, bytes) = chain(200, "%1: u32 = CALLEE, %x\n%y: u32 = CALLEE, %1");
     assert!(bytes < 200 * 500, "{bytes} bytes");

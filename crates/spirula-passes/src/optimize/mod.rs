@@ -147,12 +147,12 @@ pub fn optimize(module: &mut Module, settings: &Settings, finished: &mut dyn FnM
     if driver.editor.functions.len() > 1 {
         // What to inline is judged by the sizes and the calls that are left after these.
         driver.everywhere(Pass::Arguments)?;
-        for batch in driver.editor.functions.keys().collect::<Vec<_>>().chunks(BATCH) {
+        driver.in_batches(|driver, batch| {
             for pass in [Pass::Split, Pass::Promote, Pass::Fold, Pass::Branches, Pass::DeadCode] {
                 batch.iter().for_each(|&function| _ = edit(&mut driver.editor, function, pass));
                 (driver.finished)(pass);
             }
-        }
+        });
         if settings.monomorphize {
             driver.everywhere(Pass::Monomorphize)?;
         }
@@ -164,7 +164,8 @@ pub fn optimize(module: &mut Module, settings: &Settings, finished: &mut dyn FnM
         use Pass::*;
         [Split, Promote, Fold, Branches, Number, Forward, Copies, DeadCode, Flow, Select, Unroll]
     };
-    driver.settle(&round[..round.len() - usize::from(settings.goal == Goal::Size)]);
+    let round = &round[..round.len() - usize::from(settings.goal == Goal::Size)];
+    driver.in_batches(|driver, batch| driver.settle(batch, round));
     driver.everywhere(Pass::Prune)?;
     if settings.goal == Goal::Size && !settings.keep_bindings {
         driver.everywhere(Pass::Members)?;
@@ -189,7 +190,7 @@ pub fn flatten(module: &mut Module) -> Result<(), Error> {
     // For most shaders, that is enough.
     let has_variable = |body: &Body| body.order.iter().any(|&local| body[local].op.code() == Code::Variable);
     if driver.editor.functions.values().any(|function| has_variable(&function.body)) {
-        driver.settle(&[Split, Promote, Fold, Branches, Copies, DeadCode]);
+        driver.in_batches(|driver, batch| driver.settle(batch, &[Split, Promote, Fold, Branches, Copies, DeadCode]));
     }
     driver.everywhere(Flow)
 }
@@ -223,11 +224,16 @@ impl Driver<'_> {
         Ok(())
     }
 
+    fn in_batches(&mut self, work: impl Fn(&mut Self, &[Func])) {
+        let functions: Vec<Func> = self.editor.functions.keys().collect();
+        functions.chunks(BATCH).for_each(|batch| work(self, batch));
+    }
+
     /// Repeats passes that work within a function, on each function until they change nothing more in it.
-    fn settle(&mut self, passes: &[Pass]) {
+    fn settle(&mut self, functions: &[Func], passes: &[Pass]) {
         use Pass::*;
         // Each function, with how many passes in a row have left it as it was.
-        let mut unsettled: Vec<(Func, usize)> = self.editor.functions.keys().map(|function| (function, 0)).collect();
+        let mut unsettled: Vec<(Func, usize)> = functions.iter().map(|&function| (function, 0)).collect();
         for &pass in passes.iter().cycle().take(MAX_ROUNDS * passes.len()) {
             unsettled.retain_mut(|(function, idle)| {
                 *idle = if edit(&mut self.editor, *function, pass) { 0 } else { *idle + 1 };
